@@ -1,0 +1,91 @@
+"""Finding the project, and the names of the files that Unity keeps in it."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core import git
+
+# Paths below are relative to `.claude/`.
+RECORD = "unity/record.json"
+STATE_FOLDER = ".unity-state"
+CONFIG = "project-config.json"
+PRESERVED = (
+    "settings.local.json",
+    ".env",
+    "user.json",
+    "user-context/",
+    CONFIG,
+    ".session-state.md",
+    ".session-tidbits.md",
+    ".session-usage.jsonl",
+    ".last-session.md",
+    ".session-env.json",
+    ".yolo-mode",
+    ".persona-state",
+    ".setup-complete",
+    ".usage-tracking-disabled",
+)
+# Patterns for what must never reach git. Under `--shared`, CONFIG is the team's and is left out.
+PRIVATE = (
+    *PRESERVED,
+    f"{STATE_FOLDER}/",
+    "worktrees/",
+    "agent-memory-local/",
+    "scheduled_tasks.*",
+    "*.mine",
+    "*.unity-tmp",
+)
+
+
+class Project:
+    """`root` holds `.claude/`. `work_root` is the same folder in the worktree being worked on."""
+
+    def __init__(self, root: str, work_root: str | None = None) -> None:
+        self.root = root
+        self.work_root = work_root or root
+        self.claude_dir = os.path.join(root, ".claude")
+
+    @property
+    def installed(self) -> bool:
+        return os.path.exists(self.path(RECORD))
+
+    def path(self, *names: str) -> str:
+        return os.path.join(self.claude_dir, *names)
+
+    def state_path(self, *names: str) -> str:
+        """A place for this machine's state, which never reaches git."""
+        return self.path(STATE_FOLDER, *names)
+
+
+def find_project(start: str, cwd: str | None = None) -> Project:
+    """The project of a session that started in `start` and is now in `cwd`.
+
+    Where nothing is installed, that is the repository's main checkout, or else `start` itself.
+    """
+    start = os.path.realpath(start)
+    checkout = git.checkout_root(start)
+    main = git.main_checkout(checkout) if checkout else start
+    twin = os.path.normpath(os.path.join(main, os.path.relpath(start, checkout or start)))
+    root = _installed_above(twin) or _installed_above(start) or main
+
+    home = git.checkout_root(root)
+    for folder in (os.path.realpath(cwd) if cwd else start, start):
+        worktree = git.checkout_root(folder)
+        if home and worktree and worktree != home and git.main_checkout(worktree) == home:
+            return Project(root, os.path.normpath(os.path.join(worktree, os.path.relpath(root, home))))
+    return Project(root)
+
+
+def _installed_above(folder: str) -> str | None:
+    while not Project(folder).installed:
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return None
+        folder = parent
+    return folder
+
+
+def client_config_dir() -> str:
+    """Where Claude Code keeps the user's own settings, commands, transcripts and memory."""
+    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")))

@@ -1,0 +1,1 @@
+"""Starts named Claude Code sessions and follows them."""

@@ -1,0 +1,83 @@
+"""What the client sent to a hook, and what the hook sends back."""
+
+from __future__ import annotations
+
+import json
+import os
+from functools import cached_property
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from unity_core.config import Config
+    from unity_core.project import Project
+    from unity_core.session import Session
+
+# The client replaces longer context with its first 2,000 characters and a file path.
+CONTEXT_CAP = 10_000
+
+
+class Event:
+    """A hook's input. The project, its settings and the session are looked up on first use."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        self.name: str = data.get("hook_event_name") or ""
+        self.cwd: str = data.get("cwd") or os.getcwd()
+        self.tool_name: str = data.get("tool_name") or ""
+        self.tool_input: dict[str, Any] = data.get("tool_input") or {}
+
+    @cached_property
+    def project(self) -> Project:
+        from unity_core.project import find_project
+
+        workspace = self.data.get("workspace") or {}
+        return find_project(os.environ.get("CLAUDE_PROJECT_DIR") or workspace.get("project_dir") or self.cwd, self.cwd)
+
+    @cached_property
+    def config(self) -> Config:
+        from unity_core.config import load_config
+
+        return load_config(self.project)
+
+    @cached_property
+    def session(self) -> Session:
+        from unity_core.session import Session
+
+        return Session(self.project, str(self.data.get("session_id") or ""))
+
+
+class Reply:
+    """Collects what the steps of one hook have to say. There is no way to grant a permission."""
+
+    def __init__(self) -> None:
+        self.context: list[str] = []  # For the model.
+        self.notices: list[str] = []  # For the user.
+        self.text = ""  # Plain output: the status line, or instructions for the summariser.
+        self.wake = ""  # Starts a new turn, from an asyncRewake hook.
+        self.decision = ""
+        self.reason = ""
+
+    def deny(self, reason: str) -> None:
+        self.reason = f"{self.reason}\n\n{reason}" if self.decision == "deny" else reason
+        self.decision = "deny"
+
+    def ask(self, reason: str) -> None:
+        if not self.decision:
+            self.decision, self.reason = "ask", reason
+
+    def render(self, event_name: str) -> str:
+        specific: dict[str, str] = {}
+        if self.decision:
+            specific |= {"permissionDecision": self.decision, "permissionDecisionReason": self.reason}
+        if self.context:
+            # The client counts UTF-16 code units.
+            units = "\n\n".join(self.context).encode("utf-16-le", "replace")
+            specific["additionalContext"] = units[: 2 * CONTEXT_CAP].decode("utf-16-le", "ignore")
+        output: dict[str, object] = (
+            {"hookSpecificOutput": {"hookEventName": event_name, **specific}} if specific else {}
+        )
+        if self.notices:
+            output["systemMessage"] = "\n".join(self.notices)
+        return json.dumps(output) if output else self.text

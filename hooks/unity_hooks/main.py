@@ -1,0 +1,66 @@
+"""`unity-hook NAME`: one process per event, which runs that event's steps in order."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from unity_hooks.event import Event, Reply
+
+# Each step is a module here with `run(event, reply)`.
+HOOKS = {
+    "session-start": ("session_start",),
+    "prompt": ("yolo.prompt", "state_refresh"),
+    "command": ("yolo.command", "persona_command", "skill_context"),
+    "guard": ("guard.hook", "laws.shell"),
+    "before-edit": ("laws.edit",),
+    "after-tool": ("laws.reads", "memory_sync"),
+    "snapshot": ("snapshot",),
+    "stop": ("write_up", "usage"),
+    "yolo-wake": ("yolo.wake",),
+    "session-end": ("yolo.end", "session_end", "usage"),
+    "statusline": ("statusline",),
+}
+GUARD_STEP = "guard.hook"
+
+
+def main() -> int:
+    name = sys.argv[1] if len(sys.argv) == 2 else ""
+    if name not in HOOKS:
+        # Never 2: the client takes that as an order to block.
+        print(f"usage: unity-hook NAME < event.json\nNAME is one of: {', '.join(HOOKS)}", file=sys.stderr)
+        return 1
+    reply = Reply()
+    try:
+        event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace")))
+    except (ValueError, AttributeError, RecursionError, OSError) as error:
+        event = Event({"cwd": "."})
+        _failed(HOOKS[name][0], event, reply, error)
+    else:
+        for step in HOOKS[name]:
+            try:
+                __import__(f"unity_hooks.{step}", fromlist=["run"]).run(event, reply)
+            except Exception as error:
+                _failed(step, event, reply, error)
+    if reply.wake:
+        sys.stderr.buffer.write(reply.wake.encode("utf-8", "replace"))
+        return 2
+    sys.stdout.buffer.write(reply.render("PreToolUse" if reply.decision else event.name).encode("utf-8", "replace"))
+    return 0
+
+
+def _failed(step: str, event: Event, reply: Reply, error: Exception) -> None:
+    """A broken guard must not wave a command through; any other broken step must not stop work."""
+    import traceback
+
+    from unity_core import log
+
+    summary = f"{type(error).__name__}: {error}"[:500]
+    if step == GUARD_STEP:
+        reply.ask(f"Unity's guard could not check this command ({summary}).")
+    try:
+        if event.project.installed:
+            entry = {"step": step, "error": summary, "traceback": traceback.format_exc()[-2000:]}
+            log.append(event.project.state_path(log.HOOK_FAILURES), entry)
+    except Exception:
+        print(f"unity-hook: {step} failed: {summary}", file=sys.stderr)

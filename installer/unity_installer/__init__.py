@@ -1,0 +1,1 @@
+"""Puts the template into a project and keeps it current."""

@@ -1,0 +1,1 @@
+"""Scratch homes, real git repositories, and the real client against a scripted API."""
