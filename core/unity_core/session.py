@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import sys
+import time
 
 from unity_core import files
 
@@ -11,6 +13,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from unity_core.project import Project
+
+HOUR = 3600
+# How long after its last turn a session counts as live. A process id may have been reused, hence a limit for both.
+IDLE_WITH_PROCESS = 48 * HOUR
+IDLE_WITHOUT_PROCESS = 2 * HOUR
+KEEP_SECONDS = 90 * 24 * HOUR
 
 
 class Session:
@@ -29,8 +37,80 @@ class Session:
     def write(self, name: str, state: dict[str, Any]) -> None:
         files.write_atomic(self.path(f"{name}.json"), files.dump_json(state), mode=0o600)
 
+    def publish(self, name: str, content: str | bytes) -> None:
+        """Save the session's own copy of a named file, and the one in `.claude/` that shows the latest."""
+        for path in (self.path(name.lstrip(".")), self.project.path(name)):
+            files.write_atomic(path, content, mode=0o600)
+
+    def mark_live(self) -> None:
+        """For hooks: the client that runs this one is using the session now."""
+        presence = {"pid": os.environ.get("CLAUDE_PID", ""), "machine": _machine()}
+        if self.read("presence") == presence:
+            os.utime(self.path("presence.json"))
+        else:
+            self.write("presence", presence)
+
+    def mark_ended(self) -> None:
+        files.remove(self.path("presence.json"))
+
+    def is_live(self) -> bool:
+        """Whether a client still has the session open. One that was killed never says that it ended."""
+        try:
+            idle = time.time() - os.stat(self.path("presence.json")).st_mtime
+        except OSError:
+            return False
+        presence = self.read("presence")
+        pid = str(presence.get("pid"))
+        if pid.isdecimal() and presence.get("machine") == _machine():
+            return idle < IDLE_WITH_PROCESS and _is_running(int(pid))
+        return idle < IDLE_WITHOUT_PROCESS
+
 
 def calling_session(project: Project) -> Session | None:
     """The session whose shell is running this command, if any."""
     session_id = os.environ.get("CLAUDE_CODE_SESSION_ID")
     return Session(project, session_id) if session_id else None
+
+
+def prune_sessions(project: Project) -> list[Session]:
+    """Delete the state of sessions long unused. Gives the others, the most recent first."""
+    kept = []
+    with os.scandir(project.state_path("sessions")) as entries:
+        for entry in entries:
+            try:
+                changed = entry.stat().st_mtime
+            except FileNotFoundError:  # Another session pruned it.
+                continue
+            session = Session(project, entry.name)
+            if time.time() - changed < KEEP_SECONDS or session.is_live():
+                kept.append((changed, session))
+            else:
+                import shutil
+
+                shutil.rmtree(entry.path, ignore_errors=True)
+    return [session for _, session in sorted(kept, key=lambda pair: -pair[0])]
+
+
+def _machine() -> str:
+    """Where a process id means something: a project may be shared with a container, a sandbox or a cluster."""
+    if sys.platform == "win32":
+        return os.environ.get("COMPUTERNAME", "")
+    namespace = "/proc/self/ns/pid"
+    return os.uname().nodename + (os.readlink(namespace) if os.path.islink(namespace) else "")
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        if sys.platform == "win32":  # There, signal 0 is Ctrl-C.
+            import _winapi
+
+            handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+            running = _winapi.WaitForSingleObject(handle, 0) == _winapi.WAIT_TIMEOUT
+            _winapi.CloseHandle(handle)
+            return running
+        os.kill(pid, 0)
+    except PermissionError:
+        pass
+    except (OSError, OverflowError):
+        return False
+    return True
