@@ -10,6 +10,7 @@ from unity_core import files, git
 from unity_core.project import Project, client_config_dir
 
 MAX_KEY_LENGTH = 200
+DEFAULT_DAYS_KEPT = 30
 MANAGED_SETTINGS = {
     "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
     "win32": r"C:\Program Files\ClaudeCode\managed-settings.json",
@@ -60,6 +61,12 @@ def memory_is_on(project: Project) -> bool:
     if switch := os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower():
         return switch not in ("1", "true", "yes", "on")
     return _client_setting(project, "autoMemoryEnabled") is not False
+
+
+def days_kept(project: Project) -> float:
+    """How long the client keeps an unused session, and so how long it can be resumed."""
+    days = _client_setting(project, "cleanupPeriodDays")
+    return max(days, DEFAULT_DAYS_KEPT) if isinstance(days, int | float) else DEFAULT_DAYS_KEPT
 
 
 def _client_setting(project: Project, name: str) -> object:

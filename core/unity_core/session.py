@@ -18,7 +18,6 @@ HOUR = 3600
 # How long after its last turn a session counts as live. A process id may have been reused, hence a limit for both.
 IDLE_WITH_PROCESS = 48 * HOUR
 IDLE_WITHOUT_PROCESS = 2 * HOUR
-KEEP_SECONDS = 90 * 24 * HOUR
 
 
 class Session:
@@ -37,10 +36,17 @@ class Session:
     def write(self, name: str, state: dict[str, Any]) -> None:
         files.write_atomic(self.path(f"{name}.json"), files.dump_json(state), mode=0o600)
 
+    def own_copy(self, name: str) -> str:
+        return self.path(name.lstrip("."))
+
     def publish(self, name: str, content: str | bytes) -> None:
         """Save the session's own copy of a named file, and the one in `.claude/` that shows the latest."""
-        for path in (self.path(name.lstrip(".")), self.project.path(name)):
+        for path in (self.own_copy(name), self.project.path(name)):
             files.write_atomic(path, content, mode=0o600)
+
+    def lineage(self) -> dict[str, str]:
+        """The sessions whose history this one has, itself last, each with the local time up to which it has it."""
+        return {**self.read("fork").get("ancestors", {}), self.id: "9999"}
 
     def mark_live(self) -> None:
         """For hooks: the client that runs this one is using the session now."""
@@ -72,8 +78,8 @@ def calling_session(project: Project) -> Session | None:
     return Session(project, session_id) if session_id else None
 
 
-def prune_sessions(project: Project) -> list[Session]:
-    """Delete the state of sessions long unused. Gives the others, the most recent first."""
+def prune_sessions(project: Project, days: float) -> list[Session]:
+    """Delete the state of sessions unused for `days`. Gives the others, the most recent first."""
     kept = []
     with os.scandir(project.state_path("sessions")) as entries:
         for entry in entries:
@@ -82,7 +88,7 @@ def prune_sessions(project: Project) -> list[Session]:
             except FileNotFoundError:  # Another session pruned it.
                 continue
             session = Session(project, entry.name)
-            if time.time() - changed < KEEP_SECONDS or session.is_live():
+            if time.time() - changed < days * 24 * HOUR or session.is_live():
                 kept.append((changed, session))
             else:
                 import shutil

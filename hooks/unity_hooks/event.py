@@ -11,11 +11,18 @@ if TYPE_CHECKING:
     from typing import Any
 
     from unity_core.config import Config
+    from unity_core.laws import Law
     from unity_core.project import Project
     from unity_core.session import Session
 
 # The client replaces longer context with its first 2,000 characters and a file path.
 CONTEXT_CAP = 10_000
+MACHINE_PROMPTS = ("<task-notification", "<system-reminder", "<teammate-message", "<channel")
+
+
+def length(text: str) -> int:
+    """As the client counts it, in UTF-16 code units."""
+    return len(text) if text.isascii() else len(text.encode("utf-16", "replace")) // 2 - 1
 
 
 class Event:
@@ -27,13 +34,36 @@ class Event:
         self.cwd: str = data.get("cwd") or os.getcwd()
         self.tool_name: str = data.get("tool_name") or ""
         self.tool_input: dict[str, Any] = data.get("tool_input") or {}
+        self.transcript: str = data.get("transcript_path") or ""
+        self.edited_path: str = "" if self.tool_name == "Read" else str(self.tool_input.get("file_path") or "")
+
+    @cached_property
+    def start_folder(self) -> str:
+        workspace = self.data.get("workspace") or {}
+        return os.environ.get("CLAUDE_PROJECT_DIR") or workspace.get("project_dir") or self.cwd
 
     @cached_property
     def project(self) -> Project:
         from unity_core.project import find_project
 
-        workspace = self.data.get("workspace") or {}
-        return find_project(os.environ.get("CLAUDE_PROJECT_DIR") or workspace.get("project_dir") or self.cwd, self.cwd)
+        return find_project(self.start_folder, self.cwd)
+
+    @cached_property
+    def laws(self) -> list[Law]:
+        from unity_core.laws import load_laws
+
+        return load_laws(self.project)
+
+    @cached_property
+    def user_prompt(self) -> str:
+        """The prompt, if the user wrote it.
+
+        No field says so: notices come wrapped in a tag, and scheduled prompts were listed at the last Stop.
+        """
+        prompt = str(self.data.get("prompt") or "")
+        words = prompt.strip()
+        by_machine = words.startswith(MACHINE_PROMPTS) or words in self.session.read("scheduled").get("prompts", ())
+        return prompt if words and not by_machine else ""
 
     @cached_property
     def config(self) -> Config:
@@ -72,9 +102,7 @@ class Reply:
         if self.decision:
             specific |= {"permissionDecision": self.decision, "permissionDecisionReason": self.reason}
         if self.context:
-            # The client counts UTF-16 code units.
-            units = "\n\n".join(self.context).encode("utf-16-le", "replace")
-            specific["additionalContext"] = units[: 2 * CONTEXT_CAP].decode("utf-16-le", "ignore")
+            specific["additionalContext"] = "\n\n".join(self.context)
         output: dict[str, object] = (
             {"hookSpecificOutput": {"hookEventName": event_name, **specific}} if specific else {}
         )

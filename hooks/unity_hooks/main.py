@@ -5,22 +5,25 @@ from __future__ import annotations
 import json
 import sys
 
-from unity_hooks.event import Event, Reply
+from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 
 # Each step is a module here with `run(event, reply)`.
 HOOKS = {
-    "session-start": ("session_start",),
-    "prompt": ("yolo.prompt", "state_refresh"),
+    "session-start": ("presence", "model_path", "fork", "session_start", "restore", "usage", "tidy"),
+    "prompt": ("presence", "request_log", "yolo.prompt", "usage", "state_refresh"),
     "command": ("yolo.command", "persona_command", "skill_context"),
     "guard": ("guard.hook", "laws.shell"),
     "before-edit": ("laws.edit",),
-    "after-tool": ("laws.reads", "memory_sync"),
-    "snapshot": ("snapshot",),
-    "stop": ("write_up", "usage"),
+    "after-tool": ("laws.reads", "memory_sync", "ledger_edit"),
+    "snapshot": ("fork", "snapshot"),
+    "stop": ("yolo.stop", "presence", "write_up", "usage"),
+    "stop-early": ("write_up", "usage"),
     "yolo-wake": ("yolo.wake",),
-    "session-end": ("yolo.end", "session_end", "usage"),
+    "session-end": ("yolo.end", "presence", "usage"),
     "statusline": ("statusline",),
 }
+# These keep state in `.claude/`, which they must not create in a folder that has no Unity, or no longer has.
+NEED_AN_INSTALL = ("session-start", "prompt", "command", "snapshot", "stop", "stop-early", "session-end")
 GUARD_STEP = "guard.hook"
 
 
@@ -38,15 +41,22 @@ def main() -> int:
         _failed(HOOKS[name][0], event, reply, error)
     else:
         for step in HOOKS[name]:
-            try:
-                __import__(f"unity_hooks.{step}", fromlist=["run"]).run(event, reply)
-            except Exception as error:
-                _failed(step, event, reply, error)
+            _run(step, event, reply, name in NEED_AN_INSTALL)
+        if length("\n\n".join(reply.context)) > CONTEXT_CAP:
+            _run("context", event, reply)
     if reply.wake:
         sys.stderr.buffer.write(reply.wake.encode("utf-8", "replace"))
         return 2
     sys.stdout.buffer.write(reply.render("PreToolUse" if reply.decision else event.name).encode("utf-8", "replace"))
     return 0
+
+
+def _run(step: str, event: Event, reply: Reply, needs_install: bool = False) -> None:
+    try:
+        if not needs_install or event.project.installed:
+            __import__(f"unity_hooks.{step}", fromlist=["run"]).run(event, reply)
+    except Exception as error:
+        _failed(step, event, reply, error)
 
 
 def _failed(step: str, event: Event, reply: Reply, error: Exception) -> None:

@@ -1,0 +1,79 @@
+"""Files of lines that only grow, that only their owner can read, and that a crash may have left torn."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from contextlib import AbstractContextManager
+    from typing import Any, BinaryIO
+
+# Well above any line that holds a reply. Longer ones are images and files.
+MAX_LINE_BYTES = 8 * 1024 * 1024
+
+
+def local_time() -> str:
+    """Now, as a text that people can read and that sorts by time."""
+    return time.strftime("%Y-%m-%d %H:%M:%S")
+
+
+def quick_lock(path: str) -> AbstractContextManager[object]:
+    """Like `files.lock`, for hooks that run on every turn: importing filelock would triple their time."""
+    if sys.platform == "win32":
+        from unity_core.files import lock
+
+        return lock(path)
+    import fcntl
+
+    file = _open_private(path)
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX)
+    except OSError:
+        pass  # Some cluster file systems have no locks. Readers cope with a repeated or torn line.
+    return file
+
+
+def _open_private(path: str) -> BinaryIO:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    return open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def append_lines(path: str, lines: bytes) -> None:
+    """Add whole lines. They start on a line of their own, whatever the file ended in."""
+    with _open_private(path) as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+        file.write(lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
+
+
+def append_objects(path: str, entries: list[dict[str, Any]]) -> None:
+    append_lines(path, "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode())
+
+
+def read_tail(path: str, limit: int) -> str:
+    """The whole lines among the last `limit` bytes; "" if the file cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            start = file.seek(max(0, file.seek(0, os.SEEK_END) - limit))
+            tail = file.read(limit)
+    except OSError:
+        return ""
+    return (tail.partition(b"\n")[2] if start else tail).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def lines_of(file: BinaryIO) -> Iterator[bytes]:
+    """Each line in bounded memory: one that is too long comes in pieces, none of which is valid JSON."""
+    return iter(lambda: file.readline(MAX_LINE_BYTES), b"")
+
+
+def parse_line(line: str | bytes) -> dict[str, Any]:
+    """The JSON object on a line; empty if it is torn or anything else."""
+    try:
+        value = json.loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,44 @@
+"""Token usage: read from the client's transcripts, kept in `.session-usage.jsonl`, and summed in reports."""
+
+from __future__ import annotations
+
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from unity_core.project import Project
+
+FILE = ".session-usage.jsonl"
+STATE = "usage"  # Among each session's state.
+OFF_SWITCH = ".usage-tracking-disabled"
+# Wherever counts are a list or a tuple, they are in this order.
+COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+
+
+def is_on(project: Project) -> bool:
+    return not os.path.exists(project.path(OFF_SWITCH))
+
+
+def hit_ratio(counts: Sequence[int]) -> float | None:
+    """The client's formula: cache reads over the whole prompt."""
+    prompt = sum(counts[:3])
+    return counts[2] / prompt if prompt else None
+
+
+def warmth(ratio: float) -> str:
+    return "warm" if ratio >= 0.5 else "partial" if ratio >= 0.2 else "cold"
+
+
+def percent(ratio: float) -> str:
+    """Rounded, but never up into a band that the ratio has not reached."""
+    rounded = round(ratio * 100)
+    return f"{rounded - (warmth(rounded / 100) != warmth(ratio))}%"
+
+
+def timestamp() -> str:
+    """Now, as the client writes it. Such texts sort by time."""
+    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03}Z"

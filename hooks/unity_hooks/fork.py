@@ -1,0 +1,34 @@
+"""Letting a fork keep the requests and notes that its parent had when they parted."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core import journal
+from unity_core.session import Session
+from unity_core.usage.transcript import copied_from
+from unity_hooks.event import Event, Reply
+
+
+def run(event: Event, reply: Reply) -> None:
+    session = event.session
+    if event.data.get("source") == "fork":
+        session.write("fork", {"time": journal.local_time()})
+    # Only the transcript names the parent, and it may not be written yet when the fork starts.
+    elif event.name == "PreCompact" and (fork := session.read("fork")) and "ancestors" not in fork:
+        ancestors: dict[str, str] = {}
+        for parent in _parents(event.transcript):
+            ancestors |= Session(event.project, parent).read("fork").get("ancestors", {})
+            ancestors.setdefault(parent, fork["time"])
+        session.write("fork", fork | {"ancestors": ancestors})
+
+
+def _parents(transcript: str) -> list[str]:
+    """The sessions whose replies the transcript starts with, oldest first."""
+    parents: dict[str, None] = {}
+    if os.path.exists(transcript):
+        with open(transcript, "rb") as file:
+            for row in (journal.parse_line(line) for line in journal.lines_of(file) if b'"assistant"' in line):
+                if parent := copied_from(row):
+                    parents[parent] = None
+    return list(parents)

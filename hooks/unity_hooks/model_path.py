@@ -1,0 +1,30 @@
+"""Putting `unity`, and nothing else of its environment, on the PATH of the model's shell."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+
+from unity_core import files, journal
+from unity_hooks.event import Event, Reply
+
+
+def run(event: Event, reply: Reply) -> None:
+    if not (env_file := os.environ.get("CLAUDE_ENV_FILE")):
+        return
+    program = os.path.join(os.path.dirname(sys.executable), "unity.exe" if sys.platform == "win32" else "unity")
+    # The client's folder for this session: it clears it away, and no other machine or install shares it.
+    folder = os.path.join(os.path.dirname(os.path.abspath(env_file)), "unity-bin")
+    script = f'#!/bin/sh\nexec {shlex.quote(shell_path(program))} "$@"\n'
+    files.write_atomic(os.path.join(folder, "unity"), os.fsencode(script), mode=0o700)
+    line = f'export PATH={shlex.quote(shell_path(folder))}:"$PATH"\n'
+    if line not in files.read_text(env_file):
+        journal.append_lines(env_file, os.fsencode(line))
+
+
+def shell_path(path: str) -> str:
+    """On Windows the shell is Git Bash, where C:\\x is /c/x; the colon would split a PATH entry."""
+    if sys.platform == "win32":
+        path = (f"/{path[0].lower()}{path[2:]}" if path[1:2] == ":" else path).replace("\\", "/")
+    return path
