@@ -11,6 +11,7 @@ from unity_core.errors import UnityError
 from unity_core.project import Project, find_project
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+target_argument = click.argument("target", required=False, type=click.Path(readable=False))
 
 
 def echo_json(value: object) -> None:

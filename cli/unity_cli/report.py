@@ -1,0 +1,152 @@
+"""How a run of the installer is shown."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from unity_core.errors import UnityError
+from unity_installer import settings
+from unity_installer.blobs import Blob
+from unity_installer.changes import Kind, is_mine
+from unity_installer.flow import Result
+from unity_installer.plan import Action, Outcome, Plan
+from unity_installer.record import Template
+
+# Routine outcomes are counted instead of listed when there are more than this.
+LISTED = 10
+COLOURS = {Action.CONFLICT: "yellow", Action.SKIPPED: "yellow", Action.REMOVED: "red", Action.KEPT: "cyan"}
+
+
+@contextlib.contextmanager
+def nothing_changed_on_error() -> Iterator[None]:
+    """The installer checks before it writes, and says so itself when it stops later."""
+    try:
+        yield
+    except UnityError as error:
+        error.state = error.state or "No files were changed."
+        raise
+
+
+def progress(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def describe(template: Template) -> str:
+    if template.ref is None:
+        return "the bundled template"
+    ref = "" if template.ref == template.commit else f"{template.ref}, "
+    return f"{template.source or 'the recorded source'} ({ref}commit {template.commit[:12]})"
+
+
+def plan_json(plan: Plan) -> dict[str, Any]:
+    return {"changed": bool(plan.changes), "files": [vars(outcome) for outcome in plan.outcomes]}
+
+
+def result_json(result: Result, dry_run: bool) -> dict[str, Any]:
+    template = result.template
+    return {
+        "target": str(result.target.root),
+        "source": template.source,
+        "ref": template.ref,
+        "commit": template.commit,
+        "shared": template.shared,
+        "dry_run": dry_run,
+        **plan_json(result.plan),
+        "personal": result.personal,
+        "memory_seeded": result.seeded,
+        "notes": result.notes,
+        "warnings": result.warnings,
+    }
+
+
+def show_outcomes(plan: Plan, *, every: bool = False) -> None:
+    groups: dict[Action, list[Outcome]] = defaultdict(list)
+    for outcome in plan.outcomes:
+        groups[outcome.action].append(outcome)
+    for action in Action:
+        routine = [each for each in groups[action] if not each.detail and each.path.startswith(".claude/")]
+        counted = routine if len(routine) > LISTED and not every else []
+        if counted:
+            _line(action, f"{len(counted)} files in .claude/", COLOURS.get(action))
+        for outcome in groups[action]:
+            if outcome not in counted:
+                _line(action, outcome.path + (f" ({outcome.detail})" if outcome.detail else ""), COLOURS.get(action))
+
+
+def show_result(result: Result, dry_run: bool) -> None:
+    root, origin, plan = result.target.root, describe(result.template), result.plan
+    if not plan.changes:
+        click.secho(f"Unity in {root} is up to date with {origin}.", bold=True)
+    elif result.new_here or not result.previous:
+        click.secho(f"{'Would install' if dry_run else 'Installed'} Unity in {root} from {origin}.", bold=True)
+    else:
+        click.secho(f"{'Would update' if dry_run else 'Updated'} Unity in {root} to {origin}.", bold=True)
+    show_outcomes(plan, every=dry_run)
+    if result.personal and plan.changes:
+        _line(Action.KEPT, f"your {', '.join(result.personal)}", COLOURS[Action.KEPT])
+    if result.seeded:
+        _line("seeded", plural(len(result.seeded), "memory note"), None)
+    show_notes(result.notes)
+    for warning in result.warnings:
+        click.secho(f"warning: {warning}", fg="yellow")
+    if dry_run:
+        show_diffs(plan)
+        click.echo("Nothing was written.")
+    elif plan.changes:
+        click.echo(f"Next: {_next_step(result)}")
+
+
+def show_notes(notes: list[str]) -> None:
+    for note in notes:
+        click.echo(note)
+
+
+def show_diffs(plan: Plan) -> None:
+    for change in plan.changes:
+        if change.kind is Kind.RECORD or is_mine(change.path) or (change.kind is Kind.TEXT and not change.before):
+            continue
+        if change.kind is Kind.SETTINGS:
+            _show_settings_diff(change.path, change.before, change.after)
+            continue
+        sides = [
+            blob.plain.decode(errors="replace").splitlines() if blob and not blob.binary else []
+            for blob in (change.before, change.after)
+        ]
+        for line in difflib.unified_diff(sides[0], sides[1], f"a/{change.path}", f"b/{change.path}", lineterm=""):
+            click.secho(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+
+
+def _show_settings_diff(path: str, before: Blob | None, after: Blob | None) -> None:
+    """By entry: lines of context could show a secret from the user's `env`."""
+
+    old, new = (settings.entries(settings.parse(blob, path)) for blob in (before, after))
+    click.secho(f"--- a/{path}\n+++ b/{path}", bold=True)
+    for sign, colour, side, other in (("-", "red", old, new), ("+", "green", new, old)):
+        for key, value in side.items():
+            if other.get(key, ...) != value:
+                click.secho(f"{sign}{'.'.join(key.path)}: {json.dumps(value, ensure_ascii=False)}", fg=colour)
+
+
+def _next_step(result: Result) -> str:
+    if any(outcome.action is Action.CONFLICT for outcome in result.plan.outcomes):
+        return "carry what you need from each .mine file into the file beside it, then delete the .mine file."
+    if result.template.shared and any(change.path.endswith("record.json") for change in result.plan.changes):
+        return "commit .claude/ and .gitignore. Each teammate then runs `unity install` once."
+    if result.new_here:
+        return "start `claude` there and type /workflow. /setup is optional, and `unity doctor` checks the install."
+    return "nothing; open sessions pick this up. `unity rollback` undoes it."
+
+
+def _line(label: str, text: str, colour: str | None) -> None:
+    click.echo(f"  {click.style(f'{label:<9}', fg=colour or 'green')}{text}")

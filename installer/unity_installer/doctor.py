@@ -1,0 +1,176 @@
+"""`unity doctor`: each check gives findings, and each finding names its fix."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from unity_core import git, log, memory
+from unity_core.config import load_config
+from unity_core.errors import UnityError
+from unity_core.ledger import load_ledger
+from unity_core.project import client_config_dir
+from unity_installer import client, settings
+from unity_installer.backups import History
+from unity_installer.blobs import read_blob
+from unity_installer.changes import Kind, is_mine
+from unity_installer.ignoring import private_patterns
+from unity_installer.plan import Action, plan_install
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, load_record
+from unity_installer.target import Target
+
+REPAIR = "unity update"
+# Only ever shown to the guard, and harmless if it did run.
+PROBE = "sudo true"
+
+
+@dataclass(frozen=True)
+class Finding:
+    problem: str
+    fix: str
+
+
+def examine(target: Target) -> dict[str, list[Finding]]:
+    results = {}
+    for name, check in CHECKS.items():
+        try:
+            results[name] = list(check(target))
+        except UnityError as error:
+            results[name] = [Finding(error.problem, error.fix or "Fix that file.")]
+        except OSError as error:
+            results[name] = [Finding(str(error), "Make that path readable.")]
+    return results
+
+
+def _git(target: Target) -> Iterator[Finding]:
+    if git.run(str(target.checkout or Path.home()), "rev-parse" if target.checkout else "--version") is None:
+        yield Finding("git does not work here.", "Run `git status` to see why.")
+
+
+def _client(target: Target) -> Iterator[Finding]:
+    if not (found := client.version()):
+        yield Finding("`claude` is not on PATH, so its version is unknown.", "Install Claude Code, or add it to PATH.")
+    elif problem := client.too_old(found):
+        yield Finding(problem, "claude update")
+
+
+def _settings(target: Target) -> Iterator[Finding]:
+    for problem in load_config(target.project).problems:
+        yield Finding(problem.splitlines()[0], "Correct it in .claude/project-config.json.")
+    scopes = [Path(client_config_dir(), SETTINGS), target.claude / SETTINGS, target.claude / LOCAL_SETTINGS]
+    parsed = {path: settings.parse(read_blob(path), str(path)) for path in scopes}
+    deciding = [path for path in scopes if "disableAllHooks" in parsed[path]]
+    if deciding and parsed[deciding[-1]]["disableAllHooks"]:
+        yield Finding(f"disableAllHooks in {deciding[-1]} switches every hook off.", "Remove that key.")
+    for problem in client.invalid_settings(target.root):
+        yield Finding(f"Claude Code rejects a setting, and with it that file's hooks: {problem}", "Correct that value.")
+
+
+def _record(target: Target) -> Iterator[Finding]:
+    if History(target).interrupted:
+        yield Finding("A run of Unity was interrupted.", REPAIR)
+    if not (record := load_record(target.claude)):
+        yield Finding("Unity is not installed here.", "unity install (after a wipe, `unity rollback` first)")
+        return
+    plan = plan_install(target, record.template)
+    fix = "unity install" if record.template.shared and not target.read(f".claude/{LOCAL_SETTINGS}") else REPAIR
+    for change in plan.changes:
+        if change.kind is not Kind.RECORD and not is_mine(change.path):
+            yield Finding(f"{change.path} is {'out of step with the record' if change.before else 'missing'}.", fix)
+    for outcome in plan.outcomes:
+        if outcome.action is Action.SKIPPED and outcome.path.removeprefix(".claude/").casefold() not in target.tracked:
+            yield Finding(f"{outcome.path} is not installed: {outcome.detail}.", f"Move that aside, then: {REPAIR}")
+
+
+def _leftovers(target: Target) -> Iterator[Finding]:
+    for path in filter(is_mine, target.walk()):
+        yield Finding(f"{path} holds your version of a file.", "Carry over what you need, then delete it.")
+
+
+def _ignore_rule(target: Target) -> Iterator[Finding]:
+    if not target.checkout or not target.claude.resolve().is_relative_to(target.checkout) or not target.claude.exists():
+        return
+    record = load_record(target.claude)
+    private = [
+        f":(glob)**/{pattern}" if pattern.startswith("*") else pattern
+        for pattern in private_patterns(bool(record and record.template.shared))
+        if pattern != ".gitignore"
+    ]
+
+    def listed(*options: str) -> list[str]:
+        return (git.run(str(target.claude), "ls-files", "-z", *options, "--", *private) or "").split("\0")[:-1][:10]
+
+    for name in listed("--cached"):
+        yield Finding(f"git tracks the private file .claude/{name}.", f"git rm --cached .claude/{name}")
+    for name in listed("--others", "--exclude-standard"):
+        yield Finding(f"git does not ignore the private file .claude/{name}.", REPAIR)
+
+
+def _memory(target: Target) -> Iterator[Finding]:
+    if target.project.installed and (drifted := memory.drift(target.project)):
+        yield Finding(f"Memory differs from memory-templates/: {', '.join(drifted)}", "unity memory sync")
+
+
+def _ledger(target: Target) -> Iterator[Finding]:
+    for problem in load_ledger(str(target.root)).problems:
+        yield Finding(problem, "Correct it in that file.")
+
+
+def _guard(target: Target) -> Iterator[Finding]:
+    """Run the handler just as the settings name it."""
+    local = settings.parse(target.read(f".claude/{LOCAL_SETTINGS}"), f".claude/{LOCAL_SETTINGS}")
+    handlers = [value for value in settings.entries(local).values() if settings.hook_name(value) == "guard"]
+    if not handlers:
+        yield Finding("The guard is not wired into this project.", "unity install")
+        return
+    event = {
+        "session_id": "unity-doctor",
+        "hook_event_name": "PreToolUse",
+        "cwd": str(target.root),
+        "tool_name": "Bash",
+        "tool_input": {"command": PROBE},
+    }
+    try:
+        answer = subprocess.run(
+            [handlers[0]["command"], *handlers[0].get("args", ())],
+            input=json.dumps(event).encode(),
+            env=os.environ | {"CLAUDE_PROJECT_DIR": str(target.root)},
+            capture_output=True,
+            timeout=30,
+        ).stdout
+    except (OSError, subprocess.TimeoutExpired) as error:
+        yield Finding(f"The guard does not run, so the client refuses every shell command: {error}", "unity install")
+        return
+    if b'"deny"' not in answer:
+        chosen = [key for key in load_config(target.project).chosen if key.startswith("guard.")]
+        fix = f"Review {', '.join(chosen)} in `unity config list`." if chosen else "Run install-globally again."
+        yield Finding(f"The guard did not stop `{PROBE}`.", fix)
+
+
+def _hook_failures(target: Target) -> Iterator[Finding]:
+    path = target.project.state_path(log.HOOK_FAILURES)
+    since = (datetime.now(UTC) - timedelta(days=1)).isoformat()
+    latest = {entry.get("step"): entry for entry in log.read(path) if str(entry.get("time")) >= since}
+    for step, entry in latest.items():
+        yield Finding(
+            f"The {step} hook failed at {entry['time']}: {entry.get('error')}", f"See {path}; then delete it."
+        )
+
+
+CHECKS: dict[str, Callable[[Target], Iterator[Finding]]] = {
+    "git": _git,
+    "client": _client,
+    "settings": _settings,
+    "record": _record,
+    "leftover .mine files": _leftovers,
+    "ignore rule": _ignore_rule,
+    "memory": _memory,
+    "ledger": _ledger,
+    "guard": _guard,
+    "hook failures": _hook_failures,
+}

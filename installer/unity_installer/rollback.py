@@ -1,0 +1,107 @@
+"""`unity rollback`: undo the last run, and keep whatever the user changed since."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from unity_core.errors import UnityError
+from unity_core.project import CONFIG, RECORD
+from unity_installer import ignoring, wipe
+from unity_installer.backups import History, Run, load_run
+from unity_installer.blobs import Blob, read_blob
+from unity_installer.changes import Change, Kind, is_mine, rebase
+from unity_installer.plan import Action, Plan, plan_install, strict_config
+from unity_installer.record import load_record
+from unity_installer.target import Target, open_target
+from unity_installer.uninstall import remaining_after
+
+# In a run's folder once the files of the wipe before it are back.
+RESTORED_MARK = "restored"
+
+
+@dataclass
+class Undone:
+    target: Target
+    summary: str
+    plan: Plan = field(default_factory=Plan)
+    notes: list[str] = field(default_factory=list)
+
+
+def rollback(named: str | None) -> Undone:
+    target = open_target(named)
+    history = History(target)
+    with history.turn() as interrupted:
+        if any(run.undoes for run in interrupted):
+            return Undone(target, "Finished an interrupted rollback")
+        if not (finished := history.finished()):
+            raise UnityError(f"There is no run to undo in {target.root}.")
+        run = load_run(finished[-1])
+        if wipe.lost_files(history):
+            return _after_wipe(history, run, "Bring the framework up to date with:  unity install")
+        if run.after_wipe and len(finished) > 1 and not (run.folder / RESTORED_MARK).exists():
+            undone = _after_wipe(history, load_run(finished[-2]), f"Run it again to undo the {run.command} as well.")
+            (run.folder / RESTORED_MARK).touch()
+            return undone
+
+        # The index and the client's settings follow the project's. Step back to the choices that the run saw,
+        # so that a later choice is not mistaken for an edit, and apply that choice again afterwards.
+        then, now = read_blob(run.staged / ".claude" / CONFIG), target.read(f".claude/{CONFIG}")
+        if then != now:
+            strict_config(now)
+            _follow_config(history, then)
+        plan = _plan_reversal(target, run)
+        history.perform(Run("rollback", plan.changes, undoable=False, undoes=run.folder.name))
+        if then != now:
+            _follow_config(history, now)
+    return Undone(target, f"Undid the last {run.command}", plan)
+
+
+def _after_wipe(history: History, run: Run, advice: str) -> Undone:
+    target = history.target
+    plan = wipe.restore(target, run)
+    if not target.project.installed:
+        backstop, *_ = ignoring.plan_release(target, None, remaining_after(target, []))
+        history.perform(Run("rollback", [backstop], undoable=False))
+    return Undone(target, "Brought back what was lost when .claude/ was wiped", plan, [advice])
+
+
+def _follow_config(history: History, config: Blob | None) -> None:
+    if record := load_record(history.target.claude):
+        plan = plan_install(history.target, record.template, config=strict_config(config))
+        history.perform(Run("rollback", plan.changes, undoable=False))
+
+
+def _plan_reversal(target: Target, run: Run) -> Plan:
+    plan = Plan()
+    for change in (each.reversed() for each in reversed(run.changes)):
+        name = change.path.removeprefix(".claude/")
+        if change.kind is Kind.TEXT and (obstacle := target.obstacle(name)):
+            raise UnityError(f"{change.path} cannot be put back: {obstacle}.", fix="Move it aside, then try again.")
+        steps = rebase(target, change)
+        if len(steps) == 2:
+            plan.changes.append(steps[0])
+            plan.add(steps[1], Action.CONFLICT, f"yours is now {steps[0].path}")
+        elif not steps:
+            if target.read(change.path) != change.after:
+                plan.tell(change.path, Action.KEPT, "you changed it since")
+        elif steps[0].after != change.after:
+            plan.add(steps[0], Action.MERGED, "your changes since are kept")
+        elif is_mine(change.path) and not change.after:
+            plan.changes.append(steps[0])
+        else:
+            plan.add(steps[0], Action.RESTORED if change.after else None)
+    if any(change.path == f".claude/{RECORD}" and not change.after for change in plan.changes):
+        _keep_new_files_hidden(target, run, plan)
+    return plan
+
+
+def _keep_new_files_hidden(target: Target, run: Run, plan: Plan) -> None:
+    """Undoing the first install takes the ignore rules away, but sessions may have left private files since."""
+    remaining = remaining_after(target, plan.changes)
+    if all((run.staged / path).exists() or path == ignoring.INNER_FILE for path in remaining):
+        return
+    backstop: Change = ignoring.plan_release(target, load_record(target.claude), remaining)[0]
+    if backstop.after and backstop.after.data:
+        plan.changes = [change for change in plan.changes if change.path != backstop.path]
+        plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path != backstop.path]
+        plan.add(backstop, Action.KEPT, "it goes on hiding your personal files from git")

@@ -1,0 +1,94 @@
+"""`unity uninstall`: remove what Unity wrote, and put back what it displaced."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from unity_core.errors import UnityError
+from unity_core.project import RECORD, STATE_FOLDER
+from unity_installer import ignoring, settings, wiring
+from unity_installer.backups import History, Run
+from unity_installer.blobs import Blob, same_text
+from unity_installer.changes import Change, Kind
+from unity_installer.plan import Action, Plan, settings_change
+from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, Machine, Record, load_machine, load_record
+from unity_installer.target import Target
+
+
+def uninstall(target: Target, *, dry_run: bool = False) -> Plan:
+    if dry_run:
+        return _plan(target)
+    history = History(target)
+    with history.turn() as interrupted:
+        if any(run.command == "uninstall" for run in interrupted):
+            return Plan()
+        plan = _plan(target)
+        history.perform(Run("uninstall", plan.changes))
+    return plan
+
+
+def remaining_after(target: Target, changes: list[Change]) -> set[str]:
+    """What `.claude/` will hold. A live folder stands for everything in it."""
+    paths = set(target.walk()) | {change.path for change in changes if change.path.startswith(".claude/")}
+    if any((target.claude / "worktrees").glob("*")):
+        paths.add(".claude/worktrees/")
+    paths |= {f".claude/{STATE_FOLDER}/{path.name}" for path in (target.claude / STATE_FOLDER).glob("*")}
+    return paths - {change.path for change in changes if not change.after}
+
+
+def _plan(target: Target) -> Plan:
+    record, machine = load_record(target.claude), load_machine(target.claude)
+    plan = Plan()
+    # Unwire first: a session must never be pointed at a file that is gone.
+    _unwire(target, plan, LOCAL_SETTINGS, machine.settings, machine)
+    if not record and not plan.changes:
+        raise UnityError(f"Unity is not installed in {target.root}.")
+    if record:
+        _remove_framework(target, plan, record, machine)
+    for name in (RECORD, MACHINE):
+        plan.add(Change(path := f".claude/{name}", target.read(path), None, Kind.RECORD))
+
+    for change in ignoring.plan_release(target, record, remaining_after(target, plan.changes)):
+        original, after = _original(machine, change.path), change.after
+        if after and after.data.rstrip(b"\r\n") == (original.data if original else b"").rstrip(b"\r\n"):
+            change = replace(change, after=original and replace(after, data=original.data))
+        if change.path != ignoring.ROOT_FILE and change.after and change.after != original:
+            plan.add(change, Action.KEPT, "it goes on hiding your personal files from git")
+        else:
+            plan.add(change)
+    return plan
+
+
+def _remove_framework(target: Target, plan: Plan, record: Record, machine: Machine) -> None:
+    untouchable = frozenset() if record.template.shared else target.tracked
+    if SETTINGS not in untouchable:
+        _unwire(target, plan, SETTINGS, record.settings, machine)
+    for name, written in record.files.items():
+        path = f".claude/{name}"
+        if name.casefold() in untouchable or target.obstacle(name):
+            continue
+        present = target.read(path)
+        if present and not same_text(present, written):
+            plan.tell(path, Action.KEPT, "you edited it")
+        elif name in machine.displaced and (mine := target.read(machine.displaced[name])):
+            plan.add(Change(path, present, mine), Action.RESTORED, "your own version")
+            plan.changes.append(Change(machine.displaced[name], mine, None))
+        else:
+            plan.add(Change(path, present, None))
+
+
+def _unwire(target: Target, plan: Plan, name: str, recorded: settings.Settings, machine: Machine) -> None:
+    before = target.read(path := f".claude/{name}")
+    file = wiring.Merged.of(settings.parse(before, path), recorded)
+    rest, _ = settings.merge(file.settings, file.owned, {})
+    change = settings_change(path, before, rest)
+    original = _original(machine, path)
+    untouched_since = settings.entries(rest) == settings.entries(settings.parse(original, path))
+    if before and change.needed and untouched_since and (original or not (target.root / path).is_symlink()):
+        change = replace(change, after=original and replace(before, data=original.data))
+    plan.add(change)
+
+
+def _original(machine: Machine, path: str) -> Blob | None:
+    stored = machine.originals.get(path)
+    return Blob.from_json(stored) if stored else None
