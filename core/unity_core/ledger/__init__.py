@@ -7,7 +7,6 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_core.ledger.model import Ledger
-    from unity_core.session import Session
 
 TIERS = ("major", "minor", "decomposed")
 FINALIZED = "finalized"
@@ -30,6 +29,11 @@ def _entries(folder: str, wanted: dict[str, str]) -> dict[str, str]:
     return exact | {key: os.path.join(folder, present.get(wanted[key].lower(), wanted[key])) for key in missing}
 
 
+def is_ledger_name(name: str) -> bool:
+    """For a path from the project's root, with forward slashes."""
+    return name.lower() in [f"docs/{each.lower()}" for each in FILE_NAMES.values()]
+
+
 def stamp(work_root: str) -> str:
     """Changes whenever a ledger file does, and opens none. Empty if there is no ledger."""
     stats = [os.stat(path) for path in paths(work_root).values() if os.path.exists(path)]
@@ -41,14 +45,3 @@ def load_ledger(work_root: str) -> Ledger:
     from unity_core.ledger.model import Ledger
 
     return Ledger(work_root)
-
-
-def active_tasks(session: Session) -> list[str]:
-    """The texts in progress for a session, smallest first: its own claims, then those that nobody holds."""
-    if not stamp(session.project.work_root):
-        return []
-    from unity_core.ledger.claims import Claims
-
-    active = load_ledger(session.project.work_root).active()
-    claims = Claims(session.project, session)
-    return [task.text for task in sorted(active, key=lambda task: not claims.is_mine(task)) if not claims.rival(task)]

@@ -1,0 +1,68 @@
+"""`unity setup`: save the answers to `/setup`."""
+
+from __future__ import annotations
+
+import time
+
+import click
+
+from unity_cli.common import echo_json, installed_project, json_option
+from unity_core import files, laws, persona
+from unity_core.config import load_config
+from unity_core.project import Project
+
+USER = "user.json"
+COMPLETE = ".setup-complete"
+
+
+@click.command()
+@click.option("--name", help="What to call you.")
+@click.option("--role", help="What you do on this project.")
+@click.option("--about", help="Anything else that the model should know about you.")
+@click.option("--git-flow/--no-git-flow", default=None, help="Whether work stays off the protected branches.")
+@click.option("--law", "chosen", multiple=True, metavar="NAME=MODE", help="enforce, remind or off. Can be repeated.")
+@click.option("--persona", "voice", metavar="NAME", help="A persona's name, or off.")
+@click.option("--show", is_flag=True, help="Only show the current answers.")
+@json_option
+def setup(
+    git_flow: bool | None, chosen: tuple[str, ...], voice: str | None, show: bool, as_json: bool, **who: str | None
+) -> None:
+    """Save who you are, Git Flow, the LAWs and the persona. What you leave out stays as it is."""
+    project = installed_project()
+    values = {} if git_flow is None else {"laws.git-flow": "enforce" if git_flow else "off"}
+    for pair in chosen:
+        name, equals, mode = pair.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not NAME=MODE, as in no-tests=enforce.", param_hint="--law")
+        values[f"laws.{name.strip()}"] = mode
+    told = {key: value for key, value in who.items() if value is not None}
+    if show and (values or told or voice):
+        raise click.UsageError("--show saves nothing, so it takes no answers.")
+    if not show:
+        _save(project, told, values, voice)
+    _report(project, as_json, saved=not show)
+
+
+def _save(project: Project, told: dict[str, str], values: dict[str, str], voice: str | None) -> None:
+    from unity_installer.configure import set_values
+
+    # Whatever can be wrong is checked before the first write.
+    user = files.read_object(project.path(USER)) | told
+    voice = voice and persona.checked(project, voice)
+    set_values(project, values)
+    files.write_atomic(project.path(USER), files.dump_json(user), mode=0o600)
+    if voice:
+        persona.choose(project, voice)
+    files.write_atomic(project.path(COMPLETE), time.strftime("%Y-%m-%d\n"))
+
+
+def _report(project: Project, as_json: bool, saved: bool) -> None:
+    config, all_laws = load_config(project), laws.load_laws(project)
+    if as_json:
+        modes = {law["name"]: laws.mode(law, config) for law in all_laws}
+        user = files.read_object(project.path(USER))
+        return echo_json({"user": user, "persona": persona.current(project), "laws": modes})
+    click.echo("Saved.\n" * saved + (persona.about_user(project) or "User: not given"))
+    click.echo(f"Persona: {persona.current(project)} (of {', '.join([*persona.available(project), persona.OFF])})")
+    for law in all_laws:
+        click.echo(f"{law['name']:<24}{laws.mode(law, config):<9}{law['rule']}")

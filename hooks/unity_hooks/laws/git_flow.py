@@ -1,0 +1,85 @@
+"""git-flow: no work on a protected branch of this project's repository."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core import git
+from unity_core.ledger import is_ledger_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.laws.git_steps import GitStep
+    from unity_hooks.laws.rulings import Rulings
+
+LAW = "git-flow"
+REVIEW = "Each merge into a protected branch needs a review. If this one has had none, run the reviewer agent on it."
+COMMITTING = ("commit", "cherry-pick", "revert", "am")
+
+
+def check_write(rulings: Rulings, path: str) -> None:
+    name = rulings.inside(path) or ""
+    checkout = git.checkout_root(os.path.dirname(path))
+    if not checkout or is_ledger_name(name) or name.startswith(".claude/"):
+        return
+    branch = git.branch(checkout)
+    if _protected(rulings, checkout, branch) and not _exempt(checkout) and not git.run(checkout, "check-ignore", path):
+        _refuse(rulings, branch)
+
+
+def check_steps(rulings: Rulings, steps: list[GitStep]) -> None:
+    branches: dict[str, str | None] = {}  # As the command goes along.
+    merging = set()
+    for step in steps:
+        if not (checkout := step.checkout) or step.rehearsal or step.arguments.has("--abort", "--quit"):
+            continue
+        branch = branches[checkout] = _branch_after(step, branches.get(checkout, git.branch(checkout)))
+        if not _protected(rulings, checkout, branch):
+            continue
+        if step.name == "merge":
+            merging.add(checkout)
+            rulings.remind(LAW, REVIEW)
+        elif step.name in COMMITTING and checkout not in merging and not _exempt(checkout):
+            _refuse(rulings, branch)
+
+
+def _branch_after(step: GitStep, branch: str | None) -> str | None:
+    """None if it cannot be known."""
+    arguments = step.arguments
+    if step.name == "flow" or (step.name in ("branch", "rebase") and arguments.operands):
+        moves = step.name == "flow" or arguments.has("-m", "-M", "--move") or step.name == "rebase"
+        return None if moves else branch
+    if step.name not in ("switch", "checkout"):
+        return branch
+    if created := arguments.value("-c", "-C", "-b", "-B", "--create", "--force-create", "--orphan"):
+        return created
+    if arguments.has("-d", "--detach"):
+        return None
+    operands = arguments.operands
+    restores = len(operands) != 1 or arguments.before_dashes == 0 or os.path.isfile(f"{step.folder}/{operands[0]}")
+    return branch if step.name == "checkout" and restores else next(iter(operands), None)
+
+
+def _protected(rulings: Rulings, checkout: str, branch: str | None) -> bool:
+    from fnmatch import fnmatchcase
+
+    patterns = rulings.event.config.get("git_flow.protected_branches")
+    return (
+        branch is not None
+        and any(fnmatchcase(branch, pattern) for pattern in patterns)
+        and checkout in map(git.checkout_root, (rulings.project.root, rulings.project.work_root))
+    )
+
+
+def _exempt(checkout: str) -> bool:
+    """A merge is being resolved, or there is no commit yet to branch from."""
+    merging = any(os.path.exists(os.path.join(git.git_dir(checkout), name)) for name in ("MERGE_HEAD", "SQUASH_MSG"))
+    return merging or git.run(checkout, "rev-parse", "--verify", "--quiet", "HEAD") is None
+
+
+def _refuse(rulings: Rulings, branch: str | None) -> None:
+    rulings.broken(
+        LAW,
+        f"{branch} is a protected branch. Run `git switch -c feature/NAME`, which takes uncommitted work along, "
+        "then repeat this there.",
+    )

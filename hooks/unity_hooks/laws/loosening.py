@@ -1,0 +1,30 @@
+"""Only the user relaxes a LAW or YOLO's limits. When the model tries, the user is asked, in every permission mode."""
+
+from __future__ import annotations
+
+from unity_core.options.workflow import MODES
+from unity_hooks.guard.arguments import Arguments
+from unity_hooks.guard.calls import Call
+from unity_hooks.guard.marks import readable
+from unity_hooks.laws.rulings import Rulings
+
+LIMITS = ("ip-boundary.", "read-before-edit.", "yolo.max")
+
+
+def check(rulings: Rulings, call: Call) -> None:
+    for key, value in _settings([arg.strip().lower().replace("_", "-") for arg in call.args]):
+        law = key.removeprefix("laws.") if key.startswith("laws.") else ""
+        weaker = rulings.in_force(law) and value not in MODES[: MODES.index(rulings.mode(law)) + 1]
+        if weaker or key.startswith(LIMITS):
+            rulings.ask(f"This would change the setting {readable(key)}, which binds the model. That is your decision.")
+
+
+def _settings(args: list[str]) -> list[tuple[str, str]]:
+    arguments = Arguments(args, valued="--law --name --role --about --persona")
+    if arguments.has("-h", "--help"):
+        return []
+    if args[0] == "setup":
+        pairs = arguments.values("--law") + ["git-flow=off"] * arguments.has("--no-git-flow")
+        return [(f"laws.{name.strip()}", mode.strip()) for name, _, mode in (pair.partition("=") for pair in pairs)]
+    _, action, key, value, *_ = [*arguments.operands, "", "", ""]
+    return [(key, value)] if action in ("set", "add", "unset") else []

@@ -1,0 +1,37 @@
+"""Before a shell command runs: hand what it would do to the LAWs that care. Everyday commands load none of them."""
+
+from __future__ import annotations
+
+from unity_hooks.guard.calls import calls_of, writes_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.event import Event, Reply
+
+# A program, and the words of which one must be among its arguments for any LAW to apply.
+WATCHED = {
+    "git": {"add", "stage", "commit", "push", "merge", "tag", "cherry-pick", "revert", "am"},
+    "gh": {"pr"},
+    "glab": {"mr"},
+    "unity": {"add", "config", "setup"},
+}
+CREATORS = ("mkdir", "touch")
+
+
+def run(event: Event, reply: Reply) -> None:
+    calls, writes = calls_of(event), writes_of(event)
+    watched = any(not WATCHED[call.name].isdisjoint(call.args) for call in calls if call.name in WATCHED)
+    creators = [call for call in calls if call.name in CREATORS]
+    if reply.decision == "deny" or not (watched or writes or creators):
+        return
+    from unity_hooks.laws.rulings import Rulings
+
+    rulings = Rulings(event, reply)
+    if watched:
+        from unity_hooks.laws import commands
+
+        commands.check(rulings, calls, writes)
+    if writes or creators:
+        from unity_hooks.laws import shell_writes
+
+        shell_writes.check(rulings, calls, creators, writes)

@@ -1,0 +1,14 @@
+"""Leaving a session ends its YOLO. A headless run that merely finished keeps it, for `--resume`."""
+
+from __future__ import annotations
+
+from unity_core import yolo
+from unity_hooks.event import Event, Reply
+from unity_hooks.yolo import take_alarm
+
+
+def run(event: Event, reply: Reply) -> None:
+    if yolo.is_on(event.session):
+        take_alarm(event.session)
+        if event.data.get("reason") != "other":
+            yolo.turn_off(event.session)

@@ -1,0 +1,31 @@
+"""Whether the user, in their own words, told the model to stop."""
+
+from __future__ import annotations
+
+import re
+
+# What the user shows rather than says. The client wraps a long paste in a tag; a short one arrives unmarked.
+_SHOWN = r"""(?smx)
+    <pasted_content\b .*? (?: </pasted_content [^>]* > | \Z )
+  | ``` .*? (?: ``` | \Z )
+  | ` [^`\n]* `
+  | " [^"\n]* "
+  | \u201c [^\u201c\u201d\n]* \u201d
+  | ^ [ \t]* > [^\n]*
+  | ^ [^\w\n]{0,4} (?: error | warning | warn | info | debug | fatal | \d\d+[-:]\d\d ) \b [^\n]*
+"""
+_WORD = r"(?<![\w./-])(?:(a|an|the|each|every|its|my|our) )?(stop|wait|don'?t|do not)(?![\w(/]|[-.]\w)"
+_QUICK = ("stop", "wait", "don", "do not")
+
+
+def stop_word(prompt: str) -> str:
+    """The word, or "". After an article it is a noun, as in "add a stop button"; a command's arguments are a task."""
+    text = prompt.strip().lower().replace("\u2019", "'")
+    if not any(word in text for word in _QUICK) or re.match(r"/[\w:-]+(\s|$)", text):
+        return ""
+    # A prompt that is nothing but the quoted word is still the user's own.
+    own = re.sub(_SHOWN, " ", text) if len(text.split()) > 1 else text
+    for article, word in re.findall(_WORD, own):
+        if not article or word.startswith("do"):
+            return str(word)
+    return ""
