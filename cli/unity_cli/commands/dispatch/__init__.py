@@ -1,0 +1,22 @@
+"""`unity dispatch`: start named Claude Code sessions, and follow them."""
+
+from __future__ import annotations
+
+import click
+
+from unity_cli.commands.dispatch import following, starting
+
+
+class StartByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].startswith("-") and args[0] not in ctx.help_option_names:
+            args = ["start", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=StartByDefault, commands=[starting.start, *following.COMMANDS])
+def dispatch() -> None:
+    """Hand a task to a named Claude Code session, here or on another machine.
+
+    With options and no command, as in `unity dispatch -p TASK`, this is `unity dispatch start`.
+    """

@@ -1,0 +1,83 @@
+"""How the Claude Code client is called: its command line, its environment, and what it says is running."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+from unity_core import git
+from unity_core.errors import UnityError
+from unity_dispatch import transcript
+from unity_dispatch.records import RUN_VARIABLE, SPEC, Record
+from unity_dispatch.request import Request
+
+DEFAULT_RULES = ("Bash(git add:*)", "Bash(git commit:*)", "Bash(unity dispatch done:*)")
+# What a calling session, its terminal or a git hook exports about itself. Other CLAUDE_* variables are the user's.
+_NOT_INHERITED = {
+    *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_CONFIG_DIR"),
+    *("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH"),
+    *("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS"),
+    *("CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"),
+    *("AI_AGENT", "TMUX", "TMUX_PANE"),
+    *git.REPOSITORY_VARIABLES,
+}
+
+
+def locate() -> str:
+    if found := shutil.which("claude") or shutil.which("claude", path=os.path.expanduser("~/.local/bin")):
+        return os.path.abspath(found)
+    raise UnityError("`claude` is not on PATH.", fix="Install Claude Code and sign in, then try again.")
+
+
+def run_environment(record: Record) -> dict[str, str]:
+    """The caller's environment, for the runner and all that it starts. The webhook's settings stay out."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _NOT_INHERITED and not name.startswith("UNITY_NOTIFY_")
+    }
+    account = {"CLAUDE_CONFIG_DIR": record.config_dir} if record.config_dir else {}
+    return kept | account | {RUN_VARIABLE: record.run_folder}
+
+
+def session_environment(record: Record) -> dict[str, str]:
+    """`unity` goes on PATH alone: its own folder would put Unity's Python ahead of the project's."""
+    path = os.pathsep.join([record.path("bin"), os.environ.get("PATH", os.defpath)])
+    return run_environment(record) | {"PATH": path, "PWD": record.cwd}
+
+
+def python_command(module: str, record: Record) -> list[str]:
+    # -P keeps a project's own json.py or click.py from being imported.
+    return [sys.executable, "-P", "-m", f"unity_dispatch.{module}", record.run_folder]
+
+
+def command(record: Record, request: Request) -> list[str]:
+    """The part that both kinds of session share. The prompt goes to stdin, which has no limit of size."""
+    resuming = transcript.find(record.session, record.config_dir)
+    return [
+        record.claude,
+        *request.claude_args,
+        f"--{'resume' if resuming else 'session-id'}={record.session}",
+        f"--name={record.name}",
+        f"--permission-mode={'bypassPermissions' if request.bypass else 'acceptEdits'}",
+        *([f"--model={record.model}"] if record.model else []),
+        *(f"--allowedTools={rule}" for rule in (*DEFAULT_RULES, f"Read(/{record.path(SPEC)})", *request.allow)),
+    ]
+
+
+def process_using(record: Record) -> int | None:
+    """The pid of a client that has the session open. With two, the session would keep only one's turns."""
+    try:
+        listed = subprocess.run(
+            [record.claude, "agents", "--json"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=run_environment(record),
+            timeout=20,
+        )
+        return next((agent["pid"] for agent in json.loads(listed.stdout) if agent["sessionId"] == record.session), None)
+    except (subprocess.TimeoutExpired, ValueError, KeyError):
+        return None  # A client that cannot list its sessions can still run one.

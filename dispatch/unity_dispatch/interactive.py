@@ -1,0 +1,43 @@
+"""An interactive run: an ordinary session in the runner's terminal, followed through hooks."""
+
+from __future__ import annotations
+
+import time
+
+from unity_core import files
+from unity_dispatch import client, hook, processes, records, settle, transcript
+from unity_dispatch.supervisor import Supervisor
+
+# A report takes effect when its turn ends, or after this long: a turn stopped with Esc fires no hook.
+REPORT_SECONDS = 60
+
+
+def run(supervisor: Supervisor) -> None:
+    record = supervisor.record
+    program, *args = client.python_command("hook", record)
+    handlers = [{"hooks": [{"type": "command", "command": program, "args": args, "timeout": 30}]}]
+    records.write_private(
+        settings := record.path("settings.json"), files.dump_json({"hooks": dict.fromkeys(hook.EVENTS, handlers)})
+    )
+    cost_before = transcript.total_cost(record.session, record.config_dir)
+    reported_at: float | None = None
+
+    def settle_if_reported() -> None:
+        nonlocal reported_at
+        if report := supervisor.current().report:
+            reported_at = reported_at or time.monotonic()
+            if not supervisor.record.busy or time.monotonic() - reported_at > REPORT_SECONDS:
+                supervisor.settle(report["outcome"], report["summary"])
+
+    exit_code = supervisor.watch(supervisor.start_client(f"--settings={settings}"), settle_if_reported)
+    if exit_code < 0:
+        processes.end_all(record)
+    with supervisor.editing() as record:
+        sessions = {*record.earlier_sessions, record.session}
+        record.add_cost(max(0, sum(transcript.total_cost(one, record.config_dir) for one in sessions) - cost_before))
+    if reason := supervisor.interruption():
+        supervisor.settle("exited", reason)
+    elif exit_code and not record.has_started:
+        supervisor.settle("failed", f"The client exited with code {exit_code}. {settle.log_tail(record)}")
+    else:
+        supervisor.settle("exited", "The session was closed without a report.")

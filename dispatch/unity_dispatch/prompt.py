@@ -1,0 +1,39 @@
+"""The message that a session is given, and the reply that ends a loop."""
+
+from __future__ import annotations
+
+from importlib import resources
+from itertools import pairwise
+
+import jinja2
+
+from unity_dispatch.records import SPEC, Record, write_private
+from unity_dispatch.request import Request
+
+PROMISE = "<promise>ALL_TASKS_COMPLETE</promise>"
+
+
+def write(record: Record, request: Request) -> str:
+    """Render this round's prompt, and give the path of its file."""
+    source = resources.files("unity_dispatch").joinpath("prompt.md.jinja").read_text("utf-8")
+    plain = request.spec.replace("\n", "").replace("\t", "").isprintable()
+    text = jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).render(
+        record=record,
+        request=request,
+        promise=PROMISE,
+        needs_exact_copy=request.interactive and not plain,
+        spec_file=record.path(SPEC),
+    )
+    write_private(path := record.path("prompt"), text)
+    return path
+
+
+def promises(reply: str, spec: str) -> bool:
+    """Whether the reply's last line is the promise, and not because it repeats the task."""
+    lines, asked = ([line.strip() for line in text.splitlines() if line.strip()] for text in (reply, spec))
+    if lines[-1:] != [PROMISE]:
+        return False
+    if len(lines) == 1:
+        return True
+    before_promise = [line for line, following in pairwise(asked) if following == PROMISE]
+    return not any(lines[-2].endswith(line) for line in before_promise)

@@ -1,0 +1,235 @@
+"""What Unity knows of each dispatch: a folder per name, with its record and a subfolder for each run."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+
+import platformdirs
+
+from unity_core import files
+from unity_core.errors import UnityError
+
+FORMAT = 1
+RECORD = "record.json"
+ACTIVE = ("starting", "queued", "running")
+MAX_NAME = 64
+# Set for every process of a run, to that run's folder.
+RUN_VARIABLE = "UNITY_DISPATCH_RUN"
+# Files in a run's folder. Each lock is held while its process lives, so a crash or a reboot frees it.
+SPEC, LOG, STOP, STARTER_LOCK, RUNNER_LOCK = "spec", "log", "stop", "starter.lock", "runner.lock"
+
+
+@dataclass
+class Record:
+    """One run of a dispatch. A field added later needs a default, so that stored records keep opening."""
+
+    folder: str
+    run: str
+    session: str
+    cwd: str
+    project: str = ""
+    group: str = ""
+    parent: str | None = None
+    model: str | None = None
+    agent: str = "main"
+    interactive: bool = False
+    status: str = "starting"
+    has_started: bool = False
+    waiting_for: str = ""
+    round: int = 1
+    rounds: int | None = None
+    cost: float | None = None
+    summary: str = ""
+    started: str = ""
+    ended: str | None = None
+    earlier_sessions: list[str] = field(default_factory=list)
+    # The session's own `done`: outcome and summary.
+    report: dict[str, str] | None = None
+    # Whether an interactive session is in the middle of a turn.
+    busy: bool = False
+    # The session ("" for a person) that started this run, until `wait` has told it the outcome.
+    unheard_by: str | None = None
+    # With a webhook: state (pending, sent or failed) and answer.
+    notification: dict[str, str] | None = None
+    # With --worktree: its path, its branch, and the checkout that was its origin.
+    worktree: dict[str, str] | None = None
+    claude: str = "claude"
+    config_dir: str | None = None
+    machine: str = ""
+    tmux_socket: str | None = None
+    slurm_job: str | None = None
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.folder)
+
+    @property
+    def active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def run_folder(self) -> str:
+        return os.path.join(self.folder, self.run)
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, self.run, name)
+
+    def mark_running(self) -> None:
+        self.has_started = True
+        if self.active:
+            self.status = "running"
+
+    def switch_to(self, session: str) -> None:
+        if session != self.session:
+            self.earlier_sessions.append(self.session)
+            self.session = session
+
+    def add_cost(self, dollars: float) -> None:
+        self.cost = round((self.cost or 0) + dollars, 6)
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def store() -> str:
+    return os.path.join(platformdirs.user_state_dir("unity-workflow"), "dispatch")
+
+
+def check_name(name: str, kind: str = "name") -> str:
+    if len(name) > MAX_NAME or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        example = "-".join(re.findall(r"[a-z0-9]+", name[:MAX_NAME].lower())) or "fix-login"
+        raise UnityError(
+            f"The {kind} {name[:100]!r} is not kebab-case.",
+            fix=f"Use up to {MAX_NAME} lower-case letters, digits and single hyphens, as in:  {example}",
+        )
+    return name
+
+
+def folder_of(name: str) -> str:
+    return os.path.join(store(), check_name(name))
+
+
+def _read(folder: str, path: str) -> Record | None:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            data = json.loads(file.read())
+        if data["format"] > FORMAT:
+            raise UnityError(f"{path} was written by a newer Unity.", fix="Get that version with:  unity upgrade")
+        return Record(folder, **{key: data[key] for key in data.keys() & Record.__dataclass_fields__.keys()})
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (ValueError, KeyError, TypeError):
+        raise UnityError(f"{path} is damaged.", fix=f"To free the name, move {folder} away.") from None
+
+
+def find(name: str) -> Record | None:
+    folder = folder_of(name)
+    return _read(folder, os.path.join(folder, RECORD))
+
+
+def load(name: str) -> Record:
+    if record := find(name):
+        return record
+    raise UnityError(f"There is no dispatch named {name}.", fix="See the names with:  unity dispatch list")
+
+
+def load_run(run_folder: str) -> Record:
+    """The record of one run, even if a later run has taken the name."""
+    folder, run = os.path.split(run_folder)
+    record = _read(folder, os.path.join(folder, RECORD))
+    if not record or record.run != run:
+        record = _read(folder, os.path.join(run_folder, RECORD))
+    if not record:
+        raise UnityError(f"The dispatch {os.path.basename(folder)} has been cleaned away.")
+    return record
+
+
+def load_all() -> list[Record]:
+    """The latest run of every name. One that cannot be read stands there as exited, with the reason."""
+    root = store()
+    found = []
+    for name in os.listdir(root) if os.path.isdir(root) else ():
+        folder = f"{root}{os.sep}{name}"
+        try:
+            record = _read(folder, f"{folder}{os.sep}{RECORD}")
+        except UnityError as error:
+            record = Record(folder, "", "", "", status="exited", summary=str(error))
+        if record:
+            found.append(record)
+    return found
+
+
+def make_folder(path: str) -> None:
+    os.makedirs(path, mode=0o700, exist_ok=True)
+
+
+def write_private(path: str, data: bytes | str) -> None:
+    files.write_atomic(path, data, mode=0o600, durable=True)
+
+
+def save(record: Record, path: str | None = None) -> None:
+    """Write the name's latest record, or with `path` an earlier run's."""
+    for folder in (os.path.dirname(record.folder), record.folder, record.run_folder):
+        make_folder(folder)
+    data = {"format": FORMAT, **vars(record)}
+    del data["folder"]
+    write_private(path or os.path.join(record.folder, RECORD), json.dumps(data))
+
+
+def lock(path: str, timeout: float = 60) -> AbstractContextManager[object]:
+    from filelock import FileLock  # As slow to import as all the rest of `list`.
+
+    return FileLock(path, timeout=timeout, mode=0o600)
+
+
+def store_lock(folder: str) -> AbstractContextManager[object]:
+    """Held, briefly, for any change to any record."""
+    make_folder(root := os.path.dirname(folder))
+    return lock(os.path.join(root, "records.lock"))
+
+
+@contextmanager
+def editing(run_folder: str) -> Iterator[Record]:
+    """The run's record as it is now, saved afterwards."""
+    with store_lock(os.path.dirname(run_folder)):
+        record = load_run(run_folder)
+        yield record
+        archive = record.path(RECORD)
+        latest = _read(record.folder, os.path.join(record.folder, RECORD))
+        save(record, None if latest and latest.run == record.run else archive)
+
+
+def is_attended(record: Record) -> bool:
+    """Whether the run's starter or runner lives. Hold `store_lock`, or two who ask would see each other."""
+    for path in (record.path(RUNNER_LOCK), record.path(STARTER_LOCK)):
+        try:
+            if os.path.exists(path):
+                with lock(path, timeout=0):
+                    pass
+        except TimeoutError:
+            return True
+    return False
+
+
+def is_open(record: Record) -> bool:
+    """An interactive session stays open after its run has settled."""
+    with store_lock(record.folder):
+        return is_attended(record)
+
+
+def delete(record: Record) -> None:
+    files.remove(os.path.join(record.folder, RECORD))
+    shutil.rmtree(record.folder)
+
+
+def log(record: Record, line: str) -> None:
+    with open(record.path(LOG), "a", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(f"{now()} {line}\n")

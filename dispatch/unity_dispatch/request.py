@@ -1,0 +1,131 @@
+"""What a caller asks for, and which requests make no sense."""
+
+from __future__ import annotations
+
+import math
+import re
+import uuid
+from dataclasses import dataclass, field
+
+from unity_core import files
+from unity_core.errors import UnityError
+from unity_dispatch.records import SPEC, Record, check_name, write_private
+
+MAX_SPEC_BYTES = 2 * 1024 * 1024
+
+# Flags of `claude` that may not be passed through, and what to do instead.
+_NEEDED = "Unity could not follow the session with it"
+_OWNED_FLAGS = {
+    "-r --resume -c --continue --session-id --fork-session --from-pr": "use --resume or --session-id before the --",
+    "-n --name": "use --name before the --",
+    "-w --worktree --tmux": "use --worktree before the --",
+    "--model": "use --model before the --",
+    "--permission-mode --dangerously-skip-permissions --allowedTools --allowed-tools": "use --allow or --bypass",
+    "--max-budget-usd": "use --budget-usd before the --",
+    "--bare --safe-mode --settings": "it can switch hooks off, the guard among them",
+    "-p --print --output-format --input-format --no-session-persistence --bg --background": _NEEDED,
+    "--cloud --desktop --teleport --environment -h --help -v --version --": _NEEDED,
+}
+
+
+@dataclass
+class Request:
+    spec: str
+    name: str
+    # Where the caller is. On another host, its home stands for the home there.
+    caller_cwd: str
+    caller_home: str
+    cwd: str | None = None
+    parent: str | None = None
+    new: bool = False
+    resume: str | None = None
+    session_id: str | None = None
+    worktree: bool = False
+    model: str | None = None
+    group: str | None = None
+    agent: str | None = None
+    allow: list[str] = field(default_factory=list)
+    bypass: bool = False
+    plan: bool = False
+    progress: bool = False
+    teams: bool = False
+    ralph: int | None = None
+    push: bool = False
+    budget_usd: float | None = None
+    interactive: bool = False
+    slurm: bool = False
+    sbatch: list[str] = field(default_factory=list)
+    claude_args: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        check_name(self.name)
+        if self.group:
+            check_name(self.group, "group")
+        self.resume = _session_id("--resume", self.resume)
+        self.session_id = _session_id("--session-id", self.session_id)
+        if self.budget_usd is not None and not 0 < self.budget_usd < math.inf:
+            raise UnityError("--budget-usd must be an amount above 0.")
+        for flags, clash in {
+            "--ralph and --teams": self.ralph and self.teams,
+            "--resume and --new": self.resume and self.new,
+            "--resume and --session-id": self.resume and self.session_id,
+            "--interactive and --ralph": self.interactive and self.ralph,
+            "--interactive and --push": self.interactive and self.push,
+            "--interactive and --budget-usd": self.interactive and self.budget_usd,
+            "--interactive and --slurm": self.interactive and self.slurm,
+        }.items():
+            if clash:
+                raise UnityError(f"{flags} cannot be used together.")
+        if self.sbatch and not self.slurm:
+            raise UnityError("--sbatch needs --slurm.")
+        _check_claude_args(self.claude_args)
+
+    def save(self, record: Record) -> None:
+        write_private(record.path(SPEC), self.spec)
+        write_private(
+            record.path("request.json"),
+            files.dump_json({key: value for key, value in vars(self).items() if key != "spec"}),
+        )
+
+    @classmethod
+    def load(cls, record: Record) -> Request:
+        return cls(read_spec(record), **files.read_object(record.path("request.json")))
+
+
+def read_spec(record: Record) -> str:
+    with open(record.path(SPEC), "rb") as file:
+        return file.read().decode()
+
+
+def decode_spec(data: bytes, source: str) -> str:
+    """The task, exactly as it was given."""
+    if len(data) > MAX_SPEC_BYTES:
+        raise UnityError(
+            f"{source} is larger than the limit of {MAX_SPEC_BYTES >> 20} MB.",
+            fix="Leave the bulk in a file, and name that file in the task.",
+        )
+    try:
+        spec = data.decode()
+    except UnicodeDecodeError as error:
+        raise UnityError(f"{source} is not UTF-8 text (byte {error.start}).", fix="Save it as UTF-8.") from None
+    if not spec.removeprefix("\ufeff").strip():
+        raise UnityError(f"{source} is empty.")
+    return spec
+
+
+def _session_id(flag: str, text: str | None) -> str | None:
+    try:
+        return None if text is None else str(uuid.UUID(text.strip()))
+    except ValueError:
+        raise UnityError(f"{flag} takes a session's UUID, not {text!r}.") from None
+
+
+def _check_claude_args(args: list[str]) -> None:
+    if args and not args[0].startswith("-"):
+        raise UnityError(f"{args[0][:60]!r} is not a flag of `claude`.", fix="Give the task with -p or --spec-file.")
+    for arg in args:
+        # A short flag may have its value, or more flags, joined to it.
+        flag = arg[:2] if re.fullmatch(r"-\w\S*", arg) else arg.partition("=")[0]
+        for flags, instead in _OWNED_FLAGS.items():
+            if flag in flags.split():
+                raise UnityError(f"{flag} cannot be passed to `claude`: {instead}.")

@@ -1,0 +1,42 @@
+"""A record as commands and the board show it. These keys are a contract; a record's own fields are not."""
+
+from __future__ import annotations
+
+import shlex
+from typing import Any
+
+from unity_dispatch.records import LOG, Record
+
+
+def resume_command(record: Record) -> str:
+    account = f"CLAUDE_CONFIG_DIR={shlex.quote(record.config_dir)} " if record.config_dir else ""
+    return f"cd {shlex.quote(record.cwd)} && {account}claude --resume {record.session}"
+
+
+def view(record: Record, parent_name: str | None = None) -> dict[str, Any]:
+    name = record.name
+    return {
+        "name": name,
+        "status": record.status,
+        "session": record.session,
+        "summary": record.summary,
+        "cwd": record.cwd,
+        "project": record.project,
+        "branch": record.worktree["branch"] if record.worktree else None,
+        "group": record.group,
+        "parent": record.parent,
+        "parent_name": parent_name,
+        "interactive": record.interactive,
+        "waiting_for": record.waiting_for,
+        "round": record.round,
+        "rounds": record.rounds,
+        "cost": record.cost,
+        "started": record.started,
+        "ended": record.ended,
+        "notification": record.notification,
+        "slurm_job": record.slurm_job,
+        "log": record.path(LOG),
+        "host": None,
+        "attach": f"unity dispatch attach {name}",
+        "resume": resume_command(record),
+    }

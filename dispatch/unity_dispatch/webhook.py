@@ -1,0 +1,165 @@
+"""Telling OpenClaw that a run has settled."""
+
+from __future__ import annotations
+
+import ipaddress
+import json
+import os
+import re
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import platformdirs
+
+from unity_core import files
+from unity_core.errors import UnityError
+from unity_dispatch import records
+from unity_dispatch.records import Record
+
+SETTINGS = ("url", "token", "channel", "to")
+# The waits double from 2 s and add up to about a minute, well inside the five in which OpenClaw replays a key.
+RETRIES = 6
+QUICK_RETRIES = 1
+# OpenClaw may take 15 s to admit a request.
+ANSWER_SECONDS = 20
+_HANDOVER = "webhook.json"
+
+
+@dataclass
+class Webhook:
+    url: str
+    token: str
+    channel: str
+    to: str
+    # Where these settings were read, and so the only machine on which a loopback address means the gateway.
+    machine: str
+
+    def problem_here(self) -> str | None:
+        host = urlsplit(self.url).hostname or ""
+        try:
+            loopback = (address := ipaddress.ip_address(host)).is_loopback or address.is_unspecified
+        except ValueError:
+            loopback = host == "localhost"
+        if loopback and self.machine != socket.gethostname():
+            return f"{self.url} is on the loopback of {self.machine}, which {socket.gethostname()} cannot reach."
+        return None
+
+
+def settings_file() -> str:
+    return os.path.join(platformdirs.user_config_dir("unity-workflow"), "notify.json")
+
+
+def configured() -> Webhook | None:
+    """Each setting comes from its variable, or else from the user's file."""
+    saved = {key.strip().lower(): value for key, value in files.read_object(settings_file()).items()}
+    if unknown := saved.keys() - SETTINGS:
+        raise UnityError(f"{settings_file()} has the key {min(unknown)!r}, but takes only {', '.join(SETTINGS)}.")
+    url, token, channel, to = (
+        str(os.environ.get(f"UNITY_NOTIFY_{key.upper()}") or saved.get(key) or "").strip() for key in SETTINGS
+    )
+    if not url:
+        return None
+    for key, problem, found in (
+        ("url", "must be an http or https address with no password or query", not _is_plain_address(url)),
+        ("token", "is missing", not token),
+        ("token", "holds a character that a header cannot carry", not re.fullmatch("[ -~]*", token)),
+        ("to", "is missing, and OpenClaw refuses a channel without a recipient", channel and not to),
+    ):
+        if found:
+            raise UnityError(
+                f'The webhook\'s "{key}" {problem}.',
+                fix=f'Set UNITY_NOTIFY_{key.upper()}, or "{key}" in {settings_file()}',
+            )
+    if not (url := url.rstrip("/")).endswith("/agent"):
+        url += "/agent" if url.endswith("/hooks") else "/hooks/agent"
+    return Webhook(url, token, channel, to, socket.gethostname())
+
+
+def chosen(callers: dict[str, str] | None) -> Webhook | None:
+    """This machine's own webhook, or else the one that a caller on another machine sent along."""
+    return configured() or (Webhook(**callers) if callers else None)
+
+
+def _is_plain_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and not {*"@?#"} & {*url}
+    except ValueError:
+        return False
+
+
+def hand_over(record: Record, webhook: Webhook) -> None:
+    """A file, since a session can read its parents' environment, and anyone their command lines."""
+    records.write_private(record.path(_HANDOVER), files.dump_json(vars(webhook)))
+
+
+def take_over(record: Record) -> Webhook | None:
+    settings = files.read_state(record.path(_HANDOVER))
+    files.remove(record.path(_HANDOVER))
+    return Webhook(**settings) if settings else None
+
+
+def _body(record: Record, webhook: Webhook) -> bytes:
+    """Only what stays the same once the run has settled: a key is replayed for an unchanged body alone."""
+    body = {
+        "message": f'Unity dispatch "{record.name}" {record.status}.\n'
+        f"Machine: {record.machine}\nFolder: {record.cwd}\nRun: {record.run}\n\n{record.summary}",
+        "name": "Unity",
+        "agentId": record.agent,
+        "sessionKey": f"hook:unity:{record.name}",
+        "sessionMode": "persistent",
+    }
+    recipient = {key: value for key, value in (("channel", webhook.channel), ("to", webhook.to)) if value}
+    return json.dumps(body | recipient, ensure_ascii=False).encode("utf-8", "replace")
+
+
+def _post(record: Record, webhook: Webhook, retries: int) -> tuple[bool, str]:
+    import urllib3  # Only whoever settles a run needs it.
+
+    retry = urllib3.Retry(
+        total=retries,
+        backoff_factor=1,
+        retry_after_max=10 * retries,
+        status_forcelist=(408, 409, 429, 500, 502, 503, 504),
+        allowed_methods=None,
+        raise_on_status=False,
+    )
+    headers = {
+        "Authorization": f"Bearer {webhook.token}",
+        "Content-Type": "application/json",
+        "Idempotency-Key": f"unity:{record.name}:{record.run}",
+    }
+    try:
+        answer = urllib3.request(
+            "POST",
+            webhook.url,
+            body=_body(record, webhook),
+            headers=headers,
+            retries=retry,
+            redirect=False,
+            timeout=urllib3.Timeout(connect=3, read=ANSWER_SECONDS),
+        )
+    except urllib3.exceptions.HTTPError as error:
+        return False, f"No answer from {webhook.url}: {getattr(error, 'reason', error)}"
+    text = answer.data.decode("utf-8", "replace").replace(webhook.token, "[token]")
+    return 200 <= answer.status < 300, f"HTTP {answer.status} {text[:500].strip()}"
+
+
+def deliver(record: Record, webhook: Webhook | None, retries: int = RETRIES) -> dict[str, str]:
+    """Post the outcome, and record the answer."""
+    if not webhook:
+        sent, answer = False, "No webhook was configured where the end of this run was noticed."
+    elif problem := webhook.problem_here():
+        sent, answer = False, problem
+    else:
+        sent, answer = _post(record, webhook, retries)
+    return record_answer(record, sent, answer)
+
+
+def record_answer(record: Record, sent: bool, answer: str) -> dict[str, str]:
+    notification = {"state": "sent" if sent else "failed", "answer": answer}
+    with suppress(UnityError), records.editing(record.run_folder) as current:  # It may have been cleaned meanwhile.
+        current.notification = notification
+    return notification
