@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
-import json
 import os
-from functools import cached_property
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from functools import cached_property
     from typing import Any
 
     from unity_core.config import Config
     from unity_core.laws import Law
     from unity_core.project import Project
     from unity_core.session import Session
+else:
+
+    class cached_property:
+        """Importing functools for its own would add a third to the status line's time."""
+
+        def __init__(self, compute):
+            self.compute = compute
+
+        def __get__(self, event, owner):
+            value = vars(event)[self.compute.__name__] = self.compute(event)
+            return value
+
 
 # The client replaces longer context with its first 2,000 characters and a file path.
 CONTEXT_CAP = 10_000
@@ -108,4 +119,8 @@ class Reply:
         )
         if self.notices:
             output["systemMessage"] = "\n".join(self.notices)
-        return json.dumps(output) if output else self.text
+        if not output:
+            return self.text
+        import json
+
+        return json.dumps(output)

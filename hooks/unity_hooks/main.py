@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import sys
 
+from unity_core import quick_json
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 
 # Each step is a module here with `run(event, reply)`.
@@ -35,7 +35,7 @@ def main() -> int:
         return 1
     reply = Reply()
     try:
-        event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace")))
+        event = Event(quick_json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
     except (ValueError, AttributeError, RecursionError, OSError) as error:
         event = Event({"cwd": "."})
         _failed(HOOKS[name][0], event, reply, error)

@@ -13,14 +13,20 @@ from unity_hooks.event import Event, Reply
 def run(event: Event, reply: Reply) -> None:
     if not (env_file := os.environ.get("CLAUDE_ENV_FILE")):
         return
-    program = os.path.join(os.path.dirname(sys.executable), "unity.exe" if sys.platform == "win32" else "unity")
     # The client's folder for this session: it clears it away, and no other machine or install shares it.
     folder = os.path.join(os.path.dirname(os.path.abspath(env_file)), "unity-bin")
-    script = f'#!/bin/sh\nexec {shlex.quote(shell_path(program))} "$@"\n'
+    script = f'#!/bin/sh\nexec {shlex.quote(shell_path(_program()))} "$@"\n'
     files.write_atomic(os.path.join(folder, "unity"), os.fsencode(script), mode=0o700)
     line = f'export PATH={shlex.quote(shell_path(folder))}:"$PATH"\n'
     if line not in files.read_text(env_file):
         journal.append_lines(env_file, os.fsencode(line))
+
+
+def _program() -> str:
+    """Beside the link that the hook was started by, which outlives an upgrade; else in the hook's environment."""
+    name = "unity.exe" if sys.platform == "win32" else "unity"
+    linked = os.path.join(os.path.dirname(os.path.abspath(sys.argv[0])), name)
+    return linked if os.path.exists(linked) else os.path.join(os.path.dirname(sys.executable), name)
 
 
 def shell_path(path: str) -> str:

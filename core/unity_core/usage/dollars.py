@@ -32,7 +32,7 @@ def spent_in_run(cost: Cost, own_counts: Sequence[int], family: list[Cost]) -> d
     # One that was closed without a request has just what it inherited.
     if not any(own_counts) and any(other is not cost and other.usd == cost.usd for other in family):
         return {}
-    base = max(resumed or inherited, key=lambda other: other.usd, default=None)
+    base = max(resumed or inherited, key=lambda other: sum(other.counts), default=None)
     before = base.models if base else {}
     # The total names a model with its context size, as in "name[1m]"; replies do not.
     spent: dict[str, float] = defaultdict(float)

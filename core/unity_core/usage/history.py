@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from unity_core import journal
 from unity_core.usage import COUNTS, FILE
 
@@ -36,6 +38,7 @@ class History:
     def __init__(self, project: Project) -> None:
         self.requests: dict[str, Request] = {}
         self.costs: dict[tuple[str, int, float], Cost] = {}
+        self.requests_of: Counter[str] = Counter()  # By session.
         self._origins: dict[Origin, Origin] = {}
         try:
             with open(project.path(FILE), "rb") as file:
@@ -73,6 +76,7 @@ class History:
         )
         earlier = self.requests.setdefault(entry["id"], request)
         if earlier is request:
+            self.requests_of[origin[0]] += 1
             return True
         # The first line decides who is credited. If it came from a fork's copy, the original knows the tasks.
         adds_tasks = origin[0] == earlier[0][0] and origin[3] and not earlier[0][3]

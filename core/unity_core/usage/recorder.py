@@ -21,7 +21,7 @@ class Recorder:
 
     - `transcript` and `places`: the main file, and how far each file has been read.
     - `in_step`: nothing past those places is in the usage file, so a turn need not read that file.
-    - `ends`: the first and the last request recorded, to notice a usage file that has lost lines.
+    - `requests`: how many of the session's own were recorded, to notice a usage file that has lost lines.
     - `answered`: the reply that ends this turn has been read.
     - `turn`, `last_turn` and `total`: counts for the banner.
     """
@@ -56,8 +56,8 @@ class Recorder:
         if not (transcript := transcript or self.state.get("transcript")):
             return
         self.state["transcript"] = transcript
-        if self.known and not all(end in self.known.requests for end in self.state.get("ends", ())):
-            self.state |= {"places": {}, "ends": [], "in_step": False}
+        if self.known and self.known.requests_of[self.session.id] < self.state.get("requests", 0):
+            self.state["places"] = {}
         timeline = Timeline(self.session)
         for path in (transcript, *side_files(transcript)):
             place = self.state.setdefault("places", {}).setdefault(path, {})
@@ -70,15 +70,16 @@ class Recorder:
                     self._save()
             if path == transcript and reader.answered is not None:
                 self.state["answered"] = reader.answered
+        if self.known:
+            self.state["requests"] = self.known.requests_of[self.session.id]
         # A fork's file may come late, and then starts with copies.
-        if self.state.get("ends"):
+        if self.state.get("requests"):
             self.state["in_step"] = True
 
     def _record(self, entries: list[dict[str, Any]], timeline: Timeline) -> None:
         for entry in entries:
             entry["session"] = entry.get("session") or self.session.id
             if entry["type"] == "request":
-                self.state["ends"] = [(self.state.get("ends") or [entry["id"]])[0], entry["id"]]
                 own = entry["session"] == self.session.id
                 entry["tasks"] = timeline.tasks_at(entry["time"]) if own else []
                 entry["branch"] = entry["branch"] or (timeline.branch if own else None)
@@ -90,6 +91,7 @@ class Recorder:
             history.append(self.session.project, entries)
         own_requests = {e["id"]: e for e in entries if e["type"] == "request" and e["session"] == self.session.id}
         if own_requests:
+            self.state["requests"] = self.state.get("requests", 0) + len(own_requests)
             gained = [sum(entry[name] for entry in own_requests.values()) for name in COUNTS]
             for key in ("turn", "total"):
                 self.state[key] = [sum(pair) for pair in zip(self.state.get(key) or [0] * 4, gained, strict=True)]

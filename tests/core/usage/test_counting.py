@@ -1,0 +1,180 @@
+"""Every request counts once, whenever and however often its lines are read."""
+
+import json
+import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.support.harness import COUNTS, PlayedSession, line, recorded, reply_row, rows, totals_of, transcripts_folder
+from unity_core import journal
+from unity_core.project import Project
+from unity_core.session import Session
+from unity_core.usage import recorder
+from unity_core.usage.history import History
+from unity_core.usage.report import usage_report
+
+CAPTURED = Path(__file__).parent / "data/transcripts"
+CASES = sorted(path.name for path in CAPTURED.iterdir() if path.is_dir())
+USAGE_FILE = ".claude/.session-usage.jsonl"
+
+
+def lay_out(case, project):
+    shutil.copytree(CAPTURED / case / "projects/-home-dev-project", transcripts_folder(project))
+    return json.loads((CAPTURED / case / "expected.json").read_text())
+
+
+def catch_up(folder, transcript):
+    with recorder.Recorder(Session(Project(str(folder)), transcript.stem)) as session_recorder:
+        session_recorder.catch_up(str(transcript))
+    return usage_report(History(Project(str(folder))))["totals"]
+
+
+def served(expected):
+    return {name: expected[name] for name in ("requests", *COUNTS)}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_transcripts_from_before_the_install_match_what_was_served(project, case):
+    expected = lay_out(case, project)
+    report = project.unity_json("usage", "--by", "session")
+    assert report["totals"] == served(expected["totals"])
+    assert report["cache_hit_ratio"] == pytest.approx(expected["cache_hit_ratio"], abs=1e-6)
+    assert {row["key"]: served(row) for row in report["rows"]} == {
+        session: served(counts) for session, counts in expected["by_session"].items()
+    }
+    assert len(recorded(project)) == expected["totals"]["requests"]
+    if case != "fork":
+        assert [report["cost_usd"]] == [
+            pytest.approx(cost["totalCostUSD"]) for cost in expected["last_cost_state"].values()
+        ]
+
+
+@pytest.mark.parametrize("fork_first", [False, True])
+def test_hooks_credit_a_forks_copies_to_the_parent_in_either_order(project, fork_first):
+    expected = lay_out("fork", project)
+    for session_id in sorted(expected["by_session"], reverse=not fork_first):
+        PlayedSession(project, session_id).stop()
+    assert totals_of(recorded(project)) == served(expected["totals"])
+    shutil.rmtree(transcripts_folder(project))
+    assert rows(project, "session") == {key: counts["output_tokens"] for key, counts in expected["by_session"].items()}
+    # The fork's own total holds the 0.022592 that its parent had spent by then.
+    assert sorted(rows(project, "session", "cost_usd").values()) == pytest.approx([0.036344 - 0.022592, 0.037248])
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_transcripts_that_arrive_in_random_pieces_give_the_same_totals(tmp_path, case, monkeypatch):
+    monkeypatch.setattr(recorder, "BATCH", 2)
+    source = CAPTURED / case / "projects/-home-dev-project"
+    for seed in range(5):
+        chance, folder = random.Random(seed), tmp_path / str(seed)
+        waiting = {path.relative_to(source): path.read_bytes() for path in sorted(source.rglob("*.jsonl*"))}
+        while waiting:
+            name, size = chance.choice(list(waiting)), chance.randrange(1, 4000)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open("ab") as file:
+                file.write(waiting[name][:size])
+            waiting[name] = waiting[name][size:]
+            if not waiting[name]:
+                del waiting[name]
+            totals = catch_up(folder, folder / f"{Path(name.parts[0]).stem}.jsonl")
+        assert totals == served(json.loads((CAPTURED / case / "expected.json").read_text())["totals"]), seed
+
+
+def test_the_largest_value_of_each_field_wins_in_any_order(tmp_path):
+    copies = [(0, 0, 0, 0), (5, 50, 500, 1), (5, 50, 500, 80)]
+    for seed in range(10):
+        lines = [line(reply_row(counts, key=key)) for key in "abc" for counts in copies]
+        random.Random(seed).shuffle(lines)
+        transcript = tmp_path / f"{seed}.jsonl"
+        transcript.write_text("".join(lines))
+        assert list(catch_up(tmp_path / f"project-{seed}", transcript).values()) == [3, 15, 150, 1500, 240]
+
+
+def test_what_is_not_recognised_is_skipped(tmp_path, monkeypatch):
+    monkeypatch.setattr(journal, "MAX_LINE_BYTES", 5000)
+    junk = [
+        '["usage"]\n',
+        '{"usage": \n',
+        "\0\0\0\n",
+        "[" * 4000 + '"usage"\n',
+        line({"type": "assistant", "message": "usage"}),
+        line({"type": "assistant", "message": {"id": "x", "usage": {"input_tokens": "9", "output_tokens": -1}}}),
+        line({"type": "user", "toolUseResult": {"usage": {"output_tokens": 999}}}),
+        line({"type": "cost-state", "totalCostUSD": None, "modelUsage": []}),
+        line({"type": "user", "usage": "x" * 20_000}),
+    ]
+    transcript = tmp_path / "one.jsonl"
+    good = line(reply_row()).replace("\n", "\r\n")
+    transcript.write_bytes(("\ufeff" + good + "".join(junk) + json.dumps(reply_row()) + "\n").encode())
+    assert list(catch_up(tmp_path, transcript).values()) == [2, 20, 200, 1780, 14]
+
+
+def test_nested_agents_and_advisors_count(project):
+    session = PlayedSession(project)
+    advised = reply_row()
+    advised["message"]["usage"]["iterations"] = [
+        {"type": "message", "output_tokens": 7},
+        {"type": "advisor_message", "model": "model-b", "input_tokens": 3, "output_tokens": 30},
+    ]
+    session.log(advised)
+    nested = session.transcript.with_suffix("") / "subagents/workflows/run-1/agent-a.jsonl"
+    nested.parent.mkdir(parents=True)
+    nested.write_text(line(reply_row((1, 1, 1, 500), model="model-c")))
+    assert rows(project, "model") == {"model-a": 7, "model-b": 30, "model-c": 500}
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_a_rewritten_transcript_is_read_again_without_double_counting(tmp_path, kept):
+    transcript = tmp_path / "one.jsonl"
+    old = [line(reply_row()) for _ in range(3)]
+    transcript.write_text("".join(old))
+    catch_up(tmp_path, transcript)
+    transcript.write_text(old[0] * kept + "".join(line(reply_row()) for _ in range(2 + 2 * kept)))
+    assert catch_up(tmp_path, transcript)["requests"] == len(recorded(tmp_path)) == 5 + 2 * kept
+
+
+@pytest.mark.parametrize("damage", ["deleted", "torn", "state lost"])
+def test_damage_is_repaired_from_the_transcripts(project, damage):
+    session = PlayedSession(project)
+    session.log(reply_row(), reply_row())
+    session.stop()
+    if damage == "deleted":
+        (project / USAGE_FILE).unlink()
+    elif damage == "torn":
+        project.write(USAGE_FILE, project.read(USAGE_FILE)[:-30])
+    else:
+        shutil.rmtree(project / ".claude/.unity-state")
+    session.log(reply_row())
+    session.stop()
+    assert project.unity_json("usage")["totals"]["requests"] == 3
+    assert project.read(USAGE_FILE).count("}\n") == 3
+
+
+def test_sessions_that_record_at_once_leave_whole_lines_and_no_repeats(project):
+    sessions = [PlayedSession(project, f"session-{number}") for number in range(4)]
+    for session in sessions:
+        session.log(*(reply_row() for _ in range(500)))
+    with ThreadPoolExecutor(9) as pool:
+        jobs = [pool.submit(session.stop) for session in sessions * 2] + [pool.submit(project.unity, "usage")]
+    assert [job.exception() for job in jobs] == [None] * 9
+    entries = recorded(project)
+    assert len(entries) == len({entry["id"] for entry in entries}) == 2000
+
+
+def test_the_stored_format_keeps_opening(project):
+    project.write(
+        USAGE_FILE,
+        '\ufeff{"type":"request","id":"a","model":"m","source":"main","time":"2026-01-31T12:00:00.000Z","session":"s",'
+        '"branch":"main","tasks":["Ship"],"input_tokens":1,"cache_creation_input_tokens":2,'
+        '"cache_read_input_tokens":3,"output_tokens":4,"added_later":true}\r\n\r\n'
+        '{"type":"added-later"}\n{"type":"request","id":"damaged"}\n'
+        '{"type":"cost","time":"2026-01-31T12:00:01.000Z","started":1,"usd":0.5,"models":{"m":{"usd":0.5,'
+        '"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":3,"output_tokens":4}},'
+        '"unknown_price":false,"session":"s"}',
+    )
+    report = project.unity_json("usage", "--by", "task")
+    assert list(report["totals"].values()) == [1, 1, 2, 3, 4]
+    assert [(row["key"], row["cost_usd"], row["cache_hit_ratio"]) for row in report["rows"]] == [("Ship", 0.5, 0.5)]
