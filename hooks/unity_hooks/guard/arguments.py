@@ -1,0 +1,45 @@
+"""A program's arguments, split the way getopt does it."""
+
+from __future__ import annotations
+
+
+class Arguments:
+    """`valued` lists the options that take a value. With `in_order`, the first operand ends the options."""
+
+    def __init__(self, args: list[str], valued: str = "", *, in_order: bool = False) -> None:
+        self.options: list[tuple[str, str]] = []
+        self.operands: list[str] = []
+        self.before_dashes: int | None = None  # How many operands precede `--`.
+        takes_value = valued.split()
+        rest = iter(args)
+        for arg in rest:
+            if arg == "--":
+                self.before_dashes = len(self.operands)
+                self.operands += rest
+            elif arg == "-" or not arg.startswith("-"):
+                self.operands.append(arg)
+                if in_order:
+                    self.operands += rest
+            elif arg.startswith("--") or arg in takes_value:
+                name, equals, value = arg.partition("=")
+                self.options.append((name, next(rest, "") if name in takes_value and not equals else value))
+            else:
+                for position, letter in enumerate(arg[1:], 2):
+                    if f"-{letter}" in takes_value:
+                        self.options.append((f"-{letter}", arg[position:] or next(rest, "")))
+                        break
+                    self.options.append((f"-{letter}", ""))
+
+    def has(self, *names: str) -> bool:
+        return any(name in names for name, _ in self.options)
+
+    def abbreviates(self, long_name: str) -> bool:
+        """GNU programs and git accept any unambiguous start of a long option."""
+        return any(len(name) > 2 and long_name.startswith(name) for name, _ in self.options)
+
+    def values(self, *names: str) -> list[str]:
+        return [value for name, value in self.options if name in names]
+
+    def value(self, *names: str) -> str | None:
+        values = self.values(*names)
+        return values[-1] if values else None

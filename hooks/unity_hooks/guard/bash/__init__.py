@@ -1,0 +1,1 @@
+"""Bash: a parser, and an interpreter that follows a script without running it."""

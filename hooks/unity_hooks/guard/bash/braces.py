@@ -1,0 +1,60 @@
+"""Brace expansion: `a{b,c}` and `{1..3}`."""
+
+from __future__ import annotations
+
+import re
+
+from unity_hooks.guard.bash.syntax import Text, Word, plain
+from unity_hooks.guard.limits import Budget
+from unity_hooks.guard.marks import SOME
+
+MAX_SEQUENCE = 32
+
+
+def expand_braces(word: Word, budget: Budget) -> list[Word]:
+    atoms: Word = []
+    for part in word:
+        if isinstance(part, Text) and not part.quoted:
+            atoms += [Text(piece) for piece in re.split(r"([{,}])", part.text) if piece]
+        else:
+            atoms.append(part)
+    return [_joined(result) for result in _expanded(atoms, budget)]
+
+
+def _expanded(atoms: Word, budget: Budget) -> list[Word]:
+    budget.spend(1 + len(atoms) // 8)
+    open_groups: list[list[int]] = []  # The positions of each open brace and of its commas.
+    for position, atom in enumerate(atoms):
+        text = plain([atom])
+        if text == "{":
+            open_groups.append([position])
+        elif text == "," and open_groups:
+            open_groups[-1].append(position)
+        elif text == "}" and open_groups:
+            marks = [*open_groups.pop(), position]
+            choices = [atoms[marks[index] + 1 : marks[index + 1]] for index in range(len(marks) - 1)]
+            if len(choices) > 1 or (choices := _sequence(plain(choices[0]))):
+                with budget.nesting:
+                    words = [atoms[: marks[0]] + choice + atoms[position + 1 :] for choice in choices]
+                    return [result for word in words for result in _expanded(word, budget)]
+    return [atoms]
+
+
+def _sequence(text: str) -> list[Word]:
+    if letters := re.fullmatch(r"([a-zA-Z])\.\.([a-zA-Z])", text):
+        low, high = sorted(map(ord, letters.groups()))
+        return [[Text(chr(code), True)] for code in range(low, high + 1)]
+    numbers = re.fullmatch(r"(-?\d{1,18})\.\.(-?\d{1,18})(\.\.-?\d+)?", text)
+    if not numbers:
+        return []
+    low, high = sorted((int(numbers[1]), int(numbers[2])))
+    if high - low >= MAX_SEQUENCE or numbers[3]:
+        return [[Text(SOME)]]
+    width = len(numbers[1]) if numbers[1].startswith("0") else 0
+    return [[Text(str(number).zfill(width))] for number in range(low, high + 1)]
+
+
+def _joined(atoms: Word) -> Word:
+    """Put the leading text back together, since `~` is recognised there."""
+    count = next((index for index, atom in enumerate(atoms) if not plain([atom])), len(atoms))
+    return [Text("".join(plain([atom]) for atom in atoms[:count])), *atoms[count:]] if count else atoms

@@ -1,0 +1,108 @@
+"""The value of `$name` and of `${name...}` with its operators."""
+
+from __future__ import annotations
+
+import re
+
+from unity_hooks.guard.bash.syntax import Parameter, Text, plain
+from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.bash.expansion import Expansion
+    from unity_hooks.guard.bash.state import Values
+
+_NUMBERS = {"$", "!", "?", "RANDOM", "SRANDOM", "BASHPID", "PPID", "UID", "EUID", "SECONDS", "LINENO", "EPOCHSECONDS"}
+# The shell, or any login, sets these.
+_NAMES = {"USER", "LOGNAME", "HOSTNAME", "OSTYPE", "BASH_VERSION", "PIPESTATUS"}
+MAX_TRIMMED = 1024
+
+
+def values_of(parameter: Parameter, expansion: Expansion) -> Values:
+    values = _selected(parameter, expansion)
+    operator = parameter.operator.removeprefix(":") or parameter.operator
+    missing = not (any(values) if parameter.operator.startswith(":") else values)
+    if parameter.prefix or not parameter.name:
+        expansion.text(parameter.operand)
+        if parameter.prefix == "!" and parameter.index is None and values and is_known(values[0]):
+            return expansion.state.get(values[0])
+        return (SOME,) if parameter.prefix == "#" else (UNKNOWN,)
+    if operator == "+":
+        return () if missing else (expansion.text(parameter.operand),)
+    if operator in ("-", "="):
+        if missing:
+            values = (expansion.text(parameter.operand),)
+            if operator == "=":
+                expansion.state = expansion.state.assign(parameter.name, values)
+        return values
+    if not values and (parameter.is_list or parameter.name == "*"):
+        return values
+    if not values or (missing and operator == "?"):
+        values = (expansion.missing(parameter.name, required=operator == "?"),)
+    if operator in ("", "?"):
+        return values
+    if operator == ":":
+        return _sliced(parameter, values, expansion.text(parameter.operand))
+    return tuple(_edited(value, parameter, expansion) for value in values)
+
+
+def _selected(parameter: Parameter, expansion: Expansion) -> Values:
+    name, state = parameter.name, expansion.state
+    if name in ("@", "*"):
+        return state.get("@")
+    if name == "#":
+        return (str(len(state.get("@"))),) if all(map(is_known, state.get("@"))) else (SOME,)
+    if name.isdigit() and len(name) < 5:
+        return (state.get("0") + state.get("@"))[int(name) : int(name) + 1]
+    values = state.get(name) or ((SOME,) if name in _NUMBERS or name in _NAMES else ())
+    if parameter.index is None:
+        return values[:1]
+    index = expansion.text(parameter.index)
+    if index in ("@", "*"):
+        return values
+    index = (state.get(index) or (index,))[0]
+    if re.fullmatch(r"-?[0-9]{1,9}", index) and UNKNOWN not in values:
+        return values[int(index) :][:1]
+    return (UNKNOWN,)
+
+
+def _sliced(parameter: Parameter, values: Values, operand: str) -> Values:
+    bounds = re.fullmatch(r" *(-?[0-9]{1,9})(?::([0-9]{1,9}))?", operand)
+    if not bounds:
+        return (UNKNOWN,)
+    start, length = int(bounds[1]), int(bounds[2]) if bounds[2] else None
+    if parameter.is_list:
+        return values[start - (parameter.name == "@" and start > 0) :][:length]
+    return (values[0][start:][:length] if is_known(values[0]) else UNKNOWN if UNKNOWN in values[0] else SOME,)
+
+
+def _edited(value: str, parameter: Parameter, expansion: Expansion) -> str:
+    from unity_hooks.guard.globbing import is_pattern, matches
+
+    operator = parameter.operator
+    if operator[0] in "^,":
+        changed = value.upper() if operator[0] == "^" else value.lower()
+        return changed if len(operator) == 2 else changed[:1] + value[1:]
+    if operator[0] == "/":
+        pattern, replacement = _replacement(parameter, expansion)
+        if is_pattern(pattern) or operator in ("/#", "/%"):
+            return UNKNOWN
+        expansion.trace.budget.spend_text(value.count(pattern) * len(replacement))
+        return value.replace(pattern, replacement, -1 if operator == "//" else 1) if pattern else value
+    pattern = expansion.pattern(parameter.operand)
+    if operator[0] not in "#%" or len(value) > MAX_TRIMMED or UNKNOWN in value + pattern:
+        return UNKNOWN
+    cuts = range(len(value) + 1)
+    for cut in cuts if operator in ("#", "%%") else reversed(cuts):
+        if matches(value[:cut] if operator[0] == "#" else value[cut:], pattern):
+            return value[cut:] if operator[0] == "#" else value[:cut]
+    return value
+
+
+def _replacement(parameter: Parameter, expansion: Expansion) -> tuple[str, str]:
+    word = parameter.operand
+    for index, part in enumerate(word):
+        before, slash, after = plain([part]).partition("/")
+        if slash:
+            return expansion.pattern([*word[:index], Text(before)]), expansion.text([Text(after), *word[index + 1 :]])
+    return expansion.pattern(word), ""

@@ -1,0 +1,134 @@
+"""Weighing a command's effects against the real project."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core import git
+from unity_core.options.guard import ASK, DENY, RULES
+from unity_hooks.guard import paths
+from unity_hooks.guard.effects import BranchLoss, Change, Discard, Effect, Hazard
+from unity_hooks.guard.marks import UNKNOWN, readable
+from unity_hooks.guard.places import Places, is_disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_core.config import Config
+    from unity_core.project import Project
+    from unity_hooks.guard.trace import Trace
+
+# Not a rule that can be switched off: the guard could not tell what the command does.
+UNREADABLE = "unreadable"
+
+
+class Finding:
+    def __init__(self, rule: str, target: str, unset: list[str] | None = None) -> None:
+        self.rule = rule
+        self.verdict = RULES[rule][0] if rule in RULES else ASK
+        self.target = readable(target)[:500]
+        self.unset = list(dict.fromkeys(unset or []))
+
+    @property
+    def reason(self) -> str:
+        if self.rule == UNREADABLE:
+            return f"Cannot check this command: {self.target}."
+        unset = "".join(f" ${name} is not set." for name in self.unset[:3])
+        return f"This would {RULES[self.rule][1]}: {self.target}" + (f"\n{unset.strip()}" if unset else "")
+
+
+def judge(trace: Trace, command: str, project: Project, config: Config) -> list[Finding]:
+    """The rules that the command breaks, each once, the gravest first."""
+    allowed = config.get("guard.allowed_commands")
+    if not config.get("guard.enabled") or command.strip() in map(str.strip, allowed):
+        return []
+    effects = trace.effects
+    if allowed:
+        from unity_hooks.guard.allowance import is_allowed
+
+        effects = [effect for effect in effects if not is_allowed(effect.call, allowed)]
+    findings = {UNREADABLE: Finding(UNREADABLE, trace.problem)} if trace.problem else {}
+    for finding in Judge(trace, project, config).weigh(effects):
+        if config.get(f"guard.rules.{finding.rule}"):
+            findings.setdefault(finding.rule, finding)
+    return sorted(findings.values(), key=lambda finding: finding.verdict != DENY)
+
+
+class Judge:
+    def __init__(self, trace: Trace, project: Project, config: Config) -> None:
+        self.trace = trace
+        self.config = config
+        self.places = Places(project, config, trace)
+
+    def weigh(self, effects: list[Effect]) -> Iterator[Finding]:
+        yield from self._emptied_folders([effect for effect in effects if isinstance(effect, Change)])
+        losses = None
+        for effect in effects:
+            if isinstance(effect, Hazard):
+                yield Finding(effect.rule, effect.target)
+            elif isinstance(effect, Change):
+                if rule := self._rule_for(effect):
+                    yield Finding(rule, effect.path, effect.call.unset)
+            elif isinstance(effect, Discard | BranchLoss):
+                from unity_hooks.guard.losses import Losses
+
+                losses = losses or Losses(self.trace, self.places, self.config)
+                yield from (Finding(rule, target) for rule, target in losses.of(effect))
+
+    def _rule_for(self, change: Change) -> str | None:
+        places, path = self.places, change.path
+        if path.startswith(UNKNOWN):
+            return "unknown-target" if change.kind == "delete" and change.recursive else None
+        # Of a path that is partly unknown, the folder before that part is as much as can be told.
+        folder = paths.parent(path[: path.index(UNKNOWN)]) if UNKNOWN in path else ""
+        whole = paths.parent(path) if change.swept or paths.name_of(path) in ("*", "*.*") else path
+        if change.kind == "permissions":
+            return "recursive-permissions" if places.has_shared_permissions(whole) else None
+        if change.kind not in ("delete", "move"):
+            return "disk" if is_disk(path) else self._rule_for_writing(change)
+        rule = places.rule_for_deleting(path)
+        if change.kind == "move":
+            thrown_away = change.destination.startswith("/dev/null") or places.is_disposable(change.destination)
+            return None if rule == "outside-project" and not thrown_away else rule
+        if folder and change.recursive and not rule and paths.join(folder, UNKNOWN) in path + "/":
+            return "unknown-target" if places.rule_for_deleting(folder) else None
+        return rule
+
+    def _rule_for_writing(self, change: Change) -> str | None:
+        places, path = self.places, change.path
+        rule = places.rule_inside(path)
+        if rule == "git-dir" and (change.kind not in ("empty", "overwrite") or paths.name_of(path) == "config"):
+            return None
+        if rule or change.kind != "empty" or path.startswith(("/dev/", "/proc/", "/sys/")):
+            return rule
+        # Emptying a file loses as much as deleting it.
+        return places.rule_for_deleting(path) if change.call.name != ":" or os.path.lexists(path) else None
+
+    def _emptied_folders(self, changes: list[Change]) -> Iterator[Finding]:
+        """Protected folders that stay, but lose all that is in them."""
+        removed: dict[str, list[Change]] = {}
+        for change in changes:
+            folder = paths.parent(change.path)
+            tidying = change.kind == "move" and paths.within(change.destination, folder)
+            if change.kind in ("delete", "move", "empty") and not tidying and not change.path.startswith(UNKNOWN):
+                removed.setdefault(folder, []).append(change)
+        for folder, inside in removed.items():
+            swept = any(change.swept or paths.name_of(change.path) in ("*", "*.*") for change in inside)
+            if not swept and len(inside) < 2:
+                continue
+            rule = self.places.rule_for_deleting(folder)
+            if not rule or RULES[rule][0] != DENY or folder in self.places.temps:
+                continue
+            if swept or self._is_everything(folder, {paths.name_of(change.path).casefold() for change in inside}):
+                yield Finding(rule, f"everything in {folder}", inside[0].call.unset)
+
+    def _is_everything(self, folder: str, names: set[str]) -> bool:
+        visible = {name.casefold() for name in self.trace.disk.names(folder) if not name.startswith(".")}
+        if len(names & visible) < 2:
+            return False
+        if not visible <= names and folder in self.places.roots:
+            # Build output that is left behind is no comfort.
+            tracked = (git.run(folder, "ls-tree", "-z", "--name-only", "HEAD") or "").casefold().split("\0")
+            visible = visible.intersection(tracked) or visible
+        return len(visible) > 1 and len(visible - names) <= (len(visible) > 3)

@@ -1,0 +1,162 @@
+"""What a path is to this project and this user, and so which rule deleting it would break."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from unity_core import git
+from unity_core.project import CONFIG, PRESERVED, RECORD, Project, client_config_dir
+from unity_hooks.guard import paths
+from unity_hooks.guard.marks import SOME, UNKNOWN
+from unity_hooks.guard.paths import key, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_core.config import Config
+    from unity_hooks.guard.trace import Trace
+
+# Everything in these is the system's.
+_SYSTEM = (
+    "bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "libx32", "nix", "opt", "proc", "root", "run", "sbin",
+    "snap", "srv", "sys", "usr", "var", "applications", "library", "private", "system",
+)  # fmt: skip
+_WINDOWS_SYSTEM = frozenset(("windows", "program files", "program files (x86)", "programdata", "boot", "recovery"))
+_HOMES = ("home", "users")
+_MOUNTS = ("mnt", "media", "volumes", "tmp")
+_TEMP = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
+_DRIVE_TEMPS = (["temp"], ["tmp"], ["windows", "temp"])
+_NOT_DISKS = (
+    "null", "zero", "full", "random", "urandom", "std", "tty", "pts", "fd", "shm", "tcp", "udp", "console",
+    "kmsg", "log", "cu.", "serial", "mqueue", "pipe", "clipboard",
+)  # fmt: skip
+_GIT_VITALS = ("head", "index", "config", "packed-refs", "objects", "refs", "logs", "modules", "worktrees", "lfs")
+_GIT_RENEWABLE = ("refs/remotes", "refs/original", "objects/info", "logs/refs/remotes", "lfs/tmp", "lfs/cache")
+_SETTINGS = ("settings.json", "settings.local.json", CONFIG, RECORD)
+
+
+class Places:
+    def __init__(self, project: Project, config: Config, trace: Trace) -> None:
+        self.trace = trace
+        self.disk = trace.disk
+        self.home = self.disk.resolve(trace.home, None)
+        self.root = paths.real(project.work_root)
+        self.roots = list(dict.fromkeys((self.root, paths.real(project.root))))
+        checkouts = [checkout.replace(os.sep, "/") for root in self.roots if (checkout := git.checkout_root(root))]
+        self.git_dirs = self._spellings([f"{folder}/.git" for folder in self.roots + checkouts])
+        self.claude_dirs = self._spellings([f"{root}/.claude" for root in self.roots])
+        settings = [f"{root}/.claude/{name}" for root in self.roots for name in _SETTINGS]
+        self.settings = set(map(key, self._spellings([*settings, f"{paths.real(client_config_dir())}/settings.json"])))
+        self.protected = self._chosen(config.get("guard.protected_paths"))
+        self.disposable = self._chosen(config.get("guard.disposable_paths"))
+        temps = self._spellings([trace.temp, *_TEMP, f"{self.home}/AppData/Local/Temp"])
+        self.temps = [temp for temp in temps if temp not in (self.home, self.root, paths.parent(temp))]
+
+    def _spellings(self, places: list[str]) -> list[str]:
+        """Each as a link, if it is one, and as what it leads to."""
+        resolved = (self.disk.resolve(place, None, follow=follow) for place in places for follow in (False, True))
+        return list(dict.fromkeys(resolved))
+
+    def _chosen(self, written: list[str]) -> list[str]:
+        places = []
+        for place in filter(None, map(str.strip, written)):
+            place = os.path.expandvars(place).replace("\\", "/").removesuffix("/**").removesuffix("/*").rstrip("/")
+            place = self.home + place[1:] if place[:2] in ("~", "~/") else place or "/"
+            places += [paths.absolute(place, root) or place for root in self.roots]
+        if any("*" in place for place in places):
+            from unity_hooks.guard.globbing import expand
+
+            places = [
+                match for place in places for match in (expand(self.trace, place, None) if "*" in place else [place])
+            ]
+        return self._spellings(places)
+
+    def rule_for_deleting(self, path: str) -> str | None:
+        place = key(path)
+        if place == paths.parent(place):
+            return "system-path"
+        for rule, folders in (
+            ("home", [self.home]),
+            ("project-root", self.roots),
+            ("protected-path", self.protected),
+            ("git-dir", self.git_dirs),
+            ("claude-dir", self.claude_dirs),
+        ):
+            if any(within(key(folder), place) for folder in folders):
+                return rule
+        return self.rule_inside(path) or self._rule_by_area(path)
+
+    def rule_inside(self, path: str) -> str | None:
+        """The rule that guards a file or folder within a protected one."""
+        place = key(path)
+        if any(within(place, key(folder)) for folder in self.protected):
+            return "protected-path"
+        if any(within(settings, place) for settings in self.settings) and not within(key(self.root), place):
+            return "guard-off"
+        if any(_is_vital(_below(place, folder)) for folder in self.git_dirs):
+            return "git-dir"
+        return None
+
+    def _rule_by_area(self, path: str) -> str | None:
+        for below in (_below(key(path), folder) for folder in self.claude_dirs):
+            if below in PRESERVED or (below and "/" not in below and os.path.isdir(path)):
+                return "claude-dir"
+            if below.startswith("worktrees/") and below.count("/") == 1:
+                return "outside-project"
+        if _lies_in(path, self.root) or self.is_disposable(path):
+            return None
+        if any(within(key(path), key(folder)) for folder in (self.home, *self.roots)):
+            return "outside-project"
+        return self.system_rule(path) or "outside-project"
+
+    def is_disposable(self, path: str) -> bool:
+        """Whether it is scratch. A project or a home inside a temp folder is not."""
+        if any(_lies_in(path, folder) for folder in self.disposable):
+            return True
+        temps = [temp for temp in self.temps if path != temp and _lies_in(path, temp)]
+        kept = [folder for folder in (self.home, *self.roots) if within(key(path), key(folder))]
+        if temps:
+            return max(map(len, temps)) > max(map(len, kept), default=0)
+        names = key(path).split("/")
+        in_profile = names[1:2] == ["users"] and names[3:6] == ["appdata", "local", "temp"] and len(names) > 6
+        on_drive = any(names[1 : 1 + len(temp)] == temp and len(names) > len(temp) + 1 for temp in _DRIVE_TEMPS)
+        return not kept and paths.has_drive(key(path)) and (in_profile or on_drive)
+
+    def system_rule(self, path: str) -> str | None:
+        root, names = paths.split_root(key(path))
+        if len(names) == 2 and names[0] in _HOMES:
+            return "home"
+        system = _WINDOWS_SYSTEM if paths.has_drive(root) else _SYSTEM
+        if not names or names[0] in system or (len(names) == 1 and names[0] in (*_HOMES, *_MOUNTS, "*", SOME)):
+            return "system-path"
+        return None
+
+    def has_shared_permissions(self, path: str) -> bool:
+        """Whether it is the system's or a home, or holds one."""
+        if within(key(self.home), key(path)):
+            return True
+        ours = any(within(key(path), key(folder)) for folder in (self.home, *self.roots)) or self.is_disposable(path)
+        return not ours and self.system_rule(path) is not None
+
+
+def is_disk(path: str) -> bool:
+    return path.startswith("/dev/") and not path[5:].startswith(_NOT_DISKS)
+
+
+def _below(place: str, folder: str) -> str:
+    """The part of a key that lies under the folder; "" if it lies elsewhere."""
+    start = paths.join(key(folder), "")
+    return place[len(start) :] if place.startswith(start) else ""
+
+
+def _is_vital(name: str) -> bool:
+    """Whether a repository loses history or state with this part of its `.git`."""
+    spare = name.endswith(".lock") or "tmp_" in name or name.startswith(_GIT_RENEWABLE)
+    return not spare and (name.partition("/")[0] in _GIT_VITALS or name == UNKNOWN)
+
+
+def _lies_in(path: str, folder: str) -> bool:
+    """Letter case never lets a path off on a system where it makes a different file."""
+    if sys.platform in ("win32", "darwin") or paths.has_drive(key(path)):
+        return within(key(path), key(folder))
+    return within(path, folder)

@@ -1,0 +1,1 @@
+"""PowerShell: a reader for its tokens, and an interpreter that follows a script without running it."""

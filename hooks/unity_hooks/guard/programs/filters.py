@@ -1,0 +1,140 @@
+"""What text filters would pass on. None is for output that cannot be known."""
+
+from __future__ import annotations
+
+import re
+
+from unity_hooks.guard import paths
+from unity_hooks.guard.arguments import Arguments
+from unity_hooks.guard.globbing import MAX_PATTERN, matches
+from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
+from unity_hooks.guard.programs.printing import lines, unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.call import Call
+
+
+def _input(call: Call, files: list[str]) -> str:
+    texts = []
+    for path in files or ["-"]:
+        texts.append(call.read(path))
+        call.trace.budget.spend_text(len(texts[-1]))
+    return "".join(texts)
+
+
+def cat(call: Call) -> str:
+    return _input(call, Arguments(call.args).operands if call.name == "cat" else [])
+
+
+def some_lines(call: Call) -> str:
+    arguments = Arguments(call.args, "-n -c -k -t -o")
+    text = _input(call, [operand for operand in arguments.operands if not operand.startswith("+")])
+    found = text.splitlines()
+    if call.name in ("head", "tail") and len(found) > 1 and not any(" " in line for line in found):
+        # The order of a listing is not modelled, so any of its names may be the ones left, but not all of them.
+        return lines(dict.fromkeys(line.rstrip("/") + SOME for line in found))
+    return text
+
+
+def grep(call: Call) -> str | None:
+    arguments = Arguments(call.args, "-e -f -m -A -B -C -g -t --include --exclude --exclude-dir --glob --type")
+    patterns = arguments.values("-e") or arguments.operands[:1]
+    files = arguments.operands[not arguments.has("-e") :]
+    if arguments.has("-l", "-L", "--files-with-matches", "--files"):
+        starts = (arguments.operands if arguments.has("--files") else files) or ["."]
+        return lines(path if call.trace.disk.is_file(call.resolve(path)) else paths.join(path, SOME) for path in starts)
+    if arguments.has("-o", "-c", "-n", "-r", "-R", "-f", "-A", "-B", "-C"):
+        return None
+    fold = str.lower if arguments.has("-i") else str
+    globs = as_patterns([fold(pattern) for pattern in patterns], whole=arguments.has("-x"))
+    found = _input(call, files).splitlines()
+    return lines(
+        line
+        for line in found
+        if not (globs and is_known(line)) or any(matches(fold(line), glob) for glob in globs) != arguments.has("-v")
+    )
+
+
+def as_patterns(expressions: list[str], *, whole: bool = False) -> list[str]:
+    """Plain regular expressions as shell patterns, which cannot take exponential time. Empty for a harder one."""
+    choices = []
+    for expression in expressions:
+        group = re.fullmatch(r"([^()|]*?)\\?\(([^()]*?)\\?\)([^()|]*)", expression[:MAX_PATTERN])
+        start, body, end = group.groups() if group else ("", expression, "")
+        choices += [start + choice + end for choice in re.split(r"\\?\|", body)]
+    if any(re.search(r"[(){+?]|(?<!\.)\*|\\[^.]", choice) for choice in choices):
+        return []
+    globs = [choice.replace(".*", "*").replace("\\.", "\0").replace(".", "?").replace("\0", ".") for choice in choices]
+    globs = [glob.removeprefix("^") if whole or glob.startswith("^") else f"*{glob}" for glob in globs]
+    return [glob.removesuffix("$") if whole or glob.endswith("$") else f"{glob}*" for glob in globs]
+
+
+def tr(call: Call) -> str | None:
+    arguments = Arguments(call.args)
+    sets = [unescape(operand) for operand in arguments.operands]
+    if arguments.has("-c") or not sets or any(len(chars) > 2 and "-" in chars for chars in sets):
+        return None
+    replacements = {
+        char: "" if arguments.has("-d") else sets[-1][at:][:1] or sets[-1][-1:] for at, char in enumerate(sets[0])
+    }
+    return call.read_input().translate(str.maketrans(replacements))
+
+
+def decode_base64(text: str, encoding: str = "utf-8") -> str:
+    import binascii
+
+    try:
+        return binascii.a2b_base64(text).decode(encoding, "replace")
+    except ValueError:
+        return UNKNOWN
+
+
+def base64(call: Call) -> str | None:
+    arguments = Arguments(call.args)
+    return decode_base64(_input(call, arguments.operands)) if arguments.has("-d", "-D", "--decode") else None
+
+
+def rev(call: Call) -> str:
+    return lines(line[::-1] for line in _input(call, call.args).splitlines())
+
+
+def sed(call: Call) -> str | None:
+    """One substitution of plain text, or at either end of the line."""
+    arguments = Arguments(call.args)
+    script, *files = arguments.operands or [""]
+    parts = script.split(script[1]) if script.startswith("s") and len(script) > 1 else []
+    if len(parts) != 4 or arguments.has("-n", "-i") or "\\" in parts[2]:
+        return None
+    _, old, new, flags = parts
+    if old != ".*" and not re.fullmatch(r"\^?[\w/ :=@.-]*\$?", old):
+        return None
+    count = 0 if "g" in flags and old != ".*" else 1
+    text = _input(call, files)
+    call.trace.budget.spend_text(len(text) * len(new) // max(len(old), 16))
+    return lines(re.sub(old, new.replace("&", r"\g<0>"), line, count=count) for line in text.splitlines())
+
+
+def column(call: Call) -> str | None:
+    """`awk '{print $N}'` and `cut -d X -f N`."""
+    arguments = Arguments(call.args, "-F -d -f -v")
+    if call.name == "cut":
+        number, files = arguments.value("-f") or "", arguments.operands
+    else:
+        script, *files = arguments.operands or [""]
+        printed = re.fullmatch(r"\s*\{\s*print \$(\d+|NF);?\s*\}\s*", script)
+        number = printed[1] if printed else ""
+    if number != "NF" and not (number.isdecimal() and len(number) < 4):
+        return None
+    separator = arguments.value("-F", "-d") or (None if call.name == "awk" else "\t")
+    index = -1 if number == "NF" else int(number) - 1
+    found = _input(call, files).splitlines()
+    return lines(
+        line if number == "0" or not is_known(line) else "".join(line.split(separator)[index:][:1]) for line in found
+    )
+
+
+def awk_effects(call: Call) -> None:
+    for script in call.args:
+        for command, more in re.findall(r'\bsystem\( *"((?:[^"\\]|\\.)*+)" *(\)?)', script):
+            call.run(["sh", "-c", unescape(command) + ("" if more else UNKNOWN)])

@@ -1,0 +1,40 @@
+"""Following one command from start to end, and what that leaves: its calls and its effects."""
+
+from __future__ import annotations
+
+from unity_hooks.guard import paths
+from unity_hooks.guard.call import Call
+from unity_hooks.guard.disk import Disk
+from unity_hooks.guard.limits import Budget, Unreadable
+from unity_hooks.guard.stream import Stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.effects import Effect
+    from unity_hooks.guard.programs.git import Repository
+
+
+class Trace:
+    def __init__(self, env: dict[str, str]) -> None:
+        self.home = paths.normalize(paths.absolute(env.get("HOME") or env.get("USERPROFILE") or "/", "/") or "/")
+        self.temp = (env.get("TMPDIR") or env.get("TEMP") or "/tmp").replace("\\", "/").rstrip("/")
+        self.env = {"HOME": self.home} | env
+        self.budget = Budget()
+        self.disk = Disk()
+        self.repositories: dict[str | None, Repository] = {}
+        self.calls: list[Call] = []
+        self.effects: list[Effect] = []
+        self.problem = ""  # Why the command could not be followed to its end.
+
+
+def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
+    """Work out what a command in `bash` or `powershell` would do. Nothing is run."""
+    trace = Trace(env)
+    tool = Call(trace, [language], paths.absolute(cwd, None), trace.env, None, Stream(trace.budget))
+    try:
+        tool.run_script(command, language)
+    except Unreadable as error:
+        trace.problem = str(error)
+    except RecursionError:
+        trace.problem = "it nests too deeply"
+    return trace
