@@ -9,7 +9,7 @@ from unity_core import git
 from unity_hooks.guard import paths
 from unity_hooks.guard.effects import BranchLoss, Discard
 from unity_hooks.guard.globbing import matches
-from unity_hooks.guard.marks import SOME, UNKNOWN
+from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Losses:
             yield from self._branch(effect)
             return
         rule = "git-stash" if "stashes" in effect.kinds else "git-discard"
-        if effect.folder is None:
+        if effect.folder is None or not (is_known(effect.folder) or self.places.is_disposable(effect.folder)):
             yield rule, "in a folder that cannot be worked out"
         elif os.path.isdir(effect.folder) and (checkout := git.checkout_root(effect.folder)):
             checkout = checkout.replace(os.sep, "/")

@@ -11,12 +11,7 @@ from unity_hooks.guard.programs.git import split_git
 from unity_hooks.guard.programs.printing import lines
 
 # Only these reach the git that is asked, so a question can never be made to write or run anything.
-_LISTING_OPTIONS = (
-    (
-    "-o", "-m", "-d", "-c", "-i", "--others", "--modified", "--deleted", "--cached", "--ignored", "--exclude-
-    standard", "--directory",
-)  # fmt: skip
-)
+_LISTING_OPTIONS = "-o -m -d -c -i --others --modified --deleted --cached --ignored --exclude-standard --directory"
 
 
 def output(call: Call) -> str | None:
@@ -42,7 +37,7 @@ def output(call: Call) -> str | None:
     if subcommand in ("rev-parse", "describe", "rev-list", "merge-base") and not arguments.has("--show-cdup"):
         return lines([SOME])
     if subcommand == "ls-files":
-        options = [name for name, _ in arguments.options if name in _LISTING_OPTIONS]
+        options = [name for name, _ in arguments.options if name in _LISTING_OPTIONS.split()]
         return _files(call, folder, options, arguments.operands)
     if subcommand == "diff" and arguments.has("--name-only"):
         plain = len(arguments.options) == 1 and arguments.operands in ([], ["HEAD"])
