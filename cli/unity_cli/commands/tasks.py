@@ -92,7 +92,7 @@ def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
     _show(closed, as_json)
     if not as_json and editor.session and yolo.is_on(editor.session):
         click.echo(f"YOLO: write {yolo.TEST_PLAN}.")
-        if closed.tier == "major":
+        if closed.is_milestone:
             click.echo("A milestone has closed: archive it, report, and end your turn.")
 
 
@@ -125,8 +125,9 @@ def archive(task: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         return echo_json([each.as_dict() for each in moved])
     click.echo("\n".join(["Archived:", *map(_line, moved)]) if moved else "Nothing to archive.")
+    gone = set(moved)
     for kept in editor.ledger.tasks:
-        if not task and not kept.open and kept not in moved:
+        if not task and not kept.open and kept not in gone:
             click.echo(f"Kept, as it has open parts: {_line(kept)}")
 
 

@@ -162,6 +162,8 @@ class Editor:
             lines[task.start : task.end] = [kept, *[""] * (task.end - task.start - 1)]
         for tier, lines in sources.items():
             self._save(tier, lines)
+        for task in moving:
+            self.claims.release(task)
         return list(moving)
 
     def _finalize(self, blocks: list[Task], tasks: list[Task]) -> None:

@@ -10,9 +10,9 @@ _STATUSES = {"~": IN_PROGRESS, "x": DONE, "X": DONE}
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 # A box followed by "(" or "[" is a link, as in "[x](url)".
-_TASK = re.compile(r"\ufeff?\s*(?:#{1,6}\s*(?:\d[\d.]*\)?\s*)?|[-*+]\s*|\d[\d.]*\)?\s*)\[([ ~xX\xa0]?)\](?![(\[])")
+_TASK = re.compile(r"\ufeff?\s*(?:#{1,6}\s*(?:\d[\d.]*\)?\s*)?|[-*+]\s*|\d[\d.]*\)?\s*)\[(\s?[~xX]?\s?)\](?![(\[])")
 _HEADING = re.compile(r"(#{1,6})(?:\s|\[|$)")
-_FENCE = re.compile(r"(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}+(?!.*`)|~{3,})")
 _FIELD = re.compile(r"(?:[-*+]\s+)?[*_]*(parent|blocked)[*_]*\s*(?::[*_]*|$)(.*)", re.IGNORECASE)
 # The heading that `unity tasks archive` writes above each entry of FINALIZED.md.
 _ENTRY = re.compile(r"## (\d{4}-\d\d-\d\d) \((major|minor|decomposed)\)$")
@@ -44,6 +44,10 @@ class Task:
     @property
     def open(self) -> bool:
         return self.status != DONE
+
+    @property
+    def is_milestone(self) -> bool:
+        return self.tier == "major" and not self.container
 
     def as_dict(self) -> dict[str, object]:
         return {
@@ -98,7 +102,7 @@ class Document:
         self._leave(depth)
 
         if (box := _TASK.match(line)) and (text := readable(line[box.end() :].strip())):
-            task = Task(self._entry[1], text, _STATUSES.get(box[1], PENDING), number)
+            task = Task(self._entry[1], text, _STATUSES.get(box[1].strip(), PENDING), number)
             task.box, task.indent, task.level, task.finalized_on = box.span(1), indent, level, self._entry[0]
             task.container = self._around[-1] if self._around else None
             self.tasks.append(task)

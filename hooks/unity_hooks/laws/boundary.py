@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 from fnmatch import fnmatchcase
 
 from unity_core import files, git
@@ -48,7 +47,12 @@ def _check_push(rulings: Rulings, step: GitStep, folder: str, commits_first: boo
         return
     # A file that a later commit removed is still sent, inside the commit that added it.
     history = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=d", "--full-history", "-c")
-    names = step.names(*history, *commits, "--", f":(top,icase,literal){folder}")
+    pathspec = f":(top,icase,literal){folder}"
+    names = step.names(*history, *commits, "--", pathspec)
+    if names and (me := (git.run(step.folder, "config", "user.email") or "").strip()):
+        # What other people committed and another remote already has, as in a fork's upstream, is not the user's leak.
+        names = step.names(*history, *commits, "--remotes", "--", pathspec)
+        names += step.names(*history, "--fixed-strings", f"--author=<{me}>", *commits, "--", pathspec)
     found = _restricted(rulings, folder, names + (step.staged() if commits_first else []))
     if found and not _trusted(rulings, step, remote):
         rulings.broken(
@@ -81,8 +85,9 @@ def _trusted(rulings: Rulings, step: GitStep, remote: str) -> bool:
 
 
 def place_of(url: str) -> str:
-    """ "host/path/" for each way of writing a remote, without scheme, user or port. A local path stays a path."""
-    scheme, rest = re.split("://", url.strip().lower(), maxsplit=1) if "://" in url else ("", url.strip().lower())
+    """A remote as host/path/, however it is written: no scheme, user or port. A local path stays a path."""
+    url = url.strip().lower()
+    scheme, rest = url.split("://", 1) if "://" in url else ("", url)
     authority, _, path = rest.partition("/")
     host, _, after_colon = authority.rpartition("@")[2].partition(":")
     if not scheme and not after_colon.isdecimal():  # As in git@host:owner/name.

@@ -31,6 +31,11 @@ def check(rulings: Rulings, calls: list[Call], writes: list[Change]) -> None:
             loosening.check(rulings, call)
 
 
+def moves_and_removals(calls: list[Call]) -> list[Change]:
+    """What `git mv` and `git rm` do to files. The guard does not list it, since git can undo it."""
+    return [change for step in git_steps(calls) for change in step.changes()]
+
+
 def _check_git(rulings: Rulings, step: GitStep, earlier: list[GitStep], writes: list[Change]) -> None:
     if step.name in ("commit", "merge", "tag"):
         attribution.check(rulings, step.message)

@@ -18,6 +18,7 @@ _REFERENCE = (
     r"|\bas (?:requested|asked|instructed) by (?:the )?user\b|\bas the user (?:asked|requested)\b"
     r"""|\buser (?:said|asked|requested|wants):? ["\u201c]"""
 )
+_LABEL = r"^task \d[\d.]*(?=:| -|$)"  # In prose, this is a tutorial's heading.
 
 
 def check(rulings: Rulings, path: str, edits: list[tuple[str | None, str, bool]]) -> None:
@@ -46,6 +47,6 @@ def _reference(name: str, lines: list[str]) -> str:
     for line in lines if prose or kinds.is_code(name) else ():
         if any(hint in line.lower() for hint in ("task", "todo", "user")):
             words = line if prose else "".join(part for parts in re.findall(_COMMENT, line) for part in parts)
-            if found := re.search(_REFERENCE, words.strip()):
+            if found := re.search(_REFERENCE if prose else f"{_REFERENCE}|{_LABEL}", words.strip()):
                 return found[0]
     return ""

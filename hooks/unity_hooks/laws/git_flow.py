@@ -23,7 +23,7 @@ def check_write(rulings: Rulings, path: str) -> None:
     if not checkout or is_ledger_name(name) or name.startswith(".claude/"):
         return
     branch = git.branch(checkout)
-    if _protected(rulings, checkout, branch) and not _exempt(checkout) and not git.run(checkout, "check-ignore", path):
+    if _protected(rulings, checkout, branch) and not git.run(checkout, "check-ignore", path) and not _exempt(checkout):
         _refuse(rulings, branch)
 
 
@@ -46,9 +46,8 @@ def check_steps(rulings: Rulings, steps: list[GitStep]) -> None:
 def _branch_after(step: GitStep, branch: str | None) -> str | None:
     """None if it cannot be known."""
     arguments = step.arguments
-    if step.name == "flow" or (step.name in ("branch", "rebase") and arguments.operands):
-        moves = step.name == "flow" or arguments.has("-m", "-M", "--move") or step.name == "rebase"
-        return None if moves else branch
+    if step.name == "flow" or (step.name == "branch" and arguments.has("-m", "-M", "--move")):
+        return None
     if step.name not in ("switch", "checkout"):
         return branch
     if created := arguments.value("-c", "-C", "-b", "-B", "--create", "--force-create", "--orphan"):

@@ -43,9 +43,11 @@ class Books:
         self.after[kind] = _normal(text)
 
     def judge(self) -> None:
-        for kind, text in self.after.items():
-            if text != self.before[kind]:
-                self._judge_archive() if kind == FINALIZED else self._judge_tier(kind)
+        for kind in [kind for kind, text in self.after.items() if text != self.before[kind]]:
+            if kind == FINALIZED:
+                self._judge_archive()
+            else:
+                self._judge_tier(kind)
 
     def _judge_archive(self) -> None:
         remaining = iter(map(str.strip, self.after[FINALIZED].split("\n")))

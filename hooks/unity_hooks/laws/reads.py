@@ -20,6 +20,7 @@ EVERYONE = "*"
 
 Span = tuple[int, int, int]  # First line, last line, and the file's lines at the time.
 WHOLE = (1, 1, 1)
+MANY = 10**9
 
 
 def run(event: Event, reply: Reply) -> None:
@@ -30,7 +31,7 @@ def run(event: Event, reply: Reply) -> None:
     if event.tool_name == "Write":
         exempt(event, path)
     elif event.tool_name == "Read":
-        _record(event, path, _agent(event), _returned(event))
+        _record(event, path, _agent(event), _returned(event, path))
 
 
 def target_of(event: Event) -> str:
@@ -57,7 +58,8 @@ def check(rulings: Rulings, path: str) -> None:
     lines = data.removesuffix(b"\n").split(b"\n")
     # Read counts a final newline as one more line. Lines that appeared after the reading are not asked for.
     needed = [total - (data.endswith(b"\n") or len(data) > limit) for _, _, total in spans]
-    if len(data) > limit or max(map(len, lines)) > CHUNK_BYTES:
+    indivisible = len(data) if path.endswith(".ipynb") else max(map(len, lines))
+    if len(data) > limit or indivisible > CHUNK_BYTES:
         if not spans or _gaps(spans, min(needed)):
             exempt(event, path)  # Once is enough.
             rulings.remind(LAW, f"{path} is too large to read whole. Read around your change, and what uses it.")
@@ -71,14 +73,18 @@ def check(rulings: Rulings, path: str) -> None:
         )
 
 
-def _returned(event: Event) -> Span:
+def _returned(event: Event, path: str) -> Span:
     response = event.data.get("tool_response")
     response = response if isinstance(response, dict) else {}
     shown = response.get("file") or {}
     if "totalLines" in shown:
         return shown["startLine"], shown["startLine"] + shown["numLines"] - 1, shown["totalLines"]
-    # An image or a notebook comes whole. "file_unchanged" means that the model has it, and Read would not resend it.
-    return WHOLE
+    if response.get("type") != "file_unchanged":
+        return WHOLE  # An image or a notebook.
+    # Read will not resend what the model has, perhaps from before a fork. Without a range, it may have been cut short.
+    first, count = max(1, event.tool_input.get("offset") or 1), event.tool_input.get("limit")
+    earlier = _spans(event, path)
+    return earlier[0] if earlier and first == 1 and not count else (first, first + (count or MANY) - 1, MANY)
 
 
 def _gaps(spans: list[Span], last_needed: int) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 # A program, and the words of which one must be among its arguments for any LAW to apply.
 WATCHED = {
-    "git": {"add", "stage", "commit", "push", "merge", "tag", "cherry-pick", "revert", "am"},
+    "git": {"add", "stage", "commit", "push", "merge", "tag", "cherry-pick", "revert", "am", "mv", "rm"},
     "gh": {"pr"},
     "glab": {"mr"},
     "unity": {"add", "config", "setup"},
@@ -30,6 +30,7 @@ def run(event: Event, reply: Reply) -> None:
     if watched:
         from unity_hooks.laws import commands
 
+        writes = writes + commands.moves_and_removals(calls)
         commands.check(rulings, calls, writes)
     if writes or creators:
         from unity_hooks.laws import shell_writes

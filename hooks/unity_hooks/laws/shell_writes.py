@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from unity_hooks.laws.rulings import Rulings
 
 LEAVING = ("delete", "move")
+SWITCHES = {"switch", "checkout", "flow"}
 MAX_CHANGES = 200
+MAX_GIT_FLOW_CHECKS = 10  # Each may start git.
 
 
 def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: list[Change]) -> None:
@@ -26,17 +28,22 @@ def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: lis
         ledger_shell.check(rulings, ledger_changes)
 
     # After a switch of branch, the branch that a file is written on is not the one on disk now.
-    git_flow_applies = rulings.in_force("git-flow") and not any(call.name in ("git", "gh") for call in calls)
+    if rulings.in_force("git-flow") and all(SWITCHES.isdisjoint(call.args) for call in calls):
+        from unity_hooks.laws import git_flow
+
+        for path, _ in changes[:MAX_GIT_FLOW_CHECKS]:
+            git_flow.check_write(rulings, path)
+
     written, moved_to = [], {change.destination for _, change in changes}
     for path, change in changes[:MAX_CHANGES]:
-        if git_flow_applies:
-            from unity_hooks.laws import git_flow
-
-            git_flow.check_write(rulings, path)
         if change.kind == "move" and change.destination:
-            new_paths.check_rename(rulings, path, os.path.normpath(change.destination))
+            new_paths.check_rename(rulings, path, destination := os.path.normpath(change.destination))
+            if rulings.inside(destination):
+                new_paths.check_case(rulings, destination, leaving)
+        elif change.path in moved_to:
+            continue
         elif change.kind not in LEAVING and not os.path.lexists(path):
-            (new_paths.check_case if change.path in moved_to else new_paths.check)(rulings, path, leaving)
+            new_paths.check(rulings, path, leaving)
             written.append(path)
         elif change.kind == "overwrite":
             written.append(path)

@@ -25,7 +25,7 @@ def closed_milestones(ledger: Ledger, open_before: list[str]) -> list[str]:
 
 
 def _open_milestones(ledger: Ledger) -> list[str]:
-    return [task.text for task in ledger.tasks if task.tier == "major" and task.open]
+    return [task.text for task in ledger.tasks if task.is_milestone and task.open]
 
 
 def _tasks(ledger: Ledger) -> object:

@@ -47,20 +47,18 @@ def _decide(event: Event, reply: Reply) -> float | None:
     pause = min(event.config.get("yolo.pause_seconds"), MAX_PAUSE_SECONDS)
     budget = event.config.get("yolo.max_continuations")
     if ledger.errors:
-        return _halt(event, reply, ledger.errors[0].problem)
-    if task and closed:
+        why = ledger.errors[0].problem
+    elif task and closed:
         reply.notices.append(f'YOLO is paused: the milestone "{clip(closed[0], 80)}" is closed. Reply to go on.')
         return None
-    if task and idle_turns >= MAX_IDLE_TURNS:
-        return _halt(event, reply, f'{MAX_IDLE_TURNS} turns made no progress on "{clip(task.text, 80)}".')
-    if task and state.get("continuations", 0) >= budget:
-        return _halt(event, reply, f"its {budget} continuations are used up (yolo.max_continuations).")
-    upcoming = f'"{clip(task.text, 80)}"' if task else "the final report"
-    reply.notices.append(f"YOLO goes on in {pause} s with {upcoming}, unless you speak first.")
-    return time.time() + float(pause)
-
-
-def _halt(event: Event, reply: Reply, why: str) -> float | None:
-    yolo.turn_off(event.session)
+    elif task and idle_turns >= MAX_IDLE_TURNS:
+        why = f'{MAX_IDLE_TURNS} turns made no progress on "{clip(task.text, 80)}".'
+    elif task and state.get("continuations", 0) >= budget:
+        why = f"its {budget} continuations are used up (yolo.max_continuations)."
+    else:
+        upcoming = f'"{clip(task.text, 80)}"' if task else "the final report"
+        reply.notices.append(f"YOLO goes on in {pause} s with {upcoming}, unless you speak first.")
+        return time.time() + float(pause)
+    yolo.turn_off(session)
     reply.notices.append(f"YOLO is off: {why} Type /yolo to start again.")
     return None

@@ -10,9 +10,10 @@ _SHOWN = r"""(?smx)
   | ``` .*? (?: ``` | \Z )
   | ` [^`\n]* `
   | " [^"\n]* "
+  | (?<!\w) ' [^'\n]* ' (?!\w)
   | \u201c [^\u201c\u201d\n]* \u201d
   | ^ [ \t]* > [^\n]*
-  | ^ [^\w\n]{0,4} (?: error | warning | warn | info | debug | fatal | \d\d+[-:]\d\d ) \b [^\n]*
+  | ^ [^\w\n]{0,4} (?: (?: error | warning | warn | info | debug | fatal ) [:\]] | \d\d+[-:]\d\d ) [^\n]*
 """
 _WORD = r"(?<![\w./-])(?:(a|an|the|each|every|its|my|our) )?(stop|wait|don'?t|do not)(?![\w(/]|[-.]\w)"
 _QUICK = ("stop", "wait", "don", "do not")

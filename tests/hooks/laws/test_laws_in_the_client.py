@@ -1,0 +1,115 @@
+"""Each enforced LAW refuses the violation, and lets the compliant call through. Every command here is harmless."""
+
+from tests.support.api import call
+from tests.support.workflow import ledger, set_laws
+
+
+def bash(command):
+    return call("Bash", command=command)
+
+
+def play(client, api, project, *steps):
+    """Each step is a tool call, and the LAW that must refuse it or None."""
+    api.script(*(answer for answer, _ in steps))
+    client.ask(project, "Add a retry", "--allowedTools", "Bash,Edit,Write,Read")
+    results = api.requests[-1].tool_results
+    for (answer, law), (text, failed) in zip(steps, results, strict=True):
+        assert failed == bool(law), (answer, text)
+        assert not law or f"LAW {law} refused" in text
+    return [text for text, _ in results]
+
+
+def test_read_before_edit(project, client, api):
+    path = str(project.write("wide.txt", "first\n" + ("lorem ipsum " * 9 + "\n") * 1200))
+    change = call("Edit", file_path=path, old_string="first", new_string="second")
+    new = str(project / "new.txt")
+    results = play(
+        client,
+        api,
+        project,
+        (change, "read-before-edit"),
+        (call("Read", file_path=path), None),  # The client cuts this one short.
+        (change, "read-before-edit"),
+        (call("Read", file_path=path, offset=601, limit=601), None),
+        (change, None),
+        (call("Write", file_path=new, content="one\n"), None),
+        (call("Edit", file_path=new, old_string="one", new_string="two"), None),
+    )
+    assert "offset=1 " in results[0]
+    assert "offset=1 " not in results[2]
+    assert project.read("wide.txt").startswith("second\n")
+
+
+def test_the_ledger_laws(project, client, api):
+    ledger(project, todo="- [ ] Add login\r\n- [ ] Add search\r\n")
+    todo = str(project / "docs/TODO.md")
+    play(
+        client,
+        api,
+        project,
+        (call("Read", file_path=todo), None),
+        (call("Edit", file_path=todo, old_string="- [ ] Add login\n", new_string=""), "finalize-before-delete"),
+        (call("Edit", file_path=todo, old_string="[ ] Add login", new_string="[x] Added login"), "keep-task-text"),
+        (call("Edit", file_path=todo, old_string="[ ] Add login", new_string="[x] Add login"), None),
+        (bash("unity tasks archive"), None),
+        (bash("sed -i.bak /login/d docs/FINALIZED.md"), "keep-task-text"),
+    )
+    assert project.read("docs/TODO.md") == "- [ ] Add search\r\n"
+    assert "- [x] Add login" in project.read("docs/FINALIZED.md")
+
+
+def test_the_laws_about_git_and_paths(project, sandbox, client, api):
+    origin = sandbox.home / "origin.git"
+    project.git("init", "-q", "--bare", origin)
+    project.git("remote", "add", "origin", origin)
+    project.git("switch", "-qc", "leak")
+    project.git("add", "-f", ".claude/WORKFLOW.md")
+    project.git("commit", "-qm", "Leak")
+    project.git("rm", "-q", "--cached", ".claude/WORKFLOW.md")
+    project.git("commit", "-qm", "Hide")
+    project.git("switch", "-q", "main")
+    set_laws(project, git_flow="enforce")
+    create = call("Write", file_path=str(project / "a.txt"), content="a\n")
+    play(
+        client,
+        api,
+        project,
+        (create, "git-flow"),
+        (bash("git commit --allow-empty -m Empty"), "git-flow"),
+        (bash("git switch -c feature/a"), None),
+        (create, None),
+        (call("Write", file_path=str(project / "A.txt"), content="a\n"), "case-insensitive"),
+        (bash("git mv README.md Readme.md"), "case-insensitive"),
+        (bash("git mv README.md step && git mv step Readme.md"), None),
+        (bash("git add -f .claude"), "ip-boundary"),
+        (bash("git add -A"), None),
+        (bash("git commit -m Work -m 'Co-Authored-By: Claude <noreply@anthropic.com>'"), "no-attribution"),
+        (bash("git commit -m Work"), None),
+        (bash("git push origin leak"), "ip-boundary"),
+        (bash("git push origin feature/a"), None),
+    )
+    assert project.git("-C", origin, "log", "--all", "--format=%s").splitlines() == ["Work", "Ignore .claude", "Start"]
+    assert project.git("ls-files").split() == [".gitignore", "Readme.md", "a.txt"]
+
+
+def test_the_laws_that_a_project_can_raise_to_enforce(project, client, api):
+    set_laws(project, verbatim="enforce", docs_before_push="enforce", task_numbers="enforce", no_tests="enforce")
+    source = str(project / "a.py")
+    play(
+        client,
+        api,
+        project,
+        (bash("unity tasks add 'Be more reliable'"), "verbatim"),
+        (bash("unity tasks add 'Add a retry'"), None),
+        (call("Write", file_path=str(project / "test_a.py"), content="\n"), "no-tests"),
+        (call("Write", file_path=source, content="# Task #1\n"), "task-numbers"),
+        (call("Write", file_path=source, content="# The network drops.\n"), None),
+        (bash("git add -A && git commit -m Retry"), "docs-before-push"),
+        (bash("git add -A && git commit -m Retry -m 'Docs: none'"), None),
+    )
+    assert project.git("log", "-1", "--format=%s") == "Retry"
+
+
+def test_a_reminder_reaches_the_model_and_the_call_runs(project, client, api):
+    play(client, api, project, (call("Write", file_path=str(project / "a.py"), content="# Task #1\n"), None))
+    assert "Reminder, LAW task-numbers" in api.requests[-1].latest

@@ -1,0 +1,100 @@
+import pytest
+
+from tests.support.workflow import edit, ledger, set_laws, shell, write
+
+FINALIZE, KEEP = ["finalize-before-delete"], ["keep-task-text"]
+TODO = (
+    "# To do\n- [ ] Add login\n  - by Friday\n- [x] Fix the crash\n- [x] Old work\n- [ ] Noted by hand\n- [ ] Moved\n"
+)
+FINALIZED = "# Finalized\n- [x] Old work\n- [x] Add login page\n### 2026-01-02 Noted by hand (done)\n"
+
+
+@pytest.fixture
+def project(project):
+    ledger(project, "- [ ] Moved\n", TODO, finalized=FINALIZED)
+    set_laws(project, read_before_edit="off")
+    return project
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "refused"),
+    [
+        ("- [ ] Add login\n  - by Friday\n", "", FINALIZE),
+        ("- [x] Fix the crash\n", "", FINALIZE),
+        ("- [ ] Add login", "- [ ] Something else", FINALIZE),
+        ("- [ ] Add login", "Add login", FINALIZE),
+        ("- [ ] Add login", "- [x] Added login", KEEP),
+        ("- [ ] Add login", "- [x] Add login (done)", KEEP),
+        ("- [ ] Add login", "- [x] Implemented OAuth", KEEP),
+        ("- [ ] Add login\n  - by Friday", "- [x] Add login", KEEP),
+        ("Fix the crash", "Fix the crashes", KEEP),
+        ("- [ ] Add login", "- [x] Add login", []),
+        ("- [ ] Add login", "* [X]  Add login\n  - seen working", []),
+        ("- [x] Fix the crash", "- [ ] Fix the crash", []),
+        ("Add login", "Add log-in", []),
+        ("Add login", "Add login, with a passkey as the second factor", []),
+        ("by Friday", "by Monday", []),
+        ("- [x] Old work\n", "", []),
+        ("- [ ] Noted by hand\n", "", []),
+        ("- [ ] Moved\n", "", []),
+        ("# To do", "# Tasks\n- [ ] A new one", []),
+        ("not in the file", "", []),
+    ],
+)
+def test_edits_to_a_tier(project, old, new, refused):
+    assert edit(project, "docs/TODO.md", old, new).refused == refused
+
+
+def test_a_file_saved_on_windows_is_judged_the_same(project):
+    project.write("docs/TODO.md", "\ufeff" + TODO.replace("\n", "\r\n"))
+    assert edit(project, "docs/TODO.md", "- [x] Fix the crash\n", "").refused == FINALIZE
+    assert write(project, "docs/TODO.md", "\n".join(reversed(TODO.splitlines()))).refused == []
+
+
+def test_finalized_only_grows(project):
+    assert write(project, "docs/FINALIZED.md", FINALIZED + "- [x] More\n").refused == []
+    assert edit(project, "docs/FINALIZED.md", "Old work", "Older work").refused == KEEP
+    assert write(project, "docs/FINALIZED.md", "# Finalized\n").refused == KEEP
+
+
+@pytest.mark.parametrize(
+    ("command", "refused"),
+    [
+        ("rm docs/TODO.md", FINALIZE),
+        ("cd docs && : > TODO.md", FINALIZE),
+        ("git rm -f docs/TODO.md", FINALIZE),
+        ("mv docs/TODO.md old.md", FINALIZE),
+        ("sed -i '/\\[x\\]/d' docs/TODO.md", FINALIZE),
+        ("sed -i '' '2,3d' docs/TODO.md", FINALIZE),
+        ("sed -i 's/\\[ \\] Add login/[x] Added login/' docs/TODO.md", KEEP),
+        ("echo '- [x] New' > docs/FINALIZED.md", KEEP),
+        ("sort -u a.txt > docs/FINALIZED.md", KEEP),
+        ("rm docs/FINALIZED.md", KEEP),
+        ("rm -r docs", FINALIZE * 2 + KEEP),
+        ("sed -i 's/\\[ \\] Add login/[x] Add login/' docs/TODO.md", []),
+        ("sed -i '/Old work/d' docs/TODO.md", []),
+        ("echo '- [x] Fix the crash' >> docs/FINALIZED.md && sed -i '/crash/d' docs/TODO.md", []),
+        ("grep crash docs/TODO.md >> docs/FINALIZED.md && sed -i '/crash/d' docs/TODO.md", []),
+        (f"cat > docs/TODO.md <<'EOF'\n{TODO}- [ ] More\nEOF", []),
+        ("echo '- [ ] More' >> docs/TODO.md", []),
+        ("rm docs/DECOMPOSED.md", []),
+        ("cat docs/TODO.md > copy.md; cp docs/FINALIZED.md backup.md", []),
+        ("unity tasks archive", []),
+    ],
+)
+def test_shell_commands(project, command, refused):
+    project.commit()
+    assert shell(project, command).refused == refused
+
+
+def test_a_rewrite_that_cannot_be_foreseen_gets_a_reminder(project):
+    project.commit()
+    said = shell(project, "awk '!seen[$0]++' docs/TODO.md > new.md && mv new.md docs/TODO.md")
+    assert (said.refused, said.reminded) == ([], FINALIZE)
+
+
+def test_without_finalized_a_roadmap_is_the_projects_own(project):
+    (project / "docs/FINALIZED.md").unlink()
+    project.commit()
+    assert write(project, "docs/TODO.md", "").refused == []
+    assert shell(project, "rm docs/TODO.md").refused == []

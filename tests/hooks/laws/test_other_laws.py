@@ -1,0 +1,111 @@
+import pytest
+
+from tests.support.workflow import prompt, set_laws, shell, slash, write
+
+CASE = ["case-insensitive"]
+
+
+@pytest.mark.parametrize(
+    ("name", "refused"), [("readme.md", CASE), ("Src/deep/a.py", CASE), ("src/É.py", CASE), ("src/deep/A.py", [])]
+)
+def test_a_new_file_may_not_differ_only_in_case(project, name, refused):
+    project.write("src/é.py", "")
+    assert write(project, name, "").refused == refused
+
+
+@pytest.mark.parametrize(
+    ("command", "refused"),
+    [
+        ("git mv README.md Readme.md", CASE),
+        ("mv src Src", CASE),
+        ("git mv src Src", CASE),
+        ("git mv README.md src/A.py", CASE),
+        ("mkdir lib && mv lib SRC", CASE),
+        ("mkdir -p SRC/deep", CASE),
+        ("touch src/A.py", CASE),
+        ("cp src/a.py readme.MD", CASE),
+        ("echo x > readme.md", CASE),
+        ("git mv README.md step && git mv step Readme.md", []),
+        ("mv src step && mv step Src", []),
+        ("rm README.md && touch readme.md", []),
+        ("mkdir -p src/deep && mv README.md src/readme.md", []),
+    ],
+)
+def test_case_in_the_shell(project, command, refused):
+    project.write("src/a.py", "")
+    project.commit()
+    assert shell(project, command).refused == refused
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reminded"),
+    [
+        ("a.py", "retry()  # Task #12", ["task-numbers"]),
+        ("a.py", "# Task 3.1: retry", ["task-numbers"]),
+        ("docs/use.md", "Task 1: install it", []),
+        ("a.ts", "// See task t3fa9c1", ["task-numbers"]),
+        ("a.go", "/* As requested by the user */", ["task-numbers"]),
+        ("docs/use.md", "Added per user request.", ["task-numbers"]),
+        ("a.py", "# Generated with Claude Code", ["no-attribution"]),
+        ("a.py", 'print("Task #12 failed")', []),
+        ("a.py", "# One token per user request is spent when the user requested a reset. TODO: task 2 waits", []),
+        ("docs/TODO.md", "- [ ] Task #12, as requested by the user", []),
+    ],
+)
+def test_words_added_to_a_file(project, name, text, reminded):
+    said = write(project, name, text)
+    assert (said.refused, said.reminded) == ([], reminded)
+
+
+def test_words_that_were_already_there_are_let_be(project):
+    set_laws(project, task_numbers="enforce", read_before_edit="off")
+    project.write("a.py", "# Task #12\r\n")
+    assert write(project, "a.py", "# Task #12\nuser = 1\n").refused == []
+    assert write(project, "a.py", "# Task #12\n# Task #13\n").refused == ["task-numbers"]
+
+
+def test_no_tests_is_off_until_chosen_and_gives_way_under_yolo(project):
+    assert write(project, "tests/test_a.py", "").refused == []
+    set_laws(project, no_tests="enforce")
+    for name in ("tests/helper.py", "src/a.spec.ts", "a_test.go", "src/LoginTest.java"):
+        assert write(project, name, "").refused == ["no-tests"]
+    for name in ("src/latest.py", "contest/a.py", "docs/test_plan.md"):
+        assert write(project, name, "").refused == []
+    assert shell(project, "echo x > test_a.py").refused == ["no-tests"]
+    slash(project, "yolo")
+    said = write(project, "tests/test_a.py", "")
+    assert (said.refused, said.reminded) == ([], ["no-tests"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reminded"),
+    [
+        ("'Improve upload reliability'", True),
+        ("'Add a retry to the upload'", False),
+        ("'Reliability' --note 'make it wait 3 s'", False),
+        ("'Reliability: \"add a retry\"'", False),
+        ("'Write the loop' --parent t123456", False),
+        ("- <<'EOF'\nadd a retry\nto the upload\nEOF", False),
+    ],
+)
+def test_verbatim(project, arguments, reminded):
+    prompt(project, "Please add a retry to the upload, and make it wait 3 s.")
+    assert shell(project, f"unity tasks add {arguments}").reminded == ["verbatim"] * reminded
+
+
+@pytest.mark.parametrize(
+    ("arguments", "decision"),
+    [
+        ("config set laws.Read_Before_Edit remind", "ask"),
+        ("config unset laws.ip-boundary", "ask"),
+        ("config add ip_boundary.trusted_hosts example.com", "ask"),
+        ("config set yolo.max_continuations 500", "ask"),
+        ("setup --name A --law verbatim=off", "ask"),
+        ("setup --no-git-flow --law no-tests=enforce --law verbatim=remind", ""),
+        ("config set laws.git-flow enforce", ""),
+        ("config get laws.ip-boundary", ""),
+        ("config", ""),
+    ],
+)
+def test_only_the_user_loosens_a_law(project, arguments, decision):
+    assert shell(project, f"unity {arguments}").decision == decision

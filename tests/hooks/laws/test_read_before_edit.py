@@ -1,0 +1,104 @@
+import re
+
+import pytest
+
+from tests.support.workflow import edit, fire, set_laws, shell, write
+
+LAW = ["read-before-edit"]
+
+
+def lines(count, width=1):
+    return "".join(f"{'x' * width} {number}\n" for number in range(count))
+
+
+def was_read(project, name, start, count, total, **event):
+    response = {"type": "text", "file": {"startLine": start, "numLines": count, "totalLines": total}}
+    tool_input = {"file_path": str(project / name)}
+    fire(project, "after-tool", "PostToolUse", tool_name="Read", tool_input=tool_input, tool_response=response, **event)
+
+
+def test_the_refusal_lists_exactly_what_is_left(project):
+    project.write("a.txt", lines(2000))
+    assert "offset=1 limit=800; offset=801 limit=800; offset=1601 limit=400." in edit(project, "a.txt", "x", "y").reason
+    was_read(project, "a.txt", 1601, 400, 2001)
+    was_read(project, "a.txt", 1, 700, 2001)
+    was_read(project, "a.txt", 5000, 0, 2001)
+    assert "with offset=701 limit=800; offset=1501 limit=100." in write(project, "a.txt", "y").reason
+    was_read(project, "a.txt", 650, 951, 2001)
+    assert edit(project, "a.txt", "x", "y").decision == ""
+
+
+def test_without_a_final_newline_the_last_line_counts(project):
+    project.write("a.txt", "a\r\nb\r\nc")
+    was_read(project, "a.txt", 1, 2, 3)
+    assert "offset=3 limit=1." in edit(project, "a.txt", "a", "y").reason
+
+
+def test_chunks_of_wide_lines_stay_under_the_limit_of_read(project):
+    project.write("a.txt", lines(900, width=200))
+    limits = [int(limit) for limit in re.findall(r"limit=(\d+)", edit(project, "a.txt", "x", "y").reason)]
+    assert sum(limits) == 900
+    assert max(limits) < 250
+
+
+def test_a_reading_holds_after_the_file_grows_and_through_a_link(project):
+    project.write("a.txt", lines(10))
+    was_read(project, "a.txt", 1, 10, 11)
+    project.write("a.txt", lines(14))
+    (project / "link.txt").symlink_to("a.txt")
+    assert edit(project, "link.txt", "x", "y").decision == ""
+
+
+def test_a_reading_counts_for_its_own_session_and_agent_only(project):
+    was_read(project, "README.md", 1, 2, 2, agent_id="scanner")
+    assert edit(project, "README.md", "A", "B", agent_id="scanner").refused == []
+    assert edit(project, "README.md", "A", "B").refused == LAW
+    assert edit(project, "README.md", "A", "B", agent_id="scanner", session_id="other").refused == LAW
+
+
+def test_files_that_the_session_wrote_are_exempt(project):
+    fire(project, "after-tool", "PostToolUse", tool_name="Write", tool_input={"file_path": str(project / "a.txt")})
+    shell(project, "cat > b.txt <<'EOF'\nx\nEOF\necho x >> README.md")
+    for name in ("a.txt", "b.txt"):
+        project.write(name, "x\n")
+        assert edit(project, name, "x", "y", agent_id="coder").refused == []
+    assert edit(project, "README.md", "A", "B").refused == LAW
+
+
+@pytest.mark.parametrize(("name", "content"), [("empty.py", ""), ("a.bin", b"\0\1"), ("../outside.txt", "x\n")])
+def test_what_read_cannot_show_or_is_not_the_projects_is_exempt(project, name, content):
+    project.write(name, content)
+    said = write(project, name, "y")
+    assert (said.decision, said.context) == ("", "")
+
+
+@pytest.mark.parametrize("content", [lines(40_000), "x" * 60_000], ids=["many lines", "one long line"])
+def test_past_the_size_it_reminds_once(project, content):
+    project.write("big.txt", content)
+    first, second = edit(project, "big.txt", "x", "y"), edit(project, "big.txt", "x", "y")
+    assert (first.decision, first.reminded, second.reminded) == ("", LAW, [])
+
+
+@pytest.mark.parametrize(("mode", "refused", "reminded"), [("enforce", LAW, []), ("remind", [], LAW), ("off", [], [])])
+def test_the_mode_decides(project, mode, refused, reminded):
+    set_laws(project, read_before_edit=mode)
+    said = edit(project, "README.md", "A", "B")
+    assert (said.refused, said.reminded) == (refused, reminded)
+
+
+def test_without_an_install_no_law_binds_and_nothing_is_written(repository):
+    was_read(repository, "README.md", 1, 1, 9)
+    assert edit(repository, "README.md", "A", "B").decision == ""
+    assert not (repository / ".claude").exists()
+
+
+def test_lines_that_read_will_not_resend_count_but_a_page_cut_short_stays_short(project):
+    def unchanged(**tool_input):
+        event = {"tool_input": {"file_path": "a.txt"} | tool_input, "tool_response": {"type": "file_unchanged"}}
+        fire(project, "after-tool", "PostToolUse", tool_name="Read", **event)
+
+    project.write("a.txt", lines(30))
+    was_read(project, "a.txt", 1, 10, 31)
+    unchanged()
+    unchanged(offset=11, limit=10)
+    assert "with offset=21 limit=10." in edit(project, "a.txt", "x", "y").reason

@@ -1,0 +1,173 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.workflow import configure, fire, ledger, prompt, shell, slash
+from unity_core import yolo
+from unity_core.project import Project
+from unity_core.session import Session
+from unity_hooks.yolo.stop_words import stop_word
+
+
+@pytest.fixture
+def project(project):
+    ledger(project, "- [ ] A\n- [ ] B\n", "- [ ] one\n  - parent: A\n  - by Friday\n")
+    configure(project, {"yolo": {"pause_seconds": 0}})
+    slash(project, "yolo")
+    return project
+
+
+def is_on(project, session_id="session-1"):
+    return yolo.is_on(Session(Project(str(project)), session_id))
+
+
+def wait_for_wake(project, **event):
+    done = project.hook("yolo-wake", {"hook_event_name": "Stop"} | event, expect=None)
+    assert done.returncode == (2 if done.stderr else 0)
+    return done.stderr
+
+
+def end_turn(project, **event):
+    """What the user is told, and what the model is woken with."""
+    return fire(project, "stop", "Stop", **event).notice, wait_for_wake(project, **event)
+
+
+def test_it_holds_for_one_session_only(project):
+    assert (is_on(project), is_on(project, "other")) == (True, False)
+    assert end_turn(project, session_id="other") == ("", "")
+    prompt(project, "go on")
+    slash(project, "yolo", session_id="other")
+    slash(project, "sober", session_id="other")
+    assert is_on(project)
+    slash(project, "sober")
+    assert not (project / ".claude/.yolo-mode").exists()
+    assert end_turn(project) == ("", "")
+
+
+def test_deleting_the_flag_ends_it_for_good(project):
+    (project / ".claude/.yolo-mode").unlink()
+    slash(project, "yolo", session_id="other")
+    assert (is_on(project), is_on(project, "other")) == (False, True)
+
+
+def test_a_minor_task_is_decomposed_first_and_checked_whole_afterwards(project):
+    notice, wake = end_turn(project)
+    assert '"one"' in notice
+    assert all(words in wake for words in ("1 of 50", ": one", "by Friday", "Decompose it first", "test plan"))
+    project.unity("tasks", "add", "step", "--parent", "one")
+    assert "unity tasks start" in end_turn(project)[1]
+    assert "test plan" in project.unity("tasks", "done", "step", env={"CLAUDE_CODE_SESSION_ID": "session-1"}).stdout
+    project.unity("tasks", "archive")
+    assert "All its parts are done" in end_turn(project)[1]
+
+
+def test_a_closed_milestone_pauses_until_the_user_speaks(project):
+    ledger(project, "- [x] A\n- [ ] B\n")
+    notice, wake = end_turn(project)
+    assert ("paused" in notice, wake) == (True, "")
+    prompt(project, "<task-notification>a build ended</task-notification>")
+    assert end_turn(project) == ("", "")
+    prompt(project, "Looks good")
+    assert ": B" in end_turn(project)[1]
+
+
+def test_a_reworded_milestone_is_not_a_closed_one(project):
+    project.write("docs/ROADMAP.md", "- [ ] A, and more\n- [ ] B\n")
+    assert end_turn(project)[1]
+
+
+@pytest.mark.parametrize(
+    ("roadmap", "words"), [("- [x] A\n", "exhausted"), ("- [ ] A\n  - blocked: which key?\n", "A (which key?)")]
+)
+def test_with_nothing_left_it_asks_for_a_final_report_and_ends(project, roadmap, words):
+    ledger(project, roadmap)
+    wake = end_turn(project)[1]
+    assert "final report" in wake
+    assert words in wake
+    assert not (project / ".claude/.yolo-mode").exists()
+
+
+def test_without_a_ledger_it_is_a_posture_only(project):
+    for path in (project / "docs").iterdir():
+        path.unlink()
+    assert (end_turn(project), is_on(project)) == (("", ""), True)
+
+
+def test_a_ledger_that_cannot_be_read_is_not_an_exhausted_one(project):
+    project.write("docs/TODO.md", "- [ ] one".encode("utf-16"))
+    notice, wake = end_turn(project)
+    assert ("UTF-16" in notice, wake, is_on(project)) == (True, "", False)
+
+
+def test_three_turns_without_progress_halt_it_and_an_edit_is_progress(project):
+    assert end_turn(project)[1] and end_turn(project)[1]
+    project.write("src/a.py", "")
+    assert end_turn(project)[1] and end_turn(project)[1] and end_turn(project)[1]
+    notice, wake = end_turn(project)
+    assert ("no progress" in notice, wake, is_on(project)) == (True, "", False)
+
+
+def test_the_budget_bounds_it(project):
+    configure(project, {"yolo": {"pause_seconds": 0, "max_continuations": 2}})
+    turns = [project.write(f"{number}.py", "") and end_turn(project) for number in range(3)]
+    assert [bool(wake) for _, wake in turns] == [True, True, False]
+    assert ("used up" in turns[2][0], is_on(project)) == (True, False)
+
+
+def test_it_waits_for_a_background_agent_but_not_for_a_server(project):
+    assert end_turn(project, background_tasks=[{"type": "subagent", "status": "running"}]) == ("", "")
+    assert end_turn(project, background_tasks=[{"type": "shell", "status": "running"}])[1]
+
+
+def test_two_waiting_hooks_wake_the_model_once(project):
+    configure(project, {"yolo": {"pause_seconds": 2}})
+    fire(project, "stop", "Stop")
+    with ThreadPoolExecutor() as pool:
+        assert sorted(map(bool, pool.map(wait_for_wake, [project] * 2))) == [False, True]
+
+
+def test_only_the_users_stop_ends_it(project):
+    fire(project, "stop", "Stop", session_crons=[{"prompt": "stop the server"}])
+    prompt(project, "stop the server")
+    prompt(project, "<task-notification>\n</task-notification>\nNext task: don't stop")
+    assert is_on(project)
+    assert "YOLO is off" in prompt(project, "Stop!").notice
+    assert not is_on(project)
+
+
+@pytest.mark.parametrize(("reason", "stays"), [("clear", False), ("prompt_input_exit", False), ("other", True)])
+def test_leaving_ends_it_but_a_headless_run_can_be_resumed(project, reason, stays):
+    fire(project, "session-end", "SessionEnd", reason=reason)
+    assert is_on(project) == stays
+
+
+def test_it_relaxes_neither_the_guard_nor_a_law(project):
+    assert shell(project, "sudo true").decision
+    assert shell(project, "git add -f .claude").refused == ["ip-boundary"]
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("STOP.", "stop"),
+        ('"stop"', "stop"),
+        ("no, wait...", "wait"),
+        ("wait-- why?", "wait"),
+        ("Could you please stop", "stop"),
+        ("Don\u2019t touch the schema", "don't"),
+        ("dont", "dont"),
+        ("Do not push that", "do not"),
+        ('<pasted_content id="a">\nlog\n</pasted_content id="a">\n\nstop, look at this', "stop"),
+        ("/src/app.py is wrong, stop", "stop"),
+        ("Error handling is all wrong, stop", "stop"),
+        ('See:\n\n<pasted_content id="a">\nstop the service\n</pasted_content id="a">\n\nthanks', ""),
+        ("It says:\n```\nplease wait\n```", ""),
+        ("> don't do this\nis what the guide says", ""),
+        ("The label should be \"Stop\" or 'Please wait', and run `wait`", ""),
+        ("Fix this:\nERROR: lock wait timeout\n12:03:04 stop requested", ""),
+        ("Add a stop button to the stopwatch, and await stop() in non-stop.py", ""),
+        ("/yolo don't ask me", ""),
+    ],
+)
+def test_stop_words(text, word):
+    assert stop_word(text) == word
