@@ -15,15 +15,20 @@ if TYPE_CHECKING:
 
 # Well above any line that holds a reply. Longer ones are images and files.
 MAX_LINE_BYTES = 8 * 1024 * 1024
+LOCK_SECONDS = 5
 
 
-def local_time() -> str:
+def local_time(precise: bool = False) -> str:
     """Now, as a text that people can read and that sorts by time."""
-    return time.strftime("%Y-%m-%d %H:%M:%S")
+    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) + (f".{milliseconds:03}" if precise else "")
 
 
 def quick_lock(path: str) -> AbstractContextManager[object]:
-    """Like `files.lock`, for hooks that run on every turn: importing filelock would triple their time."""
+    """Like `files.lock`, for hooks that run on every turn: importing filelock would triple their time.
+
+    It goes ahead unlocked rather than hold up the user, so readers must cope with a repeated or torn line.
+    """
     if sys.platform == "win32":
         from unity_core.files import lock
 
@@ -31,10 +36,15 @@ def quick_lock(path: str) -> AbstractContextManager[object]:
     import fcntl
 
     file = _open_private(path)
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX)
-    except OSError:
-        pass  # Some cluster file systems have no locks. Readers cope with a repeated or torn line.
+    deadline = time.monotonic() + LOCK_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            break
+        except BlockingIOError:
+            time.sleep(0.005)
+        except OSError:  # Some cluster file systems have no locks.
+            break
     return file
 
 

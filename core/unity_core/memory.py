@@ -108,7 +108,8 @@ class _Memory:
             if not _is_listed(name, index):
                 index += (newline if index and not index.endswith("\n") else "") + line + newline
             elif isinstance(earlier := self.synced.get(name), str):
-                index = index.replace(_index_line(name, earlier) + newline, line + newline)
+                stale = _index_line(name, earlier)
+                index = newline.join(line if row == stale else row for row in index.split(newline))
         if index != before:
             files.write_atomic(self.path(INDEX), index.encode("utf-8", "surrogateescape"))
 

@@ -82,7 +82,7 @@ def prune_sessions(project: Project, days: float) -> list[Session]:
     """Delete the state of sessions unused for `days`. Gives the others, the most recent first."""
     kept = []
     with os.scandir(project.state_path("sessions")) as entries:
-        for entry in entries:
+        for entry in filter(os.DirEntry.is_dir, entries):
             try:
                 changed = entry.stat().st_mtime
             except FileNotFoundError:  # Another session pruned it.

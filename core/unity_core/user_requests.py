@@ -15,7 +15,7 @@ def record(session: Session, prompt: str) -> None:
     if len(prompt) > MAX_CHARACTERS:
         half = MAX_CHARACTERS // 2
         prompt = f"{prompt[:half]}\n[The middle is only in the session's transcript.]\n{prompt[-half:]}"
-    journal.append_objects(session.path(FILE), [{"time": journal.local_time(), "prompt": prompt}])
+    journal.append_objects(session.path(FILE), [{"time": journal.local_time(precise=True), "prompt": prompt}])
 
 
 def latest(session: Session, count: int) -> list[str]:

@@ -102,5 +102,5 @@ def _laws_not_in_index(event: Event) -> str:
     starts = tuple(f"- {law['name']}{end}" for law in event.laws for end in (":", " (enforced):"))
     stated = "\n".join(line for line in index.split("\n") if line.startswith(starts)) or "None is in force."
     if stated != in_force:
-        return f"The LAWs in .claude/rules/unity.md are stale: project-config.json differs. These hold:\n{in_force}"
+        return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"
     return f"The LAWs in force:\n{in_force}" if event.config.problems else ""

@@ -13,13 +13,15 @@ from unity_hooks.event import Event, Reply
 def run(event: Event, reply: Reply) -> None:
     session = event.session
     if event.data.get("source") == "fork":
-        session.write("fork", {"time": journal.local_time()})
+        session.write("fork", {"time": journal.local_time(precise=True)})
     # Only the transcript names the parent, and it may not be written yet when the fork starts.
     elif event.name == "PreCompact" and (fork := session.read("fork")) and "ancestors" not in fork:
         ancestors: dict[str, str] = {}
-        for parent in _parents(event.transcript):
-            ancestors |= Session(event.project, parent).read("fork").get("ancestors", {})
-            ancestors.setdefault(parent, fork["time"])
+        parted = fork
+        for parent in reversed(_parents(event.transcript)):
+            ancestors = {parent: parted.get("time", fork["time"])} | ancestors
+            parted = Session(event.project, parent).read("fork")
+        ancestors = parted.get("ancestors", {}) | ancestors
         session.write("fork", fork | {"ancestors": ancestors})
 
 

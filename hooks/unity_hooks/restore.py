@@ -19,10 +19,12 @@ REQUESTS = 10
 def run(event: Event, reply: Reply) -> None:
     if event.data.get("source") != "compact":
         return
+    if event.in_subagent:  # It has a task of its own: the user's requests, YOLO and the persona are not for it.
+        return reply.context.append(_stable_prefix(event, anchor=""))
     known = facts.gather(event)
     prefix = _stable_prefix(event, known["persona"]) + "\n\n# DYNAMIC SUFFIX\n"
     reply.context.append(prefix + fit(event, _dynamic_sections(event, known), CONTEXT_CAP - length(prefix)))
-    facts.mark_told(event, known | {"cache": ""})
+    facts.mark_told(event, known)
 
 
 def _stable_prefix(event: Event, anchor: str) -> str:

@@ -11,6 +11,8 @@ SNAPSHOT = ".session-state.md"
 
 
 def run(event: Event, reply: Reply) -> None:
+    if event.in_subagent:
+        return
     session = event.session
     known = facts.gather(event)
     tree = git_state.details(git_state.read(event.project.work_root))

@@ -11,8 +11,10 @@ from unity_core import notes
 from unity_core.session import calling_session
 
 
-# Options come first, so that a note may mention "--force" or even "--clear".
-@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+# Options come first and none is short, so that a note may mention "--clear" or start with "- ".
+@click.command(
+    context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False, "help_option_names": ["--help"]}
+)
 @click.argument("text", nargs=-1, type=click.UNPROCESSED)
 @click.option("--list", "show", is_flag=True, help="Show this session's notes; outside a session, all notes.")
 @click.option("--clear", is_flag=True, help="Remove this session's notes; outside a session, those for everyone.")

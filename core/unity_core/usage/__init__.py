@@ -38,7 +38,7 @@ def percent(ratio: float) -> str:
     return f"{rounded - (warmth(rounded / 100) != warmth(ratio))}%"
 
 
-def timestamp() -> str:
-    """Now, as the client writes it. Such texts sort by time."""
-    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+def timestamp(nanoseconds: int | None = None) -> str:
+    """Now or the given time, as the client writes it. Such texts sort by time."""
+    seconds, milliseconds = divmod((nanoseconds or time.time_ns()) // 1_000_000, 1000)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{milliseconds:03}Z"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections import Counter
 
 from unity_core import journal
@@ -9,14 +10,15 @@ from unity_core.usage import COUNTS, FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from unity_core.project import Project
 
 # Session, model, branch and tasks.
 Origin = tuple[str, str, str, tuple[str, ...]]
-# Its origin, its time and the four counts.
-Request = tuple[Origin, str, int, int, int, int]
+# A request: its origin's number, its time and the four counts. Packed, it takes a third of the memory.
+_REQUEST = struct.Struct("<I24s4I")
 
 
 class Cost:
@@ -36,16 +38,22 @@ class History:
     """Everything recorded for a project, each request once."""
 
     def __init__(self, project: Project) -> None:
-        self.requests: dict[str, Request] = {}
         self.costs: dict[tuple[str, int, float], Cost] = {}
         self.requests_of: Counter[str] = Counter()  # By session.
-        self._origins: dict[Origin, Origin] = {}
+        self._requests: dict[str, bytes] = {}
+        self._numbers: dict[Origin, int] = {}
+        self._origins: list[Origin] = []
         try:
             with open(project.path(FILE), "rb") as file:
                 for line in journal.lines_of(file):
                     self.add(journal.parse_line(line))
         except FileNotFoundError:
             pass
+
+    def requests(self) -> Iterator[tuple[Origin, str, list[int]]]:
+        """Each one's origin, time and counts."""
+        for number, time, *counts in map(_REQUEST.unpack, self._requests.values()):
+            yield self._origins[number], time.rstrip(b"\0").decode(), counts
 
     def add(self, entry: dict[str, Any]) -> bool:
         """Whether the entry said anything new. One of an unknown type, or a damaged one, says nothing."""
@@ -55,7 +63,7 @@ class History:
             if entry["type"] == "cost":
                 cost = Cost(entry)
                 return self.costs.setdefault((cost.session, cost.started, cost.usd), cost) is cost
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, struct.error):
             pass
         return False
 
@@ -66,24 +74,22 @@ class History:
             str(entry.get("branch") or ""),
             tuple(map(str, entry.get("tasks") or ())),
         )
-        request = (
-            self._origins.setdefault(origin, origin),
-            str(entry["time"]),
-            int(entry["input_tokens"]),
-            int(entry["cache_creation_input_tokens"]),
-            int(entry["cache_read_input_tokens"]),
-            int(entry["output_tokens"]),
-        )
-        earlier = self.requests.setdefault(entry["id"], request)
+        number = self._numbers.setdefault(origin, len(self._origins))
+        if number == len(self._origins):
+            self._origins.append(origin)
+        counts = [entry[name] for name in COUNTS]
+        request = _REQUEST.pack(number, entry["time"].encode("ascii"), *counts)
+        earlier = self._requests.setdefault(entry["id"], request)
         if earlier is request:
             self.requests_of[origin[0]] += 1
             return True
         # The first line decides who is credited. If it came from a fork's copy, the original knows the tasks.
-        adds_tasks = origin[0] == earlier[0][0] and origin[3] and not earlier[0][3]
-        uncached, written, read, output = map(max, earlier[2:], request[2:])
-        merged = (request[0] if adds_tasks else earlier[0], earlier[1], uncached, written, read, output)
-        self.requests[entry["id"]] = merged
-        return merged != earlier
+        credited, time, *earlier_counts = _REQUEST.unpack(earlier)
+        session, _, _, tasks = self._origins[credited]
+        if session == origin[0] and origin[3] and not tasks:
+            credited = number
+        self._requests[entry["id"]] = _REQUEST.pack(credited, time, *map(max, earlier_counts, counts))
+        return self._requests[entry["id"]] != earlier
 
 
 def append(project: Project, entries: list[dict[str, Any]]) -> None:

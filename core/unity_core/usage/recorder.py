@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from unity_core import journal
 from unity_core.usage import COUNTS, STATE, history
 from unity_core.usage.timeline import Timeline
@@ -60,7 +62,8 @@ class Recorder:
             self.state["places"] = {}
         timeline = Timeline(self.session)
         for path in (transcript, *side_files(transcript)):
-            place = self.state.setdefault("places", {}).setdefault(path, {})
+            # The client moves the files when the session enters a worktree.
+            place = self.state.setdefault("places", {}).setdefault(path[len(os.path.dirname(transcript)) :], {})
             reader = Reader(path, place, "main" if path == transcript else "subagent")
             for batch in reader.batches(BATCH):
                 if reader.restarted:
@@ -80,9 +83,10 @@ class Recorder:
         for entry in entries:
             entry["session"] = entry.get("session") or self.session.id
             if entry["type"] == "request":
-                own = entry["session"] == self.session.id
-                entry["tasks"] = timeline.tasks_at(entry["time"]) if own else []
-                entry["branch"] = entry["branch"] or (timeline.branch if own else None)
+                entry["tasks"] = []
+                if entry["session"] == self.session.id:
+                    entry["tasks"] = timeline.tasks_at(entry["time"])
+                    entry["branch"] = timeline.branch_at(entry["time"], entry["branch"])
         if entries and not self.known and not self.state.get("in_step"):
             self.known = history.History(self.session.project)
         if self.known:

@@ -58,7 +58,7 @@ def _runs(history: History, totals: dict[str, list[Cost]]) -> dict[tuple[str, in
     """The requests of each session, split where the client wrote a total."""
     ends = {session: [cost.time for cost in costs] for session, costs in totals.items()}
     runs: dict[tuple[str, int], Cells] = defaultdict(lambda: defaultdict(lambda: [0] * len(FIELDS)))
-    for origin, time, uncached, written, read, output in history.requests.values():
+    for origin, time, (uncached, written, read, output) in history.requests():
         sums = runs[origin[0], bisect_left(ends.get(origin[0], ()), time)][origin, _local_day(time[:16])]
         sums[0] += 1
         sums[1] += uncached

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from unity_core import git, usage
 from unity_core.progress import Progress
 
@@ -17,6 +19,8 @@ class Timeline:
         state = session.read("timeline")
         self.changes: list[tuple[str, list[str]]] = state.get("changes", [])
         self.branch: str | None = state.get("branch")
+        self.switched: str | None = state.get("switched")  # When the turn came to that branch, if it did.
+        self.seen: str = state.get("seen", "")
         self.closed: bool = state.get("closed", True)
 
     def tasks_at(self, moment: str) -> list[str]:
@@ -25,15 +29,30 @@ class Timeline:
         later = [tasks for _, tasks in self.changes[len(earlier) :]]
         return next(filter(None, [*earlier[-1:], *later, *reversed(earlier)]), [])
 
+    def branch_at(self, moment: str, logged: str | None) -> str | None:
+        """The client logs a branch with each request, but takes a second or two to notice a switch."""
+        settled = self.switched and self.switched <= moment <= self.seen
+        return self.branch if settled or not logged else logged
+
 
 def observe(session: Session, *, opens_turn: bool = False, closes_turn: bool = False) -> None:
     """Note the tasks in progress and the branch. Call it whenever they may have changed."""
     if not usage.is_on(session.project):
         return
     timeline = Timeline(session)
-    changes = [] if opens_turn or timeline.closed else timeline.changes
+    same_turn = not (opens_turn or timeline.closed)
+    changes = timeline.changes if same_turn else []
     tasks = [text[:MAX_TEXT] for text in Progress(session).current]
     if not changes or changes[-1][1] != tasks:
         changes.append((usage.timestamp(), tasks))
     branch = git.branch(session.project.work_root)
-    session.write("timeline", {"changes": changes, "branch": branch, "closed": closes_turn})
+    switched = None
+    if same_turn and (branch != timeline.branch or timeline.switched):
+        switched = _last_switch(session.project.work_root)
+    state = {"changes": changes, "branch": branch, "switched": switched, "seen": usage.timestamp()}
+    session.write("timeline", state | {"closed": closes_turn})
+
+
+def _last_switch(folder: str) -> str | None:
+    checkout = git.checkout_root(folder)
+    return checkout and usage.timestamp(os.stat(os.path.join(git.git_dir(checkout), "HEAD")).st_mtime_ns)

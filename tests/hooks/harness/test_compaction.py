@@ -29,6 +29,7 @@ def test_the_state_comes_back(project):
     request = 'Retry  3 times,\n\tthen say "gave up" \N{ROCKET}'
     session.prompt(request)
     session.unity("note", "never", "pass", "--force")
+    session.unity("note", "- the hook is slow")
     session.unity("note", "-", stdin="From standard input\n")
     session.stop("I added the loop.", session_crons=[{"prompt": "Scheduled words"}])
     session.prompt("Scheduled words")
@@ -42,6 +43,7 @@ def test_the_state_comes_back(project):
         "Git Flow: off",
         "never pass --force",
         "standard input",
+        "hook is slow",
     ):
         assert fact in suffix and fact in project.read(".claude/.session-state.md")
     assert request in suffix and "I added the loop." in suffix and suffix.endswith("word for word\nNow the docs")

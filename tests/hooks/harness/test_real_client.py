@@ -15,6 +15,10 @@ def no_hook_fails(project):
     assert not failures(project)
 
 
+def delegate():
+    return call("Agent", description="Look", prompt="Look", subagent_type="general-purpose", run_in_background=False)
+
+
 def served(api):
     return totals_of([answer.usage for answer in api.served if answer.status == 200])
 
@@ -60,11 +64,19 @@ def test_an_automatic_compaction_keeps_a_long_request_under_the_cap(project, cli
     assert totals_of(recorded(project)) == served(api)
 
 
+def test_a_subagents_compaction_gets_the_laws_but_not_the_users_requests(project, client, api):
+    steps = [call("Bash", command="true") for _ in range(3)]
+    steps[-1].usage["input_tokens"] = 990_000
+    api.script(delegate(), *steps, say("<summary>Some work.</summary>"))
+    client.ask(project, "Only for the main agent")
+    restored = api.requests[-2].text
+    assert "# STABLE PREFIX\nLAWs:" in restored and "Only for the main agent" not in restored
+    assert not (project / ".claude/.session-state.md").exists()
+    assert totals_of(recorded(project)) == served(api)
+
+
 def test_subagents_repeated_lines_forks_and_errors_count_as_served(project, client, api):
-    agent = call(
-        "Agent", description="Look", prompt="Look around", subagent_type="general-purpose", run_in_background=False
-    )
-    api.script(Answer([*say("First this.").blocks, *agent.blocks]), say("Seen.", output_tokens=300), say("Done."))
+    api.script(Answer([*say("First this.").blocks, *delegate().blocks]), say("Seen.", output_tokens=300), say("Done."))
     parent = client.ask(project, "delegate")
     fork = client.ask(project, "fork", "--fork-session", resume=parent["session_id"])
     api.fallback = fail(400)
@@ -105,6 +117,16 @@ def test_the_hooks_hold_elsewhere(project, sandbox, client, api, where):
     assert "Reached" in root.read(".claude/.session-tidbits.md")
     assert rows(root, "branch", "requests") == {"worktree-side" if flags else "main": 2}
     assert not failures(root)
+
+
+def test_usage_follows_the_session_to_a_branch_and_into_a_worktree(project, client, api):
+    api.script(call("Bash", command="git switch -c feature/x"), say("Switched.", output_tokens=500))
+    session = client.ask(project, "switch", "--allowedTools", "Bash")["session_id"]
+    assert rows(project, "branch") == {"main": 40, "feature/x": 500}
+    api.script(call("EnterWorktree", name="side"), say("Entered.", output_tokens=700))
+    client.ask(project, "enter", "--allowedTools", "EnterWorktree", resume=session)
+    assert totals_of(recorded(project)) == served(api)
+    assert rows(project, "branch")["worktree-side"] >= 700
 
 
 def test_a_command_gets_its_reminder(project, client, api):
