@@ -11,7 +11,7 @@ import sys
 from unity_core import git
 from unity_core.errors import UnityError
 from unity_dispatch import transcript
-from unity_dispatch.records import RUN_VARIABLE, SPEC, Record
+from unity_dispatch.records import RUN_VARIABLE, Record
 from unity_dispatch.request import Request
 
 DEFAULT_RULES = ("Bash(git add:*)", "Bash(git commit:*)", "Bash(unity dispatch done:*)")
@@ -64,7 +64,7 @@ def command(record: Record, request: Request) -> list[str]:
         f"--name={record.name}",
         f"--permission-mode={'bypassPermissions' if request.bypass else 'acceptEdits'}",
         *([f"--model={record.model}"] if record.model else []),
-        *(f"--allowedTools={rule}" for rule in (*DEFAULT_RULES, f"Read(/{record.path(SPEC)})", *request.allow)),
+        *(f"--allowedTools={rule}" for rule in (*DEFAULT_RULES, *request.allow)),
     ]
 
 

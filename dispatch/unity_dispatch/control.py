@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import socket
+from contextlib import ExitStack
 from typing import Any
 
 from unity_core import files
@@ -56,7 +57,7 @@ def stop(name: str) -> dict[str, Any]:
         slurm.cancel(job)
         processes.until(lambda: slurm.ended([job]), SLURM_SECONDS, pause=0.5)
     elif _ask_to_end(record) and not records.load_run(record.run_folder).active:
-        processes.until(lambda: not _is_notifying(record), RUNNER_SECONDS)
+        processes.until(lambda: not _is_notifying(record), webhook.ANSWER_SECONDS if record.active else 2)
     processes.end_all(record)
     [record] = settle.refresh([records.load_run(record.run_folder)])
     if record.active:
@@ -87,7 +88,7 @@ def clean(names: list[str] | None) -> dict[str, list[dict[str, Any]]]:
     """Forget these dispatches, or with None all of them. Transcripts are the client's, and stay."""
     everyone = settle.refresh(records.load_all())
     chosen = everyone if names is None else [records.load(name) for name in dict.fromkeys(names)]
-    running = [record for record in everyone if record.active]
+    running = [record for record in everyone if record.active or (record.interactive and records.is_open(record))]
     result: dict[str, list[dict[str, Any]]] = {"cleaned": [], "kept": []}
     for record in chosen:
         try:
@@ -102,14 +103,19 @@ def _clean(record: Record, running: list[Record]) -> str | None:
         raise UnityError(record.summary)
     if not record.active and not record.interactive:  # Its runner is at most a moment from its end.
         processes.until(lambda: not records.is_open(record), 2)
-    with records.store_lock(record.folder):
-        record = records.load(record.name)
-        if record.active or records.is_attended(record):
-            raise UnityError("It is still running.", fix=f"End it with:  unity dispatch stop {record.name}")
+    with ExitStack() as name_lock:
+        with records.store_lock(record.folder):
+            record = records.load(record.name)
+            if record.active or records.is_attended(record):
+                raise UnityError("It is still running.", fix=f"End it with:  unity dispatch stop {record.name}")
+            # This keeps a follow-up out, without holding up every other dispatch while git works.
+            name_lock.enter_context(records.lock(record.path(records.STARTER_LOCK)))
         branch = None
         if made := record.worktree:
             if guest := next((other for other in running if is_inside(other.cwd, made["path"])), None):
                 raise UnityError(f"{guest.name} is running in its worktree.")
             branch = worktree.remove(made)
-        records.delete(record)
+        with records.store_lock(record.folder):
+            name_lock.close()
+            records.delete(record)
     return branch

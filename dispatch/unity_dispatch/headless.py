@@ -89,11 +89,10 @@ def _play_round(supervisor: Supervisor, budget: float | None) -> tuple[Turn, flo
 
 
 def _read(supervisor: Supervisor, lines: Iterable[bytes], turn: Turn) -> None:
-    started = False
     for line in lines:
+        had_started = turn.has_started
         turn.take(line)
-        if not started and line.startswith(b'{"type":"system"'):
-            started = True
+        if turn.has_started and not had_started:
             with supervisor.editing() as record:
                 record.mark_running()
 

@@ -21,7 +21,7 @@ def main(run_folder: str) -> None:
         if record.active:
             record.waiting_for = {
                 "PermissionRequest": f"permission to use {event.get('tool_name')}",
-                "Stop": "a reply",
+                "Stop": "" if event.get("background_tasks") else "a reply",
                 "StopFailure": f"a retry after {event.get('last_assistant_message') or 'an API error'}",
             }.get(name, "")
 

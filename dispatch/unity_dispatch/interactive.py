@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from unity_core import files
-from unity_dispatch import client, hook, processes, records, settle, transcript
+from unity_dispatch import client, hook, processes, records, settle, tmux, transcript
 from unity_dispatch.supervisor import Supervisor
 
 # A report takes effect when its turn ends, or after this long: a turn stopped with Esc fires no hook.
@@ -29,7 +29,8 @@ def run(supervisor: Supervisor) -> None:
             if not supervisor.record.busy or time.monotonic() - reported_at > REPORT_SECONDS:
                 supervisor.settle(report["outcome"], report["summary"])
 
-    exit_code = supervisor.watch(supervisor.start_client(f"--settings={settings}"), settle_if_reported)
+    process = supervisor.start_client(f"--settings={settings}", f"--allowedTools=Read(/{record.path(records.SPEC)})")
+    exit_code = supervisor.watch(process, settle_if_reported)
     if exit_code < 0:
         processes.end_all(record)
     with supervisor.editing() as record:
@@ -38,6 +39,7 @@ def run(supervisor: Supervisor) -> None:
     if reason := supervisor.interruption():
         supervisor.settle("exited", reason)
     elif exit_code and not record.has_started:
-        supervisor.settle("failed", f"The client exited with code {exit_code}. {settle.log_tail(record)}")
+        last_words = settle.log_tail(record) or "\n".join(tmux.screen(record)[-10:])
+        supervisor.settle("failed", f"The client exited with code {exit_code}. {last_words}")
     else:
         supervisor.settle("exited", "The session was closed without a report.")

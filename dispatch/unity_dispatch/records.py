@@ -88,7 +88,7 @@ class Record:
 
     def switch_to(self, session: str) -> None:
         if session != self.session:
-            self.earlier_sessions.append(self.session)
+            self.earlier_sessions = [*(one for one in self.earlier_sessions if one != session), self.session]
             self.session = session
 
     def add_cost(self, dollars: float) -> None:
@@ -184,7 +184,7 @@ def save(record: Record, path: str | None = None) -> None:
     write_private(path or os.path.join(record.folder, RECORD), json.dumps(data))
 
 
-def lock(path: str, timeout: float = 60) -> AbstractContextManager[object]:
+def lock(path: str, timeout: float = -1) -> AbstractContextManager[object]:
     from filelock import FileLock  # As slow to import as all the rest of `list`.
 
     return FileLock(path, timeout=timeout, mode=0o600)

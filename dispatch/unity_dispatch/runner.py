@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import socket
 import sys
+import traceback
 
 from unity_core import files
-from unity_dispatch import headless, interactive, records, tmux
+from unity_dispatch import headless, interactive, processes, records, tmux
 from unity_dispatch.supervisor import Supervisor
 
 
@@ -19,7 +20,9 @@ def main(run_folder: str) -> None:
         try:
             if record.active:
                 (interactive if record.interactive else headless).run(supervisor)
-        except OSError as error:
+        except Exception as error:  # Only the runner has the webhook's token, so it must be the one to say so.
+            traceback.print_exc()
+            processes.end_all(record)
             supervisor.settle("failed", f"The session could not be run: {error}")
         finally:
             if record.tmux_socket:

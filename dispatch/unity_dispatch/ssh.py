@@ -8,6 +8,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import tempfile
 from typing import Any
 
 from unity_core.errors import UnityError
@@ -35,22 +36,29 @@ def _command(host: str, words: list[str], *options: str) -> list[str]:
 
 
 def attach(host: str, name: str) -> int:
-    return subprocess.call(_command(host, ["attach", name], "-t"))
+    exit_code = subprocess.call(_command(host, ["attach", name], "-t"))
+    if exit_code in (_UNREACHABLE, _NOT_FOUND):
+        raise _failure(host, exit_code, "see what ssh said above.")
+    return exit_code
 
 
 def call(host: str, operation: str, arguments: dict[str, Any]) -> Any:
     # With nobody to type a password, asking for one would hang.
     unattended = () if os.isatty(2) else ("-o", "BatchMode=yes")
-    done = subprocess.run(
-        _command(host, ["serve"], "-T", *unattended),
-        input=json.dumps({"protocol": PROTOCOL, "operation": operation, "arguments": arguments}),
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    _, marked, answer = done.stdout.partition(ANSWER_MARK)
-    if not marked or done.returncode == _UNREACHABLE:
-        raise _failure(host, done.returncode, done.stderr.strip()[-1000:])
+    # Not a pipe: the proxy of a connection that ControlPersist keeps could hold it open.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
+        done = subprocess.run(
+            _command(host, ["serve"], "-T", *unattended),
+            input=json.dumps({"protocol": PROTOCOL, "operation": operation, "arguments": arguments}),
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            encoding="utf-8",
+            errors="replace",
+        )
+        _, marked, answer = done.stdout.partition(ANSWER_MARK)
+        if not marked or done.returncode == _UNREACHABLE:
+            stderr.seek(0)
+            raise _failure(host, done.returncode, stderr.read().strip()[-1000:])
     reply = json.JSONDecoder().raw_decode(answer)[0]
     if error := reply.get("error"):
         fix = re.sub(r"unity dispatch (\w+)", lambda found: f"{found[0]} --host {host}", error["fix"])

@@ -55,9 +55,14 @@ def own_socket(record: Record) -> str | None:
     return path if path.endswith(record.run) else None
 
 
+def screen(record: Record) -> list[str]:
+    """The lines that have words on them."""
+    return [line.strip() for line in _run(record, "capture-pane", "-p").stdout.splitlines() if re.search(r"\w", line)]
+
+
 def dialog(record: Record) -> str | None:
     """The first line of a question that fills the screen. No hook fires while one of these is open."""
-    lines = [line.strip() for line in _run(record, "capture-pane", "-p").stdout.splitlines() if re.search(r"\w", line)]
+    lines = screen(record)
     return lines[0] if lines and re.search("enter to (confirm|continue)", lines[-1], re.IGNORECASE) else None
 
 

@@ -16,6 +16,7 @@ _LASTING_ERRORS = ("authentication_failed", "billing_error", "rate_limit")
 
 @dataclass
 class Turn:
+    has_started: bool = False
     exit_code: int = 0
     stderr: str = ""
     # A background command that finishes starts another turn, so a call can have several results.
@@ -30,7 +31,9 @@ class Turn:
         except ValueError:
             return
         kind = event.get("type") if isinstance(event, dict) else None
-        if kind == "assistant":
+        if kind == "system":
+            self.has_started = True
+        elif kind == "assistant":
             self.api_error, self.idle_since = event.get("error"), None
         elif kind == "result":
             self.result, self.idle_since = event, time.monotonic()

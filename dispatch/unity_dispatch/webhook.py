@@ -25,6 +25,8 @@ QUICK_RETRIES = 1
 # OpenClaw may take 15 s to admit a request.
 ANSWER_SECONDS = 20
 _HANDOVER = "webhook.json"
+# Read once: a laptop's name can change with its network in the middle of a run.
+_THIS_MACHINE = socket.gethostname()
 
 
 @dataclass
@@ -42,8 +44,8 @@ class Webhook:
             loopback = (address := ipaddress.ip_address(host)).is_loopback or address.is_unspecified
         except ValueError:
             loopback = host == "localhost"
-        if loopback and self.machine != socket.gethostname():
-            return f"{self.url} is on the loopback of {self.machine}, which {socket.gethostname()} cannot reach."
+        if loopback and self.machine != _THIS_MACHINE:
+            return f"{self.url} is on the loopback of {self.machine}, which {_THIS_MACHINE} cannot reach."
         return None
 
 
@@ -74,7 +76,7 @@ def configured() -> Webhook | None:
             )
     if not (url := url.rstrip("/")).endswith("/agent"):
         url += "/agent" if url.endswith("/hooks") else "/hooks/agent"
-    return Webhook(url, token, channel, to, socket.gethostname())
+    return Webhook(url, token, channel, to, _THIS_MACHINE)
 
 
 def chosen(callers: dict[str, str] | None) -> Webhook | None:

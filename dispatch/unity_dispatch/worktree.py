@@ -29,8 +29,9 @@ def create(folder: str, name: str) -> tuple[dict[str, str], str]:
     checkout = git.checkout_root(folder)
     if not checkout or git.run(checkout, "rev-parse", "--verify", "HEAD") is None:
         raise UnityError(f"--worktree needs a git repository with a commit, and {folder} is not in one.")
-    parent = os.path.join(git.main_checkout(checkout), ".claude", "worktrees")
-    if not os.path.exists(ignore := os.path.join(parent, ".gitignore")):
+    parent = os.path.join(main := git.main_checkout(checkout), ".claude", "worktrees")
+    ignore = os.path.join(parent, ".gitignore")
+    if not os.path.exists(ignore) and git.run(main, "check-ignore", ignore) is None:
         files.write_atomic(ignore, "*\n")
     branches = _git(checkout, "for-each-ref", "--format=%(refname)", "refs/heads/worktree-*").split()
     free = next(
