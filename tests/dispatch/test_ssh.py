@@ -1,0 +1,64 @@
+import shlex
+
+import pytest
+
+from tests.support.api import call, say
+from tests.support.client import Client
+from tests.support.dispatcher import Hold, report
+from tests.support.sandbox import wait_for
+from unity_core.errors import UnityError
+from unity_dispatch import api as dispatch_api
+from unity_dispatch import ssh
+
+
+def test_a_task_runs_on_the_host_and_every_command_follows_it(remote, dispatch, far, sandbox, api, gateway):
+    task = 'It\'s "$(touch x)" `y` \\ é 😀;\r\n' * 40_000
+    api.script(call("Bash", command="pwd"), hold := Hold(report(summary="From afar.")))
+    caller = {"CLAUDE_CODE_SESSION_ID": "parent-id"}
+    started = remote.json("start", "-n", "far", "--spec-file", "-", stdin=task, env=caller)
+    hold.wait()
+    assert task in api.requests[0].text
+    assert (started["cwd"], started["host"], started["parent"]) == (str(far), "box", "parent-id")
+    assert dispatch.json("list") == []
+    assert remote.entry("far")["attach"] == "unity dispatch attach far --host box"
+    assert "unity dispatch stop --host box far" in remote.error("start", "-n", "far", "-p", "x")
+    assert remote.json("wait", "far", "--timeout", "0")["timeout"]
+    hold.release()
+    assert remote.wait("far")["summary"] == "From afar."
+    assert "Bash(pwd)" in remote("peek", "far").stdout
+    wait_for(lambda: gateway.runs)
+    remote("notify", "far")
+    assert len(gateway.runs) == 1
+
+    *login, resume = shlex.split(started["resume"])
+    assert "Claude Code" in sandbox.run(*login, f"{resume} --version").stdout
+
+    api.script(Hold())
+    assert remote.start("far", "-w", "~/work/app")["session"] == started["session"]
+    assert remote.json("stop", "far")["status"] == "exited"
+    assert remote("clean", "--all").stdout == "Cleaned far.\n"
+
+
+def test_attach_opens_a_session_on_the_host(remote, far, api):
+    (far.sandbox.home / ".local/bin/claude").unlink()
+    Client(far.sandbox, api).trust(far)
+    api.script(say("Hello from the box."))
+    remote.start("chat", "--interactive")
+    remote.terminal("attach", "chat").wait_for("Hello from the box.")
+
+
+def test_what_is_wrong_with_a_host_is_named(remote, dispatch, far):
+    assert "down cannot be reached" in dispatch.error("start", "--host", "down", "-p", "x")
+    assert "On box: The folder /nowhere does not exist" in remote.error("start", "-p", "x", "-w", "/nowhere")
+    (far.sandbox.home / ".local/bin/unity").unlink()
+    assert "`unity` is not installed on box" in remote.error("list")
+
+
+@pytest.mark.parametrize("host", ["-oProxyCommand=x", "a b", "a;b", "$(a)", ""])
+def test_a_host_is_never_an_option_or_a_command(host):
+    with pytest.raises(UnityError, match="not a host"):
+        dispatch_api.list_dispatches(host)
+
+
+def test_another_version_is_told_to_upgrade():
+    assert "unity upgrade" in dispatch_api.serve(b'{"protocol": %d, "operation": "list_all"}' % (ssh.PROTOCOL + 1))

@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.api import call
+from tests.support.dispatcher import Hold
+from tests.support.sandbox import Folder
+from unity_core.errors import UnityError
+from unity_dispatch import worktree
+
+
+@pytest.fixture
+def made(sandbox, repository):
+    """A worktree of a project that ignores some files, and has one of them copied."""
+    repository.write(".gitignore", "*.csv\n.env\n__pycache__/\n")
+    repository.write(".worktreeinclude", "\ufeff.env\r\n")
+    repository.commit()
+    repository.write(".env", "KEY=1\n")
+    repository.git("config", "status.showUntrackedFiles", "no")
+    made, cwd = worktree.create(str(repository), "job")
+    return made, Folder(sandbox, cwd)
+
+
+def test_a_worktree_starts_from_the_local_head_and_its_commits_outlive_it(dispatch, sandbox, repository, api):
+    origin = sandbox.folder("origin.git")
+    origin.git("clone", "-q", "--bare", repository, ".")
+    repository.git("remote", "add", "origin", origin)
+    repository.git("fetch", "-q")
+    repository.write("src/unpushed.py", "")
+    head = repository.commit("Unpushed")
+    inside = repository / ".claude/worktrees/job/src"
+    api.script(
+        call("Write", file_path=str(inside / "new.py"), content="new"),
+        call("Bash", command="git add new.py && git commit -q -m Work"),
+    )
+    entry = dispatch.run("job", "--worktree", "-w", "src")
+    assert (entry["status"], entry["cwd"], entry["project"]) == ("succeeded", str(inside), str(repository))
+    assert repository.git("rev-parse", f"{entry['branch']}~") == head
+    assert repository.git("status", "--porcelain") == ""
+    assert dispatch.run("job", "--worktree", "-w", "src")["session"] == entry["session"]
+
+    assert "The branch worktree-job stays" in repository.unity("dispatch", "--clean", "job").stdout
+    assert not inside.exists()
+    assert repository.git("log", "-1", "--format=%s", "worktree-job") == "Work"
+    again = dispatch.run("job", "--worktree")
+    assert repository.git("rev-parse", again["branch"]) == head
+    assert again["session"] != entry["session"]
+
+
+def test_clean_keeps_running_tasks_and_uncommitted_work(dispatch, repository, api):
+    dispatch.run("plain")
+    shared, dirty = (Path(dispatch.run(name, "--worktree")["cwd"]) for name in ("shared", "dirty"))
+    (dirty / "draft.txt").write_text("Draft")
+    api.script(Hold())
+    dispatch.start("busy", "-w", shared)
+    assert "still running" in dispatch("clean", "busy", expect=1).stdout
+    assert "uncommitted work (draft.txt)" in repository.unity("dispatch", "-n", "dirty", "--clean", expect=1).stdout
+    assert "busy is running in its worktree" in repository.unity("dispatch", "--clean-all").stdout
+    assert sorted(entry["name"] for entry in dispatch.json("list")) == ["busy", "dirty", "shared"]
+    assert (dirty / "draft.txt").read_text() == "Draft"
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("README.md", "uncommitted"), ("new/draft.txt", "uncommitted"), ("results.csv", "ignores"), (".env", "ignores")],
+)
+def test_a_worktree_with_any_file_of_its_own_is_kept(made, name, reason):
+    made, folder = made
+    folder.write(name, "Work")
+    with pytest.raises(UnityError, match=reason):
+        worktree.remove(made)
+    assert folder.read(name) == "Work"
+
+
+def test_a_worktree_with_commits_on_no_branch_is_kept(made):
+    made, folder = made
+    folder.git("switch", "-q", "--detach")
+    folder.commit()
+    with pytest.raises(UnityError, match="on no branch"):
+        worktree.remove(made)
+
+
+def test_caches_and_copies_do_not_keep_a_worktree(made, repository):
+    made, folder = made
+    assert folder.read(".env") == "KEY=1\n"
+    folder.write("src/__pycache__/main.pyc", "")
+    assert worktree.remove(made) is None
+    assert not folder.path.exists()
+    assert repository.git("branch", "--format=%(refname:short)") == "main"
