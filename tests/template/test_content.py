@@ -7,23 +7,13 @@ import pytest
 
 from tests.support.api import call, say
 from tests.support.sandbox import CHECKOUT
+from tests.support.workflow import ledger
 from unity_cli.main import unity
 from unity_core.ledger import FILE_NAMES
 
 TOKEN_BUDGET = 1400
-COMMANDS = [
-    "setup",
-    "workflow",
-    "yolo",
-    "sober",
-    "review-work",
-    "dispatch",
-    "unity",
-    "girlfriend",
-    "housewife",
-    "kittycat",
-    "template",
-]
+PERSONAS = ["unity", "girlfriend", "housewife", "kittycat"]
+COMMANDS = ["setup", "workflow", "yolo", "sober", "review-work", "dispatch", "template", *PERSONAS]
 AGENTS = ["scanner", "architect", "planner", "coder", "documenter", "reviewer"]
 
 
@@ -37,8 +27,12 @@ def size(request):
 
 @pytest.mark.parametrize("flags", [[], ["--shared"]])
 def test_an_install_adds_little_to_the_first_request(repository, client, api, flags):
+    """At its largest: every LAW on, the longest persona, and a ledger."""
+    ledger(repository, "- [ ] Ship the login page\n", "- [~] Build the form\n", finalized="- [x] Choose a layout\n")
+    repository.commit("Plan")
     client.ask(repository, "hello")
     repository.unity("install", *flags)
+    repository.unity("setup", "--role", "maintainer", "--git-flow", "--law=no-tests=enforce", "--persona=housewife")
     repository.commit("Install")
     client.ask(repository, "hello")
     before, after = api.requests
@@ -96,7 +90,7 @@ def test_every_unity_command_and_option_that_is_mentioned_exists(project):
                 assert name in command.commands, f"{page}: unity {line}"
             command = getattr(command, "commands", {}).get("".join(words[1:2]), command)
             options = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
-            assert {word for word in words if word.startswith("--")} <= options, f"{page}: unity {line}"
+            assert {word for word in words if word.startswith("--")} <= options | {"--help"}, f"{page}: unity {line}"
 
 
 def test_the_laws_have_their_defaults_and_are_written_in_full(project):
@@ -123,3 +117,18 @@ def test_the_index_and_the_stable_prefix_follow_a_choice_at_once(project, client
     client.ask(project, "again", resume=session)
     assert api.requests[-1].text.count("- no-tests (enforced):") == 2
     assert "- verbatim:" not in api.requests[-1].text
+
+
+def test_in_a_worktree_the_workflow_runs_on_that_worktrees_ledger(project, sandbox, client, api):
+    worktree = sandbox.folder("work/tree")
+    project.git("worktree", "add", "-q", worktree, "-b", "feature/x")
+    client.trust(project)
+    add = "unity scan && unity tasks add - <<'EOF'\nMake it cost $5, don't ask\nEOF"
+    api.script(call("Bash", command=add), call("Agent", subagent_type="reviewer", description="Review", prompt="Go"))
+    client.ask(worktree, "/workflow Make it cost $5, don't ask")
+    assert f"{project}/.claude/CONSTRAINTS.md" in api.requests[0].text
+    assert f"{worktree}: 2 files" in api.requests[1].latest
+    assert "Reminder" not in api.requests[1].latest
+    assert any("You review work" in request.text for request in api.requests)
+    assert "- [ ] Make it cost $5, don't ask\n" in worktree.read("docs/TODO.md")
+    assert not (project / "docs").exists()

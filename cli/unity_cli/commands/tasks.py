@@ -43,7 +43,7 @@ def list_(tier: str | None, as_json: bool) -> None:
 @tasks.command("next")
 @json_option
 def next_(as_json: bool) -> None:
-    """Show the task that comes next: lowest tier first, work in progress first."""
+    """Show the task that comes next. That is the lowest tier first, and work in progress first."""
     ledger, claims = _read()
     task = ledger.next(claims.rival)
     if task:

@@ -154,7 +154,7 @@ class Editor:
             return []
 
         blocks = [task for task in moving if task.container not in moving]
-        sources = {task.tier: list(self._closed(task.tier).lines) for task in blocks}
+        sources = {tier: list(self._closed(tier).lines) for tier in {task.tier for task in blocks}}
         self._finalize(blocks, list(moving))
         for task in blocks:
             lines = sources[task.tier]

@@ -56,7 +56,7 @@ class Ledger:
         self.documents = {tier: self._load(tier) for tier in TIERS}
         self.tasks = [task for document in self.documents.values() for task in document.tasks]
         _give_ids(self.tasks)
-        _link(self.tasks, self.tasks)
+        _link(self.tasks, [])
         for task in self.tasks:
             if task.parent:
                 task.parent.children.append(task)
@@ -91,7 +91,7 @@ class Ledger:
         """The archived tasks, oldest first. Each has its `parent`, but is not among that one's `children`."""
         tasks = self.archive.tasks
         _give_ids(tasks)
-        _link(tasks, [*self.tasks, *reversed(tasks)])
+        _link(tasks[::-1], self.tasks)  # Parts are archived before their parent.
         return tasks
 
     def active(self) -> list[Task]:
@@ -141,33 +141,37 @@ class Ledger:
         return "; ".join(parts + [clip(problem, 200) for problem in self.problems])
 
 
-def _give_ids(tasks: list[Task]) -> None:
+def _id(task: Task, repeat: int = 1) -> str:
     """An id comes from what the task says, so that it needs no room in the file and outlives moves of its line."""
+    above = task.parent_link or (task.container.text if task.container else "")
+    key = f"{task.tier}\n{task.text}\n{above}\n{repeat}"
+    return f"t{crc32(key.encode()) & 0xFFFFFF:06x}"
+
+
+def _give_ids(tasks: list[Task]) -> None:
     used: set[str] = set()
     repeats: dict[str, int] = {}
     for task in tasks:
-        key = f"{task.tier}\n{task.text}\n{task.parent_link or (task.container and task.container.text) or ''}"
-        while not task.id or task.id in used:
-            repeats[key] = repeats.get(key, 0) + 1
-            task.id = f"t{crc32(f'{key}{repeats[key]}'.encode()) & 0xFFFFFF:06x}"
+        task.id = first = _id(task)
+        while task.id in used:
+            repeats[first] = repeats.get(first, 1) + 1
+            task.id = _id(task, repeats[first])
         used.add(task.id)
 
 
-def _link(tasks: list[Task], candidates: list[Task]) -> None:
-    """A parent is the task that a `parent:` note names, by id or text, or else the one that it is nested in."""
-    named: dict[str, list[Task]] = {}
-    if any(task.parent_link for task in tasks):
-        for task in candidates:
-            for name in {task.id, folded(task.text), folded(clip(task.text, LINK_LENGTH))}:
-                named.setdefault(name, []).append(task)
-    order = {task: position for position, task in enumerate(tasks)}
+def _link(tasks: list[Task], earlier: list[Task]) -> None:
+    """A parent is the task that a `parent:` note names, by id or text, or else the one that it is nested in.
+
+    A note can name only a task that comes before, which rules out a circle. Of several, it means the nearest.
+    """
+    named = {name: task for task in earlier for name in _names(task)}
     for task in tasks:
-        task.parent = task.container
-        if task.parent_link:
-            link = folded(task.parent_link)
-            words, _, task_id = link.removesuffix(")").rpartition(" (id ")
-            for parent in named.get(task_id) or named.get(words or link) or ():
-                # In the live ledger a parent comes before its child, which rules out a circle.
-                if parent is not task and (candidates is not tasks or order[parent] < order[task]):
-                    task.parent = parent
-                    break
+        link = folded(task.parent_link)
+        words, _, task_id = link.removesuffix(")").rpartition(" (id ")
+        task.parent = (words and named.get(task_id)) or named.get(words or link) or task.container
+        named |= dict.fromkeys(_names(task), task)
+
+
+def _names(task: Task) -> list[str]:
+    # A task that was done twice is archived twice, and the parts of both know it by the same id.
+    return [_id(task) if task.finalized_on else task.id, folded(task.text), folded(clip(task.text, LINK_LENGTH))]

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 
+from unity_core.laws import LAWS_FILE
 from unity_core.ledger import is_ledger_name
+from unity_core.project import CONFIG
 from unity_hooks.event import Event, Reply
 from unity_hooks.laws import reads
 from unity_hooks.laws.rulings import Rulings
 
 # Most edits hold none of these, and so never load the patterns of `content`.
-CONTENT_HINTS = ("task", "todo", "user", "request", "claude", "anthropic")
+CONTENT_HINTS = ("task", "todo", "user", "claude")
+# The client guards .claude/ itself, except when it bypasses permissions.
+RULE_FILES = (f".claude/{CONFIG}", f".claude/{LAWS_FILE}")
 
 
 def run(event: Event, reply: Reply) -> None:
@@ -19,6 +23,8 @@ def run(event: Event, reply: Reply) -> None:
     name = rulings.inside(path) if path else None
     if name is None:
         return
+    if name.lower() in RULE_FILES and event.project.installed:
+        rulings.leave_to_user(name)
     if rulings.in_force("git-flow"):
         from unity_hooks.laws import git_flow
 

@@ -76,7 +76,9 @@ class Books:
                 if any(not other.open for other in gained) and len(new) >= len(old):
                     return self._reworded(task)
                 return self.rulings.broken(
-                    FINALIZE, f"{clip(task.text, 200)!r} would leave the ledger, but is not in FINALIZED.md. {ARCHIVE}"
+                    FINALIZE,
+                    f"{clip(task.text, 200)!r} would leave the ledger, but is not in FINALIZED.md. {ARCHIVE} "
+                    "To move a task to another tier, add it there first.",
                 )
 
         were_open = {task.text: task for task in old if task.open}

@@ -12,11 +12,12 @@ LIMITS = ("ip-boundary.", "read-before-edit.", "yolo.max")
 
 
 def check(rulings: Rulings, call: Call) -> None:
-    for key, value in _settings([arg.strip().lower().replace("_", "-") for arg in call.args]):
+    for typed, value in _settings([arg.strip().lower() for arg in call.args]):
+        key = typed.replace("_", "-")
         law = key.removeprefix("laws.") if key.startswith("laws.") else ""
         weaker = rulings.in_force(law) and value not in MODES[: MODES.index(rulings.mode(law)) + 1]
         if weaker or key.startswith(LIMITS):
-            rulings.ask(f"This would change the setting {readable(key)}, which binds the model. That is your decision.")
+            rulings.leave_to_user(f"the setting {readable(typed)}")
 
 
 def _settings(args: list[str]) -> list[tuple[str, str]]:

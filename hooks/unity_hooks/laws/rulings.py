@@ -35,8 +35,14 @@ class Rulings:
     def mode(self, name: str) -> str:
         return self._modes.get(name, "off")
 
-    def ask(self, question: str) -> None:
-        self._reply.ask(question)
+    def leave_to_user(self, change: str) -> None:
+        """Under YOLO nobody is there to answer, and a question would hold up the rest of the work."""
+        from unity_core import yolo
+
+        if yolo.is_on(self.event.session):
+            self._reply.deny(f"Only the user may change {change}. If a task needs that, block it and move on.")
+        else:
+            self._reply.ask(f"This would change {change}, which binds the model. That is your decision.")
 
     def remind(self, name: str, advice: str) -> None:
         if self.in_force(name) and (reminder := f"Reminder, LAW {name}: {advice}") not in self._reply.context:

@@ -35,8 +35,8 @@ def _tasks(ledger: Ledger) -> object:
 
 
 def _checkout(work_root: str) -> object:
-    """The last commit, and when each uncommitted file changed: a long step makes progress without closing."""
+    """The last commit, the index, and when each other file changed: a long step moves on without closing."""
     changed = git.run(work_root, "ls-files", "-z", "--modified", "--others", "--exclude-standard") or ""
     paths = [os.path.join(work_root, name) for name in changed.split("\0") if name]
     times = [(path, os.path.lexists(path) and os.lstat(path).st_mtime_ns) for path in paths]
-    return git.run(work_root, "rev-parse", "HEAD"), times
+    return git.run(work_root, "rev-parse", "HEAD"), git.run(work_root, "diff", "--cached", "--raw"), times

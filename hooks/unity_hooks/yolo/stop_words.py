@@ -6,7 +6,7 @@ import re
 
 # What the user shows rather than says. The client wraps a long paste in a tag; a short one arrives unmarked.
 _SHOWN = r"""(?smx)
-    <pasted_content\b .*? (?: </pasted_content [^>]* > | \Z )
+    <pasted_content\b .*? (?: </pasted_content [^>]{0,80} > | \Z )
   | ``` .*? (?: ``` | \Z )
   | ` [^`\n]* `
   | " [^"\n]* "
@@ -16,16 +16,21 @@ _SHOWN = r"""(?smx)
   | ^ [^\w\n]{0,4} (?: (?: error | warning | warn | info | debug | fatal ) [:\]] | \d\d+[-:]\d\d ) [^\n]*
 """
 _WORD = r"(?<![\w./-])(?:(a|an|the|each|every|its|my|our) )?(stop|wait|don'?t|do not)(?![\w(/]|[-.]\w)"
+_GO_ON = r"\b(?:don'?t|do not|never|no need to) (?:stop|wait)\b"
+# The lines right below a colon are most often a short paste. There a stop word counts only at the start of a line.
+_INTRODUCED = r"(?<=:\n)(?:[^\n]+\n?)+"
+_OPENING = r"(?m)^[^\w\n]*(?:please )?(do not|\S+)"
 _QUICK = ("stop", "wait", "don", "do not")
 
 
 def stop_word(prompt: str) -> str:
     """The word, or "". After an article it is a noun, as in "add a stop button"; a command's arguments are a task."""
-    text = prompt.strip().lower().replace("\u2019", "'")
+    text = prompt.strip().lower().replace("\u2019", "'").replace("\r\n", "\n")
     if not any(word in text for word in _QUICK) or re.match(r"/[\w:-]+(\s|$)", text):
         return ""
     # A prompt that is nothing but the quoted word is still the user's own.
     own = re.sub(_SHOWN, " ", text) if len(text.split()) > 1 else text
+    own = re.sub(_INTRODUCED, lambda lines: "\n".join(re.findall(_OPENING, lines[0])) + "\n", re.sub(_GO_ON, " ", own))
     for article, word in re.findall(_WORD, own):
         if not article or word.startswith("do"):
             return str(word)

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from unity_core import yolo
 from unity_hooks.event import Event, Reply
 from unity_hooks.yolo import ALARM, take_alarm
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from unity_core.session import Session
 
 POLL_SECONDS = 0.1
 # The step that sets the alarm starts at the same moment as this one, and may have to wait for git.
@@ -15,16 +22,20 @@ ALARM_WAIT_SECONDS = 30
 
 def run(event: Event, reply: Reply) -> None:
     session = event.session
-    give_up = time.monotonic() + ALARM_WAIT_SECONDS
-    while yolo.is_on(session):
-        if alarm := session.read(ALARM):
-            give_up = 0
-            if (alarm.get("due") or 0) <= time.time():
-                if take_alarm(session) and alarm.get("due"):
-                    from unity_hooks.yolo.orders import next_orders
+    # Polling never opens the alarm: on Windows an open file cannot be deleted, and the user's prompt would lose.
+    alarm = session.path(f"{ALARM}.json")
+    _sleep(session, time.time() + ALARM_WAIT_SECONDS, lambda: not os.path.exists(alarm))
+    # A later turn may set the alarm anew, so it is read again after each sleep.
+    while yolo.is_on(session) and (setting := session.read(ALARM)):
+        due = setting.get("due") or 0
+        if due > time.time():
+            _sleep(session, due, lambda: os.path.exists(alarm))
+        elif take_alarm(session) and due:
+            from unity_hooks.yolo.orders import next_orders
 
-                    reply.wake = next_orders(event)
-                return
-        elif time.monotonic() > give_up:
-            return
+            reply.wake = next_orders(event)
+
+
+def _sleep(session: Session, until: float, while_true: Callable[[], bool]) -> None:
+    while time.time() < until and yolo.is_on(session) and while_true():
         time.sleep(POLL_SECONDS)

@@ -153,3 +153,16 @@ def test_working_through_any_ledger_loses_no_task_and_no_line(folder, seed):
     words = "\n".join(path.read_text("utf-8-sig") for path in (folder / "docs").iterdir()).split()
     lost = Counter(" ".join(texts).replace("\ufeff", "").split()) - Counter(words)
     assert set(lost) <= {"[", "]", "[~]"}
+
+
+def test_a_task_that_comes_again_does_not_inherit_the_finished_parts(folder):
+    for _ in range(3):
+        add(folder, "Release")
+        loaded = load_ledger(str(folder))
+        assert loaded.finished_under(loaded.tasks[0]) == []
+        done(folder, add(folder, "Tag it", parent="Release").id)
+        archive(folder)
+        loaded = load_ledger(str(folder))
+        assert [task.text for task in loaded.finished_under(loaded.tasks[0])] == ["Tag it"]
+        done(folder, "Release")
+        archive(folder)

@@ -109,3 +109,8 @@ def test_verbatim(project, arguments, reminded):
 )
 def test_only_the_user_loosens_a_law(project, arguments, decision):
     assert shell(project, f"unity {arguments}").decision == decision
+
+
+def test_only_the_user_edits_the_settings(project):
+    assert write(project, ".claude/project-config.json", "{}").decision == "ask"
+    assert write(project, "project-config.json", "{}").decision == ""

@@ -144,6 +144,7 @@ def test_leaving_ends_it_but_a_headless_run_can_be_resumed(project, reason, stay
 def test_it_relaxes_neither_the_guard_nor_a_law(project):
     assert shell(project, "sudo true").decision
     assert shell(project, "git add -f .claude").refused == ["ip-boundary"]
+    assert shell(project, "unity config set laws.ip-boundary off").decision == "deny"
 
 
 @pytest.mark.parametrize(
@@ -167,6 +168,10 @@ def test_it_relaxes_neither_the_guard_nor_a_law(project):
         ("Fix this:\nERROR: lock wait timeout\n12:03:04 stop requested", ""),
         ("Add a stop button to the stopwatch, and await stop() in non-stop.py", ""),
         ("/yolo don't ask me", ""),
+        ("Great, don't stop, and no need to wait for me", ""),
+        ("The log says:\r\nStarting, please wait\r\nCould not stop nginx", ""),
+        ("Two things:\n- it looks fine\n- stop after this one", "stop"),
+        ("The log says:\nit broke\n\nSo you had better stop", "stop"),
     ],
 )
 def test_stop_words(text, word):
