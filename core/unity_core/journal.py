@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
+
+from unity_core import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def append_lines(path: str, lines: bytes) -> None:
 
 
 def append_objects(path: str, entries: list[dict[str, Any]]) -> None:
-    append_lines(path, "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode())
+    append_lines(path, "".join(quick_json.dumps(entry) + "\n" for entry in entries).encode())
 
 
 def read_tail(path: str, limit: int) -> str:
@@ -82,8 +83,10 @@ def lines_of(file: BinaryIO) -> Iterator[bytes]:
 
 def parse_line(line: str | bytes) -> dict[str, Any]:
     """The JSON object on a line; empty if it is torn or anything else."""
+    if not line.strip():  # Spares a hook the import that an error costs.
+        return {}
     try:
-        value = json.loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
+        value = quick_json.loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from unity_core import files
+from unity_core import files, quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Session:
         return files.read_state(self.path(f"{name}.json"))
 
     def write(self, name: str, state: dict[str, Any]) -> None:
-        files.write_atomic(self.path(f"{name}.json"), files.dump_json(state), mode=0o600)
+        files.write_atomic(self.path(f"{name}.json"), quick_json.dumps(state), mode=0o600)
 
     def own_copy(self, name: str) -> str:
         return self.path(name.lstrip("."))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from unity_core import quick_json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from functools import cached_property
@@ -28,7 +30,7 @@ else:
 
 # The client replaces longer context with its first 2,000 characters and a file path.
 CONTEXT_CAP = 10_000
-MACHINE_PROMPTS = ("<task-notification", "<system-reminder", "<teammate-message", "<channel")
+MACHINE_PROMPTS = ("<task-notification", "<teammate-message", "<channel")
 
 
 def length(text: str) -> int:
@@ -74,7 +76,11 @@ class Event:
         """
         prompt = str(self.data.get("prompt") or "")
         words = prompt.strip()
-        by_machine = words.startswith(MACHINE_PROMPTS) or words in self.session.read("scheduled").get("prompts", ())
+        by_machine = (
+            words.startswith(MACHINE_PROMPTS)
+            or (words.startswith("<system-reminder>") and words.endswith("</system-reminder>"))
+            or words in self.session.read("scheduled").get("prompts", ())
+        )
         return prompt if words and not by_machine else ""
 
     @cached_property
@@ -120,8 +126,4 @@ class Reply:
         )
         if self.notices:
             output["systemMessage"] = "\n".join(self.notices)
-        if not output:
-            return self.text
-        import json
-
-        return json.dumps(output)
+        return quick_json.dumps(output) if output else self.text

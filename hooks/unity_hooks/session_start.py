@@ -14,7 +14,6 @@ from unity_hooks.event import Event, Reply
 from unity_hooks.write_up import WRITE_UP
 
 MAX_WRITE_UP = 2500
-SYSTEMS = {"darwin": "macOS", "win32": "Windows", "linux": "Linux"}
 
 
 def run(event: Event, reply: Reply) -> None:
@@ -67,9 +66,10 @@ def run(event: Event, reply: Reply) -> None:
 
 
 def _system() -> str:
-    machine = os.environ.get("PROCESSOR_ARCHITECTURE", "") if sys.platform == "win32" else os.uname().machine
-    name = "Linux (WSL)" if os.environ.get("WSL_DISTRO_NAME") else SYSTEMS.get(sys.platform, sys.platform)
-    return f"{name} {machine}".strip()
+    if sys.platform == "win32":
+        return f"Windows {os.environ.get('PROCESSOR_ARCHITECTURE', '')}".strip()
+    name = "macOS" if sys.platform == "darwin" else os.uname().sysname
+    return f"{name} {os.uname().machine}" + (" (WSL)" if os.environ.get("WSL_DISTRO_NAME") else "")
 
 
 def _shell() -> str:

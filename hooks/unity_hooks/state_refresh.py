@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from unity_core import usage
+from unity_core import usage, yolo
 from unity_hooks import facts
 from unity_hooks.event import Event, Reply
+
+CASCADE = "YOLO is on. Cascade: decomposed, then minor, then major; `unity tasks next` follows it."
 
 
 def run(event: Event, reply: Reply) -> None:
@@ -13,7 +15,8 @@ def run(event: Event, reply: Reply) -> None:
     # The figures move with every turn; only a change of band is news.
     current = known | ({"cache": band} if band else {})
     if news := facts.news(event, current):
-        reply.context.append("Unity update\n" + facts.lines(facts.recap(known) | news | {"cache": banner}))
+        cascade = {"yolo": CASCADE if yolo.is_on(event.session) else ""}
+        reply.context.append("Unity update\n" + facts.lines(facts.recap(known) | cascade | news | {"cache": banner}))
     facts.mark_told(event, current)
 
 

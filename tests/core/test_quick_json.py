@@ -23,3 +23,10 @@ def test_results_and_errors_are_those_of_json(encoding):
         text = SAMPLE[:at] + chance.choice(["", *' ,"}]\\0\f\n\xa0']) + SAMPLE[at + chance.randrange(2) :]
         data = text.encode(encoding) if encoding else text
         assert outcome(quick_json.loads, data) == outcome(json.loads, data)
+
+
+def test_writing_is_that_of_json():
+    value = [json.loads(SAMPLE), (1, 2.5), {3: "\0"}, "text"]
+    assert quick_json.dumps(value) == json.dumps(value, separators=(",", ":"))
+    with pytest.raises(TypeError, match="not JSON serializable"):
+        quick_json.dumps({1})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import struct
-from collections import Counter
 
 from unity_core import journal
 from unity_core.usage import COUNTS, FILE
@@ -39,14 +38,24 @@ class History:
 
     def __init__(self, project: Project) -> None:
         self.costs: dict[tuple[str, int, float], Cost] = {}
-        self.requests_of: Counter[str] = Counter()  # By session.
+        self.requests_of: dict[str, int] = {}  # By session.
         self._requests: dict[str, bytes] = {}
         self._numbers: dict[Origin, int] = {}
         self._origins: list[Origin] = []
+        self._path = project.path(FILE)
+        self._offset = 0
+        self.read_on()
+
+    def read_on(self) -> None:
+        """Take in what the file has gained since it was last read."""
         try:
-            with open(project.path(FILE), "rb") as file:
+            with open(self._path, "rb") as file:
+                file.seek(self._offset)
                 for line in journal.lines_of(file):
                     self.add(journal.parse_line(line))
+                    if not line.endswith(b"\n") and len(line) < journal.MAX_LINE_BYTES:
+                        break  # It may still be being written.
+                    self._offset += len(line)
         except FileNotFoundError:
             pass
 
@@ -81,7 +90,7 @@ class History:
         request = _REQUEST.pack(number, entry["time"].encode("ascii"), *counts)
         earlier = self._requests.setdefault(entry["id"], request)
         if earlier is request:
-            self.requests_of[origin[0]] += 1
+            self.requests_of[origin[0]] = self.requests_of.get(origin[0], 0) + 1
             return True
         # The first line decides who is credited. If it came from a fork's copy, the original knows the tasks.
         credited, time, *earlier_counts = _REQUEST.unpack(earlier)

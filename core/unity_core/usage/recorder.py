@@ -58,7 +58,7 @@ class Recorder:
         if not (transcript := transcript or self.state.get("transcript")):
             return
         self.state["transcript"] = transcript
-        if self.known and self.known.requests_of[self.session.id] < self.state.get("requests", 0):
+        if self.known and self._has_lost_requests(self.known):
             self.state["places"] = {}
         timeline = Timeline(self.session)
         for path in (transcript, *side_files(transcript)):
@@ -74,10 +74,16 @@ class Recorder:
             if path == transcript and reader.answered is not None:
                 self.state["answered"] = reader.answered
         if self.known:
-            self.state["requests"] = self.known.requests_of[self.session.id]
+            self.state["requests"] = self.known.requests_of.get(self.session.id, 0)
         # A fork's file may come late, and then starts with copies.
         if self.state.get("requests"):
             self.state["in_step"] = True
+
+    def _has_lost_requests(self, known: history.History) -> bool:
+        recorded: int = self.state.get("requests", 0)
+        if known.requests_of.get(self.session.id, 0) < recorded:
+            known.read_on()  # A hook may have recorded them since the file was read.
+        return known.requests_of.get(self.session.id, 0) < recorded
 
     def _record(self, entries: list[dict[str, Any]], timeline: Timeline) -> None:
         for entry in entries:

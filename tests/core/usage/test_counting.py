@@ -12,7 +12,7 @@ from tests.support.harness import COUNTS, PlayedSession, line, recorded, reply_r
 from unity_core import journal
 from unity_core.project import Project
 from unity_core.session import Session
-from unity_core.usage import recorder
+from unity_core.usage import discovery, recorder
 from unity_core.usage.history import History
 from unity_core.usage.report import usage_report
 
@@ -162,6 +162,13 @@ def test_sessions_that_record_at_once_leave_whole_lines_and_no_repeats(project):
     assert [job.exception() for job in jobs] == [None] * 9
     entries = recorded(project)
     assert len(entries) == len({entry["id"] for entry in entries}) == 2000
+
+
+def test_a_report_that_overlaps_a_turn_repeats_no_line(project):
+    known = History(Project(str(project)))
+    PlayedSession(project).turn()
+    assert discovery.catch_up(Project(str(project)), known) == []
+    assert usage_report(known)["totals"]["requests"] == len(recorded(project)) == 1
 
 
 def test_the_stored_format_keeps_opening(project):

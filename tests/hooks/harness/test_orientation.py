@@ -106,6 +106,8 @@ def test_commands_get_their_reminders_and_the_yolo_state(project, session):
     assert session.command("workflow") == f"YOLO is on for this session.\n\n{reminder}"
     assert "Persona: " in session.command("kittycat")
     assert session.prompt() == ""
+    project.write("docs/TODO.md", "- [ ] Add a retry\n")
+    assert "Next by the cascade: Add a retry\nYOLO is on. Cascade: decomposed" in session.prompt()
     assert "YOLO: off" in PlayedSession(project, "other").start()
     assert "YOLO: off" in session.prompt("stop")
 

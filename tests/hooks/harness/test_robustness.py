@@ -137,4 +137,13 @@ def test_the_frequent_hooks_import_nothing_slow(project, sandbox, name):
     timings = sandbox.run(*command, cwd=project, stdin=json.dumps(event)).stderr.partition("| site\n")[2]
     imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     assert "unity_core.progress" in imported
-    assert not imported & {"typing", "dataclasses", "pathlib", "subprocess", "filelock", "unity_core.ledger.model"}
+    assert not imported & {
+        "json",
+        "re",
+        "typing",
+        "dataclasses",
+        "pathlib",
+        "subprocess",
+        "filelock",
+        "unity_core.ledger.model",
+    }
