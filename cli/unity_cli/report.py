@@ -86,14 +86,16 @@ def show_outcomes(plan: Plan, *, every: bool = False) -> None:
 
 def show_result(result: Result, dry_run: bool) -> None:
     root, origin, plan = result.target.root, describe(result.template), result.plan
-    if not plan.changes:
+    moved = not result.previous or result.previous.commit != result.template.commit
+    changed = moved or any(change.kind is not Kind.RECORD for change in plan.changes)
+    if not changed:
         click.secho(f"Unity in {root} is up to date with {origin}.", bold=True)
     elif result.new_here or not result.previous:
         click.secho(f"{'Would install' if dry_run else 'Installed'} Unity in {root} from {origin}.", bold=True)
     else:
         click.secho(f"{'Would update' if dry_run else 'Updated'} Unity in {root} to {origin}.", bold=True)
     show_outcomes(plan, every=dry_run)
-    if result.personal and plan.changes:
+    if result.personal and changed:
         _line(Action.KEPT, f"your {', '.join(result.personal)}", COLOURS[Action.KEPT])
     if result.seeded:
         _line("seeded", plural(len(result.seeded), "memory note"), None)
@@ -103,7 +105,7 @@ def show_result(result: Result, dry_run: bool) -> None:
     if dry_run:
         show_diffs(plan)
         click.echo("Nothing was written.")
-    elif plan.changes:
+    elif changed:
         click.echo(f"Next: {_next_step(result)}")
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from unity_core import quick_json
 from unity_core.errors import UnityError
 
 TYPE_CHECKING = False
@@ -32,14 +32,16 @@ def parse_object(data: bytes, name: str) -> dict[str, Any]:
     if not data.removeprefix(b"\xef\xbb\xbf").strip():
         return {}
     try:
-        value = json.loads(data)
-    except json.JSONDecodeError as error:
+        value = quick_json.loads(data)
+    except ValueError as error:
+        from json import JSONDecodeError
+
+        if not isinstance(error, JSONDecodeError):
+            raise UnityError(f"{name} cannot be read ({error}).", fix="Save it as UTF-8 JSON.") from None
         raise UnityError(
             f"{name} is not valid JSON (line {error.lineno}, column {error.colno}: {error.msg}).",
             fix="Fix that line (JSON has no comments and no trailing commas), then run the command again.",
         ) from None
-    except ValueError as error:
-        raise UnityError(f"{name} cannot be read ({error}).", fix="Save it as UTF-8 JSON.") from None
     except RecursionError:
         raise UnityError(f"{name} is nested too deeply.") from None
     if not isinstance(value, dict):
@@ -65,6 +67,8 @@ def read_state(path: str) -> dict[str, Any]:
 
 
 def dump_json(value: object) -> bytes:
+    import json
+
     # A lone surrogate is valid in JSON but not in UTF-8; backslashreplace writes it as its JSON escape.
     return (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
 

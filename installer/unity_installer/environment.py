@@ -66,21 +66,23 @@ def build(checkout: Path) -> Path:
     environment = Path(tempfile.mkdtemp(prefix="", dir=parent))
     python = program_in(scripts_of(environment), "python")
     steps: list[list[str | Path]]
+    first_pip: list[str | Path]
     if uv := shutil.which("uv"):
         steps = [
             [uv, "venv", "--no-project", "--python", getattr(sys, "_base_executable", sys.executable), environment],
             [uv, "pip", "install", "--compile-bytecode", "--reinstall-package=unity-workflow", "-p", python, checkout],
         ]
-    elif importlib.util.find_spec("ensurepip"):
-        steps = [[sys.executable, "-I", "-m", "venv", environment], [python, "-I", "-m", "pip", "install", checkout]]
-    elif importlib.util.find_spec("pip"):  # Debian and Ubuntu ship ensurepip apart from Python.
-        steps = [
-            [sys.executable, "-I", "-m", "venv", "--without-pip", environment],
-            [sys.executable, "-m", "pip", "--python", python, "install", checkout],
-        ]
     else:
-        environment.rmdir()
-        raise BuildError(f"{sys.executable} has neither venv nor pip. Install the python3-venv package, or uv.")
+        if importlib.util.find_spec("ensurepip"):
+            steps, first_pip = [[sys.executable, "-I", "-m", "venv", environment]], [python, "-I", "-m", "pip"]
+        elif importlib.util.find_spec("pip"):  # Debian and Ubuntu ship ensurepip apart from Python.
+            steps = [[sys.executable, "-I", "-m", "venv", "--without-pip", environment]]
+            first_pip = [sys.executable, "-m", "pip", "--python", python]
+        else:
+            environment.rmdir()
+            raise BuildError(f"{sys.executable} has neither venv nor pip. Install the python3-venv package, or uv.")
+        # An older pip writes launchers that import `re`, which would slow every hook by a third.
+        steps += [[*first_pip, "install", "pip>=25.2"], [python, "-I", "-m", "pip", "install", checkout]]
     try:
         for step in steps:
             done = subprocess.run(step, cwd=parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)

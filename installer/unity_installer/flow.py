@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from unity_core import git, memory
 from unity_core.config import load_config
 from unity_core.errors import UnityError
-from unity_core.project import PRESERVED
+from unity_core.project import CONFIG
 from unity_installer import client, environment, template, wipe, wiring
 from unity_installer.backups import History, Run
 from unity_installer.plan import Plan, plan_install
@@ -17,6 +17,9 @@ from unity_installer.record import LOCAL_SETTINGS, MACHINE, Template, load_machi
 from unity_installer.remote import Progress
 from unity_installer.source import Source, choose_source, keep_login
 from unity_installer.target import Target, open_target
+
+# The personal files that users most want to hear are safe.
+HAND_WRITTEN = (".env", "user.json", "user-context/", CONFIG)
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ def install(request: Request) -> Result:
         )
 
     result = Result(target, wanted, known, notes=notes, new_here=not (target.claude / MACHINE).exists())
-    result.personal = [name for name in PRESERVED if name != LOCAL_SETTINGS and (target.claude / name).exists()]
+    result.personal = [name for name in HAND_WRITTEN if (target.claude / name).exists()]
     if request.dry_run or not history.interrupted:
         result.plan = plan()
     if request.dry_run:
@@ -98,9 +101,7 @@ def _obtain(
 ) -> Template:
     if request.clone:
         cloned = template.from_source(Source(request.clone), request.ref, shared, known, request.progress)
-        return replace(
-            cloned, source=source.name if source else request.clone, ref=git.branch(request.clone) or cloned.ref
-        )
+        return replace(cloned, source=source.name if source else request.clone, ref=git.branch(request.clone) or "HEAD")
     if source and (source.chosen or not source.gone):
         return template.from_source(source, request.ref, shared, known, request.progress)
     reason = f"The remembered source, {source.name}, is gone" if source else "No source is set"

@@ -41,7 +41,7 @@ class Revision:
 def resolve(source: Source, ref: str | None, progress: Progress) -> Revision:
     """A branch, else a tag, else a full commit id. With no `ref`: `main`, else the source's HEAD."""
     arguments = ["ls-remote", "--symref", "--", source.url, "HEAD", "refs/heads/*", "refs/tags/*"]
-    listing = _run(source, tempfile.gettempdir(), arguments, LIST_SECONDS, progress)
+    listing = _run(source, os.path.abspath(os.sep), arguments, LIST_SECONDS, progress)
     pairs = [line.split("\t") for line in listing.splitlines()]
     commits = {name: value for value, name in pairs if not value.startswith("ref: ")}
     head = next((value.removeprefix("ref: refs/heads/") for value, _ in pairs if value.startswith("ref: ")), "HEAD")

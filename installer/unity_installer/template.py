@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import importlib.util
+import threading
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,8 @@ def from_source(source: Source, ref: str | None, shared: bool, known: Template |
     revision = remote.resolve(source, ref, progress)
     if known and (known.commit, known.shared) == (revision.commit, shared):
         return replace(known, source=source.name, ref=revision.ref)
+    # Copier takes as long to import as a small source takes to fetch, so do both at once.
+    threading.Thread(target=importlib.import_module, args=("unity_installer.render",)).start()
     with remote.fetched(source, revision, progress, "template", "pyproject.toml", *HOOK_PACKAGES.values()) as (
         tree,
         commit,

@@ -150,7 +150,7 @@ def _not_managed() -> UnityError:
 
 
 def _is_published() -> bool:
-    return load_tool().get("environments", [])[-1:] == [Path(sys.prefix).name]
+    return list(load_tool().get("environments", ()))[-1:] == [Path(sys.prefix).name]
 
 
 def _check_is_ours(program: Path) -> None:

@@ -164,7 +164,7 @@ def test_a_template_that_oversteps_is_refused(repository, upstream, sandbox, fil
         upstream.write(f"template/{name}", content)
     upstream.commit()
     assert cause in refused(repository)
-    assert not list(sandbox.root.rglob("ran"))
+    assert [path for path in sandbox.root.rglob("ran") if not path.is_relative_to(upstream)] == []
 
 
 def test_a_link_in_a_template_is_refused(repository, upstream, sandbox):

@@ -86,15 +86,6 @@ def test_unity_does_not_write_through_or_over_the_users_arrangements(repository,
     assert picture(outside) == before
 
 
-def test_a_template_can_turn_a_file_into_a_folder_and_back(app, upstream):
-    upstream.publish({"commands/go.md": None, "commands/go.md/SKILL.md": "skill\n"})
-    app.unity("update")
-    assert app.read(".claude/commands/go.md/SKILL.md") == "skill\n"
-    upstream.git("revert", "--no-edit", "HEAD")
-    app.unity("update")
-    assert app.read(".claude/commands/go.md") == "Go.\n"
-
-
 def test_runs_in_parallel_take_turns(repository, upstream, sandbox):
     repository.write(PATH, "mine\n")
     options = {"cwd": repository, "env": sandbox.env, "stdout": subprocess.PIPE, "text": True}

@@ -46,7 +46,9 @@ class Client:
             mode,
             *(["--resume", resume] if resume else []),
         ]
-        return json.loads(self.sandbox.run(CLAUDE, "-p", *flags, cwd=folder, stdin=prompt, **options).stdout)
+        # The client does not run a command's inline shell on arguments that were piped in.
+        typed, piped = (["--", prompt], "") if prompt.startswith("/") else ([], prompt)
+        return json.loads(self.sandbox.run(CLAUDE, "-p", *flags, *typed, cwd=folder, stdin=piped, **options).stdout)
 
     def open(self, folder, *flags, mode="manual"):
         """An interactive session, ready for typing."""

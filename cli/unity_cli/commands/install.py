@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Any
 
 import click
@@ -20,8 +21,10 @@ repository, else the current folder. A single argument is the TARGET if it is . 
 
 
 def run(command: str, *, as_json: bool = False, **options: Any) -> None:
+    gc.disable()  # The process is short, and collecting while Copier loads costs a tenth of an install.
     with report.nothing_changed_on_error():
         result = flow.install(flow.Request(command, HOOKS, report.progress, **options))
+    gc.freeze()
     dry_run = bool(options.get("dry_run"))
     if as_json:
         echo_json(report.result_json(result, dry_run))

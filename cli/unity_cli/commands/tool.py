@@ -65,7 +65,7 @@ def bootstrap(clone: Path | None, commit: str | None, target: str | None) -> Non
     _path_hint(unity)
     if target:
         click.echo()
-        install.run("install", target=target, **({"ref": commit, "clone": str(clone)} if commit else {}))
+        install.run("install", target=target, ref=commit, clone=commit and str(clone))
     else:
         click.echo("Next: run `unity install` in a project, or type /unity-install in Claude Code.")
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 import click
 
 from unity_cli import report
@@ -64,9 +66,7 @@ def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:
         )
         click.echo("\n  ".join([heading, *dependents]), err=as_json)
         asked = not (yes or dry_run)
-        if asked and not (
-            click.get_text_stream("stdin").isatty() and click.confirm("Remove the tool anyway?", err=True)
-        ):
+        if asked and not (sys.stdin.isatty() and click.confirm("Remove the tool anyway?", err=True)):
             raise UnityError("The tool is still in use.", fix="Run `unity uninstall` in each first, or add --yes.")
     removed = [] if dry_run else tool.remove()
     if as_json:

@@ -1,0 +1,67 @@
+import json
+import shutil
+
+import pytest
+
+LOCAL = ".claude/settings.local.json"
+
+
+def findings(project):
+    done = project.unity("doctor", "--json", expect=None)
+    report = json.loads(done.stdout)
+    assert done.returncode == (0 if report["ok"] else 1)
+    found = {check["name"]: check["findings"] for check in report["checks"] if check["findings"]}
+    assert all(finding["fix"] for each in found.values() for finding in each)
+    return found
+
+
+def with_local(**values):
+    return lambda project: project.write(LOCAL, project.read_json(LOCAL) | values)
+
+
+def lose_the_hook(project):
+    project.write(LOCAL, project.read(LOCAL).replace("/unity-hook", "/gone/unity-hook"))
+
+
+def expose(project):
+    project.write(".gitignore", "")
+    project.write(".claude/.gitignore", "")
+
+
+def test_a_fresh_install_is_healthy(app, client):
+    assert findings(app) == {}
+
+
+@pytest.mark.parametrize(
+    ("damage", "check", "words"),
+    [
+        (lambda project: (project / ".claude/GUIDE.md").unlink(), "record", "GUIDE.md is missing"),
+        (lambda project: shutil.rmtree(project / ".claude"), "record", "not installed"),
+        (lose_the_hook, "guard", "does not run"),
+        (with_local(hooks={}), "guard", "not wired"),
+        (expose, "ignore rule", "does not ignore the private file"),
+        (lambda project: project.write(".claude/memory-templates/a.md", "A note.\n"), "memory", "a.md"),
+    ],
+)
+def test_the_fix_that_a_finding_names_cures_it(app, client, damage, check, words):
+    damage(app)
+    finding = findings(app)[check][0]
+    assert words in finding["problem"]
+    app.unity(*finding["fix"].partition(" (")[0].split()[1:])
+    assert findings(app) == {}
+
+
+@pytest.mark.parametrize(
+    ("damage", "check", "words"),
+    [
+        (with_local(model=5), "settings", "Expected string"),
+        (with_local(disableAllHooks=True), "settings", "disableAllHooks"),
+        (lambda project: project.write(LOCAL, "{"), "settings", "not valid JSON"),
+        (lambda project: project.unity("config", "set", "guard.enabled", "false"), "guard", "did not stop"),
+        (lambda project: project.git("add", "-f", LOCAL), "ignore rule", "git tracks the private file"),
+        (lambda project: (project.sandbox.bin / "claude").unlink(), "client", "not on PATH"),
+    ],
+)
+def test_what_only_the_user_can_fix_is_found(app, client, damage, check, words):
+    damage(app)
+    assert words in findings(app)[check][0]["problem"]
