@@ -1,0 +1,1 @@
+"""`unity board`: one read-only page about the current project."""
