@@ -55,6 +55,9 @@ class Editor:
         wanted, tasks = folded(reference), self.ledger.tasks
         matches = [task for task in tasks if wanted in (task.id, folded(task.text))]
         if wanted and not matches:
+            # A repeated command must not go on to the next task with similar words.
+            if any(wanted in (task.id, folded(task.text)) for task in self.ledger.finalized):
+                raise UnityError(f"{reference!r} is already archived.", state=UNCHANGED)
             matches = [task for task in tasks if wanted in folded(task.text)]
         matches = [task for task in matches if task.open] or matches
         if not matches:

@@ -31,7 +31,9 @@ def read_source(path: str) -> str:
     if len(data) > MAX_BYTES:
         raise UnityError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.", fix="Move its older part away.")
     if b"\0" in data:
-        raise UnityError(f"{path} is not UTF-8 text (it may be UTF-16).", fix="Save it as UTF-8.")
+        raise UnityError(
+            f"{path} holds NUL bytes, so it is not UTF-8 text (it may be UTF-16).", fix="Save it as UTF-8."
+        )
     return decode(data)
 
 

@@ -39,7 +39,8 @@ def check_case(rulings: Rulings, path: str, leaving: frozenset[str] = frozenset(
 
 
 def check_rename(rulings: Rulings, source: str, destination: str) -> None:
-    if source != destination and source.lower() == destination.lower():
+    in_place = os.path.dirname(source) == os.path.dirname(destination)
+    if in_place and source != destination and source.lower() == destination.lower():
         import shlex
 
         old, step, new = (shlex.quote(path) for path in (source, f"{source}.renaming", destination))

@@ -43,7 +43,7 @@ def exempt(event: Event, path: str) -> None:
     _record(event, path, EVERYONE, WHOLE)
 
 
-def check(rulings: Rulings, path: str) -> None:
+def check(rulings: Rulings, path: str, in_shell: bool = False) -> None:
     event = rulings.event
     if not rulings.in_force(LAW) or not os.path.isfile(path):
         return
@@ -64,6 +64,8 @@ def check(rulings: Rulings, path: str) -> None:
             exempt(event, path)  # Once is enough.
             rulings.remind(LAW, f"{path} is too large to read whole. Read around your change, and what uses it.")
     elif gaps := _gaps(spans, min([len(lines), *needed])):
+        if in_shell:  # A one-line substitution is too often sound to refuse.
+            return rulings.remind(LAW, f"You have not read all of {path}. Read it, and check this edit.")
         calls = [f"offset={first} limit={count}" for gap in gaps for first, count in _chunks(lines, *gap)]
         more = ", and so on to the end" if len(calls) > MAX_LISTED else ""
         rulings.broken(

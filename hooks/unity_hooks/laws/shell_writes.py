@@ -47,6 +47,8 @@ def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: lis
             written.append(path)
         elif change.kind == "overwrite":
             written.append(path)
+        elif change.kind == "edit" and len(changes) == 1:
+            reads.check(rulings, path, in_shell=True)
 
     for call in creators:
         for path in [os.path.normpath(call.resolve(arg)) for arg in call.args[:MAX_CHANGES] if arg[:1] != "-"]:

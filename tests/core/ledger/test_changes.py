@@ -166,3 +166,11 @@ def test_a_task_that_comes_again_does_not_inherit_the_finished_parts(folder):
         assert [task.text for task in loaded.finished_under(loaded.tasks[0])] == ["Tag it"]
         done(folder, "Release")
         archive(folder)
+
+
+def test_closing_an_archived_task_again_does_not_close_a_similar_one(folder):
+    ledger(folder, todo="- [x] Add login\n- [ ] Add login page\n")
+    archive(folder)
+    with pytest.raises(UnityError, match="already archived"):
+        done(folder, "Add login")
+    assert folder.read("docs/TODO.md") == "- [ ] Add login page\n"

@@ -57,6 +57,17 @@ def test_words_added_to_a_file(project, name, text, reminded):
     assert (said.refused, said.reminded) == ([], reminded)
 
 
+def test_case_in_powershell(project):
+    for command in ("Rename-Item README.md Readme.md", "Set-Content readme.md x"):
+        assert shell(project, command, "PowerShell").refused == CASE
+
+
+def test_two_folders_that_differ_in_case_can_be_merged(project):
+    project.write("src/a.py", "")
+    project.write("Src/b.py", "")
+    assert shell(project, "mv Src/b.py src/").refused == []
+
+
 def test_words_that_were_already_there_are_let_be(project):
     set_laws(project, task_numbers="enforce", read_before_edit="off")
     project.write("a.py", "# Task #12\r\n")

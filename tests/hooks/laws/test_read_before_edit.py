@@ -102,3 +102,10 @@ def test_lines_that_read_will_not_resend_count_but_a_page_cut_short_stays_short(
     unchanged()
     unchanged(offset=11, limit=10)
     assert "with offset=21 limit=10." in edit(project, "a.txt", "x", "y").reason
+
+
+def test_an_edit_in_the_shell_gets_a_reminder(project):
+    said = shell(project, "sed -i s/App/Tool/ README.md")
+    assert (said.decision, said.reminded) == ("", LAW)
+    was_read(project, "README.md", 1, 2, 2)
+    assert shell(project, "sed -i s/App/Tool/ README.md").reminded == []
