@@ -66,6 +66,8 @@ def rebase(target: Target, change: Change, taken: Collection[str] = ()) -> list[
         return []
     if now is None or now == before or change.kind is Kind.RECORD:
         return [replace(change, before=now)]
+    if before and now.data == before.data and after is None:
+        return [replace(change, before=now)]
     if change.kind is Kind.IGNORE:
         old, new = (blob and gitignore.block_of(blob.data) for blob in (before, after))
         after = Blob(gitignore.with_block(now.data, new or [], old or []), now.mode)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, RECORD
+from unity_core.project import CONFIG
 from unity_installer import ignoring, wipe
 from unity_installer.backups import History, Run, load_run
 from unity_installer.blobs import Blob, read_blob
-from unity_installer.changes import Change, Kind, is_mine, rebase
+from unity_installer.changes import Kind, is_mine, rebase
 from unity_installer.plan import Action, Plan, plan_install, strict_config
 from unity_installer.record import load_record
 from unity_installer.target import Target, open_target
@@ -90,7 +90,7 @@ def _plan_reversal(target: Target, run: Run) -> Plan:
             plan.changes.append(steps[0])
         else:
             plan.add(steps[0], Action.RESTORED if change.after else None)
-    if any(change.path == f".claude/{RECORD}" and not change.after for change in plan.changes):
+    if any(change.path == wipe.MACHINE_FILE and not change.after for change in plan.changes):
         _keep_new_files_hidden(target, run, plan)
     return plan
 
@@ -100,7 +100,7 @@ def _keep_new_files_hidden(target: Target, run: Run, plan: Plan) -> None:
     remaining = remaining_after(target, plan.changes)
     if all((run.staged / path).exists() or path == ignoring.INNER_FILE for path in remaining):
         return
-    backstop: Change = ignoring.plan_release(target, load_record(target.claude), remaining)[0]
+    backstop = ignoring.plan_release(target, load_record(target.claude), remaining)[0]
     if backstop.after and backstop.after.data:
         plan.changes = [change for change in plan.changes if change.path != backstop.path]
         plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path != backstop.path]

@@ -56,7 +56,7 @@ def split_arguments(typed: str) -> list[str]:
     words: list[str] = []
     path_start = None
     for word in _WORD.finditer(typed):
-        if word["bare"] and path_start is not None and not word[0].startswith("--"):
+        if path_start is not None and not word[0].startswith("--"):
             words[-1] = typed[path_start : word.end()].replace("\\ ", " ")
             continue
         words.append((word["option"] or "") + (word["bare"] or word["double"] or word["single"] or ""))

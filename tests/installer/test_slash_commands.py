@@ -10,6 +10,7 @@ from unity_installer.slash_commands import split_arguments
         ("feature/x ./app\n", ["feature/x", "./app"]),
         ('main "../my app" --shared', ["main", "../my app", "--shared"]),
         ("./my  app --dry-run", ["./my  app", "--dry-run"]),
+        ('./a "b" c', ['./a "b" c']),
         ("./my\\ app", ["./my app"]),
         ("./it's; $(x) \\! y", ["./it's; $(x) ! y"]),
         ("C:\\Users\\me\\my app", ["C:\\Users\\me\\my app"]),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.sandbox import Folder
+from tests.support.sandbox import BIN, Folder
 from tests.support.upstream import GUIDE, picture
 
 LOCAL = ".claude/settings.local.json"
@@ -143,3 +143,25 @@ def test_after_uninstall_personal_files_stay_and_stay_ignored(app):
     assert app.git("status", "--porcelain") == ""
     app.unity("install")
     assert app.git("status", "--porcelain") == "?? .gitignore"
+
+
+def test_undoing_a_teammates_wiring_keeps_their_private_files_hidden(repository, upstream, sandbox):
+    repository.git("branch", "older")
+    repository.unity("install", "--shared")
+    repository.commit()
+    mate = sandbox.folder("mate")
+    mate.git("clone", "-q", repository, ".")
+    mate.unity("install")
+    mate.write(".claude/.env", "KEY=1\n")
+    mate.unity("rollback")
+    assert not (mate / LOCAL).exists()
+    mate.git("switch", "-q", "older")
+    assert mate.git("status", "--porcelain") == ""
+
+
+def test_a_strict_umask_is_honoured_and_rollback_still_removes_everything(repository, upstream, sandbox):
+    before = picture(repository)
+    sandbox.run("sh", "-c", 'umask 077 && "$0" install', BIN / "unity", cwd=repository)
+    assert (repository / ".claude/settings.json").stat().st_mode & 0o777 == 0o600
+    repository.unity("rollback")
+    assert picture(repository) == before

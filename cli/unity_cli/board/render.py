@@ -16,11 +16,11 @@ from markupsafe import Markup
 
 from unity_cli.board import tasks, usage
 from unity_cli.board.sessions import Sessions, View
-from unity_cli.commands.usage import _cost as cost_text
-from unity_cli.commands.usage import _short as short_count
+from unity_cli.figures import cost_text, dollars, short_count
 from unity_core import git, ledger, log
 from unity_core.project import Project
-from unity_core.usage import FILE, percent, warmth
+from unity_core.usage import FILE, OFF_SWITCH, is_on, percent, warmth
+from unity_core.usage.history import History
 from unity_hooks.guard.hook import LOG as GUARD_LOG
 
 PAGE = Path(__file__).with_name("page")
@@ -45,7 +45,8 @@ templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(PAGE), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
 )
 templates.filters |= {
-    "short": lambda count: short_count(int(count)),
+    "short": short_count,
+    "dollars": dollars,
     "cost": cost_text,
     "percent": percent,
     "warmth": warmth,
@@ -76,6 +77,8 @@ class Board:
         self.sessions = sessions
         self._rendered: dict[str, tuple[object, Markup]] = {}
         self._lock = threading.Lock()
+        self._history: History | None = None
+        self._usage_size = 0
 
     def parts(self, selected: str = "") -> dict[str, Markup]:
         """Each part of the page by the id of its element."""
@@ -119,11 +122,19 @@ class Board:
             "sessions": self._cached("sessions", sidebar, lambda: sidebar),
             "session": _render("session", view=self.sessions.detail(chosen)) if chosen else Markup(),
             "tasks": self._cached("tasks", (ledger.stamp(project.work_root), claims), lambda: tasks.view(project)),
-            "usage": self._cached("usage", _stamp(project.path(FILE)), lambda: usage.view(project)),
+            "usage": self._cached("usage", _stamp(project.path(FILE), project.path(OFF_SWITCH)), self._usage),
             "guard": self._cached(
                 "guard", _stamp(guard_log), lambda: {"stops": log.read(guard_log)[: -STOPS_SHOWN - 1 : -1]}
             ),
         }
+
+    def _usage(self) -> dict[str, Any]:
+        earlier, self._usage_size = self._usage_size, sum(size for _, size in _stamp(self.project.path(FILE)))
+        if self._history and self._usage_size > earlier:
+            self._history.read_on()
+        else:
+            self._history = History(self.project)
+        return usage.view(self._history, is_on(self.project))
 
     def _cached(self, name: str, stamp: object, context: Callable[[], dict[str, Any]]) -> Markup:
         if name not in self._rendered or self._rendered[name][0] != stamp:

@@ -6,8 +6,7 @@ import math
 from datetime import date, timedelta
 from typing import Any
 
-from unity_core.project import Project
-from unity_core.usage import COUNTS, is_on
+from unity_core.usage import COUNTS
 from unity_core.usage.history import History
 from unity_core.usage.report import usage_report
 
@@ -19,15 +18,14 @@ TASKS_SHOWN = 8
 Row = dict[str, Any]
 
 
-def view(project: Project) -> dict[str, Any]:
-    history = History(project)
+def view(history: History, tracking: bool) -> dict[str, Any]:
     by_day = usage_report(history, "day")
     days = _calendar(by_day["rows"])
     tasks = usage_report(history, "task")["rows"]
     top = _round_up(max(map(tokens, days), default=0))
     longest = max(map(tokens, tasks), default=0)
     return {
-        "tracking": is_on(project),
+        "tracking": tracking,
         "series": SERIES,
         "whole": by_day | by_day["totals"] | {"tokens": tokens(by_day["totals"])},
         "top": top,

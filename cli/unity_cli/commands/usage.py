@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
+from unity_cli.figures import cost_text, short_count
 from unity_core.usage import COUNTS, OFF_SWITCH, discovery, is_on, percent, warmth
 from unity_core.usage.history import History
 from unity_core.usage.report import GROUPINGS, usage_report
@@ -71,9 +72,9 @@ def _print_table(report: dict[str, Any]) -> None:
         return [
             Text("".join(char if char.isprintable() else " " for char in name)),
             Text(f"{row['requests']:,}"),
-            *(Text(_short(row[count]) if narrow else f"{row[count]:,}") for count in COUNTS),
+            *(Text(short_count(row[count]) if narrow else f"{row[count]:,}") for count in COUNTS),
             Text("-") if ratio is None else Text(percent(ratio), COLOURS[warmth(ratio)]),
-            Text(_cost(row)),
+            Text(cost_text(row)),
         ]
 
     largest = max(map(_tokens, report["rows"])) or 1
@@ -90,17 +91,3 @@ def _print_table(report: dict[str, Any]) -> None:
 
 def _tokens(row: dict[str, Any]) -> int:
     return sum(row[count] for count in COUNTS)
-
-
-def _short(count: int) -> str:
-    for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
-        if count >= 10 * size:
-            return f"{count / size:.0f}{suffix}" if count >= 100 * size else f"{count / size:.1f}{suffix}"
-    return str(count)
-
-
-def _cost(row: dict[str, Any]) -> str:
-    if row["cost_usd"] is None:
-        return "-"
-    amount = f"${row['cost_usd']:,.2f}" if row["cost_usd"] >= 0.1 else f"${row['cost_usd']:.4f}"
-    return ("~" if row["cost_estimated"] else "") + amount + ("+" if row["unpriced_requests"] else "")

@@ -32,7 +32,7 @@ class Option:
         if not self.choices:
             if not isinstance(value, str):
                 raise ValueError("text")
-            return value
+            return value.strip()
         if (word := str(value).strip().lower()) not in self.choices:
             raise ValueError("one of " + ", ".join(self.choices))
         return word

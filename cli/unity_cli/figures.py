@@ -1,0 +1,25 @@
+"""Counts and dollars as the tables and the board show them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+def short_count(count: float) -> str:
+    """Three digits at most, as in 45.8M."""
+    rounded = float(f"{count:.3g}")
+    for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if rounded >= size:
+            return f"{rounded / size:g}{suffix}"
+    return f"{rounded:g}"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
+
+
+def cost_text(row: dict[str, Any]) -> str:
+    """A usage row's cost: "~" if it is a share, "+" if some requests have none yet."""
+    if row["cost_usd"] is None:
+        return "-"
+    return ("~" if row["cost_estimated"] else "") + dollars(row["cost_usd"]) + ("+" if row["unpriced_requests"] else "")
