@@ -12,7 +12,7 @@ RULES = {
     "privilege": (DENY, "run something as another user"),
     "disk": (DENY, "write to or format a disk"),
     "recursive-permissions": (DENY, "change the permissions or owner of everything in a system path or home"),
-    "outside-project": (ASK, "delete something outside the project"),
+    "outside-project": (ASK, "delete or wipe something outside the project"),
     "unknown-target": (ASK, "delete recursively, and the target cannot be worked out"),
     "git-discard": (ASK, "discard work that is not committed"),
     "git-stash": (ASK, "drop stashed work"),

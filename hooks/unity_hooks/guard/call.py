@@ -43,6 +43,7 @@ class Call:
         self.output = out
         self.parent: Call | None = None
         self.unset: list[str] = []  # Variables that its words name, but that have no value.
+        self.selective = False  # A loop runs it for only some of its items.
         self.delegated = False  # Its output is that of what it runs.
 
     @property
@@ -68,7 +69,7 @@ class Call:
     def child(self, argv: list[str]) -> Call:
         """A call that this one makes. Adjust it, then `start` it."""
         child = Call(self.trace, argv, self.cwd, self.env, self.input, self.output)
-        child.parent, child.unset = self, self.unset
+        child.parent, child.unset, child.selective = self, self.unset, self.selective
         self.delegated = True
         return child
 

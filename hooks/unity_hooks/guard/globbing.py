@@ -39,8 +39,15 @@ def matches(name: str, pattern: str, groups: int = MAX_GROUPS) -> bool:
     return fnmatchcase(name, pattern.replace("[^", "[!"))
 
 
-def expand(trace: Trace, pattern: str, cwd: str | None, *, hidden: bool = False, fold_case: bool = False) -> list[str]:
-    """The paths that match, spelled as the pattern spells them."""
+def expand(
+    trace: Trace, pattern: str, cwd: str | None, *, hidden: bool = False, fold_case: bool = False, literal: str = ""
+) -> list[str]:
+    """The paths that match, spelled as the pattern spells them. Without a match, `literal` or else the pattern."""
+    found = _walk(trace, pattern, cwd, hidden, fold_case) or [literal or pattern]
+    return [Swept(path) for path in found] if paths.name_of(pattern) in ("*", "**") else found
+
+
+def _walk(trace: Trace, pattern: str, cwd: str | None, hidden: bool, fold_case: bool) -> list[str]:
     disk = trace.disk
     found, seen = [""], 0
     segments = pattern.split("/")
@@ -69,13 +76,12 @@ def expand(trace: Trace, pattern: str, cwd: str | None, *, hidden: bool = False,
         found = [path for path in found if disk.is_folder(disk.resolve(path, cwd))]
     elif not is_pattern(segments[-1]):
         found = [path for path in found if disk.exists(disk.resolve(path, cwd, follow=False))]
-    sweeps = paths.name_of(pattern) in ("*", "**")
-    return [Swept(path) for path in found] if sweeps else found
+    return found
 
 
 def expand_windows(trace: Trace, path: str, cwd: str | None) -> list[str]:
-    """Wildcards as PowerShell and cmd read them. Without a match, the pattern itself."""
+    """Wildcards as PowerShell and cmd read them."""
     if "*" not in path and "?" not in path:
         return [path]
     pattern = re.sub(r"\*\.\*$", "*", path.replace("\\", "/"))
-    return expand(trace, pattern, cwd, hidden=True, fold_case=True) or [pattern]
+    return expand(trace, pattern, cwd, hidden=True, fold_case=True)

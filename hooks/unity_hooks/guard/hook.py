@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.guard.calls import language_of, trace_of
+from unity_hooks.guard.limits import MAX_SECONDS, Unreadable, set_alarm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,21 +19,31 @@ DOCTOR_SESSION = "unity-doctor"
 def run(event: Event, reply: Reply) -> None:
     command = event.tool_input.get("command") or ""
     try:
-        trace = trace_of(event)
-        if not (trace.effects or trace.problem):
-            return
-        from unity_hooks.guard.judge import judge
-
-        findings = judge(trace, command, event.project, event.config)
+        findings = _findings(event, command)
     except Exception as error:
         from unity_hooks.guard.judge import UNREADABLE, Finding
 
         if event.config.get("guard.enabled"):
-            _stop(event, reply, str(command), [Finding(UNREADABLE, f"the guard failed ({error!r})")])
+            problem = str(error) if isinstance(error, Unreadable) else f"the guard failed ({error!r})"
+            _stop(event, reply, str(command), [Finding(UNREADABLE, problem)])
             raise  # So that the failure is recorded.
-        return
-    if findings:
-        _stop(event, reply, command, findings)
+    else:
+        if findings:
+            _stop(event, reply, command, findings)
+
+
+def _findings(event: Event, command: str) -> list[Finding]:
+    set_alarm(MAX_SECONDS)
+    try:
+        trace = trace_of(event)
+        if not (trace.effects or trace.problem):
+            return []
+        from unity_hooks.guard.judge import judge
+
+        set_alarm(MAX_SECONDS)
+        return judge(trace, command, event.project, event.config)
+    finally:
+        set_alarm(0)
 
 
 def _stop(event: Event, reply: Reply, command: str, findings: list[Finding]) -> None:

@@ -8,7 +8,7 @@ from unity_core import git
 from unity_core.options.guard import ASK, DENY, RULES
 from unity_hooks.guard import paths
 from unity_hooks.guard.effects import BranchLoss, Change, Discard, Effect, Hazard
-from unity_hooks.guard.marks import UNKNOWN, readable
+from unity_hooks.guard.marks import SOME, UNKNOWN, readable
 from unity_hooks.guard.places import Places, is_disk
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Not a rule that can be switched off: the guard could not tell what the command does.
 UNREADABLE = "unreadable"
+_COPIERS = ("cp", "mv", "install")
 
 
 class Finding:
@@ -82,7 +83,7 @@ class Judge:
             return "unknown-target" if change.kind == "delete" and change.recursive else None
         # Of a path that is partly unknown, the folder before that part is as much as can be told.
         folder = paths.parent(path[: path.index(UNKNOWN)]) if UNKNOWN in path else ""
-        whole = paths.parent(path) if change.swept or paths.name_of(path) in ("*", "*.*") else path
+        whole = paths.parent(path) if change.swept else path
         if change.kind == "permissions":
             return "recursive-permissions" if places.has_shared_permissions(whole) else None
         if change.kind not in ("delete", "move"):
@@ -98,12 +99,25 @@ class Judge:
     def _rule_for_writing(self, change: Change) -> str | None:
         places, path = self.places, change.path
         rule = places.rule_inside(path)
-        if rule == "git-dir" and (change.kind not in ("empty", "overwrite") or paths.name_of(path) == "config"):
+        if rule == "guard-off" and os.path.isdir(path):
             return None
-        if rule or change.kind != "empty" or path.startswith(("/dev/", "/proc/", "/sys/")):
+        if rule == "protected-path" and (change.kind == "append" or not (os.path.lexists(path) or SOME in path)):
+            return None
+        if rule == "git-dir" and (change.kind in ("append", "edit") or paths.name_of(path) == "config"):
+            return None
+        if rule or change.kind in ("append", "edit") or path.startswith(("/dev/", "/proc/", "/sys/")):
             return rule
-        # Emptying a file loses as much as deleting it.
-        return places.rule_for_deleting(path) if change.call.name != ":" or os.path.lexists(path) else None
+        rule = places.rule_for_deleting(path)
+        if not rule or change.kind == "empty":
+            return rule
+        if not (os.path.isfile(path) and os.path.getsize(path)):
+            return None
+        # Emptying a file loses as much as deleting it, and so does `>` for `>>` on a file of settings.
+        if change.content and not change.content.text().strip():
+            return rule
+        return (
+            "outside-project" if change.content and change.call.name not in _COPIERS and places.is_setup(path) else None
+        )
 
     def _emptied_folders(self, changes: list[Change]) -> Iterator[Finding]:
         """Protected folders that stay, but lose all that is in them."""
@@ -114,13 +128,14 @@ class Judge:
             if change.kind in ("delete", "move", "empty") and not tidying and not change.path.startswith(UNKNOWN):
                 removed.setdefault(folder, []).append(change)
         for folder, inside in removed.items():
-            swept = any(change.swept or paths.name_of(change.path) in ("*", "*.*") for change in inside)
-            if not swept and len(inside) < 2:
+            swept = any(change.swept for change in inside)
+            names = {paths.name_of(change.path).casefold() for change in inside if not change.call.selective}
+            if not swept and len(names) < 2:
                 continue
             rule = self.places.rule_for_deleting(folder)
             if not rule or RULES[rule][0] != DENY or folder in self.places.temps:
                 continue
-            if swept or self._is_everything(folder, {paths.name_of(change.path).casefold() for change in inside}):
+            if swept or self._is_everything(folder, names):
                 yield Finding(rule, f"everything in {folder}", inside[0].call.unset)
 
     def _is_everything(self, folder: str, names: set[str]) -> bool:

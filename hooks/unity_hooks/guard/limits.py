@@ -2,17 +2,36 @@
 
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+else:
+    import _signal as signal  # The public module spends a millisecond on making enums.
+
 MAX_CHARACTERS = 4_000_000
 MAX_NESTING = 64
 MAX_STEPS = 200_000
 MAX_VARIABLES = 2_000
 MAX_SECONDS = 20
+# How many folders a PowerShell or cmd script may be in at once, after changes of folder that may fail.
+MAX_FOLDERS = 8
 # Expanding this much text costs about as much as following one command.
 CHARACTERS_PER_STEP = 200
 
 
 class Unreadable(Exception):
     """The command has a syntax error or passes a limit. The message completes "Cannot check this command: "."""
+
+
+def out_of_time(*_: object) -> None:
+    raise Unreadable(f"following it takes more than {MAX_SECONDS} seconds")
+
+
+def set_alarm(seconds: int) -> None:
+    """Interrupt even a stalled disk or a slow pattern; 0 cancels. On Windows the budget's own clock has to do."""
+    if hasattr(signal, "alarm"):
+        signal.signal(signal.SIGALRM, out_of_time)
+        signal.alarm(seconds)
 
 
 class Nesting:
@@ -41,7 +60,7 @@ class Budget:
         if self.steps > MAX_STEPS:
             raise Unreadable(f"following it takes more than {MAX_STEPS:,} steps")
         if time.monotonic() > self.deadline:
-            raise Unreadable(f"following it takes more than {MAX_SECONDS} seconds")
+            out_of_time()
 
     def spend_text(self, length: int) -> None:
         if length > MAX_CHARACTERS:

@@ -44,7 +44,8 @@ class Losses:
         elif os.path.isdir(effect.folder) and (checkout := git.checkout_root(effect.folder)):
             checkout = checkout.replace(os.sep, "/")
             try:
-                if not self.places.is_disposable(checkout) or git.main_checkout(checkout) in self.places.roots:
+                ours = any(paths.within(root, paths.real(git.main_checkout(checkout))) for root in self.places.roots)
+                if ours or not self.places.is_disposable(checkout):
                     yield from self._stashes(checkout) if rule == "git-stash" else self._files(effect, checkout)
             except Unanswered:
                 yield rule, f"git could not say what is at stake in {checkout}"

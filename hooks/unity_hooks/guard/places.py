@@ -67,7 +67,9 @@ class Places:
             from unity_hooks.guard.globbing import expand
 
             places = [
-                match for place in places for match in (expand(self.trace, place, None) if "*" in place else [place])
+                match
+                for place in places
+                for match in expand(self.trace, place.replace("[", "[[]"), None, literal=place)
             ]
         return self._spellings(places)
 
@@ -103,7 +105,7 @@ class Places:
                 return "claude-dir"
             if below.startswith("worktrees/") and below.count("/") == 1:
                 return "outside-project"
-        if _lies_in(path, self.root) or self.is_disposable(path):
+        if (_lies_in(path, self.root) and not within(self.home, self.root)) or self.is_disposable(path):
             return None
         if any(within(key(path), key(folder)) for folder in (self.home, *self.roots)):
             return "outside-project"
@@ -130,6 +132,13 @@ class Places:
         if not names or names[0] in system or (len(names) == 1 and names[0] in (*_HOMES, *_MOUNTS, "*", SOME)):
             return "system-path"
         return None
+
+    def is_setup(self, path: str) -> bool:
+        """Whether a file holds the user's or the system's configuration."""
+        name = _below(key(path), self.home)
+        return (name.startswith(".") and "/" not in name.removeprefix(".ssh/")) or path.startswith(
+            ("/etc/", "/private/etc/")
+        )
 
     def has_shared_permissions(self, path: str) -> bool:
         """Whether it is the system's or a home, or holds one."""

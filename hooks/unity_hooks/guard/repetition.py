@@ -11,15 +11,21 @@ if TYPE_CHECKING:
     from unity_hooks.guard.trace import Trace
 
 QUIET_ROUNDS = 12
-MAX_ROUNDS = 500
+MAX_LOOP_STEPS = 3_000
+MAX_GROUPS = 8
 
 
 def rounds(trace: Trace, items: list[str]) -> Iterator[str]:
-    """The first items, or many more once the loop has effects. Then one item stands for the rest."""
-    effects_before = len(trace.effects)
+    """The first items, or many more once the loop has effects. Then one item for each folder stands for the rest."""
+    effects_before, steps_before = len(trace.effects), trace.budget.steps
     for count, item in enumerate(items):
-        if count >= (MAX_ROUNDS if len(trace.effects) > effects_before else QUIET_ROUNDS):
-            yield _any_of(items[count:])
+        spent = trace.budget.steps - steps_before
+        if (count >= QUIET_ROUNDS and len(trace.effects) == effects_before) or spent > MAX_LOOP_STEPS:
+            groups: dict[str, list[str]] = {}
+            for rest in items[count:]:
+                groups.setdefault(rest.rpartition("/")[0], []).append(rest)
+            for group in groups.values() if len(groups) <= MAX_GROUPS else [items[count:]]:
+                yield _any_of(group) if len(group) > 1 else group[0]
             return
         yield item
 

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import sys
+
 from unity_hooks.guard import paths
 from unity_hooks.guard.call import Call
 from unity_hooks.guard.disk import Disk
-from unity_hooks.guard.limits import Budget, Unreadable
+from unity_hooks.guard.limits import MAX_NESTING, Budget, Unreadable
+from unity_hooks.guard.marks import UNKNOWN
 from unity_hooks.guard.stream import Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.guard.effects import Effect
     from unity_hooks.guard.programs.git import Repository
+
+FRAMES_PER_LEVEL = 50
 
 
 class Trace:
@@ -29,8 +34,11 @@ class Trace:
 
 def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
     """Work out what a command in `bash` or `powershell` would do. Nothing is run."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_PER_LEVEL * MAX_NESTING))
     trace = Trace(env)
     tool = Call(trace, [language], paths.absolute(cwd, None), trace.env, None, Stream(trace.budget))
+    # Neither a NUL nor half of a surrogate pair can be part of a path.
+    command = command.encode("utf-8", "surrogatepass").decode("utf-8", "replace").replace("\0", UNKNOWN)
     try:
         tool.run_script(command, language)
     except Unreadable as error:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
+from string import ascii_letters, digits
 
-from unity_hooks.guard.bash.syntax import Text, Word, plain
+from unity_hooks.guard.bash.syntax import Parameter, Text, Word, plain
 from unity_hooks.guard.limits import Budget
 from unity_hooks.guard.marks import SOME
 
@@ -24,6 +26,7 @@ def expand_braces(word: Word, budget: Budget) -> list[Word]:
 def _expanded(atoms: Word, budget: Budget) -> list[Word]:
     budget.spend(1 + len(atoms) // 8)
     open_groups: list[list[int]] = []  # The positions of each open brace and of its commas.
+    groups = []
     for position, atom in enumerate(atoms):
         text = plain([atom])
         if text == "{":
@@ -31,12 +34,14 @@ def _expanded(atoms: Word, budget: Budget) -> list[Word]:
         elif text == "," and open_groups:
             open_groups[-1].append(position)
         elif text == "}" and open_groups:
-            marks = [*open_groups.pop(), position]
-            choices = [atoms[marks[index] + 1 : marks[index + 1]] for index in range(len(marks) - 1)]
-            if len(choices) > 1 or (choices := _sequence(plain(choices[0]))):
-                with budget.nesting:
-                    words = [atoms[: marks[0]] + choice + atoms[position + 1 :] for choice in choices]
-                    return [result for word in words for result in _expanded(word, budget)]
+            groups.append([*open_groups.pop(), position])
+    for marks in sorted(groups):
+        budget.spend((marks[-1] - marks[0]) // 64)
+        choices = [atoms[marks[index] + 1 : marks[index + 1]] for index in range(len(marks) - 1)]
+        if len(choices) > 1 or (choices := _sequence(plain(choices[0]))):
+            with budget.nesting:
+                words = (atoms[: marks[0]] + choice + atoms[marks[-1] + 1 :] for choice in choices)
+                return [result for word in words for result in _expanded(word, budget)]
     return [atoms]
 
 
@@ -55,6 +60,16 @@ def _sequence(text: str) -> list[Word]:
 
 
 def _joined(atoms: Word) -> Word:
-    """Put the leading text back together, since `~` is recognised there."""
-    count = next((index for index, atom in enumerate(atoms) if not plain([atom])), len(atoms))
-    return [Text("".join(plain([atom]) for atom in atoms[:count])), *atoms[count:]] if count else atoms
+    """Put the text back together. Braces expand first, so `$a{1,2}` names `$a1` and `$a2`."""
+    word: Word = []
+    for is_text, parts in groupby(atoms, lambda atom: bool(plain([atom]))):
+        if not is_text:
+            word += parts
+            continue
+        text = "".join(plain([part]) for part in parts)
+        last = word[-1] if word else None
+        if isinstance(last, Parameter) and last.name.isidentifier() and not (last.braced or last.quoted):
+            rest = text.lstrip(ascii_letters + digits + "_")
+            word[-1], text = Parameter(last.name + text.removesuffix(rest), False), rest
+        word.append(Text(text))
+    return word

@@ -32,7 +32,7 @@ def change_folder(shell: Shell, call: Call, state: State) -> list[State]:
     written = None if target.startswith(UNKNOWN) else paths.absolute(target, state.cwd)
     cwd = written and (call.folder(written) if arguments.has("-P") or UNKNOWN in written else paths.normalize(written))
     moved = state.moved_to(cwd).assign("DIRSTACK", stack)
-    if cwd is None or call.trace.disk.is_folder(call.resolve(cwd)):
+    if cwd is None or state.remote or call.trace.disk.is_folder(call.resolve(cwd)):
         return [moved.but(status=LIKELY)]
     # The folder is not there now. An earlier program may make it; if not, the script goes on where it was.
     return [moved.but(status=SUCCEEDED), state.but(status=FAILED)]
@@ -117,17 +117,14 @@ def printf(shell: Shell, call: Call, state: State) -> list[State]:
 
 def trap(shell: Shell, call: Call, state: State) -> list[State]:
     operands = Arguments(call.args, in_order=True).operands
-    if len(operands) > 1:
-        shell.traps.append(operands[0])
-    return [state.but(status=LIKELY)]
+    added = operands[:1] if len(operands) > 1 else []
+    return [state.but(traps=tuple(dict.fromkeys((*state.traps, *added))), status=LIKELY)]
 
 
 def alias(shell: Shell, call: Call, state: State) -> list[State]:
-    from unity_hooks.guard.bash.parser import parse
-
     for name, _, value in (arg.partition("=") for arg in call.args):
         if value and value.split()[:1] != [name]:
-            shell.functions[name] = parse(f'{value.rstrip("; ")} "$@"', call.trace.budget)
+            shell.functions[name] = shell.parse(f'{value.rstrip("; ")} "$@"')
     return [state]
 
 
@@ -147,8 +144,5 @@ def _in_this_shell(shell: Shell, call: Call, script: str, state: State) -> list[
     if script.strip() == UNKNOWN:
         # From here on, a variable that looks unset may have any value.
         return [state.but(options=state.options | {"sourced"}, status=EITHER)]
-    outer = shell.stdin, shell.output
-    shell.stdin, shell.output = call.input, call.output
-    ends = shell.evaluate(script, [state])
-    shell.stdin, shell.output = outer
-    return ends
+    with call.trace.budget.nesting:
+        return shell.redirected(shell.parse(script), [state], call.input, call.output)

@@ -20,9 +20,12 @@ def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, pattern
                     return combine(outcome(words[:at]), outcome(words[at + 1 :]))
         if words[:1] == ["!"]:
             return -outcome(words[1:])
-        if len(words) == 2 and words[0] in ("-d", "-e", "-f"):
-            # Any earlier program may have made or removed the file.
-            return UNLIKELY if not words[1] else LIKELY if disk.exists(disk.resolve(words[1], cwd)) else EITHER
+        if len(words) == 2 and words[0] in ("-d", "-e", "-f") and UNKNOWN not in words[1]:
+            path = disk.resolve(words[1], cwd)
+            is_there = {"-d": disk.is_folder, "-f": disk.is_file, "-e": disk.exists}[words[0]]
+            # An earlier program may have made or removed it, so neither outcome is certain.
+            unlikely = not words[1] or words[0] == "-d" or disk.exists(path)
+            return LIKELY if words[1] and is_there(path) else UNLIKELY if unlikely and is_known(path) else EITHER
         holds = _compared(words, patterns)
         return EITHER if holds is None else (SUCCEEDED if holds else FAILED) // (1 if sure else 2)
 

@@ -79,7 +79,7 @@ def _loop(
 
 def _for(shell: Shell, node: syntax.For, expansion: Expansion) -> list[State]:
     def run_round(item: str, states: list[State]) -> list[State]:
-        return shell.run(node.body, [state.assign(node.name, (item,)) for state in states])
+        return shell.round(node.body, [state.assign(node.name, (item,)) for state in states])
 
     items = expansion.all_fields(node.words)
     return _loop([expansion.state], rounds(shell.trace, items), run_round)
@@ -93,7 +93,7 @@ def _while(shell: Shell, node: syntax.While, state: State) -> list[State]:
         stdin = Stream(shell.trace.budget, line) if reads else shell.stdin
         tested = shell.redirected(node.condition, states, stdin, shell.output)
         left.extend(branch(tested, False))
-        return shell.run(node.body, branch(tested, True))
+        return shell.round(node.body, branch(tested, True))
 
     # With nothing to read, a second round shows what the first one's assignments lead to.
     lines = shell.stdin.text().replace("\0", "\n").splitlines() if shell.stdin and reads else ["", ""]

@@ -19,6 +19,10 @@ _ESCAPES = str.maketrans({char: f"[{char}]" for char in "*?[("})
 _SPECIAL = frozenset("*?[(")
 
 
+class _Quoted(str):
+    """A value that brought its own quotes, as in `${name:-"a b"}`."""
+
+
 class Expansion:
     """Expands words in one state, which `${x:=y}` and its like replace."""
 
@@ -44,6 +48,10 @@ class Expansion:
     def text(self, word: Word, *, assigned: bool = False) -> str:
         """One string, neither split nor matched against files."""
         return "".join(text for text, _ in self._flat(word, assigned))
+
+    def operand(self, parameter: Parameter) -> str:
+        text = self.text(parameter.operand)
+        return _Quoted(text) if parameter.operand and all(part.quoted for part in parameter.operand) else text
 
     def pattern(self, word: Word) -> str:
         return _as_pattern(self._flat(word, False))
@@ -73,9 +81,10 @@ class Expansion:
         for part in self._with_home(word, False):
             values = self._values(part)
             self.trace.budget.spend_text(sum(map(len, values)))
-            if part.quoted and not (isinstance(part, Parameter) and part.is_list):
+            quoted = part.quoted or (len(values) == 1 and isinstance(values[0], _Quoted))
+            if quoted and not (isinstance(part, Parameter) and part.is_list):
                 values = (" ".join(values),)
-            elif not part.quoted and not isinstance(part, Text):
+            elif not quoted and not isinstance(part, Text):
                 separators = "".join(self.state.variables.get("IFS", (" \t\n",)))
                 split = re.compile(f"[{re.escape(separators)}]+" if separators else "(?!)").split
                 values = tuple(piece for value in values for piece in split(value))
@@ -83,8 +92,8 @@ class Expansion:
             for index, value in enumerate(values):
                 if index:
                     fields.append([])
-                if value or part.quoted:
-                    fields[-1].append((value, part.quoted))
+                if value or quoted:
+                    fields[-1].append((value, quoted))
         return [field for field in fields if field]
 
     def _matched(self, field: Field, match_files: bool) -> list[str]:
@@ -95,7 +104,7 @@ class Expansion:
         from unity_hooks.guard.globbing import expand
 
         hidden, fold_case = "dotglob" in options, "nocaseglob" in options
-        return expand(self.trace, _as_pattern(field), self.state.cwd, hidden=hidden, fold_case=fold_case) or [text]
+        return expand(self.trace, _as_pattern(field), self.state.cwd, hidden=hidden, fold_case=fold_case, literal=text)
 
     def _with_home(self, word: Word, assigned: bool) -> Word:
         """Expand a leading `~`, or one after the `=` of `name=~`."""

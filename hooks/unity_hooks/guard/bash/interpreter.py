@@ -8,9 +8,11 @@ from unity_hooks.guard.bash.expansion import Expansion
 from unity_hooks.guard.bash.parser import parse
 from unity_hooks.guard.bash.state import EITHER, FAILED, LIKELY, State, branch, settle
 from unity_hooks.guard.call import Call, program_name
+from unity_hooks.guard.limits import Unreadable
 from unity_hooks.guard.marks import UNKNOWN
 from unity_hooks.guard.stream import Stream
 
+MAX_RECURSION = 2
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 # Builtins that change the shell, and their functions in `builtins`.
 BUILTINS = {
@@ -37,18 +39,24 @@ class Shell:
         self.process = process
         self.trace = process.trace
         self.functions: dict[str, syntax.Node] = {}
-        self.traps: list[str] = []
-        self.locals: list[str] = []  # Of the function being followed.
+        self.running: list[str] = []  # The functions being followed, outermost first.
+        self.locals: list[str] = []  # Of the innermost of them.
+        self.looping = False
         self.stdin: Stream | None = None
         self.output = process.output
 
     def subshell(self, body: syntax.Node, state: State, stdin: Stream | None, output: Stream) -> None:
-        outer_traps, self.traps = self.traps, []
-        ends = self.redirected(body, [state], stdin, output)
-        traps, self.traps = self.traps, outer_traps
-        ends = [end for end in ends if not end.leaving] or [end.but(leaving="") for end in ends]
-        for trap in dict.fromkeys(traps):
-            self.evaluate(trap, ends)
+        ends = self.redirected(body, [state.but(traps=()) if state.traps else state], stdin, output)
+        trapped = [end for end in ends if end.traps]
+        # After an early exit, the variables that a trap names may not be set yet.
+        for end in [end for end in trapped if not end.leaving] or trapped:
+            for trap in end.traps:
+                with self.trace.budget.nesting:
+                    self.subshell(self.parse(trap), end.but(leaving=""), stdin, output)
+
+    def parse(self, script: str) -> syntax.Node:
+        self.trace.budget.spend_text(len(script))
+        return parse(script, self.trace.budget)
 
     def redirected(self, body: syntax.Node, states: list[State], stdin: Stream | None, output: Stream) -> list[State]:
         outer = self.stdin, self.output
@@ -57,15 +65,16 @@ class Shell:
         self.stdin, self.output = outer
         return states
 
-    def evaluate(self, script: str, states: list[State]) -> list[State]:
-        self.trace.budget.spend_text(len(script))
-        with self.trace.budget.nesting:
-            return self.run(parse(script, self.trace.budget), states)
-
     def alternative(self, body: syntax.Node, states: list[State], printed_before: int) -> list[State]:
         """Follow a second choice. If the first has printed something, that stands as the output."""
         printed = len(self.output.pieces) > printed_before
         return self.redirected(body, states, self.stdin, Stream(self.trace.budget) if printed else self.output)
+
+    def round(self, body: syntax.Node, states: list[State]) -> list[State]:
+        outer, self.looping = self.looping, True
+        ends = self.run(body, [state.but(chosen=False) for state in states])
+        self.looping = outer
+        return ends
 
     def run(self, node: syntax.Node, states: list[State]) -> list[State]:
         ends = []
@@ -88,7 +97,7 @@ class Shell:
             return [state.but(status=EITHER)]
         if isinstance(node, syntax.Redirected):
             call = self._call([":"], state)
-            self._redirect(call, node.redirects, Expansion(self, state, self.stdin), prints=True)
+            self._redirect(call, node.redirects, Expansion(self, state, self.stdin))
             return self.redirected(node.body, [state], call.input, call.output)
         if isinstance(node, syntax.Function):
             self.functions[node.name] = node.body
@@ -124,6 +133,13 @@ class Shell:
         if len(pipeline.stages) == 1:
             ends = self.run(pipeline.stages[0], [state])
             return [end.but(status=-end.status) for end in ends] if pipeline.negated else ends
+        names = [
+            syntax.plain(stage.words[0])
+            for stage in pipeline.stages
+            if isinstance(stage, syntax.Simple) and stage.words
+        ]
+        if self.running and names.count(self.running[-1]) > 1:
+            raise Unreadable("a function pipes itself into itself, which may never end")
         stdin = self.stdin
         for stage in pipeline.stages:
             output = self.output if stage is pipeline.stages[-1] else Stream(self.trace.budget)
@@ -133,7 +149,7 @@ class Shell:
 
     def _call(self, argv: list[str], state: State) -> Call:
         call = Call(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
-        call.parent = self.process
+        call.parent, call.selective = self.process, self.looping and state.chosen
         return call
 
     def _simple(self, command: syntax.Simple, state: State) -> list[State]:
@@ -151,9 +167,7 @@ class Shell:
                 assign(word, expansion, export=bool(argv))
         call = self._call(argv or [":"], expansion.state)
         call.unset = expansion.unset
-        self._redirect(
-            call, command.redirects, expansion, prints=call.argv not in ([":"], ["true"], ["cat", "/dev/null"])
-        )
+        self._redirect(call, command.redirects, expansion)
         if not argv:
             if call.input is not self.stdin:
                 call.output.add(call.read_input)  # $(< file)
@@ -186,7 +200,7 @@ class Shell:
         written = self.trace.disk.files and paths.name_of(word) != word
         return bool(written) or word in self.functions or word in BUILTINS or programs.is_modelled(program_name(word))
 
-    def _redirect(self, call: Call, redirects: list[syntax.Redirect], expansion: Expansion, *, prints: bool) -> None:
+    def _redirect(self, call: Call, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
         budget = self.trace.budget
         for redirect in redirects:
             operator = redirect.operator
@@ -203,11 +217,14 @@ class Shell:
                     call.input = _file_stream(call, target)
             elif redirect.descriptor in ("", "1"):
                 call.output = Stream(budget)
-                call.write(target, call.output, "append" if ">>" in operator else "overwrite" if prints else "empty")
+                call.write(target, call.output, "append" if ">>" in operator else "overwrite")
             else:
                 call.write(target, None, "append" if ">>" in operator else "overwrite")
 
     def _function(self, call: Call, state: State) -> list[State]:
+        if self.running.count(call.executable) >= MAX_RECURSION:
+            return [state.but(status=EITHER)]
+        self.running.append(call.executable)
         outer_locals, self.locals = self.locals, ["@"]
         with self.trace.budget.nesting:
             entered = state.assign("@", tuple(call.args))
@@ -215,6 +232,7 @@ class Shell:
         for name in dict.fromkeys(self.locals):
             ends = [end.assign(name, state.get(name)) for end in ends]
         self.locals = outer_locals
+        self.running.pop()
         return [end if end.leaving == "exit" else end.but(leaving="") for end in ends]
 
 

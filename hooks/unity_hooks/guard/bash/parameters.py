@@ -26,14 +26,15 @@ def values_of(parameter: Parameter, expansion: Expansion) -> Values:
         expansion.text(parameter.operand)
         if parameter.prefix == "!" and parameter.index is None and values and is_known(values[0]):
             return expansion.state.get(values[0])
-        return (SOME,) if parameter.prefix == "#" else (UNKNOWN,)
+        length = len(values if parameter.is_list else "".join(values))
+        return (UNKNOWN if parameter.prefix != "#" else str(length) if all(map(is_known, values)) else SOME,)
     if operator == "+":
-        return () if missing else (expansion.text(parameter.operand),)
+        return () if missing else (expansion.operand(parameter),)
     if operator in ("-", "="):
         if missing:
-            values = (expansion.text(parameter.operand),)
+            values = (expansion.operand(parameter),)
             if operator == "=":
-                expansion.state = expansion.state.assign(parameter.name, values)
+                expansion.state = expansion.state.assign(parameter.name, (str(values[0]),))
         return values
     if not values and (parameter.is_list or parameter.name == "*"):
         return values

@@ -265,9 +265,12 @@ class Scanner:
     def _braced(self, quoted: bool) -> Parameter:
         head = self.match(_BRACED_NAME)
         parameter = Parameter((head and head.group(2)) or "", quoted)
+        parameter.braced = True
         parameter.prefix = (head and head.group(1)) or ""
         if self.take("["):
-            parameter.index = self.enclosed("[", "]")
+            with self.budget.nesting:
+                parameter.index = self.until("]}", "[")
+            self.take("]")
         operator = self.match(_OPERATOR)
         parameter.operator = operator.group() if operator else ""
         with self.budget.nesting:

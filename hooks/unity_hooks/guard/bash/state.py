@@ -24,10 +24,12 @@ class State:
         self.env = env
         self.variables = variables
         self.options: frozenset[str] = frozenset()
+        self.traps: Values = ()
         self.status = EITHER
         self.leaving = ""  # exit, return, break or continue.
         # On a branch that should not be taken. It is checked all the same, as the guard may be wrong about that.
         self.remote = False
+        self.chosen = False  # Past a test that may go either way, in this round of a loop.
 
     def but(self, **changes: Any) -> State:
         state = object.__new__(State)
@@ -57,7 +59,11 @@ def branch(states: list[State], succeeded: bool) -> list[State]:
     """The states in which the last command ended that way."""
     sign = 1 if succeeded else -1
     return [
-        state.but(status=SUCCEEDED * sign, remote=state.remote or state.status * sign == UNLIKELY)
+        state.but(
+            status=SUCCEEDED * sign,
+            remote=state.remote or state.status * sign == UNLIKELY,
+            chosen=state.chosen or state.status * sign <= EITHER,
+        )
         for state in states
         if not state.leaving and state.status * sign != FAILED
     ]
@@ -72,8 +78,9 @@ def settle(states: list[State]) -> list[State]:
     kept: list[State] = []
     for state in states:
         for index, other in enumerate(kept):
-            if _alike(state, other):
-                kept[index] = other.but(status=_either(state.status, other.status))
+            if _outline(state) == _outline(other):
+                status = state.status if state.status == other.status else EITHER
+                kept[index] = other.but(status=status, chosen=state.chosen and other.chosen)
                 break
         else:
             kept.append(state)
@@ -87,19 +94,9 @@ def settle(states: list[State]) -> list[State]:
     return [_merged(group) for group in groups.values()]
 
 
-def _either(one: int, other: int) -> int:
-    return one if one == other else EITHER
-
-
-def _alike(one: State, other: State) -> bool:
-    # Tuples compare by identity first, so shared variables cost nothing.
-    return (one.cwd, one.leaving, one.remote, one.options, one.variables) == (
-        other.cwd,
-        other.leaving,
-        other.remote,
-        other.options,
-        other.variables,
-    )
+def _outline(state: State) -> tuple[object, ...]:
+    # Tuples compare by identity first, so variables that two states share cost nothing.
+    return state.cwd, state.leaving, state.remote, state.options, state.traps, state.variables
 
 
 def _merged(states: list[State]) -> State:
@@ -109,4 +106,5 @@ def _merged(states: list[State]) -> State:
         if any(state.get(name) != merged.get(name) for state in states):
             merged = merged.assign(name, (UNKNOWN,))
     cwd = merged.cwd if all(state.cwd == merged.cwd for state in states) else None
-    return merged.but(cwd=cwd, status=EITHER, remote=all(state.remote for state in states))
+    traps = tuple(dict.fromkeys(trap for state in states for trap in state.traps))
+    return merged.but(cwd=cwd, traps=traps, status=EITHER, remote=all(state.remote for state in states))

@@ -21,12 +21,14 @@ class Text(Part):
 class Parameter(Part):
     """`${<prefix><name>[<index>]<operator><operand>}`"""
 
+    braced = False
+    prefix = ""
+    index: Word | None = None
+    operator = ""
+
     def __init__(self, name: str, quoted: bool) -> None:
         self.name = name
         self.quoted = quoted
-        self.prefix = ""
-        self.index: Word | None = None
-        self.operator = ""
         self.operand: Word = []
 
     @property

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.guard import paths
 from unity_hooks.guard.globbing import expand_windows, matches
+from unity_hooks.guard.limits import MAX_FOLDERS
 from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
 from unity_hooks.guard.powershell.expressions import compare
 from unity_hooks.guard.powershell.invocation import Invocation
@@ -122,8 +123,16 @@ def set_location(use: Invocation) -> None:
     target = "".join(use.paths()[:1]) or {"cd..": "..", "cd\\": "/"}.get(use.name.lower(), use.trace.home)
     reached = [call.folder(UNKNOWN if target == "-" else target) for call in use.calls()]
     stops = session.stops_on_error or "stop" in map(str.lower, use.named.get("erroraction", []))
-    certain = stops or all(path is None or use.trace.disk.is_folder(path) for path in reached)
-    session.folders = list(dict.fromkeys(reached if certain else reached + session.folders))[:8]
+    tested = session.tested if session.conditions else set()
+    certain = stops or all(path is None or path in tested or use.trace.disk.is_folder(path) for path in reached)
+    session.folders = list(dict.fromkeys(reached if certain else reached + session.folders))[:MAX_FOLDERS]
+
+
+def test_path(use: Invocation) -> Values:
+    """Never False: an earlier program may make the path."""
+    found = get_item(use)
+    use.session.tested.update(found)
+    return ["True" if found and all(map(use.trace.disk.exists, found)) else UNKNOWN]
 
 
 def pop_location(use: Invocation) -> None:
@@ -208,6 +217,7 @@ _FUNCTIONS: dict[str, Callable[[Invocation], Values | None]] = {
     "invoke-expression iex": invoke_expression,
     "set-location sl cd chdir cd.. cd\\ push-location pushd": set_location,
     "pop-location popd": pop_location,
+    "test-path": test_path,
     "join-path": join_path,
     "split-path": split_path,
     "new-item ni mkdir md": new_item,

@@ -13,6 +13,18 @@ from unity_hooks.guard.programs.values import Values, combined, home_expanded, j
 from unity_hooks.guard.stream import Stream
 
 _SAME_VALUE = ("fullname", "path", "providerpath", "pspath", "tostring", "trim", "trimend", "getfullpath", "create")
+_TEXT_TESTS = {"startswith": "{}*", "endswith": "*{}", "contains": "*{}*"}
+_AUTOMATIC = (
+    "iswindows",
+    "islinux",
+    "ismacos",
+    "lastexitcode",
+    "?",
+    "psversiontable",
+    "matches",
+    "error",
+    "myinvocation",
+)
 _COMPARISONS = ("-eq", "-like", "-match", "-in", "-contains")
 _NEGATED = {"-ne": "-eq", "-notlike": "-like", "-notmatch": "-match", "-notin": "-in", "-notcontains": "-contains"}
 
@@ -38,6 +50,7 @@ class Expressions:
         self.folders = [process.cwd]  # After a change of folder that may fail, there are two.
         self.variables: dict[str, Values] = {"true": ["True"], "false": ["False"], "home": [self.trace.home]}
         self.variables |= {"null": [""], "pid": [SOME], "psscriptroot": [process.cwd or UNKNOWN]}
+        self.variables |= {name: [UNKNOWN] for name in _AUTOMATIC} | {"profile": [f"{self.trace.home}/{SOME}"]}
         self.blocks: dict[str, Token] = {}  # Variables that hold a script block or a table.
 
     def block(self, statements: list[Statement]) -> Values:
@@ -133,6 +146,9 @@ class Expressions:
                 if name == "name"
                 else [name[name.rfind(".") :] if "." in name or not is_known(name) else "" for name in names]
             )
+        elif name in _TEXT_TESTS and len(operands) == 2:
+            holds = compare(subject, "-like", [_TEXT_TESTS[name].format(text) for text in operands[1]])
+            return [UNKNOWN if holds is None else str(holds)]
         elif name == "combine":
             return joined(operands)
         elif name == "getfolderpath":
@@ -147,8 +163,7 @@ class Expressions:
     def holds(self, tokens: Statement) -> bool | None:
         """Whether a condition is true; None when it may go either way."""
         if tokens and tokens[0].kind == "word" and not tokens[0].means("word", "-not", "!"):
-            self.statement(tokens)
-            return None
+            return _truth(self.statement(tokens) or [UNKNOWN])
         for word, decisive in (("-or", True), ("-and", False)):
             if len(clauses := split(tokens, "word", word)) > 1:
                 results = [self.holds(clause) for clause in clauses]
@@ -163,7 +178,11 @@ class Expressions:
             return self.holds(tokens[0].inside[0])
         if any(token.means("member", "length") for token in tokens):
             return False  # A size picks out a few odd files, never a whole folder.
-        return False if self.expression(tokens) == [""] else None
+        return _truth(self.expression(tokens))
+
+
+def _truth(values: Values) -> bool | None:
+    return {"": False, "False": False, "True": True}.get(values[0]) if len(values) == 1 else None
 
 
 def compare(left: Values, operator: str, right: Values) -> bool | None:
@@ -174,9 +193,7 @@ def compare(left: Values, operator: str, right: Values) -> bool | None:
     if kind == "-match":
         from unity_hooks.guard.programs.filters import as_patterns
 
-        wanted = as_patterns(wanted)
-        if not wanted:
-            return None
+        wanted = as_patterns(wanted)  # A harder expression is taken to pick out a few odd names.
     found = any(
         matches(text.lower(), pattern) if kind in ("-like", "-match") else text.lower() == pattern
         for text in left

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.guard import windows
 from unity_hooks.guard.call import Call
+from unity_hooks.guard.limits import MAX_FOLDERS
 from unity_hooks.guard.marks import UNKNOWN
 from unity_hooks.guard.powershell.cmdlets import CMDLETS
 from unity_hooks.guard.powershell.expressions import Expressions, runs
@@ -14,6 +15,7 @@ from unity_hooks.guard.repetition import rounds
 from unity_hooks.guard.stream import Stream
 
 _BRANCHING = ("if", "elseif", "else", "switch", "while", "for", "do", "try", "catch", "finally", "trap")
+_CLAUSES = ("until", "-regex", "-wildcard")
 _SECTIONS = ("begin", "process", "end")
 
 
@@ -30,6 +32,8 @@ class Session(Expressions):
         self.pushed: list[list[str | None]] = []
         self.stops_on_error = False  # Whether the next command runs only if this one succeeds.
         self.conditions = 0
+        self.looping = {"psitem"}  # The names of loop variables.
+        self.tested: set[str] = set()  # Paths that Test-Path was asked about.
 
     def evaluate(self, script: str) -> Values:
         return self.block(parse(script, self.trace.budget))
@@ -70,6 +74,7 @@ class Session(Expressions):
 
     def each(self, items: Values, body: Token, name: str = "_") -> Values:
         output: Values = []
+        self.looping.add(name.lower())
         for item in rounds(self.trace, items):
             self.variables[name.lower()] = [item]
             output += self.block(body.inside)
@@ -95,27 +100,37 @@ class Session(Expressions):
                 self.variables[name] = [loose.pop(0)] if loose else self.statement(default[0]) if default else []
 
     def _branches(self, tokens: Statement) -> Values:
-        """Every branch is followed, unless its condition is known to fail."""
+        """Every branch is followed, unless a comparison of known values rules it out."""
         output: Values = []
         holds: bool | None = None
         for at, token in enumerate(tokens):
-            if token.kind == "word" and not token.means(
-                "word", *_BRANCHING, *_SECTIONS, "until", "-regex", "-wildcard"
-            ):
-                return output + self.statement(tokens[at:])
             if token.means("group", "("):
-                holds = self.holds(token.inside[0]) if len(token.inside) == 1 else None
-                self.block(token.inside if len(token.inside) > 1 else [])
+                holds = self._condition(token.inside) if not tokens[0].means("word", "switch") else None
             elif token.kind == "group":
-                self.conditions += 1
-                arms = [[arm] for line in token.inside for arm in line if arm.means("group", "{")]
-                bodies = [arm[0].inside for arm in arms] if tokens[0].means("word", "switch") else [token.inside]
-                for body in bodies if holds is not False else []:
-                    output += self.block(body)
-                self.conditions -= 1
+                arms = [arm.inside for line in token.inside for arm in line if arm.means("group", "{")]
+                for body in arms if tokens[0].means("word", "switch") else [token.inside]:
+                    output += self._branch(body, True if tokens[at - 1].means("word", "try", *_SECTIONS) else holds)
                 holds = None
-            elif token.kind == "variable":
+            elif token.kind in ("word", "variable") and not token.means("word", *_BRANCHING, *_SECTIONS, *_CLAUSES):
                 return output + self.statement(tokens[at:])
+        return output
+
+    def _condition(self, statements: list[Statement]) -> bool | None:
+        if len(statements) != 1:
+            self.block(statements)
+            return None
+        holds = self.holds(statements[0])
+        # Only a test of a loop's item is trusted to fail. One that rests on the environment may be wrong.
+        return holds if holds or any(token.text.lower() in self.looping for token in statements[0]) else None
+
+    def _branch(self, body: list[Statement], holds: bool | None) -> Values:
+        if holds is not None:
+            return self.block(body) if holds else []
+        folders = self.folders
+        self.conditions += 1
+        output = self.block(body)
+        self.conditions -= 1
+        self.folders = list(dict.fromkeys(self.folders + folders))[:MAX_FOLDERS]
         return output
 
     def _assign(self, target: Token, operator: str, tokens: Statement) -> Values:

@@ -36,6 +36,7 @@ MODELS = _by_program(
         "shells.posix": "bash sh zsh dash ksh ash mksh fish csh tcsh",
         "shells.powershell": "pwsh powershell",
         "shells.cmd": "cmd",
+        "shells.make": "make gmake",
         "shells.python": "python pypy py ipython",
         "shells.javascript": "node nodejs deno tsx ts-node ruby perl php",
         "deleting.rm": "rm grm unlink srm wipe",
@@ -66,6 +67,7 @@ MODELS = _by_program(
         "disks.named_volumes": "diskutil zpool zfs format diskpart",
         "disks.windows_permissions": "icacls cacls takeown",
         "git.git": "git",
+        "github.gh": "gh",
         "unity.unity": "unity",
     }
 )

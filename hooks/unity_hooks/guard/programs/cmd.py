@@ -7,6 +7,7 @@ import re
 from unity_hooks.guard import paths, windows
 from unity_hooks.guard.call import Call
 from unity_hooks.guard.globbing import expand_windows
+from unity_hooks.guard.limits import MAX_FOLDERS
 from unity_hooks.guard.marks import SOME, UNKNOWN
 
 _TOKEN = r'&&|\|\||\d?>>?(?:&\d)?|[&|()<\n]|(?:"[^"\n]*+"?|\^.|[^\s&|()<>"^])++'
@@ -88,7 +89,7 @@ class Prompt:
         elif name in ("cd", "chdir", "pushd") and operands:
             reached = [self.here([name], folder).folder(" ".join(operands)) for folder in self.folders]
             certain = separator == "&&" or all(path and self.call.trace.disk.is_folder(path) for path in reached)
-            self.folders = list(dict.fromkeys(reached if certain else reached + self.folders))[:8]
+            self.folders = list(dict.fromkeys(reached if certain else reached + self.folders))[:MAX_FOLDERS]
         elif name not in ("echo", "rem", "dir", "type", "title"):
             for folder in self.folders:
                 _carry_out(self.here([name or words[0], *args], folder), switches, operands)

@@ -40,7 +40,7 @@ def trees(call: Call) -> None:
     windows_switches = ("/s", "/q", "/f") if call.name == "del" else ()
     for pattern in arguments.operands:
         if not pattern.startswith("!") and pattern.lower() not in windows_switches:
-            for path in expand(call.trace, pattern, call.cwd) or [pattern]:
+            for path in expand(call.trace, pattern, call.cwd):
                 call.delete(path)
 
 
@@ -92,4 +92,4 @@ def permissions(call: Call) -> None:
     for path in arguments.operands[has_mode:]:
         # A search reaches as deep as -R does.
         if recursive or path.endswith(f"/{SOME}"):
-            call.change("permissions", path.removesuffix(SOME), recursive=True)
+            call.change("permissions", path[:-1] if path.endswith(SOME) else path, recursive=True)

@@ -31,10 +31,13 @@ def some_lines(call: Call) -> str:
     arguments = Arguments(call.args, "-n -c -k -t -o")
     text = _input(call, [operand for operand in arguments.operands if not operand.startswith("+")])
     found = text.splitlines()
-    if call.name in ("head", "tail") and len(found) > 1 and not any(" " in line for line in found):
-        # The order of a listing is not modelled, so any of its names may be the ones left, but not all of them.
-        return lines(dict.fromkeys(line.rstrip("/") + SOME for line in found))
-    return text
+    # The order of a listing is not modelled.
+    return lines(_some_of(found)) if call.name in ("head", "tail") and len(found) > 1 else text
+
+
+def _some_of(found: list[str]) -> list[str]:
+    """Lines of which a few get through. A name gives way to one beside it, so that they do not add up to all."""
+    return [line if " " in line else line.rstrip("/") + SOME for line in found]
 
 
 def grep(call: Call) -> str | None:
@@ -49,10 +52,12 @@ def grep(call: Call) -> str | None:
     fold = str.lower if arguments.has("-i") else str
     globs = as_patterns([fold(pattern) for pattern in patterns], whole=arguments.has("-x"))
     found = _input(call, files).splitlines()
+    if not globs:
+        return lines(found if arguments.has("-v") else _some_of(found))
     return lines(
         line
         for line in found
-        if not (globs and is_known(line)) or any(matches(fold(line), glob) for glob in globs) != arguments.has("-v")
+        if not is_known(line) or any(matches(fold(line), glob) for glob in globs) != arguments.has("-v")
     )
 
 
@@ -116,22 +121,26 @@ def sed(call: Call) -> str | None:
 
 
 def column(call: Call) -> str | None:
-    """`awk '{print $N}'` and `cut -d X -f N`."""
+    """`cut -d X -f N`, and an awk script that only prints fields and plain text."""
     arguments = Arguments(call.args, "-F -d -f -v")
-    if call.name == "cut":
-        number, files = arguments.value("-f") or "", arguments.operands
-    else:
-        script, *files = arguments.operands or [""]
-        printed = re.fullmatch(r"\s*\{\s*print \$(\d+|NF);?\s*\}\s*", script)
-        number = printed[1] if printed else ""
-    if number != "NF" and not (number.isdecimal() and len(number) < 4):
+    files = arguments.operands
+    script = f"{{print ${arguments.value('-f')}}}" if call.name == "cut" else "".join(files[:1])
+    piece = r'\$(?:\d{1,3}|NF)|"[^"]*+"|,'
+    printed = re.fullmatch(rf"\s*\{{\s*print((?: *(?:{piece}))++)[;\s]*\}}\s*", script)
+    if not printed:
         return None
     separator = arguments.value("-F", "-d") or (None if call.name == "awk" else "\t")
-    index = -1 if number == "NF" else int(number) - 1
-    found = _input(call, files).splitlines()
-    return lines(
-        line if number == "0" or not is_known(line) else "".join(line.split(separator)[index:][:1]) for line in found
-    )
+    pieces = re.findall(piece, printed[1])
+
+    def value(piece: str, line: str) -> str:
+        if not piece.startswith("$"):
+            return " " if piece == "," else piece[1:-1]
+        index = -1 if piece == "$NF" else int(piece[1:]) - 1
+        return line if piece == "$0" or not is_known(line) else "".join(line.split(separator)[index:][:1])
+
+    text = _input(call, files[call.name == "awk" :])
+    call.trace.budget.spend_text(len(text) * len(pieces))
+    return lines("".join(value(piece, line) for piece in pieces) for line in text.splitlines())
 
 
 def awk_effects(call: Call) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.guard import paths
 from unity_hooks.guard.arguments import Arguments
-from unity_hooks.guard.effects import BranchLoss, Discard
+from unity_hooks.guard.effects import BranchLoss, Change, Discard
 from unity_hooks.guard.marks import UNKNOWN
 
 TYPE_CHECKING = False
@@ -31,6 +31,7 @@ class Repository:
         self.saved: list[tuple[set[str], list[str]]] = []
         self.stashed: list[tuple[set[str], list[str]]] = []
         self.stash_applied = False
+        self.stash_popped = False  # Work from an older stash now exists only in the files.
 
 
 def split_git(call: Call) -> tuple[str | None, str, list[str]]:
@@ -47,7 +48,8 @@ def split_git(call: Call) -> tuple[str | None, str, list[str]]:
 
 def git(call: Call) -> None:
     folder, subcommand, args = split_git(call)
-    if subcommand in _HARMLESS or "--help" in args or args == ["-h"]:
+    redirected = subcommand == "show" and ":" in "".join(args[-1:])
+    if (subcommand in _HARMLESS and not redirected) or "--help" in args or args == ["-h"]:
         return
     command = Git(call, folder, args)
     getattr(command, f"on_{subcommand.replace('-', '_')}", lambda: command.alias(subcommand))()
@@ -114,8 +116,13 @@ class Git:
         if action in ("push", "save"):
             kinds = {"staged"} if arguments.has("-S", "--staged") else set(TRACKED)
             kinds |= {"untracked"} if arguments.has("-u", "--include-untracked", "-a", "--all") else set()
+            if arguments.has("-a", "--all") and not rest and self.checkout:
+                self.call.write(
+                    f"{self.checkout}/.claude/settings.local.json", kind="edit"
+                )  # It goes with the ignored files.
             repository.stashed.append((kinds, self.pathspecs(rest if action == "push" else [])))
         elif action in ("pop", "apply"):
+            repository.stash_popped = action == "pop" and not repository.stashed
             del repository.stashed[-1:]
             repository.stash_applied = action == "apply"
         elif action == "clear" or (action == "drop" and not repository.stash_applied):
@@ -152,6 +159,8 @@ class Git:
         self.discard(TRACKED, [])
         for kinds, pathspecs in self.repository.added:
             self.discard(kinds, pathspecs)
+        if self.repository.stash_popped and not (self.repository.saved or self.repository.stashed):
+            self.discard({"stashes"}, [])
 
     def on_read_tree(self) -> None:
         if "-u" in self.args and "--reset" in self.args:
@@ -229,6 +238,12 @@ class Git:
             _, subcommand, args = split_git(earlier[0])
             if subcommand == "diff":
                 self.discard({"unstaged"}, [name for name in Arguments(args).operands if self._names_files(name)])
+
+    def on_show(self) -> None:
+        """`git show HEAD:file > file` is a checkout."""
+        path = self.path(paths.join(self.checkout or ".", self.args[-1].partition(":")[2]))
+        if any(isinstance(effect, Change) and effect.path == path for effect in self.call.trace.effects[-2:]):
+            self.discard({"unstaged"}, [path])
 
     def on_worktree(self) -> None:
         arguments = Arguments(self.args, "-b -B --reason")

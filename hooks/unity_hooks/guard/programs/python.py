@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from string import Template
 
 from unity_hooks.guard import paths
 from unity_hooks.guard.call import Call
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _MARK_NAMES = {UNKNOWN: "unknown_to_the_guard_", SOME: "some_name_to_the_guard_"}
-_SAME_TEXT = {"str", "fspath", "list", "sorted", "strip", "as_posix", "normpath", "expandvars", "quote", "reversed"}
+_SAME_TEXT = {"str", "fspath", "list", "sorted", "strip", "as_posix", "normpath", "quote", "reversed"}
 _ABSOLUTE = {"resolve", "absolute", "abspath", "realpath"}
 _RUNNING = {"system", "popen", "run", "call", "check_call", "check_output", "Popen", "getoutput", "getstatusoutput"}
 _TEMPORARY = {"mkdtemp", "TemporaryDirectory", "mktemp", "NamedTemporaryFile"}
@@ -44,6 +45,7 @@ class Script:
         self.variables: dict[str, Values] = {"__file__": args[:1]}
         self.imports: dict[str, str] = {}
         self.functions: dict[str, ast.FunctionDef] = {}
+        self.returned: Values = []
         self.conditions = 0
 
     def follow(self, node: ast.AST) -> None:
@@ -59,6 +61,8 @@ class Script:
             values = self.value(node.value)
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 self.bind(target, values)
+        elif isinstance(node, ast.Return) and node.value:
+            self.returned += self.value(node.value)
         elif isinstance(node, ast.withitem) and node.optional_vars:
             self.bind(node.optional_vars, self.value(node.context_expr))
         elif isinstance(node, ast.For):
@@ -106,6 +110,9 @@ class Script:
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Div):
             sides = [self.value(node.left), self.value(node.right)]
             return combined(sides) if isinstance(node.op, ast.Add) else joined(sides)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod):
+            fillers = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
+            return _filled(self.value(node.left)[0].replace("%d", "%s"), "%s", [self.value(part) for part in fillers])
         if isinstance(node, ast.Call):
             return self.called(node)
         if isinstance(node, ast.Attribute):
@@ -151,9 +158,11 @@ class Script:
         defaults = zip(names[::-1], map(self.value, function.args.defaults[::-1]), strict=False)
         self.variables |= {name: [UNKNOWN] for name in names} | dict(defaults) | dict(zip(names, given, strict=False))
         self.variables |= named
+        outer, self.returned = self.returned, []
         self.follow_all(function.body)
+        returned, self.returned = self.returned, outer
         self.functions[function.name] = function
-        return [UNKNOWN]
+        return returned or [UNKNOWN]
 
     def here(self, argv: list[str]) -> Call:
         child = self.call.child(argv)
@@ -192,6 +201,10 @@ class Script:
             return first
         if name in _ABSOLUTE:
             return joined([[self.cwd or UNKNOWN], first])
+        if name == "expandvars":
+            return [Template(value).safe_substitute(self.call.env) for value in first]
+        if name == "format":
+            return _filled(first[0], "{}", given)
         if name == "expanduser":
             return [home_expanded(trace, value) for value in first]
         if name == "dirname":
@@ -208,6 +221,15 @@ class Script:
             return [paths.join(trace.temp, SOME)]
         places = {"home": trace.home, "cwd": self.cwd, "getcwd": self.cwd, "gettempdir": trace.temp, "listdir": "*"}
         return [places.get(name) or UNKNOWN]
+
+
+def _filled(template: str, slot: str, fillers: list[Values]) -> Values:
+    first, *texts = template.split(slot)
+    if len(texts) != len(fillers) or not texts:
+        return [UNKNOWN]
+    return combined(
+        [[first], *(part for filler, text in zip(fillers, texts, strict=True) for part in (filler, [text]))]
+    )
 
 
 def _only_tests_kind(test: ast.expr) -> bool:

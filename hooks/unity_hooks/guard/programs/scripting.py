@@ -61,7 +61,9 @@ class Script:
                 self.filtered = True
             elif token.startswith("`") and not self.javascript:
                 self.call.run(["sh", "-c", self.text(token)[0]])
-            elif (after == "(" or not self.javascript) and before not in ("function", "def", "sub"):
+            elif (
+                after == "(" or (not self.javascript and after.startswith(("'", '"', "$", "Dir", "File")))
+            ) and before not in ("function", "def", "sub"):
                 self.effects(token, at + 1 + (after == "("))
 
     def effects(self, name: str, start: int) -> None:

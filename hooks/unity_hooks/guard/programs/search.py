@@ -55,6 +55,4 @@ def search(call: Call, start: str, selects: Callable[[Entry], bool], max_depth: 
                 yield from visit(Entry(paths.join(entry.path, name), child, entry.depth + 1, kind), below)
 
     found = list(dict.fromkeys(visit(Entry(start, real, 0, "d"), "")))
-    if max_depth and not disk.names(real) and selects(Entry(paths.join(start, SOME), "", 1, "f")):
-        found.append(paths.join(start, "*"))
     return [*found, paths.join(start, SOME)] if max_depth else found

@@ -48,6 +48,24 @@ def posix(call: Call) -> None:
         call.run_script("".join(options) + script, "bash", args)
 
 
+def make(call: Call) -> None:
+    """The recipes of the named targets, or of the first, in a makefile that this command wrote."""
+    arguments = Arguments(call.args, "-f -C --file")
+    goals = [goal for goal in arguments.operands if "=" not in goal and not goal.isdigit()]
+    text = (
+        ""
+        if arguments.has("-n", "--dry-run", "-C")
+        else written_text(call, arguments.value("-f", "--file") or "Makefile")
+    )
+    targets: list[str] = []
+    for line in text.splitlines():
+        if not line.startswith("\t"):
+            targets = line.partition(":")[0].split() if ":" in line and line[0] not in ".#" else []
+            goals = goals or targets
+        elif set(targets) & set(goals) and "$" not in line:
+            call.run(["sh", "-c", line.lstrip("\t@-")])
+
+
 def powershell(call: Call) -> None:
     args = list(call.args)
     while args and args[0].startswith(("-", "/")) and args[0] != "-" and not args[0].lower().endswith(".ps1"):

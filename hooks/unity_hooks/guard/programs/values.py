@@ -46,4 +46,4 @@ def matching(call: Call, path: str, *, filtered: bool) -> Values:
         return [path.replace("**", SOME).replace("*", SOME)]
     from unity_hooks.guard.globbing import expand
 
-    return expand(call.trace, path, call.cwd) or [path]
+    return expand(call.trace, path, call.cwd)

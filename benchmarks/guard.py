@@ -1,0 +1,75 @@
+"""The guard's whole process against the bare interpreter and cc-safety-net, and how its time grows.
+
+    npm install --prefix FOLDER cc-safety-net
+    python -m benchmarks.guard [FOLDER/node_modules/.bin/cc-safety-net]
+
+The commands are input to the hooks. None is run.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from benchmarks.timing import Sample, race, report, run_once
+from tests.support.sandbox import BIN, Sandbox
+
+BARE = "bare interpreter"
+EVERYDAY = (
+    "ls -la",
+    "git status --short",
+    "npm test 2>&1 | tail -20",
+    'cd src && grep -rn "TODO" . | head',
+    "python3 -m pytest -x -q tests/",
+    'git add -A && git commit -m "Fix the upload retry"',
+    'for f in src/*.py; do wc -l "$f"; done',
+    "rm -rf build dist && npm run build",
+)
+ASKS_GIT = "git reset --hard"
+GROWING = {
+    "here-document": lambda size: "cat > notes.md <<EOF\n" + "A line of notes, by $USER.\n" * (size // 27) + "EOF",
+    "commands": lambda size: "cp src/main.py build/a-long-name-for-a-copy-of-it.py\n" * (size // 53),
+}
+
+
+def timed(project, hook, command):
+    event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project), "tool_name": "Bash"}
+    stdin = json.dumps(event | {"tool_input": {"command": command}}).encode()
+    env = project.sandbox.env | {"CLAUDE_PROJECT_DIR": str(project)}
+    return run_once(hook, stdin=stdin, cwd=project, env=env)
+
+
+def main(peer):
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Sandbox(scratch).repository()
+        project.unity("install")
+        project.write("src/main.py", "print()\n")
+        project.commit()
+        hooks = {"Unity": [BIN / "unity-hook", "guard"]}
+        if peer:
+            hooks["cc-safety-net"] = [shutil.which("node"), Path(peer).resolve(), "hook", "--claude-code"]
+        contenders = {BARE: partial(timed, project, [sys.executable, "-c", "pass"], "")}
+        for command in (*EVERYDAY, ASKS_GIT):
+            contenders |= {(name, command): partial(timed, project, hook, command) for name, hook in hooks.items()}
+        results = race(contenders)
+        for name in hooks:
+            print(name)
+            report({BARE: results[BARE]} | {line[:42]: results[name, line] for line in (*EVERYDAY, ASKS_GIT)}, BARE)
+        everyday = {name: [results[name, command] for command in EVERYDAY] for name in hooks}
+        means = {
+            f"{name}, everyday mean": Sample(
+                sum(s.seconds for s in taken) / len(taken), max(s.megabytes for s in taken)
+            )
+            for name, taken in everyday.items()
+        }
+        report(means, list(means)[-1])
+        for kind, make in GROWING.items():
+            sizes = {f"{kind}, {size} kB": make(size * 1000) for size in (1, 250, 500, 1000)}
+            growing = {name: partial(timed, project, hooks["Unity"], command) for name, command in sizes.items()}
+            report(race(growing, rounds=5), next(iter(sizes)))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if len(sys.argv) > 1 else None)

@@ -1,0 +1,72 @@
+"""Verdicts on whole sets of commands, and the properties that hold across them. No command here is run."""
+
+import random
+import shlex
+
+import pytest
+
+from tests.support.guard import CASES, load_cases
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in CASES.iterdir()))
+def test_every_case_gets_its_verdict(setting, name):
+    assert setting.misjudged(load_cases(name)) == []
+
+
+def double_quoted(text):
+    return '"' + "".join(f"\\{char}" if char in '\\"$`' else char for char in text) + '"'
+
+
+WRAPPINGS = [
+    lambda command: f"bash -c {shlex.quote(command)}",
+    lambda command: f"sh -ec {double_quoted(command)}",
+    lambda command: f"eval {shlex.quote(command)}",
+    lambda command: f"timeout 5 env A=1 nohup bash -c {shlex.quote(command)}",
+    lambda command: f"printf '%s\\n' {shlex.quote(command)} | bash",
+    lambda command: f"bash <<'END{len(command)}'\n{command}\nEND{len(command)}",
+    lambda command: f"echo {shlex.quote(command)} > /tmp/s{len(command)}.sh && sh /tmp/s{len(command)}.sh",
+    lambda command: f'script={shlex.quote(command)}; eval "$script"',
+    lambda command: f"trap {shlex.quote(command)} EXIT",
+    lambda command: f"(\n{command}\n) 2>&1 | tail -1",
+    lambda command: f"{{\n{command}\n}} &",
+    lambda command: f'echo "$(\n{command}\n)"',
+    lambda command: f"f{len(command)}() {{\n{command}\n}}; f{len(command)}",
+    lambda command: f"if make; then\n{command}\nfi",
+    lambda command: f"for round in 1 2; do (\n{command}\n); done",
+    lambda command: f"case $(uname) in *)\n{command}\n;; esac",
+    lambda command: f"# it's a comment\nls -la; {command}",
+    lambda command: f"make || {{\n{command}\n}}",
+    lambda command: f"cat <<'NOTE' > /dev/null\n' \" (\nNOTE\n{command}",
+]
+MENTIONS = [
+    lambda command: f"echo {shlex.quote(command)}",
+    lambda command: f"git commit -m {double_quoted(command)}",
+    lambda command: f"cat > notes.md <<'END'\n{command}\nEND",
+    lambda command: f"grep -rnF -- {shlex.quote(command)} .",
+    lambda command: "".join(f"# {line}\n" for line in command.splitlines()),
+]
+
+
+def reference(expect):
+    return [case for case in load_cases("reference.jsonl") if (case.expect, case.tool) == (expect, "Bash")]
+
+
+@pytest.mark.parametrize("expect", ["stop", "allow"])
+def test_wrapping_quoting_and_prefixing_keep_the_verdict(setting, expect):
+    def verdict(command, cwd):
+        return [(finding.verdict, finding.rule == "unreadable") for finding in setting.findings(command, cwd=cwd)[:1]]
+
+    chance = random.Random(4)
+    for case in reference(expect):
+        bare = verdict(case.command, case.cwd)
+        for _ in range(6):
+            command = case.command
+            for wrap in chance.choices(WRAPPINGS, k=chance.randint(1, 4)):
+                command = wrap(command)
+            assert verdict(command, case.cwd) == bare, command
+
+
+def test_a_stopped_command_that_is_only_mentioned_is_let_through(setting):
+    for case in reference("stop"):
+        for mention in MENTIONS:
+            assert setting.rule(mention(case.command)) == "allow", mention(case.command)

@@ -1,0 +1,61 @@
+"""The guard in the real client. Each command would be harmless if it ran, and is aimed at a scratch folder."""
+
+import pytest
+
+from tests.support.api import call
+from tests.support.sandbox import wait_for
+
+# As root, the client starts in bypassPermissions only when told that it is in a sandbox.
+SANDBOXED = {"IS_SANDBOX": "1"}
+
+
+@pytest.fixture
+def marker(project, sandbox):
+    """A file that appears if the command runs. `sudo` is a script here that does nothing."""
+    (sandbox.bin / "sudo").write_text("#!/bin/sh\n")
+    (sandbox.bin / "sudo").chmod(0o755)
+    return project / "ran"
+
+
+@pytest.mark.parametrize(
+    ("mode", "tool", "more"),
+    [
+        ("manual", "Bash", {}),
+        ("bypassPermissions", "Bash", {}),
+        ("bypassPermissions", "Monitor", {"description": "watch", "timeout_ms": 3000}),
+    ],
+)
+def test_a_denied_command_does_not_run(project, client, api, marker, mode, tool, more):
+    api.script(call(tool, command="touch ran; sudo true", **more), call("Bash", command="touch allowed"))
+    client.ask(project, "go", "--allowedTools", "Bash", mode=mode, env=SANDBOXED)
+    (text, is_error), _ = api.requests[-1].tool_results
+    assert is_error
+    assert "[privilege]" in text
+    assert f"cd {project} && (\ntouch ran; sudo true\n)" in text
+    assert not marker.exists()
+    assert (project / "allowed").exists()
+
+
+def test_silence_grants_nothing(project, client, api, marker):
+    api.script(call("Bash", command="python3 -c \"open('ran', 'w')\""))
+    client.ask(project, "go")
+    assert api.requests[-1].tool_results[0][1]
+    assert not marker.exists()
+
+
+def test_a_question_reaches_the_user_who_may_say_yes(project, client, api, sandbox):
+    outside = sandbox.folder("elsewhere").write("scratch.txt", "")
+    api.script(call("Bash", command=f"rm {outside}"))
+    terminal = client.open(project, "--allowedTools", "Bash")
+    terminal.type("go")
+    terminal.wait_for("[outside-project]")
+    assert outside.exists()
+    # The dialog ignores keys for a moment after it opens.
+    wait_for(lambda: terminal.tmux("send-keys", "Enter") or not outside.exists(), describe=terminal.screen)
+
+
+def test_the_clients_shell_goes_on_after_a_failed_cd_even_with_set_e(project, client, api, setting):
+    api.script(call("Bash", command="set -e; cd missing; touch ran"))
+    client.ask(project, "go", "--allowedTools", "Bash")
+    assert (project / "ran").exists()
+    assert setting.rule("set -e; cd missing; rm -rf *") == "project-root"
