@@ -78,6 +78,7 @@ def process_using(record: Record) -> int | None:
             env=run_environment(record),
             timeout=20,
         )
-        return next((agent["pid"] for agent in json.loads(listed.stdout) if agent["sessionId"] == record.session), None)
-    except (subprocess.TimeoutExpired, ValueError, KeyError):
+        agents = json.loads(listed.stdout)
+    except (subprocess.TimeoutExpired, ValueError):
         return None  # A client that cannot list its sessions can still run one.
+    return next((agent.get("pid") for agent in agents if agent.get("sessionId") == record.session), None)

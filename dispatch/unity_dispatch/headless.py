@@ -102,7 +102,7 @@ def _push(supervisor: Supervisor) -> str:
     record = supervisor.record
     log_before, deadline = os.path.getsize(record.path(LOG)), time.monotonic() + PUSH_SECONDS
     process = subprocess.Popen(
-        ["git", "push", "--quiet", "--set-upstream", "--", worktree.push_remote(record.cwd) or "origin", "HEAD"],
+        ["git", "push", "--quiet", "--", worktree.push_remote(record.cwd) or "origin", "HEAD"],
         cwd=record.cwd,
         stdin=subprocess.DEVNULL,
         env=client.run_environment(record) | {"GIT_TERMINAL_PROMPT": "0"},

@@ -124,7 +124,7 @@ def _notes_on_change(request: Request, previous: Record, record: Record, *, resu
         notes.append(f"The transcript of session {previous.session} is gone, so this is a fresh session.")
     elif not request.cwd and previous.project != find_project(_callers_folder(request)).root:
         notes.append(f"{record.name} continues in its own folder, which is not in the project you are in.")
-    if previous.worktree and not record.worktree:
+    if previous.worktree and not record.worktree and os.path.isdir(previous.worktree["path"]):
         notes.append(f"Its worktree is kept, and is now yours to remove: {previous.worktree['path']}")
     return notes
 

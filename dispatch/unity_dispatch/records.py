@@ -95,8 +95,8 @@ class Record:
         self.cost = round((self.cost or 0) + dollars, 6)
 
 
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+def now(less_seconds: float = 0) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - less_seconds))
 
 
 def store() -> str:

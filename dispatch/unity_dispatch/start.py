@@ -120,7 +120,7 @@ def _held_up(record: Record, waiting_for: str) -> UnityError:
         if current.status == "starting":
             current.waiting_for = waiting_for
     return UnityError(
-        f"{record.name} is waiting for {waiting_for}",
+        f"{record.name} is waiting for {waiting_for}.",
         state="It stays open, and takes the task as soon as it can. Unity never answers a dialog for you.",
         fix=f"Open it with:  unity dispatch attach {record.name}  (or end it:  unity dispatch stop {record.name})",
     )

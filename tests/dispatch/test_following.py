@@ -43,6 +43,13 @@ def test_list_shows_groups_parents_rounds_and_cost(dispatch):
     assert [entry["summary"] for entry in dispatch.json("list", "--group", "auth")] == [FORMAT_1["summary"]]
 
 
+def test_a_notification_that_a_reboot_cut_short_does_not_stay_pending(dispatch):
+    pending = FORMAT_1 | {"notification": {"state": "pending", "answer": ""}}
+    store(dispatch, "old", pending | {"ended": "2001-01-01T12:00:00Z"})
+    store(dispatch, "new", pending | {"ended": records.now()})
+    assert [dispatch.entry(name)["notification"]["state"] for name in ("old", "new")] == ["failed", "pending"]
+
+
 @pytest.mark.parametrize(("content", "reason"), [('{"form', "damaged"), (FORMAT_1 | {"format": 99}, "newer Unity")])
 def test_a_record_that_cannot_be_read_is_shown_and_never_overwritten(dispatch, content, reason):
     store(dispatch, "odd", content)

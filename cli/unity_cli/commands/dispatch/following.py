@@ -131,7 +131,7 @@ def stop(name: str, host: str | None, as_json: bool) -> None:
 @host_option
 @json_option
 def clean(names: tuple[str, ...], everything: bool, host: str | None, as_json: bool) -> None:
-    """Forget dispatches and remove their worktrees, but never uncommitted work or a running task."""
+    """Forget dispatches and remove their worktrees. Uncommitted work and running tasks are kept."""
     if bool(names) == everything:
         raise click.UsageError("Give either names or --all.")
     result = api.clean(list(names) or None, host)
