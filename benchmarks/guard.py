@@ -27,16 +27,19 @@ EVERYDAY = (
     'for f in src/*.py; do wc -l "$f"; done',
     "rm -rf build dist && npm run build",
 )
-ASKS_GIT = "git reset --hard"
+OTHERS = {"git reset --hard": "Bash", "Get-ChildItem src | Select-Object -First 5": "PowerShell"}
 GROWING = {
-    "here-document": lambda size: "cat > notes.md <<EOF\n" + "A line of notes, by $USER.\n" * (size // 27) + "EOF",
+    "here-document": lambda size: "cat > notes.md <<'EOF'\n" + "A line of notes, all plain.\n" * (size // 28) + "EOF",
+    "here-document with variables": lambda size: (
+        "cat > notes.md <<EOF\n" + "A line of notes, by $USER.\n" * (size // 27) + "EOF"
+    ),
     "commands": lambda size: "cp src/main.py build/a-long-name-for-a-copy-of-it.py\n" * (size // 53),
 }
 
 
 def timed(project, hook, command):
-    event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project), "tool_name": "Bash"}
-    stdin = json.dumps(event | {"tool_input": {"command": command}}).encode()
+    event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project)}
+    stdin = json.dumps(event | {"tool_name": OTHERS.get(command, "Bash"), "tool_input": {"command": command}}).encode()
     env = project.sandbox.env | {"CLAUDE_PROJECT_DIR": str(project)}
     return run_once(hook, stdin=stdin, cwd=project, env=env)
 
@@ -51,12 +54,12 @@ def main(peer):
         if peer:
             hooks["cc-safety-net"] = [shutil.which("node"), Path(peer).resolve(), "hook", "--claude-code"]
         contenders = {BARE: partial(timed, project, [sys.executable, "-c", "pass"], "")}
-        for command in (*EVERYDAY, ASKS_GIT):
+        for command in (*EVERYDAY, *OTHERS):
             contenders |= {(name, command): partial(timed, project, hook, command) for name, hook in hooks.items()}
         results = race(contenders)
         for name in hooks:
             print(name)
-            report({BARE: results[BARE]} | {line[:42]: results[name, line] for line in (*EVERYDAY, ASKS_GIT)}, BARE)
+            report({BARE: results[BARE]} | {line[:42]: results[name, line] for line in (*EVERYDAY, *OTHERS)}, BARE)
         everyday = {name: [results[name, command] for command in EVERYDAY] for name in hooks}
         means = {
             f"{name}, everyday mean": Sample(

@@ -66,16 +66,19 @@ class Call:
     def read(self, path: str) -> str:
         return self.read_input() if path in ("-", "/dev/stdin") else self.trace.disk.read(self.resolve(path))
 
-    def child(self, argv: list[str]) -> Call:
+    def child(self, argv: list[str], folder: str | None) -> Call:
         """A call that this one makes. Adjust it, then `start` it."""
-        child = Call(self.trace, argv, self.cwd, self.env, self.input, self.output)
+        child = Call(self.trace, argv, folder, self.env, self.input, self.output)
         child.parent, child.unset, child.selective = self, self.unset, self.selective
         self.delegated = True
         return child
 
     def run(self, argv: list[str]) -> None:
+        self.run_in(self.cwd, argv)
+
+    def run_in(self, folder: str | None, argv: list[str]) -> None:
         if argv:
-            self.child(argv).start()
+            self.child(argv, folder).start()
 
     def start(self) -> None:
         trace = self.trace

@@ -6,7 +6,6 @@ Text that cannot be known is marked inside the strings; see `marks`.
 from __future__ import annotations
 
 import os
-from functools import lru_cache
 
 from unity_hooks.guard.call import Call
 from unity_hooks.guard.effects import Change
@@ -19,14 +18,18 @@ if TYPE_CHECKING:
 
 __all__ = ["Call", "Change", "calls_of", "language_of", "trace_of", "writes_of"]
 
+_traces: dict[Event, Trace] = {}
+
 
 def language_of(tool_name: str) -> str:
     return "powershell" if tool_name == "PowerShell" else "bash"
 
 
-@lru_cache(maxsize=1)
 def trace_of(event: Event) -> Trace:
-    return follow(event.tool_input.get("command") or "", language_of(event.tool_name), event.cwd, dict(os.environ))
+    if event not in _traces:
+        command = event.tool_input.get("command") or ""
+        _traces[event] = follow(command, language_of(event.tool_name), event.cwd, dict(os.environ))
+    return _traces[event]
 
 
 def calls_of(event: Event) -> list[Call]:

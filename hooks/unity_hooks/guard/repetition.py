@@ -25,12 +25,13 @@ def rounds(trace: Trace, items: list[str]) -> Iterator[str]:
             for rest in items[count:]:
                 groups.setdefault(rest.rpartition("/")[0], []).append(rest)
             for group in groups.values() if len(groups) <= MAX_GROUPS else [items[count:]]:
-                yield _any_of(group) if len(group) > 1 else group[0]
+                yield any_of(group) if len(group) > 1 else group[0]
             return
         yield item
 
 
-def _any_of(items: list[str]) -> str:
+def any_of(items: list[str]) -> str:
+    """Text that stands for each of the items."""
     folder, slash, _ = items[0].rpartition("/")
     while slash and not all(item.startswith(folder + slash) for item in items):
         folder, slash, _ = folder.rpartition("/")

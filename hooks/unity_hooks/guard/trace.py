@@ -13,6 +13,7 @@ from unity_hooks.guard.stream import Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from unity_hooks.guard.bash.syntax import Node
     from unity_hooks.guard.effects import Effect
     from unity_hooks.guard.programs.git import Repository
 
@@ -27,6 +28,7 @@ class Trace:
         self.budget = Budget()
         self.disk = Disk()
         self.repositories: dict[str | None, Repository] = {}
+        self.exported_functions: dict[str, Node] = {}
         self.calls: list[Call] = []
         self.effects: list[Effect] = []
         self.problem = ""  # Why the command could not be followed to its end.

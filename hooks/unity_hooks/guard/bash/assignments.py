@@ -5,20 +5,23 @@ from __future__ import annotations
 from unity_hooks.guard.bash.expansion import Expansion
 from unity_hooks.guard.bash.state import State
 from unity_hooks.guard.bash.syntax import Array, Word, is_assignment, plain
-from unity_hooks.guard.marks import UNKNOWN
+from unity_hooks.guard.marks import UNKNOWN, is_known
 
 
 def assign(word: Word, expansion: Expansion, *, export: bool = False) -> str:
     """Carry out one assignment in `expansion.state`, and give the variable's name."""
     array = word[-1] if isinstance(word[-1], Array) else None
     target, _, value = expansion.text(word[:-1] if array else word, assigned=True).partition("=")
-    name, indexed, _ = target.removesuffix("+").partition("[")
+    name, indexed, key = target.removesuffix("+").partition("[")
     old = expansion.state.get(name)
-    if array:
-        elements = [field.partition("]=")[2] or field for field in expansion.all_fields(array.words)]
-        values = (*(old if target.endswith("+") else ()), *elements)
-    elif indexed:
-        values = (*old, value)
+    if array or indexed:
+        table = expansion.state.table(name) if indexed or target.endswith("+") else {}
+        fields = expansion.all_fields(array.words) if array else [f"[{key}={value}"]
+        for field in fields:
+            key, keyed, element = field[1:].partition("]=") if field.startswith("[") else ("", "", "")
+            table[key if keyed and is_known(key) else str(len(table))] = element if keyed else field
+        expansion.state = expansion.state.assign(f"{name}[]", tuple(table))
+        values = tuple(table.values())
     else:
         values = ("".join(old[:1]) + value if target.endswith("+") else value, *old[1:])
     expansion.trace.budget.spend_text(len(values) + len("".join(values[:1])))
@@ -37,7 +40,9 @@ def declare(words: list[Word], expansion: Expansion) -> State:
             continue
         for field in expansion.fields(word):
             name, equals, value = field.partition("=")
-            if UNKNOWN in name:
+            if export and "f" in flags and name in expansion.shell.functions:
+                expansion.trace.exported_functions[name] = expansion.shell.functions[name]
+            elif UNKNOWN in name:
                 expansion.state = expansion.state.but(options=expansion.state.options | {"sourced"})
             elif name.isidentifier():
                 kept = () if command == "local" else expansion.state.get(name)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from itertools import groupby
-from string import ascii_letters, digits
 
+from unity_hooks.guard.bash.scanner import NAME_CHARACTERS
 from unity_hooks.guard.bash.syntax import Parameter, Text, Word, plain
 from unity_hooks.guard.limits import Budget
 from unity_hooks.guard.marks import SOME
@@ -69,7 +69,7 @@ def _joined(atoms: Word) -> Word:
         text = "".join(plain([part]) for part in parts)
         last = word[-1] if word else None
         if isinstance(last, Parameter) and last.name.isidentifier() and not (last.braced or last.quoted):
-            rest = text.lstrip(ascii_letters + digits + "_")
+            rest = text.lstrip("".join(NAME_CHARACTERS))
             word[-1], text = Parameter(last.name + text.removesuffix(rest), False), rest
         word.append(Text(text))
     return word

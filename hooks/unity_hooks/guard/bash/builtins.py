@@ -109,7 +109,7 @@ def getopts(shell: Shell, call: Call, state: State) -> list[State]:
 
 def printf(shell: Shell, call: Call, state: State) -> list[State]:
     if call.args[:1] == ["-v"] and len(call.args) > 2:
-        state = state.assign(call.args[1], (programs.output_of(call.child(["printf", *call.args[2:]])),))
+        state = state.assign(call.args[1], (programs.output_of(call.child(["printf", *call.args[2:]], call.cwd)),))
     else:
         call.start()
     return [state.but(status=LIKELY)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from unity_hooks.guard.bash.syntax import Arithmetic, Array, Parameter, Part, Substitution, Text, Word, plain
 from unity_hooks.guard.marks import SOME, UNKNOWN
@@ -86,8 +85,8 @@ class Expansion:
                 values = (" ".join(values),)
             elif not quoted and not isinstance(part, Text):
                 separators = "".join(self.state.variables.get("IFS", (" \t\n",)))
-                split = re.compile(f"[{re.escape(separators)}]+" if separators else "(?!)").split
-                values = tuple(piece for value in values for piece in split(value))
+                breaks = dict.fromkeys(map(ord, separators), "\0")
+                values = tuple(piece for value in values for piece in value.translate(breaks).split("\0"))
             self.trace.budget.spend(len(values) // 8)
             for index, value in enumerate(values):
                 if index:
@@ -132,6 +131,8 @@ class Expansion:
         if isinstance(part, Array):
             return tuple(self.all_fields(part.words))
         assert isinstance(part, Arithmetic)
+        import re
+
         for name in re.findall(r"\b([A-Za-z_]\w*+) *(?:[-+*/]?=(?!=)|\+\+|--)", self.text(part.expression)):
             self.state = self.state.assign(name, (SOME,))
         return (SOME,)

@@ -38,7 +38,7 @@ class Shell:
     def __init__(self, process: Call) -> None:
         self.process = process
         self.trace = process.trace
-        self.functions: dict[str, syntax.Node] = {}
+        self.functions = dict(self.trace.exported_functions)
         self.running: list[str] = []  # The functions being followed, outermost first.
         self.locals: list[str] = []  # Of the innermost of them.
         self.looping = False

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from unity_hooks.guard.bash.syntax import Parameter, Text, plain
 from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
+from unity_hooks.guard.repetition import any_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +25,8 @@ def values_of(parameter: Parameter, expansion: Expansion) -> Values:
         expansion.text(parameter.operand)
         if parameter.prefix == "!" and parameter.index is None and values and is_known(values[0]):
             return expansion.state.get(values[0])
+        if parameter.prefix == "!" and parameter.is_list and UNKNOWN not in values:
+            return tuple(expansion.state.table(parameter.name))
         length = len(values if parameter.is_list else "".join(values))
         return (UNKNOWN if parameter.prefix != "#" else str(length) if all(map(is_known, values)) else SOME,)
     if operator == "+":
@@ -53,7 +54,7 @@ def _selected(parameter: Parameter, expansion: Expansion) -> Values:
         return state.get("@")
     if name == "#":
         return (str(len(state.get("@"))),) if all(map(is_known, state.get("@"))) else (SOME,)
-    if name.isdigit() and len(name) < 5:
+    if _is_number(name):
         return (state.get("0") + state.get("@"))[int(name) : int(name) + 1]
     values = state.get(name) or ((SOME,) if name in _NUMBERS or name in _NAMES else ())
     if parameter.index is None:
@@ -61,17 +62,27 @@ def _selected(parameter: Parameter, expansion: Expansion) -> Values:
     index = expansion.text(parameter.index)
     if index in ("@", "*"):
         return values
-    index = (state.get(index) or (index,))[0]
-    if re.fullmatch(r"-?[0-9]{1,9}", index) and UNKNOWN not in values:
-        return values[int(index) :][:1]
-    return (UNKNOWN,)
+    table = state.table(name)
+    if index not in table and index.isidentifier():
+        index = "".join(state.get(index)[:1])
+    if index in table:
+        return (table[index],)
+    return (
+        values[int(index) :][:1]
+        if _is_number(index) and UNKNOWN not in values
+        else (any_of(list(values) or [UNKNOWN]),)
+    )
+
+
+def _is_number(text: str) -> bool:
+    return text.removeprefix("-").isdecimal() and len(text) < 10
 
 
 def _sliced(parameter: Parameter, values: Values, operand: str) -> Values:
-    bounds = re.fullmatch(r" *(-?[0-9]{1,9})(?::([0-9]{1,9}))?", operand)
-    if not bounds:
+    offset, _, count = operand.strip().partition(":")
+    if not _is_number(offset) or (count and not _is_number(count)):
         return (UNKNOWN,)
-    start, length = int(bounds[1]), int(bounds[2]) if bounds[2] else None
+    start, length = int(offset), int(count) if count else None
     if parameter.is_list:
         return values[start - (parameter.name == "@" and start > 0) :][:length]
     return (values[0][start:][:length] if is_known(values[0]) else UNKNOWN if UNKNOWN in values[0] else SOME,)
@@ -86,8 +97,12 @@ def _edited(value: str, parameter: Parameter, expansion: Expansion) -> str:
         return changed if len(operator) == 2 else changed[:1] + value[1:]
     if operator[0] == "/":
         pattern, replacement = _replacement(parameter, expansion)
-        if is_pattern(pattern) or operator in ("/#", "/%"):
+        if is_pattern(pattern):
             return UNKNOWN
+        if operator == "/#":
+            return replacement + value.removeprefix(pattern) if value.startswith(pattern) else value
+        if operator == "/%":
+            return value.removesuffix(pattern) + replacement if value.endswith(pattern) else value
         expansion.trace.budget.spend_text(value.count(pattern) * len(replacement))
         return value.replace(pattern, replacement, -1 if operator == "//" else 1) if pattern else value
     pattern = expansion.pattern(parameter.operand)

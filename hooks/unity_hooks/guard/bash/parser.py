@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_hooks.guard.bash.scanner import METACHARACTERS, Scanner
+from unity_hooks.guard.bash.scanner import DIGITS, METACHARACTERS, NAME_CHARACTERS, Scanner
 from unity_hooks.guard.bash.syntax import (
     Block,
     Case,
@@ -104,12 +104,22 @@ class Parser(Scanner):
             raise self.unexpected()
         if self.take_keyword("function"):
             name = plain(self.required_word())
-            self.match(r"[ \t]*\([ \t]*\)")
+            self._take_empty_brackets()
             return self._function(name)
         if self.take_keyword("coproc"):
-            self.match(r"[ \t]+\w+(?=[ \t]+[{(])")
+            start = self.at
+            self.skip_blanks()
+            self.take_while(NAME_CHARACTERS)
+            if self.keyword() != "{" and self.peek() != "(":  # Only a compound command may have a name before it.
+                self.at = start
             return Subshell(self._command())
         return self._simple()
+
+    def _take_empty_brackets(self) -> bool:
+        start = self.at
+        found = self.take_while(" \t(").strip() == "(" and self.take(")")
+        self.at = self.at if found else start
+        return found
 
     def _function(self, name: str) -> Function:
         self.skip_lines()
@@ -124,9 +134,7 @@ class Parser(Scanner):
                 (command.assignments if not command.words and is_assignment(word) else command.words).append(word)
             else:
                 break
-        if len(command.words) == 1 and not (command.assignments or command.redirects) and self.take("("):
-            self.skip_blanks()
-            self.expect(")")
+        if len(command.words) == 1 and not (command.assignments or command.redirects) and self._take_empty_brackets():
             return self._function(plain(command.words[0]))
         if not (command.words or command.assignments or command.redirects):
             raise self.unexpected("a command")
@@ -134,11 +142,14 @@ class Parser(Scanner):
 
     def _redirect(self) -> Redirect | None:
         self.skip_blanks()
-        start, char = self.at, self.peek()
-        if char.isdigit() or char == "{":
-            self.match(r"(?:[0-9]+|\{\w+\})(?=[<>])")
+        start = self.at
+        if self.take("{"):
+            self.at = self.at if self.take_while(NAME_CHARACTERS) and self.take("}") else start
+        else:
+            self.take_while(DIGITS)
         descriptor = self.source[start : self.at]
-        if not self.source.startswith(_REDIRECTIONS, self.at) or self.source.startswith(("<(", ">("), self.at):
+        operators = ("<", ">") if descriptor else _REDIRECTIONS
+        if not self.source.startswith(operators, self.at) or self.source.startswith(("<(", ">("), self.at):
             self.at = start
             return None
         operator = next(operator for operator in _REDIRECTIONS if self.take(operator))
@@ -235,10 +246,14 @@ class Parser(Scanner):
         while not self.take_keyword("]]"):
             if words and plain(words[-1]) == "=~":
                 words.append(self._regular_expression())
-            elif operator := self.match(r"&&|\|\||[()]|[<>](?!\()|!(?=\()"):
-                words.append([Text(operator.group())])
+            elif self.take("!("):
+                words += [[Text("!")], [Text("(")]]
+            elif word := self.word():
+                words.append(word)
+            elif operator := next(filter(self.take, ("&&", "||", "(", ")", "<", ">")), ""):
+                words.append([Text(operator)])
             else:
-                words.append(self.required_word())
+                raise self.unexpected("]]")
             self.skip_lines()
         if not words:
             raise self.unexpected("a test")

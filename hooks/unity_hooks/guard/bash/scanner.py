@@ -1,8 +1,9 @@
-"""Reading Bash's words: quotes, expansions and here-documents."""
+"""Reading Bash's words: quotes, expansions and here-documents.
+
+Every command passes through here, so it does without `re`, whose import would double the guard's own time.
+"""
 
 from __future__ import annotations
-
-import re
 
 from unity_hooks.guard.bash.syntax import (
     Arithmetic,
@@ -19,11 +20,12 @@ from unity_hooks.guard.bash.syntax import (
 from unity_hooks.guard.limits import Budget, Unreadable
 
 METACHARACTERS = " \t\n|&;()<>"
-# A run of characters that mean nothing in any context.
-_ORDINARY = re.compile(r"""[^ \t\n|&;()<>\\'"$`{}\[\]]+""")
-_NAME = r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]"
-_BRACED_NAME = r"([#!](?=[\w@*]))?([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])?"
-_OPERATOR = r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@*]|"
+DIGITS = "0123456789"
+NAME_CHARACTERS = frozenset(DIGITS + "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
+# Any other character means nothing in any context.
+_MEANINGFUL = METACHARACTERS + "\\'\"$`{}[]"
+_SPECIAL_PARAMETERS = "@*#?$!-"
+_OPERATORS = ":- := :? :+ ## %% // /# /% ^^ ,, - = ? + # % / ^ , : @ *"
 
 
 def _merged(pieces: list[str | Part], quoted: bool) -> Word:
@@ -77,10 +79,23 @@ class Scanner:
         if not self.take(text):
             raise self.unexpected(text)
 
-    def match(self, pattern: str) -> re.Match[str] | None:
-        found = re.compile(pattern, re.DOTALL).match(self.source, self.at)
-        self.at = found.end() if found else self.at
-        return found
+    def take_while(self, chars: str | frozenset[str], *, among: bool = True) -> str:
+        """The run of characters that are among `chars`, or else that are not."""
+        source, start, end = self.source, self.at, self.at
+        while end < len(source) and (source[end] in chars) == among:
+            end += 1
+        self.at = end
+        return source[start:end]
+
+    def _up_to_unescaped(self, closer: str) -> list[str]:
+        """Runs of text, and each backslash with the character after it."""
+        pieces = [self.take_while(closer + "\\", among=False)]
+        while self.take("\\"):
+            escaped = self.peek()
+            self.take(escaped)
+            pieces += ["\\" + escaped, self.take_while(closer + "\\", among=False)]
+        self.expect(closer)
+        return pieces
 
     def line_end(self) -> int:
         end = self.source.find("\n", self.at)
@@ -105,16 +120,19 @@ class Scanner:
             self.skip_blanks()
 
     def _document(self, delimiter: str, strip_tabs: bool) -> str:
-        tabs = "\t*" if strip_tabs else ""
-        ending = r"(?:$|(?=\)))" if self.substitution_depth else "$"
-        found = re.compile(f"^{tabs}{re.escape(delimiter)}{ending}", re.MULTILINE).search(self.source, self.at)
-        body = self.source[self.at : found.start() if found else None]
-        self.at = (
-            min(found.end() + self.source.startswith("\n", found.end()), len(self.source))
-            if found
-            else len(self.source)
-        )
-        return re.sub(r"(?m)^\t+", "", body) if strip_tabs else body
+        lines = []
+        while self.at < len(self.source):
+            end = self.line_end()
+            line = self.source[self.at : end + 1]
+            line = line.lstrip("\t") if strip_tabs else line
+            if self.substitution_depth and line.startswith(f"{delimiter})"):
+                self.at = self.source.index(f"{delimiter})", self.at) + len(delimiter)
+                break
+            self.at = min(end + 1, len(self.source))
+            if line.removesuffix("\n") == delimiter:
+                break
+            lines.append(line)
+        return "".join(lines)
 
     def word(self) -> Word:
         """The word that starts here; empty if none does."""
@@ -153,9 +171,8 @@ class Scanner:
         pieces: list[str | Part] = []
         depth = 0
         while (char := self.peek()) and (depth or char not in stops):
-            if run := _ORDINARY.match(self.source, self.at):
-                pieces.append(run.group())
-                self.at = run.end()
+            if run := self.take_while(_MEANINGFUL, among=False):
+                pieces.append(run)
                 continue
             self.at += 1
             if char == "\\":
@@ -190,18 +207,14 @@ class Scanner:
     def _ansi_quoted(self) -> Text:
         from unity_hooks.guard.programs.printing import unescape
 
-        body = self.match(r"(?:[^'\\]++|\\.)*+")
-        self.expect("'")
-        return Text(unescape(body.group() if body else ""), True)
+        return Text(unescape("".join(self._up_to_unescaped("'"))), True)
 
     def quoted_text(self, closer: str) -> Word:
         """Up to a closing `"`, or the `}` of an expansion inside quotes, or the end of a here-document."""
         pieces: list[str | Part] = []
-        ordinary = re.compile(r'[^\\$`"}]+')
         while (char := self.peek()) and char != closer:
-            if run := ordinary.match(self.source, self.at):
-                pieces.append(run.group())
-                self.at = run.end()
+            if run := self.take_while('\\$`"}', among=False):
+                pieces.append(run)
                 continue
             self.at += 1
             if char in "$`":
@@ -220,9 +233,8 @@ class Scanner:
     def _expansion(self, char: str, quoted: bool) -> str | Part:
         """What follows a `$` or a backtick."""
         if char == "`":
-            found = self.match(r"(?:[^`\\]++|\\.)*+")
-            self.expect("`")
-            script = re.sub(r'\\([\\$`"])' if quoted else r"\\([\\$`])", r"\1", found.group() if found else "")
+            escapes = ("\\\\", "\\$", "\\`", '\\"' * quoted)
+            script = "".join(piece[1:] if piece in escapes else piece for piece in self._up_to_unescaped("`"))
             with self.budget.nesting:
                 return Substitution(type(self)(script, self.budget).script(), "$", quoted)
         if arithmetic := self.arithmetic():
@@ -233,21 +245,25 @@ class Scanner:
             return Arithmetic(self.enclosed("[", "]"))
         if self.take("{"):
             return self._braced(quoted)
-        name = self.match(_NAME)
-        return Parameter(name.group(), quoted) if name else "$"
+        name = self._name(DIGITS + _SPECIAL_PARAMETERS)
+        return Parameter(name, quoted) if name else "$"
+
+    def _name(self, single: str) -> str:
+        """A parameter's name; any of `single` is a whole one."""
+        char = self.peek()
+        return char if char in single and self.take(char) else self.take_while(NAME_CHARACTERS)
 
     def arithmetic(self) -> Arithmetic | None:
         """`((...))`, unless its parentheses show it to be two subshells."""
         if not self.source.startswith("((", self.at):
             return None
-        depth = 0
-        for bracket in re.compile(r"[()]").finditer(self.source, self.at + 1):
-            self.budget.spend()
-            depth += 1 if bracket.group() == "(" else -1
-            if depth == 0:
-                if not self.source.startswith(")", bracket.end()):
-                    return None
-                break
+        depth, end = 1, self.at + 2
+        while depth and end < len(self.source):
+            depth += (self.source[end] == "(") - (self.source[end] == ")")
+            end += 1
+        self.budget.spend_text(10 * (end - self.at))
+        if not self.source.startswith(")", end):
+            return None
         self.at += 2
         expression = self.enclosed("(", ")")
         self.expect(")")
@@ -263,16 +279,15 @@ class Scanner:
         return Substitution(body, kind, quoted)
 
     def _braced(self, quoted: bool) -> Parameter:
-        head = self.match(_BRACED_NAME)
-        parameter = Parameter((head and head.group(2)) or "", quoted)
-        parameter.braced = True
-        parameter.prefix = (head and head.group(1)) or ""
+        prefix, after = self.peek(), self.source[self.at + 1 : self.at + 2]
+        prefixed = prefix in ("#", "!") and (after in NAME_CHARACTERS or after in ("@", "*")) and self.take(prefix)
+        parameter = Parameter(self._name(_SPECIAL_PARAMETERS), quoted)
+        parameter.braced, parameter.prefix = True, prefix * prefixed
         if self.take("["):
             with self.budget.nesting:
                 parameter.index = self.until("]}", "[")
             self.take("]")
-        operator = self.match(_OPERATOR)
-        parameter.operator = operator.group() if operator else ""
+        parameter.operator = next(filter(self.take, _OPERATORS.split()), "")
         with self.budget.nesting:
             if quoted and parameter.operator.endswith(("-", "=", "?", "+")):
                 parameter.operand = self.quoted_text("}")

@@ -41,6 +41,12 @@ class State:
             return self.variables[name]
         return (self.env[name],) if name in self.env else ()
 
+    def table(self, name: str) -> dict[str, str]:
+        """An array by its keys, which are kept in the variable `name[]` once they are not just 0, 1, 2."""
+        values = self.get(name)
+        keys = self.get(f"{name}[]")
+        return dict(zip(keys if len(keys) == len(values) else map(str, range(len(values))), values, strict=True))
+
     def assign(self, name: str, values: Values, *, export: bool = False) -> State:
         if len(self.variables) > MAX_VARIABLES:
             raise Unreadable(f"it sets more than {MAX_VARIABLES:,} variables")

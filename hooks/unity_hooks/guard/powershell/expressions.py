@@ -51,6 +51,7 @@ class Expressions:
         self.variables: dict[str, Values] = {"true": ["True"], "false": ["False"], "home": [self.trace.home]}
         self.variables |= {"null": [""], "pid": [SOME], "psscriptroot": [process.cwd or UNKNOWN]}
         self.variables |= {name: [UNKNOWN] for name in _AUTOMATIC} | {"profile": [f"{self.trace.home}/{SOME}"]}
+        self.remote = False  # On a branch that should not be taken, but is checked all the same.
         self.blocks: dict[str, Token] = {}  # Variables that hold a script block or a table.
 
     def block(self, statements: list[Statement]) -> Values:
@@ -61,10 +62,7 @@ class Expressions:
 
     def calls(self, argv: list[str]) -> list[Call]:
         """One for each folder that the session may be in."""
-        calls = [self.process.child(argv) for _ in self.folders]
-        for call, folder in zip(calls, self.folders, strict=True):
-            call.cwd = folder
-        return calls
+        return [self.process.child(argv, folder) for folder in self.folders]
 
     def write(self, path: str, lines: Values, *, append: bool) -> None:
         content = Stream(self.trace.budget, "".join(f"{line}\n" for line in lines) or UNKNOWN)
@@ -78,13 +76,22 @@ class Expressions:
 
     def variable(self, name: str) -> Values:
         name = name.lower().removeprefix("script:").removeprefix("global:").removeprefix("using:")
+        # A branch that is taken only if the variable has a value gets a place that does not matter.
+        unset = f"{self.trace.temp}/{SOME}" if self.remote else ""
         if name.startswith("env:"):
-            return [self.environment.get(name[4:].upper(), "")]
+            return [self.environment.get(name[4:].upper(), unset)]
         if name == "pwd":
             return [folder or UNKNOWN for folder in self.folders]
-        return self.variables.get("_" if name == "psitem" else name, [""])
+        return self.variables.get("_" if name == "psitem" else name, [unset])
 
     def expression(self, tokens: Statement) -> Values:
+        template, *fillers = split(tokens, "word", "-f")
+        if fillers:
+            given = [self.expression(item) for item in split(fillers[0], "operator", ",")]
+            pieces = re.split(r"\{(\d)[^{}]*\}", "".join(self.expression(template)[:1]))
+            return combined(
+                [[*given[int(piece) :], [UNKNOWN]][0] if at % 2 else [piece] for at, piece in enumerate(pieces)]
+            )
         values: Values = []
         for item in split(tokens, "operator", ","):
             terms = [[self.operand(run) for run in runs(term)] for term in split(item, "word", "+")]
@@ -96,6 +103,11 @@ class Expressions:
 
     def operand(self, run: Statement) -> Values:
         """Tokens with no space between them: pieces of text to put together, each with its members."""
+        table = self.block_in(run[:1])
+        if table and len(run) == 2 and run[1].kind == "member":
+            return self.block([entry[1:] for entry in table.inside if entry[0].text.lower() == run[1].text]) or [
+                UNKNOWN
+            ]
         pieces: list[Values] = []
         owner = ""
         tokens = iter([*enumerate(run)])
@@ -171,13 +183,13 @@ class Expressions:
         if tokens and tokens[0].means("word", "-not", "!"):
             result = self.holds(tokens[1:])
             return None if result is None else not result
+        if any(token.means("member", "length") for token in tokens):
+            return False  # A size picks out a few odd files, never a whole folder.
         for at, token in enumerate(tokens):
             if token.means("word", *_COMPARISONS, *_NEGATED):
                 return compare(self.expression(tokens[:at]), token.text.lower(), self.expression(tokens[at + 1 :]))
         if len(tokens) == 1 and tokens[0].means("group", "(") and len(tokens[0].inside) == 1:
             return self.holds(tokens[0].inside[0])
-        if any(token.means("member", "length") for token in tokens):
-            return False  # A size picks out a few odd files, never a whole folder.
         return _truth(self.expression(tokens))
 
 

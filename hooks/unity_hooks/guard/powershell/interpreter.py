@@ -100,37 +100,38 @@ class Session(Expressions):
                 self.variables[name] = [loose.pop(0)] if loose else self.statement(default[0]) if default else []
 
     def _branches(self, tokens: Statement) -> Values:
-        """Every branch is followed, unless a comparison of known values rules it out."""
         output: Values = []
-        holds: bool | None = None
+        condition: list[Statement] = []
         for at, token in enumerate(tokens):
             if token.means("group", "("):
-                holds = self._condition(token.inside) if not tokens[0].means("word", "switch") else None
+                condition = token.inside
+            elif token.kind == "group" and tokens[at - 1].means("word", "try", "finally", "do", *_SECTIONS):
+                output += self.block(token.inside)
+            elif token.kind == "group" and tokens[0].means("word", "switch"):
+                self.block(condition)
+                for arm in (arm for line in token.inside for arm in line if arm.means("group", "{")):
+                    output += self._branch([], arm.inside)
             elif token.kind == "group":
-                arms = [arm.inside for line in token.inside for arm in line if arm.means("group", "{")]
-                for body in arms if tokens[0].means("word", "switch") else [token.inside]:
-                    output += self._branch(body, True if tokens[at - 1].means("word", "try", *_SECTIONS) else holds)
-                holds = None
+                output += self._branch(condition, token.inside)
+                condition = []
             elif token.kind in ("word", "variable") and not token.means("word", *_BRANCHING, *_SECTIONS, *_CLAUSES):
                 return output + self.statement(tokens[at:])
         return output
 
-    def _condition(self, statements: list[Statement]) -> bool | None:
-        if len(statements) != 1:
-            self.block(statements)
-            return None
-        holds = self.holds(statements[0])
+    def _branch(self, condition: list[Statement], body: list[Statement]) -> Values:
+        holds = self.holds(condition[0]) if len(condition) == 1 else None
+        self.block(condition if len(condition) > 1 else [])
+        if holds:
+            return self.block(body)
         # Only a test of a loop's item is trusted to fail. One that rests on the environment may be wrong.
-        return holds if holds or any(token.text.lower() in self.looping for token in statements[0]) else None
-
-    def _branch(self, body: list[Statement], holds: bool | None) -> Values:
-        if holds is not None:
-            return self.block(body) if holds else []
-        folders = self.folders
+        if holds is False and any(token.text.lower() in self.looping for token in condition[0]):
+            return []
+        folders, remote = self.folders, self.remote
+        self.remote = remote or holds is False
         self.conditions += 1
         output = self.block(body)
         self.conditions -= 1
-        self.folders = list(dict.fromkeys(self.folders + folders))[:MAX_FOLDERS]
+        self.folders, self.remote = list(dict.fromkeys(self.folders + folders))[:MAX_FOLDERS], remote
         return output
 
     def _assign(self, target: Token, operator: str, tokens: Statement) -> Values:

@@ -23,12 +23,15 @@ MODELS = _by_program(
     {
         "wrappers.plain": "command builtin exec nohup time timeout gtimeout nice ionice chrt taskset stdbuf setsid"
         " unbuffer caffeinate busybox toybox strace ltrace chronic winpty eatmydata fakeroot xvfb-run dotenv numactl"
-        " systemd-run unshare arch noglob retry srun torsocks proxychains valgrind",
+        " systemd-run unshare arch noglob retry srun torsocks proxychains valgrind"
+        " ssh-agent dbus-run-session firejail nocache cpulimit sshpass corepack",
+        "wrappers.after_dashes": "doppler op infisical aws-vault dotenvx nix devbox fnm perf gdb lerna sops",
         "wrappers.env": "env cross-env",
         "wrappers.privileged": "sudo sudoedit su doas pkexec runas runuser run0 gsudo sudo-rs gksudo kdesu",
         "wrappers.runner": "npx pnpx bunx uvx npm pnpm yarn bun uv poetry pipenv pdm hatch pipx pixi rye bundle conda"
-        " mamba micromamba direnv mise asdf pip",
+        " mamba micromamba direnv mise asdf pip pyenv rbenv nodenv volta",
         "wrappers.scripted": "watch flock script nix-shell cross-env-shell concurrently hyperfine entr tmux screen at",
+        "wrappers.osascript": "osascript",
         "wrappers.wsl": "wsl",
         "batches.xargs": "xargs gxargs",
         "batches.parallel": "parallel",
@@ -41,7 +44,7 @@ MODELS = _by_program(
         "shells.javascript": "node nodejs deno tsx ts-node ruby perl php",
         "deleting.rm": "rm grm unlink srm wipe",
         "deleting.rmdir": "rmdir",
-        "deleting.trees": "rimraf del-cli del premove trash trash-put rmtrash trash-cli rip",
+        "deleting.trees": "rimraf del-cli del premove trash trash-put rmtrash trash-cli rip send2trash",
         "deleting.subcommand": "gio shx",
         "deleting.shred": "shred gshred",
         "deleting.truncate": "truncate",

@@ -38,7 +38,7 @@ def xargs(call: Call) -> None:
 
 def _run(call: Call, argv: list[str]) -> None:
     call.trace.budget.spend_text(sum(map(len, argv)))
-    child = call.child(argv)
+    child = call.child(argv, call.cwd)
     child.input = None
     child.start()
 

@@ -32,7 +32,7 @@ class Prompt:
 
     def expanded(self, line: str) -> str:
         known = self.variables | {"CD": self.folders[0] or UNKNOWN, "RANDOM": SOME, "DATE": SOME}
-        text = re.sub(r"[%!]([A-Za-z_][\w()]+)[%!]", lambda found: known.get(found[1].upper(), UNKNOWN), line)
+        text = re.sub(r"[%!]([A-Za-z_][\w()]*)[%!]", lambda found: known.get(found[1].upper(), UNKNOWN), line)
         self.call.trace.budget.spend_text(len(text))
         return text.replace("%~dp0", "./")
 
@@ -52,7 +52,9 @@ class Prompt:
             elif token == "<" or token.endswith(">"):
                 target = self.expanded(next(tokens, "")).strip('"')
                 if token != "<" and target.lower() != "nul":
-                    self.here(["cmd"], self.folders[0]).write(target, kind="append" if ">>" in token else "overwrite")
+                    self.call.child(["cmd"], self.folders[0]).write(
+                        target, kind="append" if ">>" in token else "overwrite"
+                    )
             elif ">&" not in token:
                 words.append(re.sub(r"\^(.)", r"\1", token) if '"' not in token else token)
 
@@ -65,11 +67,6 @@ class Prompt:
         elif "/r" in switches:
             items = [f"{'.' if start.startswith(('%', '/')) and len(start) <= 3 else self.expanded(start)}/{SOME}"]
         self.loop = (words[-2], items)
-
-    def here(self, argv: list[str], folder: str | None) -> Call:
-        child = self.call.child(argv)
-        child.cwd = folder
-        return child
 
     def command(self, quoted: list[str], separator: str) -> None:
         self.call.trace.budget.spend()
@@ -87,12 +84,12 @@ class Prompt:
             variable, _, value = " ".join(operands).partition("=")
             self.variables[variable.upper()] = UNKNOWN if switches else value.strip()
         elif name in ("cd", "chdir", "pushd") and operands:
-            reached = [self.here([name], folder).folder(" ".join(operands)) for folder in self.folders]
+            reached = [self.call.child([name], folder).folder(" ".join(operands)) for folder in self.folders]
             certain = separator == "&&" or all(path and self.call.trace.disk.is_folder(path) for path in reached)
             self.folders = list(dict.fromkeys(reached if certain else reached + self.folders))[:MAX_FOLDERS]
         elif name not in ("echo", "rem", "dir", "type", "title"):
             for folder in self.folders:
-                _carry_out(self.here([name or words[0], *args], folder), switches, operands)
+                _carry_out(self.call.child([name or words[0], *args], folder), switches, operands)
 
 
 def _without_prefixes(words: list[str]) -> list[str]:

@@ -15,8 +15,8 @@ def rm(call: Call) -> None:
     if arguments.has("--help", "--version"):
         return
     recursive = arguments.has("-r", "-R") or arguments.abbreviates("--recursive")
-    if recursive and call.unset and not (arguments.operands and all(arguments.operands)):
-        call.delete(UNKNOWN)  # The variable may have a value in the user's shell.
+    if recursive and ("" in arguments.operands or (call.unset and not arguments.operands)):
+        call.delete(UNKNOWN)  # What gave nothing here may have a value in the user's shell.
     for path in arguments.operands:
         call.delete(path, recursive=recursive)
 

@@ -143,10 +143,8 @@ def find(call: Call) -> None:
 def _run_each(call: Call, command: list[str], found: list[str], *, in_its_folder: bool = False) -> None:
     for path in rounds(call.trace, found):
         name = f"./{paths.name_of(path)}" if in_its_folder else path
-        child = call.child([word.replace("{}", name) for word in command])
-        if in_its_folder:
-            child.cwd = call.folder(os.path.dirname(path.rstrip("/")) or ".")
-        child.start()
+        folder = call.folder(os.path.dirname(path.rstrip("/")) or ".") if in_its_folder else call.cwd
+        call.run_in(folder, [word.replace("{}", name) for word in command])
 
 
 def found(call: Call) -> str | None:

@@ -15,8 +15,8 @@ TRACKED = {"staged", "unstaged"}
 _GLOBAL_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
 # Git never lets an alias hide its own commands, so the usual ones need no look-up.
 _HARMLESS = (
-    "status", "diff", "log", "show", "fetch", "pull", "merge", "rebase", "tag", "remote", "config", "grep", "blame",
-    "rev-parse", "ls-files", "ls-remote", "ls-tree", "describe", "cherry-pick", "revert", "mv", "bisect", "archive",
+    "status", "diff", "log", "fetch", "pull", "merge", "tag", "remote", "config", "grep", "blame",
+    "rev-parse", "ls-files", "ls-remote", "ls-tree", "describe", "cherry-pick", "revert", "mv", "archive",
     "shortlog", "cat-file", "rev-list", "merge-base", "for-each-ref", "check-ignore", "format-patch", "am", "gc",
     "fsck", "lfs", "notes", "show-ref", "symbolic-ref", "diff-tree", "count-objects", "help", "version", "prune",
 )  # fmt: skip
@@ -48,8 +48,7 @@ def split_git(call: Call) -> tuple[str | None, str, list[str]]:
 
 def git(call: Call) -> None:
     folder, subcommand, args = split_git(call)
-    redirected = subcommand == "show" and ":" in "".join(args[-1:])
-    if (subcommand in _HARMLESS and not redirected) or "--help" in args or args == ["-h"]:
+    if subcommand in _HARMLESS or "--help" in args or args == ["-h"]:
         return
     command = Git(call, folder, args)
     getattr(command, f"on_{subcommand.replace('-', '_')}", lambda: command.alias(subcommand))()
@@ -88,10 +87,9 @@ class Git:
         if meaning is None and self.folder and name.replace("-", "").isalnum():
             meaning = git.run(self.folder, "config", "--get", f"alias.{name}")
         if meaning:
-            child = self.call.child(["sh"])
-            child.cwd = self.checkout if meaning.startswith("!") else self.folder
             script = meaning[1:] if meaning.startswith("!") else f"git {meaning}"
-            child.run_script(f'{script.strip()} "$@"', "bash", ["git", *self.args])
+            folder = self.checkout if meaning.startswith("!") else self.folder
+            self.call.run_in(folder, ["sh", "-c", f'{script.strip()} "$@"', "git", *self.args])
 
     def on_add(self) -> None:
         arguments = Arguments(self.args)
@@ -241,9 +239,17 @@ class Git:
 
     def on_show(self) -> None:
         """`git show HEAD:file > file` is a checkout."""
-        path = self.path(paths.join(self.checkout or ".", self.args[-1].partition(":")[2]))
+        path = self.path(paths.join(self.checkout or ".", "".join(self.args[-1:]).partition(":")[2]))
         if any(isinstance(effect, Change) and effect.path == path for effect in self.call.trace.effects[-2:]):
             self.discard({"unstaged"}, [path])
+
+    def on_rebase(self) -> None:
+        for script in Arguments(self.args, "-x --exec").values("-x", "--exec"):
+            self.call.run_in(self.checkout, ["sh", "-c", script])
+
+    def on_bisect(self) -> None:
+        if self.args[:1] == ["run"] and self.args[1:]:
+            self.call.run_in(self.checkout, self.args[1:])
 
     def on_worktree(self) -> None:
         arguments = Arguments(self.args, "-b -B --reason")
@@ -265,9 +271,7 @@ class Git:
                 continue
             folder = paths.join(self.checkout or "", value.strip())
             if action == "foreach":
-                child = self.call.child(["sh", "-c", " ".join(arguments.operands)])
-                child.cwd = folder
-                child.start()
+                self.call.run_in(folder, ["sh", "-c", " ".join(arguments.operands)])
             elif forced and any(
                 paths.within(folder, named) for named in self.pathspecs(arguments.operands) or [folder]
             ):
@@ -285,6 +289,8 @@ class Git:
 
     def on_branch(self) -> None:
         arguments = Arguments(self.args)
+        if arguments.has("-m", "-M", "--move") and len(arguments.operands) == 1:
+            self.repository.branch = arguments.operands[0]
         if arguments.has("-d", "-D", "--delete") and not arguments.has("-r", "--remotes"):
             for name in arguments.operands:
                 self.call.record(BranchLoss(self.folder, name, "delete", local=True))

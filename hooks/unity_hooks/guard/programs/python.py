@@ -41,7 +41,6 @@ class Script:
     def __init__(self, call: Call, args: list[str]) -> None:
         self.call = call
         self.args = args
-        self.cwd = call.cwd
         self.variables: dict[str, Values] = {"__file__": args[:1]}
         self.imports: dict[str, str] = {}
         self.functions: dict[str, ast.FunctionDef] = {}
@@ -164,20 +163,13 @@ class Script:
         self.functions[function.name] = function
         return returned or [UNKNOWN]
 
-    def here(self, argv: list[str]) -> Call:
-        child = self.call.child(argv)
-        child.cwd = self.cwd
-        return child
-
     def command(self, node: ast.Call, words: Values, named: dict[str, Values]) -> None:
         is_line = self.dotted(node.func).startswith(("os.", "subprocess.get")) or named.get("shell") == ["True"]
         for argv in [["sh", "-c", line] for line in words] if is_line else [words]:
-            child = self.here(argv)
-            child.cwd = child.folder(named["cwd"][0]) if "cwd" in named else child.cwd
-            child.start()
+            self.call.run_in(self.call.folder(named["cwd"][0]) if "cwd" in named else self.call.cwd, argv)
 
     def file_effects(self, name: str, operands: list[Values], named: dict[str, Values]) -> None:
-        call = self.here(self.call.argv)
+        call = self.call
         if name in ("rmtree", "send2trash", "os.remove", "unlink"):
             for path in operands[0]:
                 for match in matching(call, path, filtered=bool(self.conditions)):
@@ -187,7 +179,7 @@ class Script:
         elif name in ("copy", "copy2", "copyfile") and len(operands) == 2:
             call.run(["cp", *operands[0], operands[1][0]])
         elif name == "chdir":
-            self.cwd = call.folder(operands[0][0])
+            call.cwd = call.folder(operands[0][0])
         elif name in ("open", "write_text", "write_bytes"):
             mode = "w" if name != "open" else (named.get("mode") or [*operands, ["r"]][1])[0]
             for path in operands[0] if set(mode) <= set("rwabt+") and set(mode) & set("wa+") else []:
@@ -200,7 +192,7 @@ class Script:
         if name in _SAME_TEXT:
             return first
         if name in _ABSOLUTE:
-            return joined([[self.cwd or UNKNOWN], first])
+            return joined([[self.call.cwd or UNKNOWN], first])
         if name == "expandvars":
             return [Template(value).safe_substitute(self.call.env) for value in first]
         if name == "format":
@@ -219,7 +211,13 @@ class Script:
             return joined([first, [SOME if name == "walk" else "*"]])
         if name in _TEMPORARY:
             return [paths.join(trace.temp, SOME)]
-        places = {"home": trace.home, "cwd": self.cwd, "getcwd": self.cwd, "gettempdir": trace.temp, "listdir": "*"}
+        places = {
+            "home": trace.home,
+            "cwd": self.call.cwd,
+            "getcwd": self.call.cwd,
+            "gettempdir": trace.temp,
+            "listdir": "*",
+        }
         return [places.get(name) or UNKNOWN]
 
 

@@ -25,13 +25,15 @@ _PLAIN = {
     "xvfb-run": ("-n -s -f -e", 0),
     "dotenv": ("-e -f -c -v", 0),
     "systemd-run": ("-p -u -E --unit --property", 0),
+    "sshpass": ("-p -f -d", 0),
+    "cpulimit": ("-l", 0),
     "retry": ("-t -d", 0),
     "srun": ("-n -N -p -t -c -J", 0),
 }
 # The subcommands that run the rest of the line. "" is for a runner that needs none.
 _RUNNERS = {
     **dict.fromkeys(("npx", "pnpx", "bunx", "uvx"), ("",)),
-    **dict.fromkeys(("npm", "bundle", "mise", "asdf", "direnv"), ("exec", "x")),
+    **dict.fromkeys(("npm", "bundle", "mise", "asdf", "direnv", "pyenv", "rbenv", "nodenv"), ("exec", "x")),
     **dict.fromkeys(("pnpm", "yarn", "bun"), ("exec", "dlx", "x")),
     "pip": (),
 }
@@ -50,6 +52,13 @@ def plain(call: Call) -> None:
         call.run(arguments.operands[skipped + (call.name == "dotenv" and arguments.operands[:1] == ["run"]) :])
 
 
+def after_dashes(call: Call) -> None:
+    """Tools with a grammar of their own, which end in the command that they run."""
+    marks = ("-c", "--command") if call.name == "nix" else ("--", "--args")
+    start = next((at for at, arg in enumerate(call.args, 1) if arg in marks), len(call.args))
+    call.run(call.args[start:])
+
+
 def env(call: Call) -> None:
     arguments = Arguments(call.args, "-u -C -S --unset --chdir --split-string", in_order=True)
     words = (arguments.value("-S", "--split-string") or "").split() + arguments.operands
@@ -65,9 +74,8 @@ def _run_with(call: Call, words: list[str], variables: dict[str, str], folder: s
     for count, word in enumerate(words):
         name, equals, value = word.partition("=")
         if not equals:
-            child = call.child(words[count:])
+            child = call.child(words[count:], call.folder(folder) if folder else call.cwd)
             child.env = variables
-            child.cwd = call.folder(folder) if folder else call.cwd
             child.start()
             return
         variables[name] = value
@@ -83,6 +91,13 @@ def privileged(call: Call) -> None:
         call.run(["sh", "-c", script])
     elif call.name != "su":
         _run_with(call, arguments.operands, dict(call.env), arguments.value("-D"))
+
+
+def osascript(call: Call) -> None:
+    for script in Arguments(call.args, "-e").values("-e"):
+        if "with administrator privileges" in script:
+            call.hazard("privilege")
+        call.run(["sh", "-c", script.partition('do shell script "')[2].rpartition('"')[0].replace('\\"', '"')])
 
 
 def runner(call: Call) -> None:
@@ -106,8 +121,8 @@ def runner(call: Call) -> None:
         return None
     if script := inner.value("-c", "--call"):
         words = ["sh", "-c", script, *words]
-    if call.name in ("mise", "npm", "npx") and "--" in words[:2]:
-        words = words[words.index("--") + 1 :] if call.name == "mise" else [word for word in words if word != "--"]
+    if words[1:2] == ["--"]:  # After a version for mise, and after the program for npm.
+        words = words[2:] if call.name == "mise" else [words[0], *words[2:]]
     folder = ("-C", "--dir", "--cwd", "--directory")
     return _run_with(call, words, dict(call.env), inner.value(*folder) or outer.value(*folder))
 
