@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from unity_core.ledger import FINALIZED
+
 PENDING, IN_PROGRESS, DONE = "pending", "in_progress", "done"
 MARKS = {PENDING: " ", IN_PROGRESS: "~", DONE: "x"}
 _STATUSES = {"~": IN_PROGRESS, "x": DONE, "X": DONE}
@@ -69,6 +71,7 @@ class Document:
         self.tier = tier
         self.tasks: list[Task] = []
         self.unclosed_line = 0  # Where a code fence or comment opens and never closes.
+        self.conflict_line = 0  # Where git marked a merge conflict.
         self._around: list[Task] = []
         self._entry = ("", tier)
         self._closer = ""
@@ -97,7 +100,7 @@ class Document:
         level = len(heading[1]) if not in_item and (heading := _HEADING.match(content)) else 0
         while level and depth and self._around[depth - 1].level >= level:
             depth -= 1
-        if level and (entry := _ENTRY.match(content)):
+        if level and self.tier == FINALIZED and (entry := _ENTRY.match(content)):
             depth, self._entry = 0, (entry[1], entry[2])
         self._leave(depth)
 
@@ -108,7 +111,9 @@ class Document:
             self.tasks.append(task)
             self._around.append(task)
             return None
-        if fence := _FENCE.match(content):
+        if line.lstrip("\ufeff").startswith("<<<<<<< "):
+            self.conflict_line = self.conflict_line or number + 1
+        elif fence := _FENCE.match(content):
             self._closer, self.unclosed_line = fence[1], number + 1
         elif content.startswith("<!--") and "-->" not in content:
             self._closer, self.unclosed_line = "-->", number + 1

@@ -53,7 +53,7 @@ def folded(text: str) -> str:
 class Ledger:
     def __init__(self, work_root: str) -> None:
         self.paths = paths(work_root)
-        self.errors: list[UnityError] = []  # Files that could not be read.
+        self.errors: list[UnityError] = []  # Files that could not be read, or not be trusted.
         self.warnings: list[str] = []
         self.documents = {tier: self._load(tier) for tier in TIERS}
         self.tasks = [task for document in self.documents.values() for task in document.tasks]
@@ -71,6 +71,9 @@ class Ledger:
             self.errors.append(error)
             text = ""
         document = Document(text, kind)
+        if document.conflict_line:  # Each side still shows the tasks that the other has closed.
+            problem = f"{path} has an unresolved merge conflict on line {document.conflict_line}."
+            self.errors.append(UnityError(problem, fix="Resolve it, then run the command again."))
         if document.unclosed_line:
             self.warnings.append(
                 f"{path}: the code fence or comment on line {document.unclosed_line} never closes, "

@@ -174,3 +174,10 @@ def test_closing_an_archived_task_again_does_not_close_a_similar_one(folder):
     with pytest.raises(UnityError, match="already archived"):
         done(folder, "Add login")
     assert folder.read("docs/TODO.md") == "- [ ] Add login page\n"
+
+
+def test_a_heading_like_an_archive_entry_does_not_send_the_change_to_another_file(folder):
+    ledger(folder, "## 2026-04-01 (minor)\n- [ ] Dark mode\n", "# To do\nSome prose.\n")
+    assert done(folder, "Dark mode").tier == "major"
+    assert folder.read("docs/ROADMAP.md") == "## 2026-04-01 (minor)\n- [x] Dark mode\n"
+    assert folder.read("docs/TODO.md") == "# To do\nSome prose.\n"

@@ -95,6 +95,7 @@ def test_files_in_another_letter_case_are_the_ledger(folder):
         ("- [ ] one\n".encode("utf-16"), "UTF-16"),
         ("- [ ] café\n".encode("cp1252"), "not UTF-8"),
         (b"- [ ] one\n```\n- [ ] two\n", "line 2 never closes"),
+        (b"<<<<<<< HEAD\n- [ ] one\n=======\n- [x] one\n>>>>>>> other\n", "merge conflict on line 1"),
     ],
 )
 def test_a_file_that_may_be_misread_names_the_cause(folder, content, cause):
