@@ -25,6 +25,16 @@ def mode(law: Law, config: Config) -> str:
     return str(config.chosen.get(f"laws.{law['name']}", law["default"]))
 
 
+def is_protected(branch: str | None, config: Config) -> bool:
+    """Whether git-flow keeps work off the branch."""
+    names = config.get("git_flow.protected_branches")
+    if not branch or set("*?[").isdisjoint("".join(names)):  # Spares every prompt and edit the import.
+        return branch in names
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(branch, name) for name in names)
+
+
 def one_liners(laws: list[Law], config: Config) -> str:
     """The LAWs in force, as the index and the STABLE PREFIX both show them."""
     return "\n".join(

@@ -81,7 +81,7 @@ def _git_flow(event: Event, branch: str | None) -> str:
     mode = next((laws.mode(law, event.config) for law in event.laws if law["name"] == "git-flow"), "off")
     if mode == "off":
         return "Git Flow: off"
-    protected = branch in event.config.get("git_flow.protected_branches")
+    protected = laws.is_protected(branch, event.config)
     return f"Git Flow: on ({mode})" + (f". {branch} is protected: work on a feature/* branch." if protected else "")
 
 

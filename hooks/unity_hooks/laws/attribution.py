@@ -9,11 +9,14 @@ if TYPE_CHECKING:
     from unity_hooks.laws.rulings import Rulings
 
 LAW = "no-attribution"
-# Whole lines only, so that a message may talk about the trailer. People are called Claude too.
-_CLAUDE = r"claude(?:[ -](?:code|ai|opus|sonnet|haiku)\b[^<\n]{0,40})?"
+# Whole lines, or the client's own footer at a line's end: a message may talk about them. People are called Claude too.
+_CLAUDE = r"claude(?:[ -](?:code|ai|(?:[\d.]+ )?(?:opus|sonnet|haiku))\b[^<\n]{0,40})?"
+_TRAILER = rf"co-authored-by ?[:=] *(?:[^\n]{{0,80}}noreply@anthropic\.com|{_CLAUDE} *(?:<|\r?$))"
+_DRESSING = r"(?:</?\w{1,6}>|[^\w\n]|_){0,12}"  # Emoji, Markdown and HTML around the words.
+_FOOTER = r"(?:generated|created|written|made) (?:with|by|using) \[?claude(?: code| (?:opus|sonnet|haiku)[ \d.]{0,6})?"
 _CREDIT = (
-    rf"(?im)^[^\w\n]{{0,12}}(?:co-authored-by ?[:=] *(?:[^\n]{{0,80}}noreply@anthropic\.com|{_CLAUDE} *(?:<|\r?$))"
-    r"|(?:generated|created|written|made) (?:with|by|using) \[?claude(?: code)?(?:\]|[^\w\n]*$| \(http))[^\n]*"
+    rf"(?im)^{_DRESSING}(?:{_TRAILER}|{_FOOTER}(?:\]|{_DRESSING}$| \(http))[^\n]*"
+    rf"|\N{{ROBOT FACE}} {_FOOTER}\]\(http[^\s)]{{0,80}}\)\r?$"
 )
 
 

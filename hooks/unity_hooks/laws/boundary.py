@@ -26,7 +26,7 @@ def check(rulings: Rulings, step: GitStep, earlier: list[GitStep]) -> None:
     if step.name == "add":
         _check_add(rulings, step, folder)
     else:
-        _check_push(rulings, step, folder, any(each.name == "commit" for each in earlier))
+        _check_push(rulings, step, folder, earlier)
 
 
 def _check_add(rulings: Rulings, step: GitStep, folder: str) -> None:
@@ -41,7 +41,7 @@ def _check_add(rulings: Rulings, step: GitStep, folder: str) -> None:
         )
 
 
-def _check_push(rulings: Rulings, step: GitStep, folder: str, commits_first: bool) -> None:
+def _check_push(rulings: Rulings, step: GitStep, folder: str, earlier: list[GitStep]) -> None:
     remote = step.remote()
     if not is_known(remote) or not (commits := step.outgoing(remote)):
         return
@@ -53,7 +53,10 @@ def _check_push(rulings: Rulings, step: GitStep, folder: str, commits_first: boo
         # What other people committed and another remote already has, as in a fork's upstream, is not the user's leak.
         names = step.names(*history, *commits, "--remotes", "--", pathspec)
         names += step.names(*history, "--fixed-strings", f"--author=<{me}>", *commits, "--", pathspec)
-    found = _restricted(rulings, folder, names + (step.staged() if commits_first else []))
+    if any(each.name == "commit" for each in earlier):
+        names += step.staged()
+        names += [name for each in earlier if each.name == "add" for name in each.would_stage(new_only=True)]
+    found = _restricted(rulings, folder, names)
     if found and not _trusted(rulings, step, remote):
         rulings.broken(
             LAW,

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 def check(rulings: Rulings, calls: list[Call], writes: list[Change]) -> None:
     steps = git_steps(calls)
-    if rulings.in_force(git_flow.LAW):
+    # Which branch gh checks out cannot be known.
+    if rulings.in_force(git_flow.LAW) and not any(git_flow.may_switch(call) for call in calls if call.name != "git"):
         git_flow.check_steps(rulings, steps)
     for position, step in enumerate(steps):
         _check_git(rulings, step, [each for each in steps[:position] if each.checkout == step.checkout], writes)

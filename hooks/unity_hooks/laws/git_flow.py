@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from unity_core import git
+from unity_core import git, laws
 from unity_core.ledger import is_ledger_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from unity_hooks.guard.calls import Call
     from unity_hooks.laws.git_steps import GitStep
     from unity_hooks.laws.rulings import Rulings
 
@@ -17,14 +18,23 @@ REVIEW = "Each merge into a protected branch needs a review. If this one has had
 COMMITTING = ("commit", "cherry-pick", "revert", "am")
 
 
-def check_write(rulings: Rulings, path: str) -> None:
+def check_write(rulings: Rulings, path: str, only_if_tracked: bool = False) -> None:
     name = rulings.inside(path) or ""
     checkout = git.checkout_root(os.path.dirname(path))
-    if not checkout or is_ledger_name(name) or name.startswith(".claude/"):
+    if not checkout or is_ledger_name(name) or name.startswith((".claude/", ".git/")):
         return
     branch = git.branch(checkout)
-    if _protected(rulings, checkout, branch) and not git.run(checkout, "check-ignore", path) and not _exempt(checkout):
+    if not _protected(rulings, checkout, branch) or git.run(checkout, "check-ignore", path):
+        return
+    if (not only_if_tracked or git.run(checkout, "ls-files", "--", f":(literal){path}")) and not _exempt(checkout):
         _refuse(rulings, branch)
+
+
+def may_switch(call: Call) -> bool:
+    if call.name in ("gh", "glab"):
+        return not {"checkout", "co", "develop"}.isdisjoint(call.args[:2])
+    words = set(call.args)
+    return call.name == "git" and (not words.isdisjoint(("switch", "checkout", "flow")) or words >= {"stash", "branch"})
 
 
 def check_steps(rulings: Rulings, steps: list[GitStep]) -> None:
@@ -46,7 +56,8 @@ def check_steps(rulings: Rulings, steps: list[GitStep]) -> None:
 def _branch_after(step: GitStep, branch: str | None) -> str | None:
     """None if it cannot be known."""
     arguments = step.arguments
-    if step.name == "flow" or (step.name == "branch" and arguments.has("-m", "-M", "--move")):
+    renames = step.name == "branch" and arguments.has("-m", "-M", "--move")
+    if renames or step.name == "flow" or (step.name == "stash" and arguments.operands[:1] == ["branch"]):
         return None
     if step.name not in ("switch", "checkout"):
         return branch
@@ -60,14 +71,8 @@ def _branch_after(step: GitStep, branch: str | None) -> str | None:
 
 
 def _protected(rulings: Rulings, checkout: str, branch: str | None) -> bool:
-    from fnmatch import fnmatchcase
-
-    patterns = rulings.event.config.get("git_flow.protected_branches")
-    return (
-        branch is not None
-        and any(fnmatchcase(branch, pattern) for pattern in patterns)
-        and checkout in map(git.checkout_root, (rulings.project.root, rulings.project.work_root))
-    )
+    roots = (rulings.project.root, rulings.project.work_root)
+    return laws.is_protected(branch, rulings.event.config) and checkout in map(git.checkout_root, roots)
 
 
 def _exempt(checkout: str) -> bool:

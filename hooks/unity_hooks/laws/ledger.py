@@ -17,6 +17,7 @@ FINALIZE, KEEP = "finalize-before-delete", "keep-task-text"
 # Below this likeness, a new text is another task and not a correction of the old one.
 CORRECTION = 0.75
 MAX_COMPARED = 50
+CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 ARCHIVE = "Close a task with `unity tasks done ID`, then run `unity tasks archive`, which copies, verifies and removes."
 
 
@@ -42,6 +43,9 @@ class Books:
     def write(self, kind: str, text: str) -> None:
         self.after[kind] = _normal(text)
 
+    def in_conflict(self, kind: str) -> bool:
+        return "<<<<<<< " in self.before[kind] and bool(Document(self.before[kind], kind).conflict_line)
+
     def judge(self) -> None:
         for kind in [kind for kind, text in self.after.items() if text != self.before[kind]]:
             if kind == FINALIZED:
@@ -50,9 +54,11 @@ class Books:
                 self._judge_tier(kind)
 
     def _judge_archive(self) -> None:
-        remaining = iter(map(str.strip, self.after[FINALIZED].split("\n")))
-        for line in filter(None, map(str.strip, self.before[FINALIZED].split("\n"))):
-            if line not in remaining:
+        before, after = (map(str.strip, texts[FINALIZED].split("\n")) for texts in (self.before, self.after))
+        # Searching an iterator uses it up, so the order counts. Whoever resolves a merge may choose the order.
+        remaining = set(after) if self.in_conflict(FINALIZED) else after
+        for line in filter(None, before):
+            if line not in remaining and not line.startswith(CONFLICT_MARKS):
                 return self.rulings.broken(
                     KEEP,
                     f"docs/FINALIZED.md only grows, and this would change or remove {clip(line, 200)!r}. "
@@ -61,7 +67,9 @@ class Books:
 
     def _judge_tier(self, tier: str) -> None:
         old, new = (Document(texts[tier], tier).tasks for texts in (self.before, self.after))
-        lost, gained = _without(old, new), _without(new, old)
+        # Of a task that stands twice, as after a merge, one copy may go.
+        distinct = {(task.text, task.parent_link, task.container and task.container.text): task for task in old}
+        lost, gained = _without(list(distinct.values()), new), _without(new, old)
         if lost:
             moved = [
                 task for other in ledger.TIERS if other != tier for task in Document(self.after[other], other).tasks
@@ -70,20 +78,20 @@ class Books:
             lost = _without(lost, [*moved, *archived])
         for task in lost:
             successor = _successor(task, gained)
-            if successor and not (task.open and successor.open):
+            if (successor and task.open and successor.open) or _mentions(self.after[FINALIZED], task.text):
+                continue
+            if successor or (any(not other.open for other in gained) and len(new) >= len(old)):
                 return self._reworded(task)
-            if not successor and not _mentions(self.after[FINALIZED], task.text):
-                if any(not other.open for other in gained) and len(new) >= len(old):
-                    return self._reworded(task)
-                return self.rulings.broken(
-                    FINALIZE,
-                    f"{clip(task.text, 200)!r} would leave the ledger, but is not in FINALIZED.md. {ARCHIVE} "
-                    "To move a task to another tier, add it there first.",
-                )
+            return self.rulings.broken(
+                FINALIZE,
+                f"{clip(task.text, 200)!r} would leave the ledger, but is not in FINALIZED.md. {ARCHIVE} "
+                "To move a task to another tier, add it there first.",
+            )
 
         were_open = {task.text: task for task in old if task.open}
         for task in _without([task for task in new if not task.open], [task for task in old if not task.open]):
-            if task.text in were_open and set(were_open[task.text].notes) - set(task.notes):
+            dropped = set(were_open[task.text].notes) - set(task.notes) if task.text in were_open else ()
+            if not all(re.match(r"(?i)[*_]*status[*_]*:", note) for note in dropped):
                 return self._reworded(task)
 
     def _reworded(self, task: Task) -> None:
@@ -145,4 +153,9 @@ def _successor(task: Task, gained: list[Task]) -> Task | None:
 
 def _mentions(archive: str, text: str) -> bool:
     """An entry written by hand need not be a box. But "Add login page" is no entry for "Add login"."""
-    return re.search(rf"(?<!\w)(?<![^\W\d] ){re.escape(text)}(?! ?\w)", archive) is not None
+    start = -1
+    while (start := archive.find(text, start + 1)) >= 0:
+        before, after = archive[max(0, start - 2) : start], archive[start + len(text) : start + len(text) + 2]
+        if not re.search(r"(\w|[^\W\d] )\Z", before) and not re.match(r" ?\w", after):
+            return True
+    return False

@@ -12,13 +12,19 @@ from unity_hooks.guard.marks import is_known
 from unity_hooks.laws.ledger import ARCHIVE, FINALIZE, KEEP, Books
 from unity_hooks.laws.rulings import Rulings
 
-_PATTERN = r"(?:[^/\\]|\\.)"
-_SED = rf"(?:(\d+)(?:,(\d+))?|/({_PATTERN}+)/)?\s*(?:d|s/({_PATTERN}+)/([^/\\&]*)/(g?))"
+MAX_SCRIPT = 2000
+_SED = r"""(?x)
+    (?: (\d+) (?:,(\d+))? | / ((?:[^/\\]|\\.)+) / )? \s*
+    (?: d | s ([/|\#@,]) ((?:(?!\4)[^\\] | \\/ | \\(?!\4).)+) \4 ((?:(?!\4)[^\\&])*) \4 (g?) )
+    \s* (?: ;\s* | \Z )
+"""
 
 
 def check(rulings: Rulings, changes: list[tuple[str, Change]]) -> None:
     books = Books(rulings, changes[0][0])
     judged = True
+    # An edit of docs/*.md is not aimed at the ledger, and will most likely leave it as it is.
+    sweeping = len({path for path, change in changes if change.kind == "edit"}) > 1
     for path, change in changes:
         if change.kind == "move" and os.path.isdir(path):
             continue  # The ledger stays whole.
@@ -28,10 +34,16 @@ def check(rulings: Rulings, changes: list[tuple[str, Change]]) -> None:
                 books.write(kind, text)
             elif change.kind == "append":
                 judged = judged and kind != FINALIZED  # It may be the very entry that a later removal needs.
-            elif kind == FINALIZED:
-                rulings.broken(KEEP, f"docs/FINALIZED.md only grows, and this would rewrite it. {ARCHIVE}")
+            elif kind != FINALIZED:
+                rulings.remind(FINALIZE, f"Check that this rewrite of the ledger loses no task. {ARCHIVE}")
+            elif sweeping or books.in_conflict(kind):
+                rulings.remind(KEEP, "docs/FINALIZED.md only grows. Check that this leaves each entry as it was.")
             else:
-                rulings.remind(FINALIZE, f"Check that this rewrite of {path} loses no task. {ARCHIVE}")
+                rulings.broken(
+                    KEEP,
+                    "docs/FINALIZED.md only grows, and this would rewrite it. "
+                    f"Append with `>>` or the Edit tool. {ARCHIVE}",
+                )
     if judged:
         books.judge()
 
@@ -45,26 +57,29 @@ def _outcome(change: Change, text: str) -> str | None:
 
 
 def _after_sed(call: Call, text: str) -> str | None:
-    """Only the plainest scripts: delete the addressed lines, or put fixed text in place of a pattern."""
+    """Only the plainest commands: delete the addressed lines, or put fixed text in place of a pattern."""
     arguments = Arguments(call.args, valued="-e --expression")
-    scripts = arguments.values("-e", "--expression") or [script for script in arguments.operands if script][:1]
-    if arguments.has("-n", "-z", "-f") or not (len(scripts) == 1 and (sed := re.fullmatch(_SED, scripts[0]))):
+    script = ";".join(arguments.values("-e", "--expression") or [word for word in arguments.operands if word][:1])
+    if len(script) > MAX_SCRIPT or "[:" in script or not is_known(script) or arguments.has("-n", "-z", "-f"):
         return None
-    first, last, address, pattern, replacement, every = sed.groups()
-    if "[:" in scripts[0] or not is_known(scripts[0]):
+    commands = list(re.finditer(_SED, script))
+    if "".join(command[0] for command in commands) != script:
         return None
-    if not arguments.has("-E", "-r", "--regexp-extended"):
-        address, pattern = _extended(address), _extended(pattern)
-    kept = []
-    try:
-        for number, line in enumerate(text.split("\n"), 1):
-            if (first and not int(first) <= number <= int(last or first)) or (address and not re.search(address, line)):
-                kept.append(line)
-            elif pattern:
-                kept.append(re.sub(pattern, replacement, line, count=0 if every else 1))
-    except re.error:
-        return None
-    return "\n".join(kept)
+    lines = dict(enumerate(text.split("\n"), 1))
+    for first, last, address, _, pattern, replacement, every in (command.groups() for command in commands):
+        if not arguments.has("-E", "-r", "--regexp-extended"):
+            address, pattern = _extended(address), _extended(pattern)
+        try:
+            for number, line in list(lines.items()):
+                if (first and not int(first) <= number <= int(last or first)) or not re.search(address or "", line):
+                    continue
+                if pattern:
+                    lines[number] = re.sub(pattern, replacement, line, count=0 if every else 1)
+                else:
+                    del lines[number]
+        except re.error:
+            return None
+    return "\n".join(lines.values())
 
 
 def _extended(basic: str | None) -> str:

@@ -31,11 +31,23 @@ def check_case(rulings: Rulings, path: str, leaving: frozenset[str] = frozenset(
     wanted = os.path.basename(path).lower()
     for neighbour in os.listdir(folder) if os.path.isdir(folder) else ():
         if neighbour.lower() == wanted and (twin := os.path.join(folder, neighbour)) not in leaving:
-            rulings.broken(
-                CASE,
-                f"{path} differs only in case from {twin}; on macOS and Windows they are one path. "
-                f"Use the spelling {neighbour}, or another name.",
-            )
+            _refuse_twin(rulings, path, twin)
+
+
+def check_twins(rulings: Rulings, paths: list[str]) -> None:
+    """Among the paths that one command creates."""
+    spellings: dict[str, str] = {}
+    for path in paths:
+        if not os.path.lexists(path) and (twin := spellings.setdefault(path.lower(), path)) != path:
+            _refuse_twin(rulings, path, twin)
+
+
+def _refuse_twin(rulings: Rulings, path: str, twin: str) -> None:
+    rulings.broken(
+        CASE,
+        f"{path} differs only in case from {twin}; on macOS and Windows they are one path. "
+        f"Use the spelling {os.path.basename(twin)}, or another name.",
+    )
 
 
 def check_rename(rulings: Rulings, source: str, destination: str) -> None:

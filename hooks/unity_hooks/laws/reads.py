@@ -16,6 +16,7 @@ LAW = "read-before-edit"
 CHUNK_LINES = 800
 CHUNK_BYTES = 50_000  # Read fails past 25,000 tokens, and dense text has one for every two bytes.
 MAX_LISTED = 12
+MAX_MOVED = 2000
 EVERYONE = "*"
 
 Span = tuple[int, int, int]  # First line, last line, and the file's lines at the time.
@@ -41,6 +42,16 @@ def target_of(event: Event) -> str:
 
 def exempt(event: Event, path: str) -> None:
     _record(event, path, EVERYONE, WHOLE)
+
+
+def follow_move(event: Event, source: str, destination: str) -> None:
+    """What was read of a file, or of those in a folder, holds under the new name."""
+    from itertools import islice
+
+    inside = (os.path.join(folder, name) for folder, _, names in os.walk(source) for name in names)
+    for path in (source, *islice(inside, MAX_MOVED)):
+        if readings := files.read_text(_log(event, path)):
+            files.write_atomic(_log(event, destination + path.removeprefix(source)), readings)
 
 
 def check(rulings: Rulings, path: str, in_shell: bool = False) -> None:

@@ -15,7 +15,7 @@ WATCHED = {
     "glab": {"mr"},
     "unity": {"add", "config", "setup"},
 }
-CREATORS = ("mkdir", "touch")
+CREATORS = ("mkdir", "touch", "cp")
 
 
 def run(event: Event, reply: Reply) -> None:

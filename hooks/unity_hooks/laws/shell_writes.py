@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from unity_hooks.laws.rulings import Rulings
 
 LEAVING = ("delete", "move")
-SWITCHES = {"switch", "checkout", "flow"}
 MAX_CHANGES = 200
 MAX_GIT_FLOW_CHECKS = 10  # Each may start git.
 
@@ -27,19 +26,16 @@ def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: lis
 
         ledger_shell.check(rulings, ledger_changes)
 
-    # After a switch of branch, the branch that a file is written on is not the one on disk now.
-    if rulings.in_force("git-flow") and all(SWITCHES.isdisjoint(call.args) for call in calls):
-        from unity_hooks.laws import git_flow
+    if rulings.in_force("git-flow"):
+        _check_branch(rulings, calls, changes)
 
-        for path, _ in changes[:MAX_GIT_FLOW_CHECKS]:
-            git_flow.check_write(rulings, path)
-
-    written, moved_to = [], {change.destination for _, change in changes}
+    written, moves, moved_to = [], [], {change.destination for _, change in changes}
     for path, change in changes[:MAX_CHANGES]:
         if change.kind == "move" and change.destination:
             new_paths.check_rename(rulings, path, destination := os.path.normpath(change.destination))
             if rulings.inside(destination):
                 new_paths.check_case(rulings, destination, leaving)
+                moves.append((path, destination))
         elif change.path in moved_to:
             continue
         elif change.kind not in LEAVING and not os.path.lexists(path):
@@ -50,13 +46,31 @@ def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: lis
         elif change.kind == "edit" and len(changes) == 1:
             reads.check(rulings, path, in_shell=True)
 
-    for call in creators:
-        for path in [os.path.normpath(call.resolve(arg)) for arg in call.args[:MAX_CHANGES] if arg[:1] != "-"]:
-            if is_known(path) and rulings.inside(path):
-                new_paths.check_case(rulings, path, leaving)
+    created = [path for call in creators for path in _created_by(call) if is_known(path) and rulings.inside(path)]
+    for path in created:
+        new_paths.check_case(rulings, path, leaving)
+    new_paths.check_twins(rulings, [path for path in (*written, *created) if path not in leaving])
     if not rulings.refused and rulings.in_force(reads.LAW):
         for path in written:
             reads.exempt(rulings.event, path)
+        for source, destination in moves:
+            reads.follow_move(rulings.event, source, destination)
+
+
+def _check_branch(rulings: Rulings, calls: list[Call], changes: list[tuple[str, Change]]) -> None:
+    from unity_hooks.laws import git_flow, kinds
+
+    # After a switch of branch, the branch that a file is written on is not the one on disk now.
+    for path, change in () if any(map(git_flow.may_switch, calls)) else changes[:MAX_GIT_FLOW_CHECKS]:
+        # Tidying up and saving a program's output are not work on the branch.
+        is_work = change.kind not in LEAVING and (kinds.is_code(path) or kinds.is_prose(change.path))
+        git_flow.check_write(rulings, path, only_if_tracked=not is_work)
+
+
+def _created_by(call: Call) -> list[str]:
+    """What the guard does not list as a change: folders, and files that are only touched."""
+    names = call.args[-1:] if call.name == "cp" else call.args[:MAX_CHANGES]
+    return [os.path.normpath(call.resolve(name)) for name in names if name[:1] != "-"]
 
 
 def _in_ledger(name: str) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.workflow import configure, set_laws, shell, write
+from tests.support.workflow import configure, prompt, set_laws, shell, write
 
 TRAILER = "Co-Authored-By: Claude Opus 5 <noreply@anthropic.com>"
 FOOTER = "\N{ROBOT FACE} Generated with [Claude Code](https://claude.com/claude-code)"
@@ -19,6 +19,10 @@ FOOTER = "\N{ROBOT FACE} Generated with [Claude Code](https://claude.com/claude-
         (f"git tag -a v1 -m '{FOOTER}'", True),
         (f"gh pr create --title Fix --body 'Text\n\n{FOOTER}'", True),
         ("gh pr edit 3 -F message.txt", True),
+        ("gh pr create -b '_Generated with Claude Code_'", True),
+        ("gh pr create -b '<sub>Generated with Claude Opus 4.5</sub>'", True),
+        (f"gh pr create -b 'Fixes the crash. {FOOTER}'", True),
+        (f"git commit -m 'Drop the {FOOTER} footer'", False),
         ("glab mr create -d 'Generated with Claude Code'", True),
         ("git commit -m 'Fix it' -m 'Co-authored-by: Claude Monet <claude@example.com>'", False),
         ("git commit -m 'Drop the Co-Authored-By: Claude trailer'", False),
@@ -51,6 +55,12 @@ def test_no_attribution_in_powershell(project):
         ("main", "git pull && git push && git commit --dry-run", False),
         ("main", "cd ../other && git commit -m Fix", False),
         ("main", "echo x > out.log", False),
+        ("main", "rm -rf dist scratch.py && pytest > out.txt", False),
+        ("main", "rm -f .git/index.lock && echo x > .git/hooks/check.sh", False),
+        ("main", "gh pr checkout 12 && echo x > new.py && git commit -am Fix", False),
+        ("main", "git stash branch feature/y && git commit -am Fix", False),
+        ("main", "rm README.md", True),
+        ("main", "grep checkout README.md; echo x >> .gitignore", True),
         ("hotfix/main", "git commit -m Fix", False),
         ("maintenance", "git commit -m Fix", False),
     ],
@@ -74,6 +84,7 @@ def test_git_flow_waits_for_the_project_and_follows_its_branches(project):
     assert write(project, "new.py", "").refused == []
     project.git("switch", "-qc", "release/1")
     assert write(project, "new.py", "").refused == ["git-flow"]
+    assert "release/1 is protected" in prompt(project, "go on").context
 
 
 def test_git_flow_lets_a_merge_be_resolved(project):

@@ -78,6 +78,11 @@ def test_finalized_only_grows(project):
         (f"cat > docs/TODO.md <<'EOF'\n{TODO}- [ ] More\nEOF", []),
         ("echo '- [ ] More' >> docs/TODO.md", []),
         ("rm docs/DECOMPOSED.md", []),
+        ("sed -i '/Old work/d; /crash/d' docs/TODO.md", FINALIZE),
+        ("sed -i -e 's|Old|New|' -e 's/a\\/b/c/' docs/FINALIZED.md", KEEP),
+        ("sed -i -e 's|Foo|Bar|g' -e 's/Baz/Qux/' docs/FINALIZED.md", []),
+        ("perl -pi -e 's/Foo/Bar/' docs/*.md", []),
+        ("for f in docs/*.md; do sed -i 's/[[:space:]]*$//' $f; done", []),
         ("cat docs/TODO.md > copy.md; cp docs/FINALIZED.md backup.md", []),
         ("unity tasks archive", []),
     ],
@@ -98,3 +103,36 @@ def test_without_finalized_a_roadmap_is_the_projects_own(project):
     project.commit()
     assert write(project, "docs/TODO.md", "").refused == []
     assert shell(project, "rm docs/TODO.md").refused == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "refused"),
+    [
+        ("- [ ] one\n- [ ] one\n", "- [ ] one\n", []),
+        ("- [ ] one\n  - parent: A\n- [ ] one\n  - parent: B\n", "- [ ] one\n  - parent: A\n", FINALIZE),
+        ("### [~] one\n**Status:** in progress\n", "### [x] one\n**Status:** done\n", []),
+        ("- [x] Noted by hand\n", "- [ ] Noted by hands\n", []),
+    ],
+)
+def test_rewrites_are_judged_by_whether_a_task_is_lost(project, before, after, refused):
+    project.write("docs/TODO.md", before)
+    assert write(project, "docs/TODO.md", after).refused == refused
+
+
+def test_a_merge_of_two_branches_that_both_archived_can_be_resolved(project):
+    ledger(project, todo="- [ ] one\n- [ ] two\n- [ ] three\n", finalized="# Finalized\n")
+    base = project.commit()
+    for task in ("one", "two"):
+        project.git("switch", "-qc", task, base)
+        project.unity("tasks", "done", task)
+        project.unity("tasks", "archive")
+        project.commit()
+    project.git("merge", "one", expect=1)
+    assert "merge conflict" in project.unity("tasks", "next", expect=1).stderr
+
+    heading = project.read("docs/FINALIZED.md").partition("<<<<<<<")[0]
+    assert write(project, "docs/FINALIZED.md", f"{heading}- [x] one\n- [x] two\n").refused == []
+    assert write(project, "docs/FINALIZED.md", f"{heading}- [x] one\n").refused == KEEP
+    assert shell(project, "sed -i '/^<<<<<<</d;/^=======/d;/^>>>>>>>/d' docs/FINALIZED.md").refused == []
+    assert shell(project, "perl -ni -e 'print unless /^[<=>]{7}/' docs/FINALIZED.md").refused == []
+    assert write(project, "docs/TODO.md", "- [ ] three\n").refused == []

@@ -109,3 +109,14 @@ def test_an_edit_in_the_shell_gets_a_reminder(project):
     assert (said.decision, said.reminded) == ("", LAW)
     was_read(project, "README.md", 1, 2, 2)
     assert shell(project, "sed -i s/App/Tool/ README.md").reminded == []
+
+
+@pytest.mark.parametrize(("command", "folder"), [("git mv src lib", "lib"), ("mv src/*.txt .", ".")])
+def test_a_reading_follows_the_file_when_it_is_moved(project, command, folder):
+    for name in ("a.txt", "b.txt"):
+        project.write(f"src/{name}", "x\n")
+    was_read(project, "src/a.txt", 1, 2, 2)
+    shell(project, command)
+    for name, refused in (("a.txt", []), ("b.txt", LAW)):
+        project.write(f"{folder}/{name}", "x\n")
+        assert edit(project, f"{folder}/{name}", "x", "y").refused == refused
