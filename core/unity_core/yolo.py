@@ -41,12 +41,19 @@ def turn_on(session: Session, state: dict[str, object]) -> None:
 
 
 def turn_off(session: Session) -> None:
+    """The flag stays for any other session that is in YOLO, even one that waits to be resumed."""
     files.remove(session.path(f"{STATE}.json"))
     flag = session.project.path(FLAG)
-    if os.path.exists(flag) and (live := [other for other in _others(session) if other.is_live()]):
-        files.write_atomic(flag, f"{live[0].id}\n")
+    if os.path.exists(flag) and (others := _others(session)):
+        files.write_atomic(flag, f"{others[0].id}\n")
     else:
         files.remove(flag)
+
+
+def note_milestone(session: Session, text: str) -> None:
+    """A turn's end looks for the milestones that were open at the last one, and this one may be newer."""
+    state = session.read(STATE)
+    session.write(STATE, state | {"milestones": [*state.get("milestones", ()), text]})
 
 
 def _has_state(session: Session) -> bool:

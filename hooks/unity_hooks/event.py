@@ -48,6 +48,7 @@ class Event:
         self.tool_name: str = data.get("tool_name") or ""
         self.tool_input: dict[str, Any] = data.get("tool_input") or {}
         self.in_subagent = bool(data.get("agent_id"))
+        self.interactive = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
         self.transcript: str = data.get("transcript_path") or ""
         self.edited_path: str = "" if self.tool_name == "Read" else str(self.tool_input.get("file_path") or "")
 

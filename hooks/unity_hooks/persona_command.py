@@ -11,7 +11,7 @@ FORMS = ("girlfriend", "housewife", "kittycat")
 
 def run(event: Event, reply: Reply) -> None:
     command = event.data.get("command_name")
-    if command not in (persona.DEFAULT, *FORMS) or not event.project.installed:
+    if command not in (persona.DEFAULT, *FORMS):
         return
     words = str(event.data.get("command_args") or "").lower().split()
     # One word is a persona's name. More is a request, unless it starts with one.

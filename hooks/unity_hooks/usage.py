@@ -39,7 +39,7 @@ def run(event: Event, reply: Reply) -> None:
 
 def _await_reply(event: Event, recorder: Recorder) -> None:
     # A headless session has written its reply by now, unless it keeps no transcript at all.
-    if not os.path.exists(event.transcript) and os.environ.get("CLAUDE_CODE_ENTRYPOINT") != "cli":
+    if not os.path.exists(event.transcript) and not event.interactive:
         return
     deadline = time.monotonic() + REPLY_WAIT_SECONDS
     while not recorder.state.get("answered") and time.monotonic() < deadline:

@@ -90,10 +90,11 @@ def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
     with _editing() as editor:
         closed = editor.done(editor.find(task), notes)
     _show(closed, as_json)
-    if not as_json and editor.session and yolo.is_on(editor.session):
-        click.echo(f"YOLO: write {yolo.TEST_PLAN}.")
+    if editor.session and yolo.is_on(editor.session):
+        click.echo(f"YOLO: write {yolo.TEST_PLAN}.", err=as_json)
         if closed.is_milestone:
-            click.echo("A milestone has closed: archive it, report, and end your turn.")
+            yolo.note_milestone(editor.session, closed.text)
+            click.echo("A milestone has closed: archive it, report, and end your turn.", err=as_json)
 
 
 @tasks.command()

@@ -8,13 +8,13 @@ from unity_hooks.event import Event, Reply
 
 def run(event: Event, reply: Reply) -> None:
     name = event.data.get("command_name")
-    if name == "yolo" and event.project.installed:
+    if name == "yolo":
         from unity_core.ledger import load_ledger
         from unity_hooks.yolo.progress import standing
 
         root = event.project.work_root
         yolo.turn_on(event.session, standing(root, load_ledger(root)))
         reply.notices.append('YOLO is on for this session. Say "stop" or type /sober to end it.')
-    elif name == "sober" and event.project.installed:
+    elif name == "sober":
         yolo.turn_off(event.session)
         reply.notices.append("YOLO is off.")

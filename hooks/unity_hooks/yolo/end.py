@@ -10,5 +10,6 @@ from unity_hooks.yolo import take_alarm
 def run(event: Event, reply: Reply) -> None:
     if yolo.is_on(event.session):
         take_alarm(event.session)
-        if event.data.get("reason") != "other":
+        # A closed terminal gives the same reason as the end of a headless run.
+        if event.interactive or event.data.get("reason") != "other":
             yolo.turn_off(event.session)

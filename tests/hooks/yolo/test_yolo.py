@@ -35,7 +35,6 @@ def end_turn(project, **event):
 def test_it_holds_for_one_session_only(project):
     assert (is_on(project), is_on(project, "other")) == (True, False)
     assert end_turn(project, session_id="other") == ("", "")
-    prompt(project, "go on")
     slash(project, "yolo", session_id="other")
     slash(project, "sober", session_id="other")
     assert is_on(project)
@@ -69,6 +68,12 @@ def test_a_closed_milestone_pauses_until_the_user_speaks(project):
     assert end_turn(project) == ("", "")
     prompt(project, "Looks good")
     assert ": B" in end_turn(project)[1]
+
+
+def test_a_milestone_that_is_added_and_closed_in_one_turn_pauses_too(project):
+    for arguments in (("add", "Ship", "--tier", "major"), ("done", "Ship"), ("archive",)):
+        project.unity_json("tasks", *arguments, env={"CLAUDE_CODE_SESSION_ID": "session-1"})
+    assert '"Ship" is closed' in end_turn(project)[0]
 
 
 def test_a_reworded_milestone_is_not_a_closed_one(project):

@@ -82,3 +82,12 @@ def test_a_headless_run_halts_without_progress_and_the_model_cannot_restart_it(p
     client.ask(project, "Carry on", resume=session)
     assert api.requests[-1].tool_results[-1][1]
     assert not (project / ".claude/.yolo-mode").exists()
+
+
+def test_closing_the_terminal_ends_it(project, client):
+    ledger(project, todo="- [ ] Build the form\n")
+    terminal = client.open(project)
+    terminal.type("/yolo")
+    terminal.wait_for("YOLO goes on")
+    terminal.close()
+    wait_for(lambda: not (project / ".claude/.yolo-mode").exists())
