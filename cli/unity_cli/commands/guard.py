@@ -40,9 +40,7 @@ def check(command: str, tool: str, cwd: str, as_json: bool) -> None:
 
     Quote the command, or give - to read it from standard input. Exits 1 if it would be stopped.
     """
-    command = (
-        sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n") if command == "-" else command
-    )
+    command = sys.stdin.buffer.read().decode(errors="replace") if command == "-" else command
     cwd = os.path.abspath(cwd)
     here = current_project()
     project = find_project(here.work_root if here.installed else cwd, cwd)

@@ -28,7 +28,9 @@ def language_of(tool_name: str) -> str:
 def trace_of(event: Event) -> Trace:
     if event not in _traces:
         command = event.tool_input.get("command") or ""
-        _traces[event] = follow(command, language_of(event.tool_name), event.cwd, dict(os.environ))
+        # The client gives this variable to hooks, but not to the model's shell.
+        env = {name: value for name, value in os.environ.items() if name != "CLAUDE_PROJECT_DIR"}
+        _traces[event] = follow(command, language_of(event.tool_name), event.cwd, env)
     return _traces[event]
 
 

@@ -81,8 +81,8 @@ class Losses:
         if effect.unless_revision and self._ask(checkout, "rev-parse", "-q", "--verify", f"{effect.unless_revision}^0"):
             return
         work = self._work(checkout, effect.kinds, effect.pathspecs)
-        for kinds, pathspecs in effect.saved if work else []:
-            work -= self._work(checkout, kinds, pathspecs)
+        for kinds, pathspecs in effect.saved:
+            work -= self._work(checkout, kinds, pathspecs) if work else set()
         lost = sorted({name for _, name in work if self._goes(effect, checkout, name)})
         for name in self._ignored(effect, checkout) if "ignored" in effect.kinds else []:
             # Ignored files are build output, but for those that cannot be made again.

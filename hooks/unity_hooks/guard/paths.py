@@ -80,6 +80,10 @@ def is_native(path: str) -> bool:
 
 def key(path: str) -> str:
     """What two spellings of one protected path have in common."""
+    if not path.isascii():
+        from unicodedata import normalize as compose
+
+        path = compose("NFC", path)  # macOS takes either form of an accent.
     return with_drive(path).casefold()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from itertools import chain
 
 from unity_core import git
 from unity_core.project import CONFIG, PRESERVED, RECORD, Project, client_config_dir
@@ -13,6 +14,8 @@ from unity_hooks.guard.paths import key, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from unity_core.config import Config
     from unity_hooks.guard.trace import Trace
 
@@ -37,6 +40,7 @@ _SETTINGS = ("settings.json", "settings.local.json", CONFIG, RECORD)
 
 class Places:
     def __init__(self, project: Project, config: Config, trace: Trace) -> None:
+        self.config = config
         self.trace = trace
         self.disk = trace.disk
         self.home = self.disk.resolve(trace.home, None)
@@ -74,9 +78,21 @@ class Places:
         return self._spellings(places)
 
     def rule_for_deleting(self, path: str) -> str | None:
+        """The gravest rule that holds. One that is switched off gives way to the next."""
+        rules = chain(self._rules_for_holding(path), self._rules_inside(path), self._rules_by_area(path))
+        return next(filter(self._is_on, rules), None)
+
+    def rule_inside(self, path: str) -> str | None:
+        """The rule that guards a file within a protected folder."""
+        return next(filter(self._is_on, self._rules_inside(path)), None)
+
+    def _is_on(self, rule: str) -> bool:
+        return bool(self.config.get(f"guard.rules.{rule}"))
+
+    def _rules_for_holding(self, path: str) -> Iterator[str]:
         place = key(path)
         if place == paths.parent(place):
-            return "system-path"
+            yield "system-path"
         for rule, folders in (
             ("home", [self.home]),
             ("project-root", self.roots),
@@ -85,38 +101,39 @@ class Places:
             ("claude-dir", self.claude_dirs),
         ):
             if any(within(key(folder), place) for folder in folders):
-                return rule
-        return self.rule_inside(path) or self._rule_by_area(path)
+                yield rule
 
-    def rule_inside(self, path: str) -> str | None:
-        """The rule that guards a file or folder within a protected one."""
+    def _rules_inside(self, path: str) -> Iterator[str]:
         place = key(path)
         if any(within(place, key(folder)) for folder in self.protected):
-            return "protected-path"
-        if any(within(settings, place) for settings in self.settings) and not within(key(self.root), place):
-            return "guard-off"
+            yield "protected-path"
+        if any(within(settings, place) for settings in self.settings):
+            yield "guard-off"
         if any(_is_vital(_below(place, folder)) for folder in self.git_dirs):
-            return "git-dir"
-        return None
+            yield "git-dir"
 
-    def _rule_by_area(self, path: str) -> str | None:
+    def _rules_by_area(self, path: str) -> Iterator[str]:
         for below in (_below(key(path), folder) for folder in self.claude_dirs):
             if below in PRESERVED or (below and "/" not in below and os.path.isdir(path)):
-                return "claude-dir"
-            if below.startswith("worktrees/") and below.count("/") == 1:
-                return "outside-project"
+                yield "claude-dir"
+            elif below.startswith("worktrees/") and below.count("/") == 1:
+                yield "outside-project"
         if (_lies_in(path, self.root) and not within(self.home, self.root)) or self.is_disposable(path):
-            return None
-        if any(within(key(path), key(folder)) for folder in (self.home, *self.roots)):
-            return "outside-project"
-        return self.system_rule(path) or "outside-project"
+            return
+        if rule := self._system_rule(path):
+            yield rule
+        yield "outside-project"
+
+    def _holders(self, path: str) -> list[str]:
+        """Those of the home and the project that hold the path."""
+        return [folder for folder in (self.home, *self.roots) if within(key(path), key(folder))]
 
     def is_disposable(self, path: str) -> bool:
         """Whether it is scratch. A project or a home inside a temp folder is not."""
         if any(_lies_in(path, folder) for folder in self.disposable):
             return True
         temps = [temp for temp in self.temps if path != temp and _lies_in(path, temp)]
-        kept = [folder for folder in (self.home, *self.roots) if within(key(path), key(folder))]
+        kept = self._holders(path)
         if temps:
             return max(map(len, temps)) > max(map(len, kept), default=0)
         names = key(path).split("/")
@@ -124,7 +141,9 @@ class Places:
         on_drive = any(names[1 : 1 + len(temp)] == temp and len(names) > len(temp) + 1 for temp in _DRIVE_TEMPS)
         return not kept and paths.has_drive(key(path)) and (in_profile or on_drive)
 
-    def system_rule(self, path: str) -> str | None:
+    def _system_rule(self, path: str) -> str | None:
+        if self._holders(path):
+            return None
         root, names = paths.split_root(key(path))
         if len(names) == 2 and names[0] in _HOMES:
             return "home"
@@ -142,10 +161,7 @@ class Places:
 
     def has_shared_permissions(self, path: str) -> bool:
         """Whether it is the system's or a home, or holds one."""
-        if within(key(self.home), key(path)):
-            return True
-        ours = any(within(key(path), key(folder)) for folder in (self.home, *self.roots)) or self.is_disposable(path)
-        return not ours and self.system_rule(path) is not None
+        return within(key(self.home), key(path)) or bool(self._system_rule(path) and not self.is_disposable(path))
 
 
 def is_disk(path: str) -> bool:

@@ -7,6 +7,7 @@ import sys
 from unity_hooks.guard import paths
 from unity_hooks.guard.call import Call
 from unity_hooks.guard.disk import Disk
+from unity_hooks.guard.effects import Change, Effect
 from unity_hooks.guard.limits import MAX_NESTING, Budget, Unreadable
 from unity_hooks.guard.marks import UNKNOWN
 from unity_hooks.guard.stream import Stream
@@ -14,7 +15,6 @@ from unity_hooks.guard.stream import Stream
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.guard.bash.syntax import Node
-    from unity_hooks.guard.effects import Effect
     from unity_hooks.guard.programs.git import Repository
 
 FRAMES_PER_LEVEL = 50
@@ -37,10 +37,22 @@ class Trace:
 def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
     """Work out what a command in `bash` or `powershell` would do. Nothing is run."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_PER_LEVEL * MAX_NESTING))
+    # Neither a NUL nor half of a surrogate pair can be part of a path.
+    command = command.encode("utf-8", "surrogatepass").decode("utf-8-sig", "replace").replace("\0", UNKNOWN)
+    trace = _followed(command.replace("\r\n", "\n"), language, cwd, env)
+    if "\r\n" in command and language == "bash":
+        # Bash on Linux keeps the CR as part of the last word, and that can make a `cd` fail.
+        trace.effects += [
+            effect
+            for effect in _followed(command, language, cwd, env).effects
+            if isinstance(effect, Change) and effect.kind == "delete"
+        ]
+    return trace
+
+
+def _followed(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
     trace = Trace(env)
     tool = Call(trace, [language], paths.absolute(cwd, None), trace.env, None, Stream(trace.budget))
-    # Neither a NUL nor half of a surrogate pair can be part of a path.
-    command = command.encode("utf-8", "surrogatepass").decode("utf-8", "replace").replace("\0", UNKNOWN)
     try:
         tool.run_script(command, language)
     except Unreadable as error:

@@ -66,6 +66,16 @@ def test_wrapping_quoting_and_prefixing_keep_the_verdict(setting, expect):
             assert verdict(command, case.cwd) == bare, command
 
 
+def test_windows_line_ends_and_a_byte_order_mark_change_no_verdict(setting):
+    for case in reference("stop") + reference("allow"):
+        saved = "\ufeff" + f"{case.command}\n".replace("\n", "\r\n")
+        assert setting.rule(saved, cwd=case.cwd) == setting.rule(case.command, cwd=case.cwd), case.command
+
+
+def test_a_cd_that_a_carriage_return_would_break_is_followed_as_failing(setting):
+    assert setting.rule("cd build\r\nrm -rf *") == "project-root"
+
+
 def test_a_stopped_command_that_is_only_mentioned_is_let_through(setting):
     for case in reference("stop"):
         for mention in MENTIONS:

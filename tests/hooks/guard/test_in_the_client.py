@@ -59,3 +59,11 @@ def test_the_clients_shell_goes_on_after_a_failed_cd_even_with_set_e(project, cl
     client.ask(project, "go", "--allowedTools", "Bash")
     assert (project / "ran").exists()
     assert setting.rule("set -e; cd missing; rm -rf *") == "project-root"
+
+
+def test_the_project_folder_variable_is_unset_in_the_clients_shell_and_for_the_guard(project, client, api):
+    api.script(call("Bash", command='echo "[$CLAUDE_PROJECT_DIR]"'))
+    client.ask(project, "go", "--allowedTools", "Bash")
+    assert api.requests[-1].tool_results == [("[]", False)]
+    event = {"tool_name": "Bash", "tool_input": {"command": 'rm -rf "$CLAUDE_PROJECT_DIR/lib"'}}
+    assert "[system-path]" in project.hook("guard", event).stdout

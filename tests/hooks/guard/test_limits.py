@@ -27,8 +27,13 @@ def test_input_past_a_limit_gives_a_question_that_names_it(setting, name):
     assert limit in finding.reason
 
 
-def test_powershell_has_the_same_limit_of_nesting(setting):
-    assert "64 levels" in setting.findings("(" * 5000, tool="PowerShell")[0].reason
+@pytest.mark.parametrize("script", ["(" * 5000, "$a = " * 5000, "if (" + "-not " * 5000 + "$a) {}"], ids=len)
+def test_powershell_has_the_same_limit_of_nesting(setting, script):
+    assert "64 levels" in setting.findings(script, tool="PowerShell")[0].reason
+
+
+def test_a_long_condition_is_followed_both_ways(setting):
+    assert setting.rule("[[ a" + " && a" * 5000 + " ]] || rm -rf .git") == "git-dir"
 
 
 def test_nesting_just_inside_the_limit_is_followed(setting):

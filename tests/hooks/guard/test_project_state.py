@@ -121,6 +121,7 @@ def test_a_folder_with_spaces_and_pattern_characters_is_protected(sandbox, monke
         'rm -rf "$PWD"/*': "project-root",
         'rm -rf "$PWD/build"': "allow",
         "rm -rf $PWD/build": "outside-project",
+        "rm -rf '../my [e\u0301] app'": "project-root",
         "git restore src": "git-discard",
         "git restore tests": "allow",
     }

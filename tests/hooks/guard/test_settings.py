@@ -9,8 +9,10 @@ def test_a_rule_can_be_switched_off_and_the_rest_still_hold(setting):
     assert setting.rule("sudo -u root rm -rf /etc", settings=settings) == "system-path"
 
 
-def test_switching_off_a_grave_rule_leaves_other_findings(setting):
-    assert setting.rule("rm -rf .git ../other", settings={"guard.rules.git-dir": False}) == "outside-project"
+def test_a_rule_that_is_switched_off_gives_way_to_the_next(setting):
+    settings = {"guard.rules.git-dir": False, "guard.rules.system-path": False}
+    rules = {"rm -rf .git": "allow", "rm -rf /": "home", "rm -rf /var/cache/x": "outside-project"}
+    assert {command: setting.rule(command, settings=settings) for command in rules} == rules
 
 
 def test_the_guard_can_be_switched_off(setting):

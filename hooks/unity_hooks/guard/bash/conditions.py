@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.guard.disk import Disk
 
+MAX_WORDS = 64
+
 
 def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, patterns: bool = False) -> int:
     """Without `sure`, the words rest on an unset variable, which the user's shell may yet have."""
@@ -29,7 +31,7 @@ def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, pattern
         holds = _compared(words, patterns)
         return EITHER if holds is None else (SUCCEEDED if holds else FAILED) // (1 if sure else 2)
 
-    return EITHER if "(" in words else outcome(words)
+    return EITHER if "(" in words or len(words) > MAX_WORDS else outcome(words)
 
 
 def _compared(words: list[str], patterns: bool) -> bool | None:

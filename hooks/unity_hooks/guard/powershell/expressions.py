@@ -181,7 +181,8 @@ class Expressions:
                 results = [self.holds(clause) for clause in clauses]
                 return decisive if decisive in results else None if None in results else not decisive
         if tokens and tokens[0].means("word", "-not", "!"):
-            result = self.holds(tokens[1:])
+            with self.trace.budget.nesting:
+                result = self.holds(tokens[1:])
             return None if result is None else not result
         if any(token.means("member", "length") for token in tokens):
             return False  # A size picks out a few odd files, never a whole folder.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.guard import windows
-from unity_hooks.guard.call import Call
+from unity_hooks.guard.call import Call, program_name
 from unity_hooks.guard.limits import MAX_FOLDERS
 from unity_hooks.guard.marks import UNKNOWN
 from unity_hooks.guard.powershell.cmdlets import CMDLETS
@@ -39,13 +39,14 @@ class Session(Expressions):
         return self.block(parse(script, self.trace.budget))
 
     def block(self, statements: list[Statement]) -> Values:
-        with self.trace.budget.nesting:
-            return [value for statement in statements for value in self.statement(statement)][:MAX_VALUES]
+        return [value for statement in statements for value in self.statement(statement)][:MAX_VALUES]
 
     def statement(self, tokens: Statement) -> Values:
         self.trace.budget.spend()
-        if not tokens:
-            return []
+        with self.trace.budget.nesting:
+            return self._statement(tokens) if tokens else []
+
+    def _statement(self, tokens: Statement) -> Values:
         first = tokens[0]
         if first.means("word", "function", "filter") and len(tokens) > 2:
             return self._define(tokens)
@@ -178,6 +179,8 @@ class Session(Expressions):
         if cmdlet := CMDLETS.get(name.lower().rpartition("\\")[2]):
             self.trace.calls.append(invocation.calls()[0])
             return cmdlet(invocation) or []
+        if invocation.blocks and program_name(name) in ("pwsh", "powershell"):
+            return self._branch([], invocation.blocks[0].inside)
         return self.native([name, *invocation.argv], piped)
 
     def native(self, argv: list[str], piped: Values | None) -> Values:

@@ -9,7 +9,7 @@ from unity_hooks.guard.limits import Budget, Unreadable
 _CLOSERS = {"(": ")", "$(": ")", "@(": ")", "{": "}", "@{": "}"}
 # PowerShell reads typographic quotes and dashes as plain ones.
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
-_BLANKS = r"(?:[ \t\r]++|`\r?\n|<#.*?#>|(?<![^\s;({|])#[^\n]*+)*+"
+_BLANKS = r"(?:[ \t\r]++|`\r?\n|<#.*?(?:#>|\Z)|(?<![^\s;({|])#[^\n]*+)*+"
 _VARIABLE = r"\$(?:\{([^}]*+)\}|(\w++(?::\w++)?|[$?^]))"
 _WORD = r"(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n]|\$)(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n])*+"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}

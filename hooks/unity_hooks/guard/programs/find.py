@@ -77,7 +77,9 @@ class Query:
             # Files lie at any depth, so the made-up one is deep enough for any -mindepth.
             if entry.depth >= self.depths["-mindepth"] or not entry.real:
                 _holds(self.expression, entry, reached)
-            return any(term is action for term in reached)
+            # -delete leaves a start folder that still holds anything.
+            spared = action[0] == "-delete" and (entry.depth, entry.kind) == (0, "d")
+            return not spared and any(term is action for term in reached)
 
         starts = self.starts or ["."]
         return [

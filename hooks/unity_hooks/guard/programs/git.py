@@ -76,6 +76,7 @@ class Git:
     def discard(self, kinds: set[str], names: list[str]) -> Discard:
         effect = Discard(self.folder, kinds, self.pathspecs(names))
         effect.saved = self.repository.saved + self.repository.stashed
+        self.call.trace.budget.spend(len(effect.saved) + len(self.repository.added))
         self.call.record(effect)
         return effect
 
@@ -105,6 +106,7 @@ class Git:
             self.repository.saved.append((TRACKED, self.pathspecs(arguments.operands)))
         if not arguments.operands:
             self.repository.saved += [({"staged"}, []), *self.repository.added]
+            self.repository.added = []
 
     def on_stash(self) -> None:
         arguments = Arguments(self.args, "-m --message")
@@ -155,8 +157,8 @@ class Git:
 
     def _drop_tracked(self) -> None:
         self.discard(TRACKED, [])
-        for kinds, pathspecs in self.repository.added:
-            self.discard(kinds, pathspecs)
+        while self.repository.added:
+            self.discard(*self.repository.added.pop())
         if self.repository.stash_popped and not (self.repository.saved or self.repository.stashed):
             self.discard({"stashes"}, [])
 

@@ -13,6 +13,8 @@ from unity_hooks.guard.programs.values import Values, combined, home_expanded, j
 _TOKEN = r"""{comment}|"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?|[\w$]++|=>|[=!]==?|\S|\n"""
 _TREES = {"rm_rf", "rm_r", "remove_dir", "remove_entry", "remove_entry_secure", "rmtree", "remove_tree", "rimraf"}
 _TREES |= {"rimrafSync", "removeSync", "emptyDir", "emptyDirSync"}
+# Names too common to mean a delete unless their library is named too.
+_LIBRARY_NAMES = {"rimraf": "sync", "fs-extra": "remove", "Deno.remove": "remove"}
 _FILES = {"rm", "rmSync", "rmdir", "rmdirSync", "unlink", "unlinkSync", "rm_f"}
 _WRITES = {"writeFile", "writeFileSync", "appendFile", "appendFileSync", "file_put_contents", "writeTextFileSync"}
 _LINES = {"exec", "execSync", "system", "shell_exec", "passthru"}
@@ -30,6 +32,7 @@ class Script:
         self.args = args
         self.javascript = call.name not in ("ruby", "perl", "php")
         self.runs_programs = not self.javascript or "child_process" in script
+        self.tree_deleters = _TREES | {name for library, name in _LIBRARY_NAMES.items() if library in script}
         self.tokens = self.split(script)
         self.variables: dict[str, Values] = {"__dirname": ["."]}
         self.filtered = False
@@ -68,13 +71,9 @@ class Script:
 
     def effects(self, name: str, start: int) -> None:
         call = self.call
-        if (
-            name in _TREES
-            or name in _FILES
-            or (name == "remove" and self.tokens[start - 4 : start - 2][:1] == ["Deno"])
-        ):
+        if name in self.tree_deleters or name in _FILES:
             first, *options = self.operands(start)
-            recursive = name in _TREES or any("recursive" in option for option in options)
+            recursive = name in self.tree_deleters or any("recursive" in option for option in options)
             for path in self.value(first) if first else []:
                 for match in matching(call, path, filtered=self.filtered):
                     call.delete(match, recursive=recursive)
