@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import json
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from unity_core.errors import UnityError
@@ -17,9 +18,10 @@ View = dict[str, Any]
 _OPERATIONS = {
     "start": "start",
     "list_all": "follow",
-    "spec": "follow",
+    "conversation": "follow",
     "peek": "follow",
     "wait": "follow",
+    "mark_heard": "follow",
     "stop": "control",
     "clean": "control",
     "notify": "control",
@@ -52,13 +54,14 @@ def start(request: Request, host: str | None = None) -> View:
     return _from_here(host, _call(host, "start", request=vars(request), callers_webhook=_webhook_for(host)))
 
 
-def list_dispatches(host: str | None = None) -> list[View]:
-    """By group, and newest first."""
-    return [_from_here(host, view) for view in _call(host, "list_all")]
+def list_dispatches(host: str | None = None, *, look_only: bool = False) -> list[View]:
+    """By group, and newest first. With `look_only`, a run whose runner is gone is shown as ended but not settled."""
+    return [_from_here(host, view) for view in _call(host, "list_all", look_only=look_only)]
 
 
-def spec_of(name: str, host: str | None = None) -> str:
-    return str(_call(host, "spec", name=name))
+def conversation(name: str, limit: int, host: str | None = None) -> dict[str, Any]:
+    """The `spec` and the latest `messages`. This settles nothing."""
+    return dict(_call(host, "conversation", name=name, limit=limit))
 
 
 def peek(name: str, limit: int = 10, host: str | None = None) -> View:
@@ -66,12 +69,11 @@ def peek(name: str, limit: int = 10, host: str | None = None) -> View:
     return _from_here(host, _call(host, "peek", name=name, limit=limit))
 
 
-def latest_messages(name: str, limit: int = 10, host: str | None = None) -> list[dict[str, str]]:
-    return list(peek(name, limit, host)["messages"])
-
-
 def wait(names: list[str], seconds: float, caller: str, for_all: bool, host: str | None = None) -> dict[str, Any]:
     result = _call(host, "wait", names=names, seconds=seconds, caller=caller, for_all=for_all)
+    if result["unheard"]:
+        with suppress(UnityError):  # To hear an outcome twice is better than to lose it.
+            _call(host, "mark_heard", run_folders=result["unheard"])
     views = {key: [_from_here(host, view) for view in result[key]] for key in ("settled", "running")}
     return views | {"timeout": result["timeout"]}
 

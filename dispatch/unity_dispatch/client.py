@@ -8,10 +8,10 @@ import shutil
 import subprocess
 import sys
 
-from unity_core import git
+from unity_core import files, git
 from unity_core.errors import UnityError
-from unity_dispatch import transcript
-from unity_dispatch.records import RUN_VARIABLE, Record
+from unity_dispatch import hook, transcript, webhook
+from unity_dispatch.records import RUN_VARIABLE, Record, make_folder, write_private
 from unity_dispatch.request import Request
 
 DEFAULT_RULES = ("Bash(git add:*)", "Bash(git commit:*)", "Bash(unity dispatch done:*)")
@@ -24,6 +24,8 @@ _NOT_INHERITED = {
     *("AI_AGENT", "TMUX", "TMUX_PANE"),
     *git.REPOSITORY_VARIABLES,
 }
+# In a run's folder.
+_BIN, _SETTINGS, _SHELL_SETUP = "bin", "settings.json", "shell-setup"
 
 
 def locate() -> str:
@@ -34,19 +36,29 @@ def locate() -> str:
 
 def run_environment(record: Record) -> dict[str, str]:
     """The caller's environment, for the runner and all that it starts. The webhook's settings stay out."""
-    kept = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _NOT_INHERITED and not name.startswith("UNITY_NOTIFY_")
-    }
+    left_out = {*_NOT_INHERITED, *webhook.VARIABLES.values()}
+    kept = {name: value for name, value in os.environ.items() if name not in left_out}
     account = {"CLAUDE_CONFIG_DIR": record.config_dir} if record.config_dir else {}
     return kept | account | {RUN_VARIABLE: record.run_folder}
 
 
+def prepare(record: Record) -> None:
+    """Write the files that `command` and `session_environment` name."""
+    # `unity` goes on PATH alone: its own folder would put Unity's Python ahead of the project's.
+    make_folder(record.path(_BIN))
+    unity = shutil.which("unity", path=os.path.dirname(sys.executable)) or os.path.abspath(sys.argv[0])
+    os.symlink(unity, record.path(f"{_BIN}/unity"))
+    # The model's shell reads the user's profile, which may export the token again, and then this file.
+    write_private(record.path(_SHELL_SETUP), f"unset {' '.join(webhook.VARIABLES.values())}\n")
+    program, *args = python_command("hook", record)
+    handlers = [{"hooks": [{"type": "command", "command": program, "args": args, "timeout": 30}]}]
+    events = hook.INTERACTIVE_EVENTS if record.interactive else hook.HEADLESS_EVENTS
+    write_private(record.path(_SETTINGS), files.dump_json({"hooks": dict.fromkeys(events, handlers)}))
+
+
 def session_environment(record: Record) -> dict[str, str]:
-    """`unity` goes on PATH alone: its own folder would put Unity's Python ahead of the project's."""
-    path = os.pathsep.join([record.path("bin"), os.environ.get("PATH", os.defpath)])
-    return run_environment(record) | {"PATH": path, "PWD": record.cwd}
+    path = os.pathsep.join([record.path(_BIN), os.environ.get("PATH", os.defpath)])
+    return run_environment(record) | {"PATH": path, "PWD": record.cwd, "CLAUDE_ENV_FILE": record.path(_SHELL_SETUP)}
 
 
 def python_command(module: str, record: Record) -> list[str]:
@@ -54,17 +66,19 @@ def python_command(module: str, record: Record) -> list[str]:
     return [sys.executable, "-P", "-m", f"unity_dispatch.{module}", record.run_folder]
 
 
-def command(record: Record, request: Request) -> list[str]:
-    """The part that both kinds of session share. The prompt goes to stdin, which has no limit of size."""
+def command(record: Record, request: Request, *flags: str) -> list[str]:
+    """The prompt goes to stdin, which has no limit of size."""
     resuming = transcript.find(record.session, record.config_dir)
     return [
         record.claude,
-        *request.claude_args,
         f"--{'resume' if resuming else 'session-id'}={record.session}",
         f"--name={record.name}",
+        f"--settings={record.path(_SETTINGS)}",
         f"--permission-mode={'bypassPermissions' if request.bypass else 'acceptEdits'}",
         *([f"--model={record.model}"] if record.model else []),
         *(f"--allowedTools={rule}" for rule in (*DEFAULT_RULES, *request.allow)),
+        *flags,
+        *request.claude_args,  # Last, so that one whose value is missing cannot swallow one of Unity's.
     ]
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import time
 
-from unity_core import files
-from unity_dispatch import client, hook, processes, records, settle, tmux, transcript
+from unity_dispatch import processes, records, settle, tmux, transcript
 from unity_dispatch.supervisor import Supervisor
 
 # A report takes effect when its turn ends, or after this long: a turn stopped with Esc fires no hook.
@@ -14,11 +13,6 @@ REPORT_SECONDS = 60
 
 def run(supervisor: Supervisor) -> None:
     record = supervisor.record
-    program, *args = client.python_command("hook", record)
-    handlers = [{"hooks": [{"type": "command", "command": program, "args": args, "timeout": 30}]}]
-    records.write_private(
-        settings := record.path("settings.json"), files.dump_json({"hooks": dict.fromkeys(hook.EVENTS, handlers)})
-    )
     cost_before = transcript.total_cost(record.session, record.config_dir)
     reported_at: float | None = None
 
@@ -29,7 +23,7 @@ def run(supervisor: Supervisor) -> None:
             if not supervisor.record.busy or time.monotonic() - reported_at > REPORT_SECONDS:
                 supervisor.settle(report["outcome"], report["summary"])
 
-    process = supervisor.start_client(f"--settings={settings}", f"--allowedTools=Read(/{record.path(records.SPEC)})")
+    process = supervisor.start_client(f"--allowedTools=Read(/{record.path(records.SPEC)})")
     exit_code = supervisor.watch(process, settle_if_reported)
     if exit_code < 0:
         processes.end_all(record)

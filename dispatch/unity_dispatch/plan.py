@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import socket
 import time
 import uuid
@@ -41,6 +42,7 @@ def next_run(request: Request, previous: Record | None, notes: list[str]) -> Rec
         run=f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(4).hex()}",
         session=continued.session if continued else request.resume or request.session_id or str(uuid.uuid4()),
         cwd="",
+        started_from=continued.started_from if continued else request.caller_project,
         group=request.group or (previous.group if previous else ""),
         parent=request.parent or (continued.parent if continued else None),
         model=request.model or (continued.model if continued else None),
@@ -90,6 +92,12 @@ def _folder(request: Request, previous: Record | None, continued: Record | None,
                 f"{request.name} works in {continued.cwd}, not in {asked}.",
                 fix="Leave --cwd out to continue it there, use another name, or add --new.",
             )
+    if continued and not asked and _is_stranger(request, continued):
+        raise UnityError(
+            f"The name {request.name} is taken by a session in another project: {continued.cwd}",
+            fix=f"To work here, use another name or add --new. To continue that session, add:  "
+            f"--cwd {shlex.quote(continued.cwd)}",
+        )
     folder = continued.cwd if continued else asked or own
     if not folder:
         folder = _callers_folder(request)
@@ -100,6 +108,13 @@ def _folder(request: Request, previous: Record | None, continued: Record | None,
         fix = "Restore it, or start afresh elsewhere with --new --cwd FOLDER." if continued else "Name one with --cwd."
         raise UnityError(f"The folder {folder} does not exist.", fix=fix)
     return folder
+
+
+def _is_stranger(request: Request, continued: Record) -> bool:
+    """In a project that the name has nothing to do with, the caller may well mean a new task there."""
+    if request.caller_project in (None, continued.started_from):
+        return False
+    return continued.project != find_project(_callers_folder(request)).root
 
 
 def _callers_folder(request: Request) -> str:
@@ -121,9 +136,9 @@ def _notes_on_change(request: Request, previous: Record, record: Record, *, resu
     if previous.session != record.session:
         notes.append(f"The name's earlier session is kept:  {views.resume_command(previous)}")
     elif not resumable:
-        notes.append(f"The transcript of session {previous.session} is gone, so this is a fresh session.")
+        notes.append(f"The transcript of {previous.session} was never written or is gone, so this is a fresh session.")
     elif not request.cwd and previous.project != find_project(_callers_folder(request)).root:
-        notes.append(f"{record.name} continues in its own folder, which is not in the project you are in.")
+        notes.append(f"{record.name} continues in its own folder: {record.cwd}")
     if previous.worktree and not record.worktree and os.path.isdir(previous.worktree["path"]):
         notes.append(f"Its worktree is kept, and is now yours to remove: {previous.worktree['path']}")
     return notes

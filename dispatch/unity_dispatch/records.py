@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 import platformdirs
 
@@ -35,6 +37,8 @@ class Record:
     session: str
     cwd: str
     project: str = ""
+    # The project that the caller was in when the conversation began, on the caller's machine.
+    started_from: str | None = None
     group: str = ""
     parent: str | None = None
     model: str | None = None
@@ -58,7 +62,7 @@ class Record:
     unheard_by: str | None = None
     # With a webhook: state (pending, sent or failed) and answer.
     notification: dict[str, str] | None = None
-    # With --worktree: its path, its branch, and the checkout that was its origin.
+    # With --worktree: its path, its branch, the checkout that was its origin, and the main checkout.
     worktree: dict[str, str] | None = None
     claude: str = "claude"
     config_dir: str | None = None
@@ -95,6 +99,14 @@ class Record:
         self.cost = round((self.cost or 0) + dollars, 6)
 
 
+def _classes(hint: Any) -> tuple[Any, ...]:
+    options = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+    return tuple((int, float) if option is float else get_origin(option) or option for option in options)
+
+
+_FIELD_CLASSES = [_classes(hint) for hint in get_type_hints(Record).values()]
+
+
 def now(less_seconds: float = 0) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - less_seconds))
 
@@ -123,7 +135,10 @@ def _read(folder: str, path: str) -> Record | None:
             data = json.loads(file.read())
         if data["format"] > FORMAT:
             raise UnityError(f"{path} was written by a newer Unity.", fix="Get that version with:  unity upgrade")
-        return Record(folder, **{key: data[key] for key in data.keys() & Record.__dataclass_fields__.keys()})
+        record = Record(folder, **{key: data[key] for key in data.keys() & Record.__dataclass_fields__.keys()})
+        if not all(map(isinstance, vars(record).values(), _FIELD_CLASSES)):
+            raise TypeError
+        return record
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, KeyError, TypeError):
@@ -160,7 +175,7 @@ def load_all() -> list[Record]:
         folder = f"{root}{os.sep}{name}"
         try:
             record = _read(folder, f"{folder}{os.sep}{RECORD}")
-        except UnityError as error:
+        except (UnityError, OSError) as error:
             record = Record(folder, "", "", "", status="exited", summary=str(error))
         if record:
             found.append(record)

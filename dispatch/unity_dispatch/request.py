@@ -22,7 +22,7 @@ _OWNED_FLAGS = {
     "--model": "use --model before the --",
     "--permission-mode --dangerously-skip-permissions --allowedTools --allowed-tools": "use --allow or --bypass",
     "--max-budget-usd": "use --budget-usd before the --",
-    "--bare --safe-mode --settings": "it can switch hooks off, the guard among them",
+    "--bare --safe-mode --restricted --settings --setting-sources": "it can switch hooks off, the guard among them",
     "-p --print --output-format --input-format --no-session-persistence --bg --background": _NEEDED,
     "--cloud --desktop --teleport --environment -h --help -v --version --": _NEEDED,
 }
@@ -35,6 +35,8 @@ class Request:
     # Where the caller is. On another host, its home stands for the home there.
     caller_cwd: str
     caller_home: str
+    # The repository or Unity project that the caller is in, if any.
+    caller_project: str | None = None
     cwd: str | None = None
     parent: str | None = None
     new: bool = False

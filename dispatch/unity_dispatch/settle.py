@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 
 from unity_core import files
@@ -12,20 +13,28 @@ from unity_dispatch.records import LOG, STOP, Record
 
 MAX_SUMMARY_CHARACTERS = 32_000
 STOPPED = "Stopped with `unity dispatch stop`."
+# A cluster's controller is shared, so whatever polls asks it only this often.
+SLURM_REST_SECONDS = 10
 
 
 def settle(record: Record, status: str, summary: str, footnote: str = "") -> Record | None:
-    """The settled record, or None if someone else settled it. The session's own report beats the outcome given."""
+    """The settled record, or None if someone else settled it."""
     with records.editing(record.run_folder) as current:
         if not current.active:
             return None
-        if current.report:
-            status, summary = current.report["outcome"], current.report["summary"]
-        if len(summary) > MAX_SUMMARY_CHARACTERS:
-            summary = f"{summary[:MAX_SUMMARY_CHARACTERS]}\n[The rest:  unity dispatch peek {record.name}]"
-        current.status, current.summary = status, f"{summary}\n\n{footnote}".strip()
-        current.ended, current.waiting_for, current.report = records.now(), "", None
-    return current
+        current.ended = records.now()
+        return _ended(current, status, summary, footnote)
+
+
+def _ended(record: Record, status: str, summary: str, footnote: str = "") -> Record:
+    """The session's own report beats the outcome given."""
+    if record.report:
+        status, summary = record.report["outcome"], record.report["summary"]
+    if len(summary) > MAX_SUMMARY_CHARACTERS:
+        summary = f"{summary[:MAX_SUMMARY_CHARACTERS]}\n[The rest:  unity dispatch peek {record.name}]"
+    record.status, record.summary = status, f"{summary}\n\n{footnote}".strip()
+    record.waiting_for, record.report = "", None
+    return record
 
 
 def report(outcome: str, summary: str) -> Record:
@@ -46,50 +55,60 @@ def report(outcome: str, summary: str) -> Record:
 
 
 def log_tail(record: Record, start: int = 0) -> str:
-    with open(record.path(LOG), "rb") as file:
+    with suppress(FileNotFoundError), open(record.path(LOG), "rb") as file:
         file.seek(max(start, os.fstat(file.fileno()).st_size - 2000))
         return file.read().decode("utf-8", "replace").strip()
+    return ""
 
 
 def refresh(found: list[Record]) -> list[Record]:
     """The same records, with those whose runner is gone settled as exited."""
+    return _checked(found, _settle_abandoned, slurm_rest=0)
+
+
+def foresee(found: list[Record]) -> list[Record]:
+    """What `refresh` would give, with no record changed, no process ended and nothing sent."""
+    return _checked(found, lambda record: _ended(record, "exited", _why_abandoned(record)), SLURM_REST_SECONDS)
+
+
+def _checked(found: list[Record], if_abandoned: Callable[[Record], Record], slurm_rest: float) -> list[Record]:
     ended_jobs: set[str] = set()
     if jobs := [record.slurm_job for record in found if record.active and record.slurm_job]:
         from unity_dispatch import slurm
 
-        ended_jobs = slurm.ended(jobs)
-    return [_refreshed(record, ended_jobs) if record.active else record for record in found]
+        ended_jobs = slurm.ended_lately(jobs, slurm_rest)
+
+    def check(record: Record) -> Record:
+        with suppress(UnityError):  # It settled and was cleaned meanwhile.
+            with records.store_lock(record.folder):
+                record = records.load_run(record.run_folder)
+                alive = record.slurm_job not in ended_jobs if record.slurm_job else records.is_attended(record)
+            if record.active and not alive:
+                return if_abandoned(record)
+        return record
+
+    return [check(record) if record.active else record for record in found]
 
 
-def _refreshed(record: Record, ended_jobs: set[str]) -> Record:
-    with suppress(UnityError):  # It settled and was cleaned meanwhile.
-        with records.store_lock(record.folder):
-            record = records.load_run(record.run_folder)
-            alive = record.slurm_job not in ended_jobs if record.slurm_job else records.is_attended(record)
-        if record.active and not alive:
-            _settle_abandoned(record)
-            return records.load_run(record.run_folder)
-    return record
+def _why_abandoned(record: Record) -> str:
+    if os.path.exists(record.path(STOP)):
+        return STOPPED
+    if record.slurm_job:
+        return f"Slurm job {record.slurm_job} ended without a result: it was cancelled or killed, or its node failed."
+    return "It ended without a result: it was killed, or the machine restarted."
 
 
-def _settle_abandoned(record: Record) -> None:
+def _settle_abandoned(record: Record) -> Record:
     from unity_dispatch import processes, webhook
 
     processes.end_all(record)
     if record.tmux_socket:
         files.remove(record.tmux_socket)
-    if os.path.exists(record.path(STOP)):
-        summary = STOPPED
-    elif record.slurm_job:
-        summary = (
-            f"Slurm job {record.slurm_job} ended without a result: it was cancelled or killed, or its node failed."
-        )
-    else:
-        summary = "It ended without a result: it was killed, or the machine restarted."
-    if (settled := settle(record, "exited", summary, log_tail(record))) and settled.notification:
+    if (settled := settle(record, "exited", _why_abandoned(record), log_tail(record))) and settled.notification:
         try:
             target = webhook.take_over(record) or webhook.configured()
         except UnityError as error:
             webhook.record_answer(settled, False, error.problem)
         else:
             webhook.deliver(settled, target, webhook.QUICK_RETRIES)
+    return records.load_run(record.run_folder)

@@ -6,10 +6,12 @@ import os
 import shlex
 import shutil
 import subprocess
+import time
 
+from unity_core import files
 from unity_core.errors import UnityError
 from unity_dispatch import client
-from unity_dispatch.records import LOG, Record
+from unity_dispatch.records import LOG, Record, store, write_private
 
 # With these, sbatch would block, run something else, run nothing, or run the task more than once.
 _REFUSED = ("--wait", "-W", "--wrap", "--test-only", "--array", "-a", "--requeue", "--quiet", "-Q")
@@ -67,6 +69,15 @@ def ended(jobs: list[str]) -> set[str]:
             continue
         gone |= {job for job in jobs if _cluster_option(job) == cluster and job.partition(";")[0] not in listed}
     return gone
+
+
+def ended_lately(jobs: list[str], rest_seconds: float) -> set[str]:
+    """The same, or the last answer if it is that recent. A file keeps it: over ssh, each poll is a new process."""
+    last = files.read_state(path := os.path.join(store(), "slurm.json"))
+    if not 0 <= time.time() - last.get("time", 0) < rest_seconds:
+        last = {"ended": sorted(ended(jobs)), "time": time.time()}
+        write_private(path, files.dump_json(last))
+    return set(last["ended"])
 
 
 def cancel(job: str) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 import time
 from contextlib import ExitStack
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import psutil
 
 from unity_core.errors import UnityError
-from unity_dispatch import plan, records, settle, slurm, tmux, views, webhook, worktree
+from unity_dispatch import client, plan, records, settle, slurm, tmux, views, webhook, worktree
 from unity_dispatch.records import LOG, STARTER_LOCK, Record
 from unity_dispatch.request import Request
 from unity_dispatch.webhook import Webhook
@@ -40,8 +39,11 @@ def start(request: dict[str, Any], callers_webhook: dict[str, str] | None) -> di
                 raise
         except UnityError as error:
             raise UnityError(error.problem, state=error.state or "Nothing was started.", fix=error.fix) from None
-        if runner_pid:
-            _see_it_start(record, runner_pid)
+        try:
+            if runner_pid:
+                _see_it_start(record, runner_pid)
+        except UnityError as error:  # The name has moved on all the same, and a note may say where from.
+            raise UnityError(error.problem, state="\n".join([error.state, *notes]), fix=error.fix) from None
     return views.view(records.load_run(record.run_folder)) | {"notes": notes}
 
 
@@ -72,9 +74,7 @@ def _release(record: Record, previous: Record | None) -> None:
 def _launch(record: Record, request: Request, target: Webhook | None) -> int | None:
     """Gives the runner's pid, unless it is queued."""
     request.save(record)
-    records.make_folder(record.path("bin"))
-    unity = shutil.which("unity", path=os.path.dirname(sys.executable)) or os.path.abspath(sys.argv[0])
-    os.symlink(unity, record.path("bin/unity"))
+    client.prepare(record)
     if target:
         webhook.hand_over(record, target)
     if request.worktree and not record.worktree:

@@ -45,7 +45,7 @@ class Supervisor:
         record = self.current()
         with open(prompt.write(record, self.request), "rb") as stdin:
             return subprocess.Popen(
-                [*client.command(record, self.request), *flags],
+                client.command(record, self.request, *flags),
                 stdin=stdin,
                 stdout=stdout,
                 cwd=record.cwd,

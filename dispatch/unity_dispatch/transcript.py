@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from unity_core import journal
 from unity_dispatch.records import Record
 
 # A task can be megabytes long and a tool call can hold a whole file. Replies are shown whole.
@@ -30,12 +31,7 @@ def _rows_backwards(path: str | None, holding: bytes) -> Iterator[dict[str, Any]
         while (found := data.rfind(holding, 0, end)) >= 0:
             start = data.rfind(b"\n", 0, found) + 1
             data.seek(start)
-            try:
-                row = json.loads(data.readline())
-            except ValueError:  # The client may be writing it.
-                row = None
-            if isinstance(row, dict):
-                yield row
+            yield journal.parse_line(data.readline())
             end = start
 
 
@@ -49,7 +45,7 @@ def start_folder(path: str) -> str | None:
     """Later rows follow the model's `cd`, so this is the first one's."""
     with open(path, "rb") as file:
         for line in file:
-            if b'"cwd"' in line and line.endswith(b"\n") and (cwd := json.loads(line).get("cwd")):
+            if b'"cwd"' in line and (cwd := journal.parse_line(line).get("cwd")):
                 return str(cwd)
     return None
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from unity_core import journal
 from unity_dispatch.transcript import describe_call
 
 # No later round would fare better after one of these.
@@ -26,11 +26,8 @@ class Turn:
     idle_since: float | None = None
 
     def take(self, line: bytes) -> None:
-        try:
-            event = json.loads(line)
-        except ValueError:
-            return
-        kind = event.get("type") if isinstance(event, dict) else None
+        event = journal.parse_line(line)
+        kind = event.get("type")
         if kind == "system":
             self.has_started = True
         elif kind == "assistant":
@@ -47,7 +44,8 @@ class Turn:
 
     @property
     def denials(self) -> str:
-        return f"Tool calls were denied: {', '.join(self.denied)}. Allow them with --allow." if self.denied else ""
+        advice = "--allow grants a permission, but lifts no refusal by the guard or another hook."
+        return f"Tool calls were denied: {', '.join(self.denied)}. {advice}" if self.denied else ""
 
     @property
     def is_hopeless(self) -> bool:

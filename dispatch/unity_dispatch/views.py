@@ -32,6 +32,7 @@ def view(record: Record, parent_name: str | None = None) -> dict[str, Any]:
         "summary": record.summary,
         "cwd": record.cwd,
         "project": record.project,
+        "started_from": record.started_from,
         "branch": record.worktree["branch"] if record.worktree else None,
         "group": record.group,
         "parent": record.parent,

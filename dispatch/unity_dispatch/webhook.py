@@ -18,7 +18,7 @@ from unity_core.errors import UnityError
 from unity_dispatch import records
 from unity_dispatch.records import Record
 
-SETTINGS = ("url", "token", "channel", "to")
+VARIABLES = {key: f"UNITY_NOTIFY_{key.upper()}" for key in ("url", "token", "channel", "to")}
 # The waits double from 2 s and add up to about a minute, well inside the five in which OpenClaw replays a key.
 RETRIES = 6
 QUICK_RETRIES = 1
@@ -56,12 +56,13 @@ def settings_file() -> str:
 def configured() -> Webhook | None:
     """Each setting comes from its variable, or else from the user's file."""
     saved = {key.strip().lower(): value for key, value in files.read_object(settings_file()).items()}
-    if unknown := saved.keys() - SETTINGS:
-        raise UnityError(f"{settings_file()} has the key {min(unknown)!r}, but takes only {', '.join(SETTINGS)}.")
+    if unknown := saved.keys() - VARIABLES:
+        raise UnityError(f"{settings_file()} has the key {min(unknown)!r}, but takes only {', '.join(VARIABLES)}.")
     url, token, channel, to = (
-        str(os.environ.get(f"UNITY_NOTIFY_{key.upper()}") or saved.get(key) or "").strip() for key in SETTINGS
+        str(os.environ.get(variable) or saved.get(key) or "").strip() for key, variable in VARIABLES.items()
     )
-    if not url:
+    # An exported token is kept from a dispatched session, which may still start dispatches of its own.
+    if not url or (not token and records.RUN_VARIABLE in os.environ):
         return None
     for key, problem, found in (
         ("url", "must be an http or https address with no password or query", not _is_plain_address(url)),
@@ -72,7 +73,7 @@ def configured() -> Webhook | None:
         if found:
             raise UnityError(
                 f'The webhook\'s "{key}" {problem}.',
-                fix=f'Set UNITY_NOTIFY_{key.upper()}, or "{key}" in {settings_file()}',
+                fix=f'Set {VARIABLES[key]}, or "{key}" in {settings_file()}',
             )
     if not (url := url.rstrip("/")).endswith("/agent"):
         url += "/agent" if url.endswith("/hooks") else "/hooks/agent"

@@ -43,7 +43,7 @@ def create(folder: str, name: str) -> tuple[dict[str, str], str]:
     _git(checkout, "worktree", "add", "--quiet", "--no-track", "-b", branch, path, "HEAD")
     _copy_included(checkout, path)
     os.makedirs(cwd := os.path.normpath(os.path.join(path, os.path.relpath(folder, checkout))), exist_ok=True)
-    return {"path": path, "branch": branch, "origin": checkout}, cwd
+    return {"path": path, "branch": branch, "origin": checkout, "main": main}, cwd
 
 
 def _copy_included(checkout: str, path: str) -> None:
@@ -78,7 +78,9 @@ def _unsaved_work(path: str, origin: str) -> str | None:
 
 def remove(worktree: dict[str, str]) -> str | None:
     """Remove the worktree unless it holds work. Gives the branch if that stays, having commits that are not merged."""
-    path, branch, origin = worktree["path"], worktree["branch"], worktree["origin"]
+    path, branch = worktree["path"], worktree["branch"]
+    # The origin may itself have been a worktree.
+    origin = worktree["origin"] if os.path.isdir(worktree["origin"]) else worktree["main"]
     if os.path.isdir(path):
         if work := _unsaved_work(path, origin):
             raise UnityError(f"Its worktree {path} holds {work}.", fix="Commit, move or delete that, then clean again.")

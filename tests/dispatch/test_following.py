@@ -50,12 +50,21 @@ def test_a_notification_that_a_reboot_cut_short_does_not_stay_pending(dispatch):
     assert [dispatch.entry(name)["notification"]["state"] for name in ("old", "new")] == ["failed", "pending"]
 
 
-@pytest.mark.parametrize(("content", "reason"), [('{"form', "damaged"), (FORMAT_1 | {"format": 99}, "newer Unity")])
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [('{"form', "damaged"), (FORMAT_1 | {"summary": None}, "damaged"), (FORMAT_1 | {"format": 99}, "newer Unity")],
+)
 def test_a_record_that_cannot_be_read_is_shown_and_never_overwritten(dispatch, content, reason):
     store(dispatch, "odd", content)
     assert reason in dispatch.entry("odd")["summary"]
     assert reason in dispatch.error("start", "-n", "odd", "-p", "x")
     assert reason in dispatch.json("clean", "--all")["kept"][0]["reason"]
+
+
+def test_a_crashed_run_whose_log_is_gone_reads_as_exited(dispatch):
+    store(dispatch, "gone", FORMAT_1 | {"status": "running"})
+    assert dispatch.entry("gone")["status"] == "exited"
+    assert dispatch("clean", "gone").stdout == "Cleaned gone.\n"
 
 
 @pytest.mark.parametrize("command", ["peek", "attach", "wait", "stop", "clean", "notify"])
@@ -75,8 +84,7 @@ def test_peek_and_the_board_give_the_latest_messages_and_the_spec(dispatch, sand
     monkeypatch.setenv("HOME", str(sandbox.home))
     with open(transcript.find(records.load("talk").session, None), "a") as file:
         file.write('{"type": "assistant", "message": {"content": "half a li')
-    assert dispatch_api.latest_messages("talk", 4) == messages
-    assert dispatch_api.spec_of("talk") == "Feedback.\r\n"
+    assert dispatch_api.conversation("talk", 4) == {"spec": "Feedback.\r\n", "messages": messages}
     assert dispatch_api.list_dispatches() == dispatch.json("list")
 
 

@@ -8,10 +8,10 @@ from tests.support.sandbox import wait_for
 def test_a_session_reports_stays_open_and_takes_a_follow_up(dispatch, sandbox, repository, client, api, gateway):
     client.trust(repository)
     task = "/clear 'quotes' $(x) é;\n" + "A long line of the task.\n" * 42_000
-    api.script(report(), say("Over to you."))
+    api.script(report(summary='{"ok": true}'), say("Over to you."))
     dispatch("start", "-n", "chat", "--interactive", "--spec-file", "-", stdin=task)
     first = dispatch.wait("chat")
-    assert (first["status"], first["summary"]) == ("succeeded", "All done.")
+    assert (first["status"], first["summary"]) == ("succeeded", '{"ok": true}')
     assert task in api.requests[0].text
     assert "still running" in dispatch("clean", "chat", expect=1).stdout
     assert "needs a terminal" in dispatch.error("attach", "chat")

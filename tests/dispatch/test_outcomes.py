@@ -1,4 +1,7 @@
+import itertools
 import os
+import random
+import shlex
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +10,7 @@ import pytest
 from tests.support.api import call, fail, say
 from tests.support.dispatcher import Hold, find_process, processes_under, report
 from tests.support.sandbox import wait_for
+from unity_dispatch.hook import is_report
 
 # One command in the foreground, and one that has left the process tree.
 SLEEPS = call("Bash", command="(setsid sleep 7771 >/dev/null 2>&1 &); tail -f /dev/null")
@@ -20,7 +24,8 @@ def start_sleeping(dispatch, sandbox, api, *flags):
 
 
 def test_by_default_a_run_may_edit_commit_and_report(dispatch, repository, api):
-    summary = "Added `new.txt`; it's $(fine).\n\n- checked"
+    # Each line after the first makes the client override a permission rule.
+    summary = """Added `new.txt`; it's $(fine)!\n{"ok": true}\n=x ~[a] <1-5>\u00a0a\\ b \\\n""" + "long " * 5000 + "end"
     api.script(
         call("Write", file_path=str(repository / "new.txt"), content="new"),
         call("Bash", command="git add new.txt && git commit -q -m 'Add a file'"),
@@ -31,6 +36,20 @@ def test_by_default_a_run_may_edit_commit_and_report(dispatch, repository, api):
     entry = dispatch.run("edit")
     assert (entry["status"], entry["summary"]) == ("succeeded", summary)
     assert repository.git("log", "-1", "--format=%s") == "Add a file"
+
+
+def test_only_a_bare_report_is_let_through(sandbox):
+    """Whatever passes, Bash runs one `unity dispatch done` and nothing else."""
+    pieces = ["'", '"', "\n", "\nEND\n", "END", "\tEND", "\\", "\\\n", "$(other)", "`other`", "; other", "other", " "]
+    forms = ["--summary '{}'{}", "--summary-file - <<'END'\n{}\nEND{}", "--summary-file - <<END\n{}\nEND{}"]
+    generator = random.Random(5)
+    texts = ("".join(generator.choices(pieces, k=generator.randrange(5))) for _ in itertools.count())
+    made = [form.format(next(texts), next(texts)) for form in forms * 1000]
+    passed = [command for one in made if is_report(command := f"unity dispatch done --outcome failed {one}")]
+    script = "".join(f"eval {shlex.quote(command)}\n" for command in passed)
+    done = sandbox.run("bash", stdin=f'unity() {{ echo "$2"; }}; other() {{ echo other >&2; }}\n{script}')
+    assert len(passed) > 200
+    assert (done.stdout, done.stderr) == ("done\n" * len(passed), "")
 
 
 def test_the_first_report_stands(dispatch, api):

@@ -40,7 +40,10 @@ def test_a_request_that_makes_no_sense_is_a_wrong_call(flags, message):
 
 @pytest.mark.parametrize(
     "flag",
-    ["-p", "-rabc", "-c", "--resume=x", "--session-id", "--output-format=text", "--settings", "--bare", "--bg", "--"],
+    [
+        *("-p", "-rabc", "-c", "--resume=x", "--session-id", "--output-format=text", "--bg", "--"),
+        *("--settings", "--bare", "--setting-sources=user", "--restricted"),
+    ],
 )
 def test_flags_that_unity_owns_are_not_passed_on(flag):
     assert "cannot be passed to `claude`" in refusal("-p", "Task.", "--", "--effort", "low", flag)

@@ -4,6 +4,7 @@ from tests.support.api import call
 from tests.support.dispatcher import find_process, processes_under, report
 from tests.support.sandbox import wait_for
 from tests.support.servers import slurm_cluster
+from unity_dispatch import slurm
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
@@ -39,9 +40,13 @@ def test_a_job_is_queued_with_the_users_options_and_reports(dispatch, sandbox, a
     ]
 
 
-def test_a_job_that_is_cancelled_in_the_queue_reads_as_exited(dispatch, sandbox, gateway):
+def test_a_job_that_is_cancelled_in_the_queue_reads_as_exited(dispatch, sandbox, gateway, monkeypatch):
     job = dispatch.start("job", "--slurm", "--sbatch=--hold")["slurm_job"]
+    for name in ("HOME", "SLURM_CONF"):
+        monkeypatch.setenv(name, sandbox.env[name])
+    assert slurm.ended_lately([job], 3600) == set()
     sandbox.run("scancel", job)
+    assert slurm.ended_lately([job], 3600) == set()  # A poll spares the controller.
     assert dispatch.entry("job")["status"] == "exited"
     assert f"Slurm job {job} ended" in gateway.runs[0]["message"]
 

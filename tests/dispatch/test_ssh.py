@@ -1,11 +1,14 @@
+import os
 import shlex
+import signal
+import subprocess
 
 import pytest
 
 from tests.support.api import call, say
 from tests.support.client import Client
-from tests.support.dispatcher import Hold, report
-from tests.support.sandbox import wait_for
+from tests.support.dispatcher import Hold, find_process, processes_under, report
+from tests.support.sandbox import BIN, wait_for
 from unity_core.errors import UnityError
 from unity_dispatch import api as dispatch_api
 from unity_dispatch import ssh
@@ -37,6 +40,17 @@ def test_a_task_runs_on_the_host_and_every_command_follows_it(remote, dispatch, 
     assert remote.start("far", "-w", "~/work/app")["session"] == started["session"]
     assert remote.json("stop", "far")["status"] == "exited"
     assert remote("clean", "--all").stdout == "Cleaned far.\n"
+
+
+def test_a_wait_that_is_cut_off_does_not_use_up_the_outcome(remote, far, sandbox, api):
+    api.script(hold := Hold())
+    remote.start("job")
+    with subprocess.Popen([BIN / "unity", "dispatch", "wait", *remote.host], env=sandbox.env, process_group=0) as wait:
+        find_process(far.sandbox.root, "serve")
+        os.killpg(wait.pid, signal.SIGKILL)
+    hold.release()
+    wait_for(lambda: not processes_under(far.sandbox.root))
+    assert [[entry["name"] for entry in remote.json("wait")["settled"]] for _ in range(2)] == [["job"], []]
 
 
 def test_attach_opens_a_session_on_the_host(remote, far, api):

@@ -43,7 +43,7 @@ def test_a_task_is_never_taken_for_a_command(dispatch, api, task):
 def test_a_name_resumes_its_session_in_its_folder_and_another_name_is_isolated(dispatch, sandbox, repository, api):
     first = dispatch.run("login", "--group", "auth", "--model", "claude-sonnet-4-5", task="Remember kiwi.")
     api.script(call("Bash", command="pwd"))
-    started = dispatch.start("login", task="Now mango.", cwd=sandbox.repository("work/other"))
+    started = dispatch.start("login", task="Now mango.", cwd=sandbox.home)
     second = dispatch.wait("login")
     assert (second["session"], second["cwd"], second["group"]) == (first["session"], str(repository), "auth")
     assert "its own folder" in started["notes"][0]
@@ -55,6 +55,17 @@ def test_a_name_resumes_its_session_in_its_folder_and_another_name_is_isolated(d
     assert dispatch.run("other")["session"] != first["session"]
     assert "kiwi" not in api.requests[-1].text
     assert "works in" in dispatch.error("start", "-n", "login", "-p", "x", "-w", sandbox.home)
+
+
+def test_a_task_never_slips_into_another_project_that_has_the_name(dispatch, sandbox, repository, api):
+    office, stranger = sandbox.repository("work/office"), sandbox.repository("work/stranger")
+    first = dispatch.run("fix", "-w", repository, cwd=office)
+    refusal = dispatch.error("start", "-n", "fix", "-p", "Delete the old tests.", cwd=stranger)
+    assert f"add:  --cwd {repository}" in refusal
+    assert len(api.requests) == 1
+    for flags, caller in (((), repository), ((), office), (("--cwd", repository), stranger)):
+        assert dispatch.run("fix", *flags, cwd=caller)["session"] == first["session"]
+    assert dispatch.run("fix", "--new", cwd=stranger)["cwd"] == str(stranger)
 
 
 def test_new_resume_and_session_id_override_the_name(dispatch, sandbox, repository, api):
@@ -174,7 +185,12 @@ def test_a_client_that_cannot_start_is_an_error_and_the_task_is_saved(dispatch):
     assert "unknown option '--no-such-flag'" in message
     with open(message.rpartition("saved in ")[2].strip().rstrip(".")) as saved:
         assert saved.read() == "Precious words."
-    assert dispatch.run("bad")["status"] == "succeeded"
+    entry = dispatch.run("bad")
+    assert entry["status"] == "succeeded"
+
+    message = dispatch.error("start", "-n", "bad", "-p", "x", "--new", "--", "--append-system-prompt")
+    assert "argument missing" in message
+    assert entry["resume"] in message
 
 
 def test_what_is_missing_is_named_and_nothing_is_recorded(dispatch, sandbox, repository):

@@ -10,6 +10,7 @@ from tests.support.gateway import TOKEN
 from tests.support.servers import free_port
 from unity_core.errors import UnityError
 from unity_dispatch import webhook
+from unity_dispatch.records import RUN_VARIABLE
 
 
 def answered(dispatch, name):
@@ -19,8 +20,8 @@ def answered(dispatch, name):
 @pytest.fixture
 def settings(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for key in webhook.SETTINGS:
-        monkeypatch.delenv(f"UNITY_NOTIFY_{key.upper()}", raising=False)
+    for variable in (*webhook.VARIABLES.values(), RUN_VARIABLE):
+        monkeypatch.delenv(variable, raising=False)
     Path(webhook.settings_file()).parent.mkdir(parents=True)
     return Path(webhook.settings_file())
 
@@ -62,6 +63,16 @@ def test_the_token_is_in_no_process_and_no_file(dispatch, sandbox, api, gateway)
     assert sandbox.run("grep", "-rls", TOKEN, sandbox.home, expect=None).stdout == ""
     hold.release()
     assert answered(dispatch, "job")["state"] == "sent"
+
+
+def test_a_profile_does_not_put_the_token_back_and_a_session_can_dispatch_without_it(dispatch, sandbox, api, gateway):
+    sandbox.folder(".config/unity-workflow").write("notify.json", {"url": gateway.url})
+    for profile in (".bashrc", ".profile"):
+        (sandbox.home / profile).write_text(f"export UNITY_NOTIFY_TOKEN={TOKEN} FLAVOUR=kiwi\n")
+    api.script(call("Bash", command="env; unity dispatch -n child -p x"))
+    dispatch.run("job", "--allow", "Bash")
+    [(seen, _)] = next(request.tool_results for request in api.requests if request.tool_results)
+    assert ["FLAVOUR=kiwi" in seen, TOKEN in seen, "Started child" in seen] == [True, False, True]
 
 
 def test_retries_carry_one_key_so_the_agent_runs_once(dispatch, gateway):

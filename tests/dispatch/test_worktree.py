@@ -80,6 +80,13 @@ def test_a_worktree_with_commits_on_no_branch_is_kept(made):
         worktree.remove(made)
 
 
+def test_a_worktree_of_a_worktree_can_outlast_it(made):
+    parent, folder = made
+    child, cwd = worktree.create(str(folder), "child")
+    Folder(folder.sandbox, cwd).commit()
+    assert [worktree.remove(parent), worktree.remove(child)] == [None, "worktree-child"]
+
+
 def test_caches_and_copies_do_not_keep_a_worktree(made, repository):
     made, folder = made
     assert folder.read(".env") == "KEY=1\n"

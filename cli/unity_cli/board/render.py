@@ -25,14 +25,14 @@ from unity_hooks.guard.hook import LOG as GUARD_LOG
 
 PAGE = Path(__file__).with_name("page")
 STOPS_SHOWN = 50
-# Each costs two round trips to its host.
+# Each costs a round trip to its host.
 REMOTE_DETAILS_EXPORTED = 20
 
 
 def local_time(stamp: str | None) -> str:
     try:
         moment = datetime.fromisoformat(stamp or "").astimezone()
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return ""
     return f"{moment.day} {moment:%b, %H:%M}"
 
@@ -138,7 +138,10 @@ class Board:
 
     def _cached(self, name: str, stamp: object, context: Callable[[], dict[str, Any]]) -> Markup:
         if name not in self._rendered or self._rendered[name][0] != stamp:
-            self._rendered[name] = stamp, _render(name, **context())
+            try:
+                self._rendered[name] = stamp, _render(name, **context())
+            except OSError as error:  # The other parts can still be shown.
+                return Markup('<h2>{}</h2><p class="problem">{}</p>').format(name.title(), error)
         return self._rendered[name][1]
 
 

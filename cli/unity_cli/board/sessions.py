@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import time
 from collections import defaultdict
@@ -13,7 +12,6 @@ from typing import Any, TypeVar
 
 from unity_core.errors import UnityError
 from unity_core.project import Project
-from unity_core.session import Session
 from unity_dispatch import api
 from unity_dispatch.records import ACTIVE
 
@@ -37,11 +35,12 @@ class Sessions:
         self._asking: set[str] = set()
 
     def sidebar(self) -> View:
-        everything = api.list_dispatches()
-        shown, problems = [view for view in everything if self._belongs(view)], []
-        elsewhere = len(everything) - len(shown)
+        everything = api.list_dispatches(look_only=True)
+        shown = [view for view in everything if view["session"] and self._belongs(view)]
+        problems = [view["summary"] for view in everything if not view["session"]]  # Its record cannot be read.
+        elsewhere = len(everything) - len(shown) - len(problems)
         for host in self.hosts:
-            answer = self._from_host(host, partial(api.list_dispatches, host))
+            answer = self._from_host(host, partial(api.list_dispatches, host, look_only=True))
             if isinstance(answer, list):
                 shown += answer
             else:
@@ -64,22 +63,18 @@ class Sessions:
         }
 
     def detail(self, view: View) -> View:
-        def read() -> View:
-            messages = api.latest_messages(view["name"], MESSAGES_SHOWN, view["host"])
-            return {"spec": api.spec_of(view["name"], view["host"]), "messages": messages}
-
+        read = partial(api.conversation, view["name"], MESSAGES_SHOWN, view["host"])
         answer = self._from_host(view["key"], read) if view["host"] else _or_problem(read)
         if isinstance(answer, dict):
             return view | answer | {"problem": ""}
         return view | {"spec": "", "messages": [], "problem": answer or "Loading\N{HORIZONTAL ELLIPSIS}"}
 
     def _belongs(self, view: View) -> bool:
-        """It runs in this project, or one of this project's sessions started it."""
+        """It runs in this project, or was started from it."""
         return (
             self.every_project
-            or view["project"] == self.project.root
+            or self.project.root in (view["project"], view["started_from"])
             or Path(view["cwd"]).is_relative_to(self.project.root)
-            or bool(view["parent"] and os.path.isdir(Session(self.project, view["parent"]).folder))
         )
 
     def _from_host(self, question: str, ask: Callable[[], Answer]) -> Answer | str | None:

@@ -9,7 +9,8 @@ from typing import Any, BinaryIO
 import click
 
 from unity_cli.commands.dispatch import following, text
-from unity_cli.common import echo_json, json_option
+from unity_cli.common import current_project, echo_json, json_option
+from unity_core import git
 from unity_core.errors import UnityError
 from unity_dispatch import api
 
@@ -19,6 +20,11 @@ def _split_options(_ctx: click.Context, _param: click.Parameter, given: tuple[st
         return [word for options in given for word in shlex.split(options)]
     except ValueError as error:
         raise click.BadParameter(str(error)) from None
+
+
+def _caller_project() -> str | None:
+    project = current_project()
+    return project.root if project.installed or git.checkout_root(project.root) else None
 
 
 @click.command()
@@ -85,6 +91,7 @@ def start(
             name=f"task-{os.urandom(3).hex()}" if name is None else name,
             caller_cwd=os.getcwd(),
             caller_home=os.path.expanduser("~"),
+            caller_project=_caller_project(),
             cwd=cwd if host or not cwd else os.path.abspath(os.path.expanduser(cwd)),
             parent=following.calling_session() or None,
             allow=list(allow),
