@@ -98,3 +98,10 @@ def test_a_file_in_utf_16_is_refused_and_left_alone(repository):
     for command in (["next"], ["add", "two"]):
         assert "Save it as UTF-8" in repository.unity("tasks", *command, expect=1).stderr
     assert (repository / "docs/TODO.md").read_bytes() == content
+
+
+def test_the_users_words_may_start_with_a_dash(project):
+    for words in ("--verbose=2 is broken", "- the help is wrong"):
+        assert project.unity_json("tasks", "add", words, "--tier", "major")["text"] == words
+    assert project.unity_json("tasks", "block", "help", "-h or --help?")["blocked"] == "-h or --help?"
+    assert "No such option" in project.unity("tasks", "add", "--teir", expect=2).stderr

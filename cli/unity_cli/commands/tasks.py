@@ -18,6 +18,9 @@ from unity_core.ledger.model import Ledger, clip
 from unity_core.session import calling_session
 from unity_core.usage import timeline
 
+# The user's words may start with a dash, as in "--verbose is broken". A short option would be found inside them.
+FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
 tier_option = click.option("--tier", type=click.Choice(TIERS, case_sensitive=False), help="The tier.")
 note_option = click.option("--note", "notes", multiple=True, help="Text to keep under the task. Can be repeated.")
 
@@ -52,7 +55,7 @@ def next_(as_json: bool) -> None:
         click.echo("null" if as_json else _nothing_next(ledger))
 
 
-@tasks.command()
+@tasks.command(context_settings=FREE_TEXT)
 @click.argument("text")
 @tier_option
 @click.option("--parent", metavar="TASK", help="The task that this one is a part of.")
@@ -60,6 +63,8 @@ def next_(as_json: bool) -> None:
 @json_option
 def add(text: str, tier: str | None, parent: str | None, notes: tuple[str, ...], as_json: bool) -> None:
     """Add a task: a minor one, or one tier below its parent. With - as TEXT, read it from standard input."""
+    if text != "-" and text.startswith("-") and len(text.split()) == 1:
+        raise click.NoSuchOption(text)
     if text == "-":
         text = click.open_file("-", encoding="utf-8-sig", errors="replace").read()
     with _editing() as editor:
@@ -97,7 +102,7 @@ def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
             click.echo("A milestone has closed: archive it, report, and end your turn.", err=as_json)
 
 
-@tasks.command()
+@tasks.command(context_settings=FREE_TEXT)
 @click.argument("task")
 @click.argument("reason")
 @json_option

@@ -81,6 +81,7 @@ def test_finalized_only_grows(project):
         ("sed -i '/Old work/d; /crash/d' docs/TODO.md", FINALIZE),
         ("sed -i -e 's|Old|New|' -e 's/a\\/b/c/' docs/FINALIZED.md", KEEP),
         ("sed -i -e 's|Foo|Bar|g' -e 's/Baz/Qux/' docs/FINALIZED.md", []),
+        ("sed -i 's|" + "\\/" * 60 + "|&|' docs/TODO.md", []),
         ("perl -pi -e 's/Foo/Bar/' docs/*.md", []),
         ("for f in docs/*.md; do sed -i 's/[[:space:]]*$//' $f; done", []),
         ("cat docs/TODO.md > copy.md; cp docs/FINALIZED.md backup.md", []),
