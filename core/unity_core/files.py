@@ -74,11 +74,12 @@ def dump_json(value: object) -> bytes:
 
 
 def write_atomic(path: str, data: bytes | str, *, mode: int | None = None, durable: bool = False) -> None:
-    """Replace a file in one step. A symlink stays a link, and the file keeps its mode unless one is given."""
+    """Replace a file in one step. A symlink stays a link, and the file keeps its owner and, by default, its mode."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    if mode is None and os.path.exists(path):
-        mode = os.stat(path).st_mode & 0o7777
+    before = os.stat(path) if os.path.exists(path) else None
+    if mode is None and before:
+        mode = before.st_mode & 0o7777
     temp = f"{path}.{os.urandom(4).hex()}{TEMP_SUFFIX}"
     try:
         with open(
@@ -88,6 +89,11 @@ def write_atomic(path: str, data: bytes | str, *, mode: int | None = None, durab
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        if before and hasattr(os, "chown"):
+            try:  # Or root, in a container that mounts the project, would lock the user out of their own file.
+                os.chown(temp, before.st_uid, before.st_gid)
+            except OSError:
+                pass  # Only root may give a file away.
         if mode is not None:
             os.chmod(temp, mode)
         os.replace(temp, path)

@@ -7,8 +7,8 @@ import enum
 import glob
 import itertools
 import os
-from collections.abc import Collection
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from unity_core import files
@@ -16,7 +16,7 @@ from unity_core.errors import UnityError
 from unity_installer import gitignore, settings
 from unity_installer.blobs import OWNER_ONLY, Blob
 from unity_installer.merge import merge
-from unity_installer.target import Target, nearest_existing
+from unity_installer.target import Target
 
 
 class Kind(enum.StrEnum):
@@ -52,21 +52,21 @@ class Change:
         return cls(stored["path"], before, after, Kind(stored["kind"]))
 
 
-def set_aside(target: Target, path: str, mine: Blob, taken: Collection[str] = ()) -> Change:
+def set_aside(target: Target, path: str, mine: Blob) -> Change:
     """Put the user's version beside `path`, under a name that holds nothing else."""
     names = (f"{path}.mine" if number == 1 else f"{path}.{number}.mine" for number in itertools.count(1))
-    return Change(next(n for n in names if n not in taken and not os.path.lexists(target.root / n)), None, mine)
+    return Change(next(name for name in names if not os.path.lexists(target.root / name)), None, mine)
 
 
-def rebase(target: Target, change: Change, taken: Collection[str] = ()) -> list[Change]:
+def rebase(target: Target, change: Change) -> list[Change]:
     """The same change for the file as it is now, keeping whatever was done to it meanwhile."""
-    now = target.read(change.path)
+    now = target.read_unless_folder(change.path) if change.kind is Kind.TEXT else target.read(change.path)
     before, after = change.before, change.after
     if now == after:
         return []
     if now is None or now == before or change.kind is Kind.RECORD:
         return [replace(change, before=now)]
-    if before and now.data == before.data and after is None:
+    if before and after is None and now.plain == before.plain:
         return [replace(change, before=now)]
     if change.kind is Kind.IGNORE:
         old, new = (blob and gitignore.block_of(blob.data) for blob in (before, after))
@@ -79,16 +79,16 @@ def rebase(target: Target, change: Change, taken: Collection[str] = ()) -> list[
         merged, _ = settings.merge(present, *sides)
         after = now if merged == present else Blob(files.dump_json(merged), now.mode)
     elif after is None:
-        after = None if before and now.plain == before.plain else now
+        after = now
     elif merged_text := merge(before, now, after):
         after = merged_text
     else:
-        return [set_aside(target, change.path, now, taken), replace(change, before=now)]
+        return [set_aside(target, change.path, now), replace(change, before=now)]
     return [replace(change, before=now, after=after)] if after != now else []
 
 
 def check_writable(target: Target, changes: list[Change]) -> None:
-    for folder in {nearest_existing((target.root / change.path).resolve().parent) for change in changes}:
+    for folder in {next(filter(Path.is_dir, (target.root / change.path).resolve().parents)) for change in changes}:
         # Root may write anywhere, but a folder with no write bit was still made read-only on purpose.
         if not os.access(folder, os.W_OK | os.X_OK) or not folder.stat().st_mode & 0o222:
             raise UnityError(f"{folder} is read-only.", fix="Make it writable, or name another target.")
@@ -99,7 +99,7 @@ def write(target: Target, change: Change) -> None:
     for step in rebase(target, change):
         path = target.root / step.path
         if step.after:
-            mode = step.after.mode if step.before else step.after.mode & ~_umask(step)
+            mode = step.after.mode if step.before else step.after.mode & ~_umask(step.path)
             files.write_atomic(
                 str(path), step.after.data, mode=mode, durable=step.before is not None or is_mine(step.path)
             )
@@ -122,8 +122,8 @@ def remove_leftovers(target: Target, change: Change) -> None:
         os.unlink(leftover)
 
 
-def _umask(change: Change) -> int:
+def _umask(path: str) -> int:
     """What to take from a new file's mode. The user's own file keeps all of its."""
     mask = os.umask(0o777 & ~OWNER_ONLY)
     os.umask(mask)
-    return 0 if is_mine(change.path) else mask
+    return 0 if is_mine(path) else mask

@@ -14,6 +14,7 @@ from unity_core.options import OPTIONS
 from unity_core.options.option import Option
 from unity_core.options.workflow import MODES
 from unity_core.project import CONFIG, Project
+from unity_installer import wipe
 from unity_installer.backups import History, Run
 from unity_installer.blobs import Blob
 from unity_installer.changes import Change, Kind
@@ -65,7 +66,7 @@ def set_values(project: Project, values: Mapping[str, object]) -> Plan:
         plan = plan_install(target, record.template, config=config) if record else Plan()
         plan.changes.insert(0, Change(path, before, after, Kind.SETTINGS))
         # No backup, so that `unity rollback` still undoes the last update and leaves this choice alone.
-        history.perform(Run("change of settings", plan.changes, undoable=False))
+        wipe.perform_keeping_backup(history, Run("change of settings", plan.changes, undoable=False))
     return plan
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from unity_installer import client, settings
 from unity_installer.backups import History
 from unity_installer.blobs import read_blob
 from unity_installer.changes import Kind, is_mine
-from unity_installer.ignoring import private_patterns
+from unity_installer.ignoring import backstop, private_patterns
 from unity_installer.plan import Action, plan_install
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, load_record
 from unity_installer.target import Target
@@ -78,9 +79,11 @@ def _record(target: Target) -> Iterator[Finding]:
         yield Finding("Unity is not installed here.", "unity install (after a wipe, `unity rollback` first)")
         return
     plan = plan_install(target, record.template)
-    fix = "unity install" if record.template.shared and not target.read(f".claude/{LOCAL_SETTINGS}") else REPAIR
+    # In a team, `unity install` mends this machine's files without moving everyone to a newer template.
+    machines_own = (f".claude/{LOCAL_SETTINGS}", backstop(target).path) if record.template.shared else ()
     for change in plan.changes:
         if change.kind is not Kind.RECORD and not is_mine(change.path):
+            fix = "unity install" if change.path in machines_own else REPAIR
             yield Finding(f"{change.path} is {'out of step with the record' if change.before else 'missing'}.", fix)
     for outcome in plan.outcomes:
         if outcome.action is Action.SKIPPED and outcome.path.removeprefix(".claude/").casefold() not in target.tracked:
@@ -93,7 +96,7 @@ def _leftovers(target: Target) -> Iterator[Finding]:
 
 
 def _ignore_rule(target: Target) -> Iterator[Finding]:
-    if not target.checkout or not target.claude.resolve().is_relative_to(target.checkout) or not target.claude.exists():
+    if not target.claude_checkout or not target.claude.exists():
         return
     record = load_record(target.claude)
     private = [
@@ -106,7 +109,7 @@ def _ignore_rule(target: Target) -> Iterator[Finding]:
         return (git.run(str(target.claude), "ls-files", "-z", *options, "--", *private) or "").split("\0")[:-1][:10]
 
     for name in listed("--cached"):
-        yield Finding(f"git tracks the private file .claude/{name}.", f"git rm --cached .claude/{name}")
+        yield Finding(f"git tracks the private file .claude/{name}.", f"git -C .claude rm --cached {shlex.quote(name)}")
     for name in listed("--others", "--exclude-standard"):
         yield Finding(f"git does not ignore the private file .claude/{name}.", REPAIR)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import shlex
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,8 @@ from unity_core.errors import UnityError
 from unity_core.project import CONFIG
 from unity_installer import client, environment, template, wipe, wiring
 from unity_installer.backups import History, Run
-from unity_installer.plan import Plan, plan_install
+from unity_installer.changes import is_mine
+from unity_installer.plan import Action, Plan, plan_install
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, Template, load_machine, load_record
 from unity_installer.remote import Progress
 from unity_installer.source import Source, choose_source, keep_login
@@ -89,9 +91,14 @@ def install(request: Request) -> Result:
                 notes += [f"Finished an interrupted {run.command}." for run in finished]
                 result.plan = plan()  # Again: another run may have had its turn meanwhile.
                 _perform(history, Run(request.command, result.plan.changes), notes)
+                for run in finished:
+                    _tell_conflicts(run, result.plan)
         if source and source.chosen:
             keep_login(source)
         _seed_memory(result)
+    # A team's recorded commit may be older than the tool; only the source can say that there is something newer.
+    if source and template.has_newer_hooks(wanted):
+        result.warnings.append(f"The source has newer hooks than this tool. Get them with:  {_upgrade_command(wanted)}")
     _advise(result, request)
     return result
 
@@ -131,16 +138,18 @@ def _upgrade_command(wanted: Template) -> str:
 
 
 def _perform(history: History, run: Run, notes: list[str]) -> None:
-    if not run.changes:
-        return
-    lost = wipe.lost_files(history)
-    run.after_wipe = bool(lost)
-    history.perform(run)
-    if missing := [path for path in lost if not (history.target.root / path).exists()]:
+    if run.changes and (missing := wipe.perform_keeping_backup(history, run)):
         notes.append(
             f".claude/ was wiped since the last run. A backup holds files that are now missing, such as {missing[0]}; "
             "`unity rollback` brings them back."
         )
+
+
+def _tell_conflicts(interrupted: Run, plan: Plan) -> None:
+    """The run that set these files aside never got to say so."""
+    for beside, change in itertools.pairwise(interrupted.changes):
+        if is_mine(beside.path) and beside.after and beside.path.startswith(change.path):
+            plan.tell(change.path, Action.CONFLICT, f"yours is now {beside.path}")
 
 
 def _seed_memory(result: Result) -> None:
@@ -157,8 +166,6 @@ def _advise(result: Result, request: Request) -> None:
         result.notes.append(f"The source changed from {old} to {new}.")
     if before and before.ref and now.ref and before.ref != now.ref:
         result.notes.append(f"The ref changed from {before.ref} to {now.ref}.")
-    if template.has_newer_hooks(now):
-        result.warnings.append(f"The source has newer hooks than this tool. Get them with:  {_upgrade_command(now)}")
     if not result.plan.changes and request.command != "install":
         return
     if target.checkout != target.root:

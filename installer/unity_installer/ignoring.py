@@ -45,40 +45,49 @@ UNHIDE = "!/.claude/"
 
 
 def private_patterns(shared: bool) -> list[str]:
-    return [pattern for pattern in PRIVATE if not (shared and pattern == CONFIG)] + [".gitignore"]
+    """With no final slash, which would miss a folder that is a symlink."""
+    return [pattern.rstrip("/") for pattern in PRIVATE if not (shared and pattern == CONFIG)] + [".gitignore"]
+
+
+def _private_examples(shared: bool) -> list[str]:
+    return [pattern.replace("*", "x").replace("/", "/x") for pattern in PRIVATE if not (shared and pattern == CONFIG)]
 
 
 def ignores_everything(target: Target) -> bool:
     """Once Unity has hidden the whole folder, force-adding one file must not expose the rest."""
     block = gitignore.block_of(_content(target, ROOT_FILE)) or ()
-    return not target.tracked or any(rule.rstrip("/") == ROOT.prefix for rule in block)
+    hidden = target.claude_checkout == target.checkout and any(rule.rstrip("/") == ROOT.prefix for rule in block)
+    return hidden or not target.tracked
 
 
 def backstop(target: Target) -> IgnoreFile:
     """The ignore file that no checkout can take away."""
-    if target.checkout and (".gitignore" in target.tracked or (target.root / INNER_FILE).is_symlink()):
-        folder = gitignore.escape((target.root / ".claude").relative_to(target.checkout).as_posix())
-        return IgnoreFile(Path(os.path.relpath(_exclude_file(target), target.root)).as_posix(), f"/{folder}")
+    checkout = target.claude_checkout
+    if checkout and (".gitignore" in target.tracked or (target.root / INNER_FILE).is_symlink()):
+        prefix = "".join(f"/{gitignore.escape(part)}" for part in target.real_claude.relative_to(checkout).parts)
+        return IgnoreFile(Path(os.path.relpath(_exclude_file(checkout), target.root)).as_posix(), prefix)
     return IgnoreFile(INNER_FILE, "")
 
 
 def plan_ignores(target: Target, shared: bool, framework: Collection[str], former: Collection[str]) -> list[Change]:
     """The backstop's change, then the one to the project's own file."""
+    _refuse_exposure(target, shared)
+    probes = [name for name in (*sorted(framework), RECORD) if name.casefold() not in target.tracked]
     if shared:
-        patterns, probes = private_patterns(shared), []
+        patterns = private_patterns(shared)
     elif ignores_everything(target):
-        patterns, probes = [EVERYTHING], [*framework, RECORD, ".env", "any-other-file"]
+        patterns = [EVERYTHING]
     else:
-        probes = [name for name in (*sorted(framework), RECORD) if name.casefold() not in target.tracked]
         patterns = [*private_patterns(shared), *map(gitignore.escape, probes)]
-        probes += [pattern.replace("*", "x").replace("/", "/x") for pattern in PRIVATE]
-    known = [*framework, *former]
-    linked = target.claude.is_symlink()
-    changes = [block_change(target, backstop(target), backstop(target).rules(patterns, linked=linked), known)]
+    known, inner = [*framework, *former], backstop(target)
+    changes = [block_change(target, inner, inner.rules(patterns), known)]
 
     if (target.root / ROOT_FILE).is_symlink():
         return changes  # Git does not follow it.
-    rules = [UNHIDE] * shared + ROOT.rules(patterns, linked=linked)
+    if not shared and target.claude_checkout != target.checkout:
+        patterns = [EVERYTHING]  # What is tracked there is another repository's.
+    probes += _private_examples(shared) + ["any-other-file"] * (patterns == [EVERYTHING])
+    rules = [UNHIDE] * shared + ROOT.rules(patterns, linked=target.claude.is_symlink())
     root = block_change(target, ROOT, rules, known)
     if shared and root.after and _ignored(target, root.after.data, [RECORD]):
         raise UnityError(
@@ -108,7 +117,21 @@ def plan_release(target: Target, record: Record | None, remaining: Collection[st
 
 
 def _is_private(name: str, shared: bool) -> bool:
-    return any(fnmatch(name, f"{rule}*" if rule.endswith("/") else rule) for rule in private_patterns(shared))
+    return any(fnmatch(name, rule) or name.startswith(f"{rule}/") for rule in private_patterns(shared))
+
+
+def _refuse_exposure(target: Target, shared: bool) -> None:
+    """A `!` rule in a tracked `.claude/.gitignore` beats every file that Unity may write."""
+    if ".gitignore" not in target.tracked or b"!" not in _content(target, INNER_FILE):
+        return
+    check = ["check-ignore", "--no-index", "--verbose", "--stdin", "-z"]
+    fields = (git.run(str(target.real_claude), *check, stdin="\0".join(_private_examples(shared))) or "").split("\0")
+    for file, rule, name in zip(fields[0::4], fields[2::4], fields[3::4], strict=False):
+        if rule.startswith("!") and Path(target.claude_checkout or "", file) == target.real_claude / ".gitignore":
+            raise UnityError(
+                f"The rule {rule} in {INNER_FILE} would let git pick up the private file .claude/{name}.",
+                fix="Narrow that rule, then run the command again.",
+            )
 
 
 def block_change(target: Target, file: IgnoreFile, rules: list[str], framework: Collection[str]) -> Change:
@@ -127,8 +150,8 @@ def _content(target: Target, path: str) -> bytes:
     return blob.data if blob else b""
 
 
-def _exclude_file(target: Target) -> Path:
-    return target.root / (git.run(str(target.root), "rev-parse", "--git-path", "info/exclude") or "").rstrip("\n")
+def _exclude_file(checkout: Path) -> Path:
+    return checkout / (git.run(str(checkout), "rev-parse", "--git-path", "info/exclude") or "").rstrip("\n")
 
 
 def _ignored(target: Target, root_rules: bytes, names: list[str]) -> bool:
@@ -145,7 +168,7 @@ def _ignored(target: Target, root_rules: bytes, names: list[str]) -> bool:
         for parent in inside.parents:
             if (top / parent / ROOT_FILE).is_file():
                 Path(copy, parent, ROOT_FILE).write_bytes((top / parent / ROOT_FILE).read_bytes())
-        excludes = _exclude_file(target) if target.checkout and target.root.exists() else os.devnull
+        excludes = _exclude_file(target.checkout) if target.checkout else os.devnull
         paths = [".claude"] if target.claude.is_symlink() else [f".claude/{name}" for name in names]
         check = ["-c", f"core.excludesFile={excludes}", "check-ignore", "--no-index", "--stdin", "-z"]
         return (git.run(str(Path(copy, inside)), *check, stdin="\0".join(paths)) or "").count("\0") == len(paths)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import enum
 import json
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from unity_core import files, laws
 from unity_core.config import Config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, RECORD
 from unity_installer import environment, ignoring, settings, wiring
-from unity_installer.blobs import OWNER_ONLY, Blob, same_text
+from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob, same_text
 from unity_installer.changes import Change, Kind, set_aside
 from unity_installer.merge import merge
 from unity_installer.record import (
@@ -90,14 +91,15 @@ def plan_install(
             machine.originals.setdefault(change.path, change.before.to_json() if change.before else None)
 
     # Files before the settings that may name them, and retired files after.
+    last = _removals_that_can_wait(framework.changes)
     if not machine_only:
-        plan.changes += [change for change in framework.changes if change.after]
+        plan.changes += [change for change in framework.changes if change.path not in last]
         plan.outcomes += framework.outcomes
         plan.add(project_file)
     plan.add(local_file)
     plan.add(_bookkeeping(target, MACHINE, machine.to_blob()))
     if not machine_only:
-        plan.changes += [change for change in framework.changes if not change.after]
+        plan.changes += [change for change in framework.changes if change.path in last]
         for change in root_ignore:
             plan.add(change)
         if template.shared and template.source and is_local(template.source):
@@ -117,10 +119,8 @@ def strict_config(blob: Blob | None) -> Config:
 def settings_change(path: str, before: Blob | None, result: settings.Settings) -> Change:
     if result == settings.parse(before, path):
         return Change(path, before, before, Kind.SETTINGS)
-    fresh = (
-        Blob(files.dump_json(result), OWNER_ONLY) if path.endswith(LOCAL_SETTINGS) else Blob(files.dump_json(result))
-    )
-    return Change(path, before, replace(fresh, mode=before.mode) if before else fresh, Kind.SETTINGS)
+    mode = before.mode if before else OWNER_ONLY if path.endswith(LOCAL_SETTINGS) else PLAIN
+    return Change(path, before, Blob(files.dump_json(result), mode), Kind.SETTINGS)
 
 
 def _refuse_tracked(target: Target, shared: bool) -> None:
@@ -128,7 +128,7 @@ def _refuse_tracked(target: Target, shared: bool) -> None:
         if name in target.tracked:
             raise UnityError(
                 f"git tracks .claude/{name}, which Unity would fill with what is true of this machine only.",
-                fix=f"Untrack it (the file stays):  git rm --cached .claude/{name}",
+                fix=f"Untrack it (the file stays):  git -C .claude rm --cached {name}",
             )
 
 
@@ -147,27 +147,27 @@ def _plan_framework(
     target: Target, plan: Plan, machine: Machine, wanted: dict[str, Blob], written: dict[str, Blob], shared: bool
 ) -> dict[str, Blob]:
     """Gives the files that are Unity's afterwards."""
-    now_written = {}
+    untouchable = frozenset() if shared else target.tracked
     folded = {name.casefold(): name for name in wanted}
-    for name in sorted(wanted.keys() | written.keys()):
-        path, fresh, base = f".claude/{name}", wanted.get(name), written.get(name)
-        if obstacle := "git tracks it" if not shared and name.casefold() in target.tracked else target.obstacle(name):
-            if fresh:
-                plan.tell(path, Action.SKIPPED, obstacle)
+    for name in sorted(written.keys() - wanted.keys()):
+        path = f".claude/{name}"
+        if name.casefold() in untouchable or target.obstacle(name) or not (mine := target.read(path)):
             continue
-        mine = target.read(path)
-        if fresh is None:
-            successor = target.claude / folded.get(name.casefold(), name)
-            if mine is None or (
-                name.casefold() in folded and successor.exists() and successor.samefile(target.root / path)
-            ):
-                continue  # Gone already, or renamed in case only on a system that ignores case.
-            if same_text(mine, base):
-                plan.add(Change(path, mine, None))
-            else:
-                plan.tell(path, Action.KEPT, "retired from the template, but you edited it")
+        successor = target.claude / folded.get(name.casefold(), name)
+        if name.casefold() in folded and successor.exists() and successor.samefile(target.root / path):
+            continue  # Renamed in case only, on a system that ignores case.
+        if same_text(mine, written[name]):
+            plan.add(Change(path, mine, None))
+        else:
+            plan.tell(path, Action.KEPT, "retired from the template, but you edited it")
+
+    now_written, leaving = {}, {target.root / change.path for change in plan.changes}
+    for name, fresh in sorted(wanted.items()):
+        path, base = f".claude/{name}", written.get(name)
+        if obstacle := "git tracks it" if name.casefold() in untouchable else target.obstacle(name, leaving):
+            plan.tell(path, Action.SKIPPED, obstacle)
             continue
-        now_written[name] = fresh
+        mine, now_written[name] = target.read_unless_folder(path), fresh
         if mine is None:
             plan.add(Change(path, None, fresh), Action.RESTORED if base else Action.ADDED)
         elif not (merged := merge(base, mine, fresh)):
@@ -183,6 +183,14 @@ def _plan_framework(
         else:
             plan.add(Change(path, mine, merged), Action.MERGED, "your edits are kept")
     return now_written
+
+
+def _removals_that_can_wait(changes: list[Change]) -> set[str]:
+    """All but those that make way: for a folder where a file was, or the reverse."""
+    written = {PurePosixPath(change.path) for change in changes if change.after}
+    folders = {folder for path in written for folder in path.parents}
+    removed = (PurePosixPath(change.path) for change in changes if not change.after)
+    return {str(path) for path in removed if path not in folders and written.isdisjoint(path.parents)}
 
 
 def _plan_settings(

@@ -81,8 +81,11 @@ def fetched(source: Source, revision: Revision, progress: Progress, *folders: st
         # Read from the object store: a checkout would run the user's filters and convert line endings.
         with Repo(store, expand_vars=False) as repository:
             commit = repository.commit(repository.git.rev_parse("FETCH_HEAD^{commit}"))
-            tops = [item for item in commit.tree if not folders or item.name in folders]
-            items = [item for top in tops for item in (top.traverse() if top.type == "tree" else [top])]
+            try:
+                tops = [item for item in commit.tree if not folders or item.name in folders]
+                items = [item for top in tops for item in (top.traverse() if top.type == "tree" else [top])]
+            except ValueError as error:  # GitPython's word on a name such as `.git` or `..`.
+                raise UnityError(f"{source.name} holds a path that is not allowed: {error}") from None
             blobs = [item for item in items if isinstance(item, Blob)]
             if sum(blob.size for blob in blobs) > MAX_TREE_BYTES:
                 raise UnityError(f"{source.name} holds more than the limit of {MAX_TREE_BYTES >> 20} MB.")
@@ -134,6 +137,8 @@ def _wait(process: subprocess.Popen[bytes], source: Source, deadline: float, pro
 def _unreachable(source: Source, cause: str) -> UnityError:
     if "not our ref" in cause or "unadvertised object" in cause:
         return UnityError(f"{source.name} does not offer that commit.", fix="Check the id, or name a branch or tag.")
+    if "No space left on device" in cause:
+        return UnityError(f"There is no space left in {tempfile.gettempdir()}.", fix="Free some, then try again.")
     if re.search(r"could not read (Username|Password)|Authentication failed|Permission denied \(", cause):
         return UnityError(
             f"{source.name} wants credentials, and Unity never prompts for them: {cause}",

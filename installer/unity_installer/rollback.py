@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG
@@ -11,7 +12,7 @@ from unity_installer.backups import History, Run, load_run
 from unity_installer.blobs import Blob, read_blob
 from unity_installer.changes import Kind, is_mine, rebase
 from unity_installer.plan import Action, Plan, plan_install, strict_config
-from unity_installer.record import load_record
+from unity_installer.record import load_machine, load_record
 from unity_installer.target import Target, open_target
 from unity_installer.uninstall import remaining_after
 
@@ -34,7 +35,10 @@ def rollback(named: str | None) -> Undone:
         if any(run.undoes for run in interrupted):
             return Undone(target, "Finished an interrupted rollback")
         if not (finished := history.finished()):
-            raise UnityError(f"There is no run to undo in {target.root}.")
+            raise UnityError(
+                f"There is no run to undo in {target.root}.",
+                fix=f"The backups of a project that has moved are in {history.folder.parent}.",
+            )
         run = load_run(finished[-1])
         if wipe.lost_files(history):
             return _after_wipe(history, run, "Bring the framework up to date with:  unity install")
@@ -73,11 +77,17 @@ def _follow_config(history: History, config: Blob | None) -> None:
 
 def _plan_reversal(target: Target, run: Run) -> Plan:
     plan = Plan()
+    shared = load_machine(target.claude).shared or load_machine(run.staged / ".claude").shared
+    untouchable = set() if shared else {f".claude/{name}" for name in target.tracked}
+    leaving: set[Path] = set()
     for change in (each.reversed() for each in reversed(run.changes)):
-        name = change.path.removeprefix(".claude/")
-        if change.kind is Kind.TEXT and (obstacle := target.obstacle(name)):
+        if change.path.casefold() in untouchable:
+            plan.tell(change.path, Action.SKIPPED, "git tracks it")
+            continue
+        if change.kind is Kind.TEXT and (obstacle := target.obstacle(change.path.removeprefix(".claude/"), leaving)):
             raise UnityError(f"{change.path} cannot be put back: {obstacle}.", fix="Move it aside, then try again.")
         steps = rebase(target, change)
+        leaving |= {target.root / step.path for step in steps if not step.after}
         if len(steps) == 2:
             plan.changes.append(steps[0])
             plan.add(steps[1], Action.CONFLICT, f"yours is now {steps[0].path}")

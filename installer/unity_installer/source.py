@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -15,6 +15,7 @@ from unity_installer.environment import load_tool, tool_folder
 
 VARIABLE = "UNITY_REPO_URL"
 _URL = re.compile(r"(?P<scheme>[a-z][a-z0-9+.-]*)://(?:(?P<login>.*)@)?(?P<place>[^?]*)(?P<query>\?.*)?", re.I | re.S)
+_LOGIN_WITHOUT_SCHEME = re.compile(r"[^/\\@]+:[^/\\@]+@")
 _SCP_STYLE = re.compile(r"[^/\\]{2,}:")
 
 
@@ -26,6 +27,8 @@ class Source:
     @classmethod
     def parse(cls, text: str, *, chosen: bool = False, base: str = "") -> Source:
         text = text.strip().removeprefix("git+")
+        if _LOGIN_WITHOUT_SCHEME.match(text):
+            raise UnityError("The source has a login but no scheme.", fix="Begin it with https://.")
         if text.startswith("-") or not text.isprintable():
             raise UnityError(f"{cls(text).name!r} is not the URL or path of a git repository.")
         if not _URL.fullmatch(text) and not _SCP_STYLE.match(text):
@@ -65,18 +68,31 @@ def is_local(url: str) -> bool:
 def choose_source(named: str | None, chosen_earlier: str | None) -> Source | None:
     if text := named or os.environ.get(VARIABLE, "").strip():
         return Source.parse(text, chosen=True)
-    remembered = load_tool().get("source")
     if chosen_earlier:
-        with_token = files.read_state(_logins_file()).get(chosen_earlier)
-        return Source.parse(with_token or chosen_earlier, chosen=True)
-    return Source.parse(remembered) if remembered else None
+        return with_login(Source.parse(chosen_earlier, chosen=True))
+    return _remembered()
+
+
+def with_login(source: Source) -> Source:
+    """A project remembers only the name of its source; the token is kept with the user's own files."""
+    remembered = _remembered()
+    logins = ({remembered.name: remembered.url} if remembered else {}) | files.read_state(_logins_file())
+    return replace(source, url=logins.get(source.url, source.url))
 
 
 def keep_login(source: Source) -> None:
-    """A project remembers only the name of its source, so the token is kept with the user's own files."""
-    logins = files.read_state(_logins_file())
-    if source.name != source.url != logins.get(source.name):
-        files.write_atomic(_logins_file(), files.dump_json(logins | {source.name: source.url}), mode=OWNER_ONLY)
+    """Call it once the source has answered. One that needed no token, or the bootstrap's, drops an earlier token."""
+    remembered, logins = _remembered(), files.read_state(_logins_file())
+    kept = {name: url for name, url in logins.items() if name != source.name}
+    if source.url not in (source.name, remembered and remembered.url):
+        kept[source.name] = source.url
+    if kept != logins:
+        files.write_atomic(_logins_file(), files.dump_json(kept), mode=OWNER_ONLY)
+
+
+def _remembered() -> Source | None:
+    url = load_tool().get("source")
+    return Source.parse(url) if url else None
 
 
 def _logins_file() -> str:

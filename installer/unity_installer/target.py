@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -26,55 +27,68 @@ class Target:
         self.root = root
         self.claude = root / ".claude"
         self.project = Project(str(root))
-        checkout = git.checkout_root(str(root))
-        self.checkout = Path(checkout) if checkout else None
+        self.checkout = _checkout_of(root)
+        self.real_claude = _real(self.claude)
+        # Not the project's repository if `.claude` is a submodule, or a link into a repository of dotfiles.
+        self.claude_checkout = _checkout_of(self.real_claude)
 
     def read(self, path: str) -> Blob | None:
         return read_blob(self.root / path)
 
+    def read_unless_folder(self, path: str) -> Blob | None:
+        """For framework paths, where a template may put a file in place of a folder."""
+        return None if (self.root / path).is_dir() else self.read(path)
+
     @cached_property
     def tracked(self) -> frozenset[str]:
         """What git tracks in `.claude/`, in lower case, since on some systems that is the same file."""
-        real = self.claude.resolve()
-        if not self.checkout or not real.is_relative_to(self.checkout):
+        if not (checkout := self.claude_checkout):
             return frozenset()
-        prefix = f"{real.relative_to(self.checkout).as_posix()}/"
-        listed = git.run(str(self.checkout), "--literal-pathspecs", "ls-files", "-z", "--", prefix, timeout=120)
+        prefix = f"{self.real_claude.relative_to(checkout).as_posix()}/"
+        listed = git.run(str(checkout), "--literal-pathspecs", "ls-files", "-z", "--", prefix, timeout=120)
         if listed is None:
-            raise UnityError(
-                f"git cannot read the repository at {self.checkout}.", fix="Run `git status` there to see why."
-            )
-        return frozenset(name.removeprefix(prefix).casefold() for name in listed.split("\0") if name.startswith(prefix))
+            raise UnityError(f"git cannot read the repository at {checkout}.", fix="Run `git status` there to see why.")
+        names = (name for name in listed.split("\0")[:-1] if prefix == "./" or name.startswith(prefix))
+        return frozenset(name.removeprefix(prefix).casefold() for name in names)
 
-    def obstacle(self, name: str) -> str | None:
-        """Why Unity cannot own this path in `.claude/`, if it cannot."""
+    def obstacle(self, name: str, leaving: Collection[Path] = ()) -> str | None:
+        """Why Unity cannot own this path in `.claude/`, if it cannot, once the files in `leaving` are gone."""
         path = self.claude / name
         if path.is_symlink():
             return "it is a symlink"
-        if not path.resolve().is_relative_to(self.claude.resolve()):
+        if not _real(path).is_relative_to(self.real_claude):
             return "its folder links to a place outside .claude/"
-        if path.exists() and not path.is_file():
+        if any((self.claude / folder / ".git").exists() for folder in Path(name).parents[:-1]):
+            return "its folder is a git repository of its own"
+        if path.exists() and not path.is_file() and not _empties(path, leaving):
             return "it is not a file"
-        if not nearest_existing(path.parent).is_dir():
+        if not (above := nearest_existing(path.parent)).is_dir() and above not in leaving:
             return "a file has its folder's name"
         return None
 
     def walk(self) -> Iterator[str]:
-        """The files and links in `.claude/`, top level first, by path from the root."""
-        for folder, folders, names in os.walk(self.claude):
-            if folder == str(self.claude):
-                folders[:] = [name for name in folders if name not in LIVE_FOLDERS]
-            links = [name for name in folders if Path(folder, name).is_symlink()]
-            yield from (Path(folder, name).relative_to(self.root).as_posix() for name in sorted(names + links))
+        """The files and links in `.claude/`, by path from the root.
+
+        Level by level, so that one deep folder cannot crowd the rest out of a backup.
+        """
+        waiting = deque([self.claude])
+        while waiting:
+            for folder, folders, names in os.walk(waiting.popleft()):
+                skipped = (".git", *LIVE_FOLDERS) if folder == str(self.claude) else (".git",)
+                paths = [Path(folder, name) for name in sorted(folders) if name not in skipped]
+                folders.clear()
+                waiting += [path for path in paths if not os.path.islink(path)]
+                found = [Path(folder, name) for name in names if name != ".git"] + list(filter(os.path.islink, paths))
+                yield from (path.relative_to(self.root).as_posix() for path in sorted(found))
 
 
 def open_target(named: str | None) -> Target:
     if not shutil.which("git"):
         raise UnityError("Unity needs git, which is not on PATH.", fix="Install git, then run the command again.")
-    target = Target(Path(os.path.expanduser(named)).resolve() if named else _default_root())
-    users_own = {Path(client_config_dir()).resolve(), (Path.home() / ".claude").resolve()}
+    target = Target(_real(Path(os.path.expanduser(named))) if named else _default_root())
+    users_own = {_real(Path(client_config_dir())), _real(Path.home() / ".claude")}
     for path in (target.claude, target.claude / SETTINGS, target.claude / LOCAL_SETTINGS):
-        if path.resolve() in {*users_own, *(folder / SETTINGS for folder in users_own)}:
+        if _real(path) in {*users_own, *(folder / SETTINGS for folder in users_own)}:
             raise UnityError(
                 f"{path} is your global Claude Code configuration, not a project's.",
                 fix="Name a project folder, as in:  unity install ./my-project",
@@ -89,6 +103,23 @@ def open_target(named: str | None) -> Target:
 
 def nearest_existing(path: Path) -> Path:
     return next(place for place in (path, *path.parents) if os.path.lexists(place))
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises RuntimeError on a link that loops.
+
+
+def _checkout_of(folder: Path) -> Path | None:
+    checkout = git.checkout_root(str(folder))
+    return Path(checkout) if checkout else None
+
+
+def _empties(path: Path, leaving: Collection[Path]) -> bool:
+    """Whether it goes with these files: removing a file removes the folders that this leaves empty."""
+    if path in leaving:
+        return True
+    inside = list(path.iterdir()) if path.is_dir() and not path.is_symlink() else []
+    return bool(inside) and all(_empties(each, leaving) for each in inside)
 
 
 def _default_root() -> Path:

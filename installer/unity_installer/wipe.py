@@ -23,9 +23,27 @@ LASTING_DOT_FILES = (".env", ".session-usage.jsonl")
 def lost_files(history: History) -> list[str]:
     """If `.claude/` was wiped after the last run, the files of its backup that are missing now."""
     target, finished = history.target, history.finished()
-    if not finished or (target.root / MACHINE_FILE).exists() or (run := load_run(finished[-1])).command == "uninstall":
+    if not finished or (target.root / MACHINE_FILE).exists():
         return []
-    return [path for path in _staged(run) if not os.path.lexists(target.root / path)]
+    run = load_run(finished[-1])
+    staged = _staged(run)
+    missing = [path for path in staged if not os.path.lexists(target.root / path)]
+    if run.command == "uninstall":
+        # It removes the mark of a wipe itself, so the sign is that all it left is gone too.
+        removed = {change.path for change in run.changes if not change.after} | {INNER_FILE}
+        left = {
+            path for path in set(staged) - removed if path.removeprefix(".claude/").casefold() not in target.tracked
+        }
+        return missing if left and left.issubset(missing) else []
+    return missing
+
+
+def perform_keeping_backup(history: History, run: Run) -> list[str]:
+    """Perform a run so that it does not bury the backup of a wipe before it. Gives the files that are still lost."""
+    if lost := lost_files(history):
+        run.after_wipe = run.undoable = True
+    history.perform(run)
+    return [path for path in lost if not os.path.lexists(history.target.root / path)]
 
 
 def restore(target: Target, run: Run) -> Plan:

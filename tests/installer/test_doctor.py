@@ -32,6 +32,12 @@ def test_a_fresh_install_is_healthy(app, client):
     assert findings(app) == {}
 
 
+def test_mending_one_machine_does_not_move_the_team_on(repository, upstream):
+    repository.unity("install", "--shared")
+    lose_the_hook(repository)
+    assert [finding["fix"] for finding in findings(repository)["record"]] == ["unity install"]
+
+
 @pytest.mark.parametrize(
     ("damage", "check", "words"),
     [

@@ -108,7 +108,7 @@ def test_a_project_that_tracks_files_keeps_them_as_they_are(repository, upstream
 def test_a_tracked_local_settings_file_is_refused(repository, upstream):
     repository.write(".claude/settings.local.json", {})
     repository.commit()
-    assert "git rm --cached .claude/settings.local.json" in repository.unity("install", expect=1).stderr
+    assert "git -C .claude rm --cached settings.local.json" in repository.unity("install", expect=1).stderr
 
 
 def test_force_adding_one_file_does_not_expose_the_rest(app):
@@ -143,3 +143,38 @@ def test_sharing_is_refused_while_a_rule_hides_the_files(repository, upstream):
     before = picture(repository)
     assert "could not commit them" in repository.unity("install", "--shared", expect=1).stderr
     assert picture(repository) == before
+
+
+@pytest.mark.parametrize("holder", ["project", "dotfiles", "submodule"])
+def test_the_repository_that_really_holds_the_folder_keeps_its_files_and_sees_nothing_private(
+    repository, upstream, sandbox, holder
+):
+    holding = repository if holder == "project" else sandbox.repository("other")
+    inside = "" if holder == "submodule" else "conf/claude/"
+    for name in (".gitignore", "GUIDE.md"):
+        holding.write(f"{inside}{name}", "ours\n")
+    holding.commit()
+    if holder == "submodule":
+        repository.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", holding, ".claude")
+        holding = sandbox.folder("work/app/.claude")
+    else:
+        (repository / ".claude").symlink_to(holding / inside)
+    repository.commit()
+    assert "GUIDE.md (git tracks it)" in repository.unity("install").stdout
+    write_private_files(repository)
+    assert staged_by_add_all(holding) - {".gitignore"} == set() and repository.read(".claude/.gitignore") == "ours\n"
+    assert staged_by_add_all(repository) == {".gitignore"}
+
+
+def test_a_private_folder_that_is_a_link_is_hidden_too(repository, upstream, sandbox):
+    repository.unity("install", "--shared")
+    (repository / ".claude/user-context").symlink_to(sandbox.folder("context"))
+    assert ".claude/user-context" not in staged_by_add_all(repository)
+
+
+def test_a_tracked_rule_that_would_expose_a_private_file_is_named(repository, upstream):
+    repository.write(".claude/.gitignore", "*\n!.gitignore\n!*.md\n")
+    repository.commit()
+    assert "The rule !*.md in .claude/.gitignore" in repository.unity("install", expect=1).stderr
+    repository.write(".claude/.gitignore", "*\n!.gitignore\n!/TEAM.md\n")
+    repository.unity("install")

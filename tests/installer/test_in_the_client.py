@@ -65,3 +65,17 @@ def test_a_live_session_keeps_its_guard_through_an_update(app, upstream, client,
     before, (refusal, refused), after = api.requests[-1].tool_results
     assert (before, after) == (("before", False), ("after", False))
     assert refused and "Unity" in refusal and app.read(".claude/GUIDE.md") == "new\n"
+
+
+def test_each_documented_way_out_works_when_the_hook_program_is_missing(project, client, api):
+    def shell_works(*flags):
+        api.script(call("Bash", command="echo ok"))
+        client.ask(project, "hello", *flags)
+        return api.requests[-1].tool_results == [("ok", False)]
+
+    local = ".claude/settings.local.json"
+    project.write(local, project.read(local).replace("/unity-hook", "/gone/unity-hook"))
+    assert not shell_works()
+    assert shell_works("--settings", '{"disableAllHooks": true}')
+    project.unity("install")
+    assert shell_works() and "/gone/" not in project.read(local)

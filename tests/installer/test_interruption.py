@@ -114,3 +114,9 @@ def test_no_interruption_loses_anything_and_the_next_run_finishes(
         notes = {path: file for path, file in picture(sandbox.home / ".claude").items() if path.endswith(".md")}
         assert notes == {path: file for path, file in memory.items() if path.endswith(".md")}, step
     assert step > 15
+
+
+def test_the_run_that_finishes_an_interrupted_one_names_its_mine_files(repository, upstream, sandbox, in_sandbox):
+    repository.write(".claude/GUIDE.md", "my way\n")
+    stop_at(0, "kill", repository / ".claude/rules", lambda: update(repository))
+    assert "yours is now .claude/GUIDE.md.mine" in repository.unity("install").stdout

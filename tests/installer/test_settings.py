@@ -1,4 +1,5 @@
 import json
+import os
 import random
 
 import pytest
@@ -148,3 +149,11 @@ def test_any_run_of_merges_ends_with_exactly_the_users_settings():
             assert settings.entries(current) == wanted | settings.entries(own)
             assert settings.merge(current, owned, wanted) == (current, owned)
         assert settings.merge(current, owned, {})[0] == own
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root may give a file away")
+def test_a_run_as_root_leaves_the_users_files_theirs(app, upstream):
+    os.chown(path := app / ".claude/settings.local.json", 1234, 1234)
+    upstream.publish({"settings.json": {"permissions": {"allow": ["Bash(ls)"]}}})
+    app.unity("update")
+    assert "Bash(ls)" in path.read_text() and (path.stat().st_uid, path.stat().st_gid) == (1234, 1234)

@@ -149,3 +149,42 @@ def test_a_token_is_used_again_but_never_printed_or_put_in_the_project(repositor
 )
 def test_a_sources_name_has_no_secret(url, name):
     assert Source.parse(url).name == name
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["install", f"https://{TOKEN}@127.0.0.1/x"],
+        ["install", "main", f"https://me:{TOKEN}@127.0.0.1/x"],
+        ["upgrade", f"me:{TOKEN}@127.0.0.1/x"],
+        ["install", "--source", f"me:{TOKEN}@127.0.0.1/x"],
+    ],
+)
+def test_a_url_in_the_wrong_place_or_form_is_refused_without_its_token(repository, upstream, arguments):
+    before, done = picture(repository), repository.unity(*arguments, expect=None)
+    assert done.returncode and "source" in done.stderr and TOKEN not in done.stdout + done.stderr
+    assert picture(repository) == before
+
+
+def test_a_teams_update_uses_the_token_that_the_bootstrap_remembered(repository, upstream, server, sandbox):
+    remembered = {"source": f"http://me:{TOKEN}@{server.place}"}
+    sandbox.folder(".local/share/unity-workflow/tool").write("tool.json", remembered)
+    repository.unity("install", "--shared")
+    assert repository.unity_json("update")["source"] == f"http://{server.place}"
+    assert TOKEN not in repr(picture(repository))
+
+
+def test_a_kept_token_is_dropped_once_the_source_works_without_it(repository, upstream, server, sandbox):
+    repository.unity("install", "--source", f"http://me:{TOKEN}@{server.place}")
+    repository.git("config", "--global", "credential.helper", f"!printf 'username=me\\npassword={TOKEN}\\n'; true")
+    repository.unity("update", "--source", f"http://{server.place}")
+    assert TOKEN not in repr(picture(sandbox.home / ".local"))
+
+
+def test_a_template_cannot_bring_a_git_folder(repository, upstream):
+    blob = upstream.git("hash-object", "-w", "--stdin", stdin="[core]\n")
+    inner = upstream.git("mktree", stdin=f"100644 blob {blob}\tconfig\n")
+    template = upstream.git("mktree", stdin=f"040000 tree {inner}\t.git\n{upstream.git('ls-tree', 'HEAD:template')}\n")
+    top = upstream.git("mktree", stdin=f"040000 tree {template}\ttemplate\n")
+    upstream.git("update-ref", "HEAD", upstream.git("commit-tree", "-m", "Add a folder", top))
+    assert "a path that is not allowed" in repository.unity("install", expect=1).stderr

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.sandbox import BIN, Folder
 from tests.support.upstream import GUIDE, picture
+from unity_installer.backups import EXTRA_FILES
 
 LOCAL = ".claude/settings.local.json"
 PERSONAL = {".env": "KEY=1\n", "user-context/me.md": "me\n", "commands/own.md": "own\n", "GUIDE.md": GUIDE + "more\n"}
@@ -165,3 +166,43 @@ def test_a_strict_umask_is_honoured_and_rollback_still_removes_everything(reposi
     assert (repository / ".claude/settings.json").stat().st_mode & 0o777 == 0o600
     repository.unity("rollback")
     assert picture(repository) == before
+
+
+def test_a_wipe_after_an_uninstall_is_still_a_wipe(app):
+    app.write(".claude/.env", "KEY=1\n")
+    app.unity("uninstall")
+    app.git("clean", "-qfdx")
+    app.unity("rollback")
+    assert app.read(".claude/.env") == "KEY=1\n"
+    assert ".claude" not in app.git("status", "--porcelain")
+
+
+def test_a_change_of_settings_after_a_wipe_does_not_bury_the_backup(repository, upstream):
+    repository.write(".claude/.env", "KEY=1\n")
+    repository.unity("install", "--shared")
+    repository.commit()
+    repository.git("clean", "-qfdx")
+    repository.unity("config", "set", "privacy", "false")
+    repository.unity("rollback")
+    assert repository.read(".claude/.env") == "KEY=1\n"
+
+
+def test_a_deep_folder_does_not_crowd_other_files_out_of_the_backup(repository, upstream):
+    for name in ("a", "z"):
+        repository.write(f".claude/{name}/own.md", "own\n")
+        for number in range(EXTRA_FILES):
+            repository.write(f".claude/{name}/node_modules/{number}", "")
+    repository.unity("install")
+    repository.git("clean", "-qfdx")
+    repository.unity("rollback")
+    assert repository.read(".claude/a/own.md") == repository.read(".claude/z/own.md") == "own\n"
+
+
+def test_rollback_leaves_alone_a_file_that_this_branch_tracks(app, upstream):
+    upstream.publish({"GUIDE.md": "new\n"})
+    app.unity("update")
+    app.write(".claude/GUIDE.md", "ours\n")
+    app.git("add", "-f", ".claude/GUIDE.md")
+    app.commit()
+    assert "GUIDE.md (git tracks it)" in app.unity("rollback").stdout
+    assert app.git("status", "--porcelain") == ""

@@ -69,13 +69,17 @@ def test_a_hand_copy_is_adopted_and_uninstall_puts_it_back(repository, upstream)
     assert after.pop(".claude/.gitignore") and after == before
 
 
-@pytest.mark.parametrize("obstacle", ["linked folder", "linked file", "folder", "file"])
+@pytest.mark.parametrize("obstacle", ["linked folder", "linked file", "folder", "file", "loop", "repository"])
 def test_unity_does_not_write_through_or_over_the_users_arrangements(repository, upstream, sandbox, obstacle):
     outside = sandbox.folder("outside")
     outside.write("go.md", "shared by my projects\n")
     commands = sandbox.folder("work/app/.claude") / "commands"
     if obstacle == "linked folder":
         commands.symlink_to(outside)
+    elif obstacle == "loop":
+        commands.symlink_to(commands)
+    elif obstacle == "repository":
+        outside = sandbox.repository("work/app/.claude/commands")
     elif obstacle == "file":
         commands.write_text("a file\n")
     else:
@@ -104,7 +108,22 @@ def test_update_says_when_the_source_has_newer_hooks(app, upstream, sandbox):
     upstream.write("hooks/unity_hooks/newer.py", "")
     upstream.commit()
     assert "newer hooks than this tool" in app.unity("update").stdout
-    assert "unity upgrade --source" in app.unity("update").stdout
+    assert "unity upgrade --source" in app.unity("update", "--shared").stdout
+    assert app.unity_json("install")["warnings"] == []  # A team's recorded commit says nothing of what is newer.
     upstream.write("pyproject.toml", '[project]\nversion = "0.0.1"\n')
     upstream.commit()
     assert app.unity_json("update")["warnings"] == []
+
+
+def test_a_file_becomes_a_folder_and_a_folder_a_file_in_one_update_and_back(app, upstream):
+    before = picture(app)
+    upstream.git("rm", "-q", "template/.claude/GUIDE.md", "template/.claude/commands/go.md")
+    upstream.publish({"GUIDE.md/part.md": "part\n", "commands": "none\n"})
+    assert "skipped" not in app.unity("update").stdout
+    assert (app.read(".claude/GUIDE.md/part.md"), app.read(".claude/commands")) == ("part\n", "none\n")
+    app.unity("rollback")
+    assert picture(app) == before
+
+    app.write(".claude/commands/own.md", "own\n")
+    assert "skipped  .claude/commands (it is not a file)" in app.unity("update").stdout
+    assert app.read(".claude/commands/own.md") == "own\n"

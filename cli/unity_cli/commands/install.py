@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import re
 from typing import Any
 
 import click
@@ -32,6 +33,12 @@ def run(command: str, *, as_json: bool = False, **options: Any) -> None:
         report.show_result(result, dry_run)
 
 
+def refuse_url(*arguments: str | None) -> None:
+    """Without repeating it, since it may hold a token."""
+    if any("://" in text or re.match(r"[^/\\]+(@[^/\\]*:|:[^/\\]*@)", text) for text in arguments if text):
+        raise click.UsageError("A repository's URL goes after --source.")
+
+
 def _command(name: str, summary: str) -> click.Command:
     @click.argument("branch", required=False)
     @target_argument
@@ -39,6 +46,7 @@ def _command(name: str, summary: str) -> click.Command:
     @click.option("--shared/--no-shared", default=None, help="The team commits .claude/; remembered.")
     @json_option
     def callback(branch: str | None, target: str | None, dry_run: bool = True, **options: Any) -> None:
+        refuse_url(branch, target)
         if branch and PATH_START.match(branch):
             if target:
                 raise click.UsageError("BRANCH comes before TARGET, and a path with spaces needs quotes.")

@@ -17,7 +17,7 @@ from unity_cli.common import current_project, echo_json, json_option, target_arg
 from unity_core.errors import UnityError
 from unity_installer import environment, tool
 from unity_installer.record import load_machine
-from unity_installer.source import choose_source
+from unity_installer.source import choose_source, with_login
 
 
 @click.command()
@@ -26,12 +26,14 @@ from unity_installer.source import choose_source
 @json_option
 def upgrade(branch: str | None, source: str | None, as_json: bool) -> None:
     """Renew the tool, and with it the hooks of every project, from the source."""
+    install.refuse_url(branch)
     try:
         chosen_earlier = load_machine(Path(current_project().claude_dir)).source
     except UnityError:
         chosen_earlier = None  # A record too new to read is a reason to upgrade, not an obstacle.
     try:
-        revision, changed = tool.upgrade(choose_source(source, chosen_earlier), branch, report.progress)
+        chosen = choose_source(source, chosen_earlier)
+        revision, changed = tool.upgrade(chosen and with_login(chosen), branch, report.progress)
     except UnityError as error:
         error.state = "The tool that you had still works."
         raise
@@ -50,6 +52,7 @@ def upgrade(branch: str | None, source: str | None, as_json: bool) -> None:
 @target_argument
 def bootstrap(clone: Path | None, commit: str | None, target: str | None) -> None:
     """Make this environment the tool. Older tools call this when they upgrade, so its options must stay."""
+    install.refuse_url(target)
     commit = tool.clone_commit(clone) if clone else commit
     source = tool.source_of_clone(clone) if clone else None
     tool.check_guard()

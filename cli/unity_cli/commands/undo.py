@@ -25,7 +25,8 @@ def rollback(target: str | None, as_json: bool) -> None:
     with report.nothing_changed_on_error():
         undone = undoing.rollback(target)
     if as_json:
-        echo_json({"target": str(undone.target.root), "summary": undone.summary, **report.plan_json(undone.plan)})
+        summary = {"target": str(undone.target.root), "summary": undone.summary, "notes": undone.notes}
+        echo_json(summary | report.plan_json(undone.plan))
         return
     click.secho(f"{undone.summary} in {undone.target.root}.", bold=True)
     report.show_outcomes(undone.plan)
