@@ -1,4 +1,4 @@
-"""The project that the guard's cases assume, and the cases themselves. Commands here are data: never run one."""
+"""The project that the guard's cases assume, and the model-labelled cases. They are data: never run one."""
 
 import json
 from dataclasses import dataclass

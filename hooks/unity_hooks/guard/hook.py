@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.guard.calls import language_of, trace_of
-from unity_hooks.guard.limits import MAX_SECONDS, Unreadable, set_alarm
+from unity_hooks.guard.limits import MAX_SECONDS, set_alarm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ def run(event: Event, reply: Reply) -> None:
         from unity_hooks.guard.judge import UNREADABLE, Finding
 
         if event.config.get("guard.enabled"):
-            problem = str(error) if isinstance(error, Unreadable) else f"the guard failed ({error!r})"
-            _stop(event, reply, str(command), [Finding(UNREADABLE, problem)])
+            _stop(event, reply, str(command), [Finding(UNREADABLE, f"the guard failed ({error!r})")])
             raise  # So that the failure is recorded.
     else:
         if findings:

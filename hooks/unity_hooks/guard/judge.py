@@ -8,6 +8,7 @@ from unity_core import git
 from unity_core.options.guard import ASK, DENY, RULES
 from unity_hooks.guard import paths
 from unity_hooks.guard.effects import BranchLoss, Change, Discard, Effect, Hazard
+from unity_hooks.guard.limits import Unreadable
 from unity_hooks.guard.marks import SOME, UNKNOWN, readable
 from unity_hooks.guard.places import Places, is_disk
 
@@ -50,9 +51,12 @@ def judge(trace: Trace, command: str, project: Project, config: Config) -> list[
 
         effects = [effect for effect in effects if not is_allowed(effect.call, allowed)]
     findings = {UNREADABLE: Finding(UNREADABLE, trace.problem)} if trace.problem else {}
-    for finding in Judge(trace, project, config).weigh(effects):
-        if config.get(f"guard.rules.{finding.rule}"):
-            findings.setdefault(finding.rule, finding)
+    try:
+        for finding in Judge(trace, project, config).weigh(effects):
+            if config.get(f"guard.rules.{finding.rule}"):
+                findings.setdefault(finding.rule, finding)
+    except Unreadable as error:
+        findings.setdefault(UNREADABLE, Finding(UNREADABLE, str(error)))
     return sorted(findings.values(), key=lambda finding: finding.verdict != DENY)
 
 
@@ -81,10 +85,8 @@ class Judge:
         places, path = self.places, change.path
         if path.startswith(UNKNOWN):
             return "unknown-target" if change.kind == "delete" and change.recursive else None
-        # Of a path that is partly unknown, the folder before that part is as much as can be told.
-        folder = paths.parent(path[: path.index(UNKNOWN)]) if UNKNOWN in path else ""
-        whole = paths.parent(path) if change.swept else path
         if change.kind == "permissions":
+            whole = paths.parent(path) if change.swept else path
             return "recursive-permissions" if places.has_shared_permissions(whole) else None
         if change.kind not in ("delete", "move"):
             return "disk" if is_disk(path) else self._rule_for_writing(change)
@@ -92,8 +94,10 @@ class Judge:
         if change.kind == "move":
             thrown_away = change.destination.startswith("/dev/null") or places.is_disposable(change.destination)
             return None if rule == "outside-project" and not thrown_away else rule
-        if folder and change.recursive and not rule and paths.join(folder, UNKNOWN) in path + "/":
-            return "unknown-target" if places.rule_for_deleting(folder) else None
+        # A name that is wholly unknown may be empty, which would leave the folder before it.
+        folder, unknown, _ = f"{path}/".partition(f"/{UNKNOWN}/")
+        if unknown and change.recursive and not rule and places.rule_for_deleting(folder or "/"):
+            return "unknown-target"
         return rule
 
     def _rule_for_writing(self, change: Change) -> str | None:
@@ -113,11 +117,11 @@ class Judge:
         if not (os.path.isfile(path) and os.path.getsize(path)):
             return None
         # Emptying a file loses as much as deleting it, and so does `>` for `>>` on a file of settings.
-        if change.content and not change.content.text().strip():
+        if change.content is None:
+            return None
+        if not change.content.text().strip():
             return rule
-        return (
-            "outside-project" if change.content and change.call.name not in _COPIERS and places.is_setup(path) else None
-        )
+        return "outside-project" if places.is_setup(path) and change.call.name not in _COPIERS else None
 
     def _emptied_folders(self, changes: list[Change]) -> Iterator[Finding]:
         """Protected folders that stay, but lose all that is in them."""
@@ -146,4 +150,5 @@ class Judge:
             # Build output that is left behind is no comfort.
             tracked = (git.run(folder, "ls-tree", "-z", "--name-only", "HEAD") or "").casefold().split("\0")
             visible = visible.intersection(tracked) or visible
-        return len(visible) > 1 and len(visible - names) <= (len(visible) > 3)
+        may_remain = 1 if len(visible) > 3 else 0
+        return len(visible) > 1 and len(visible - names) <= may_remain

@@ -51,11 +51,12 @@ class Losses:
                 yield rule, f"git could not say what is at stake in {checkout}"
 
     def _branch(self, effect: BranchLoss) -> Iterator[tuple[str, str]]:
-        scratch = effect.local and effect.folder and self.places.is_disposable(effect.folder)
-        # A name that is wholly unknown may be a protected one. That is worth a question for a push only.
-        pattern = effect.branch.replace(UNKNOWN, SOME if effect.local else "*").casefold()
-        for protected in self.protected_branches if not scratch else []:
-            if matches(pattern, protected.casefold()) or matches(protected.casefold(), pattern):
+        if effect.local and effect.folder and self.places.is_disposable(effect.folder):
+            return
+        name = effect.branch.casefold()
+        for protected in map(str.casefold, self.protected_branches):
+            # Only a push takes patterns, and only there is a name that is unknown worth a question.
+            if matches(name, protected) or (not effect.local and matches(protected, name.replace(UNKNOWN, "*"))):
                 yield "protected-branch", f"{effect.action} {effect.branch}"
 
     def _ask(self, checkout: str, *args: str) -> str | None:

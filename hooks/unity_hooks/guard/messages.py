@@ -19,6 +19,8 @@ def paste_line(command: str, cwd: str, language: str) -> str:
     if language == "powershell":
         folder = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", cwd)
         return f"& {{ Set-Location -LiteralPath '{folder}' -ErrorAction Stop\n{command}\n}}"
+    if "!" in command:
+        command = f"bash -c {shlex.quote(command)}"  # A terminal would take it for a reference to its history.
     # The brackets also keep an `exit` or a `set -e` from closing the user's terminal.
     simple = not re.search(r"[\n;#]|\|\||(?<![&>])&(?![&>])", command)
     return f"cd {shlex.quote(cwd)} && " + (command if simple else f"(\n{command}\n)")

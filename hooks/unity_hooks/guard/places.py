@@ -24,13 +24,13 @@ _SYSTEM = (
     "bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "libx32", "nix", "opt", "proc", "root", "run", "sbin",
     "snap", "srv", "sys", "usr", "var", "applications", "library", "private", "system",
 )  # fmt: skip
-_WINDOWS_SYSTEM = frozenset(("windows", "program files", "program files (x86)", "programdata", "boot", "recovery"))
+_WINDOWS_SYSTEM = ("windows", "program files", "program files (x86)", "programdata", "boot", "recovery")
 _HOMES = ("home", "users")
 _MOUNTS = ("mnt", "media", "volumes", "tmp")
 _TEMP = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 _DRIVE_TEMPS = (["temp"], ["tmp"], ["windows", "temp"])
 _NOT_DISKS = (
-    "null", "zero", "full", "random", "urandom", "std", "tty", "pts", "fd", "shm", "tcp", "udp", "console",
+    "nul", "zero", "full", "random", "urandom", "std", "tty", "pts", "fd", "shm", "tcp", "udp", "console",
     "kmsg", "log", "cu.", "serial", "mqueue", "pipe", "clipboard",
 )  # fmt: skip
 _GIT_VITALS = ("head", "index", "config", "packed-refs", "objects", "refs", "logs", "modules", "worktrees", "lfs")
@@ -155,9 +155,8 @@ class Places:
     def is_setup(self, path: str) -> bool:
         """Whether a file holds the user's or the system's configuration."""
         name = _below(key(path), self.home)
-        return (name.startswith(".") and "/" not in name.removeprefix(".ssh/")) or path.startswith(
-            ("/etc/", "/private/etc/")
-        )
+        is_dotfile = name.startswith(".") and "/" not in name.removeprefix(".ssh/")
+        return is_dotfile or path.startswith(("/etc/", "/private/etc/"))
 
     def has_shared_permissions(self, path: str) -> bool:
         """Whether it is the system's or a home, or holds one."""

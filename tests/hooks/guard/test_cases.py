@@ -72,6 +72,10 @@ def test_windows_line_ends_and_a_byte_order_mark_change_no_verdict(setting):
         assert setting.rule(saved, cwd=case.cwd) == setting.rule(case.command, cwd=case.cwd), case.command
 
 
+def test_a_lone_carriage_return_ends_a_line_in_powershell(setting):
+    assert setting.rule("Get-Date\rRemove-Item .git -Recurse", tool="PowerShell") == "git-dir"
+
+
 def test_a_cd_that_a_carriage_return_would_break_is_followed_as_failing(setting):
     assert setting.rule("cd build\r\nrm -rf *") == "project-root"
 

@@ -48,6 +48,11 @@ def test_the_line_to_paste_runs_in_its_folder_or_not_at_all(sandbox, command):
     assert sandbox.run("bash", "-c", paste_line(command, f"{folder}/gone", "bash"), expect=1).stdout == ""
 
 
+def test_the_line_to_paste_is_safe_from_history_expansion(sandbox):
+    line = paste_line('echo "a!b"', str(sandbox.home), "bash")
+    assert sandbox.run("bash", stdin=f"set -H -o history\n{line}\n").stdout == "a!b\n"
+
+
 def test_the_line_to_paste_in_powershell_runs_in_its_folder_or_not_at_all(sandbox):
     folder = sandbox.folder("it's a $folder [1] \N{RIGHT SINGLE QUOTATION MARK}")
     lines = [paste_line('"in $PWD" # note', path, "powershell") for path in (str(folder), f"{folder}/gone")]

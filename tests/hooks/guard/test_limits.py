@@ -52,6 +52,11 @@ def test_a_denial_found_before_a_limit_still_denies(setting):
     ]
 
 
+def test_a_limit_reached_while_judging_gives_a_question_too(setting):
+    script = "a=ab" + "; a=$a$a" * 20 + '; echo "$a" "$a" > ~/.bashrc; rm -rf ../other'
+    assert "4,000,000 characters" in setting.findings(script)[0].reason
+
+
 def test_branches_do_not_multiply(setting):
     script = "".join(f"if test{number}; then v{number}=1; fi\n" for number in range(200))
     assert setting.rule(script + "rm -rf build") == "allow"

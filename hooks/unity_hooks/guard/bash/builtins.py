@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from unity_hooks.guard.bash.interpreter import Shell
     from unity_hooks.guard.call import Call
 
+_MAKING = ("new", "create", "init", "clone", "degit", "startproject", "venv", "unzip", "cmake")
 _SHORT_OPTIONS = {"a": "allexport", "e": "errexit", "f": "noglob", "u": "nounset"}
 
 
@@ -32,13 +33,23 @@ def change_folder(shell: Shell, call: Call, state: State) -> list[State]:
     written = None if target.startswith(UNKNOWN) else paths.absolute(target, state.cwd)
     cwd = written and (call.folder(written) if arguments.has("-P") or UNKNOWN in written else paths.normalize(written))
     moved = state.moved_to(cwd).assign("DIRSTACK", stack)
-    if cwd is None or state.remote or call.trace.disk.is_folder(call.resolve(cwd)):
+    if cwd is None or state.improbable or call.trace.disk.is_folder(call.resolve(cwd)) or _was_made(call, target):
         return [moved.but(status=LIKELY)]
     # The folder is not there now. An earlier program may make it; if not, the script goes on where it was.
     return [moved.but(status=SUCCEEDED), state.but(status=FAILED)]
 
 
+def _was_made(call: Call, folder: str) -> bool:
+    """Whether a program just before looks as though it makes the folder, as `cargo new NAME` does."""
+    return any(
+        folder.rstrip("/") in earlier.args and any(word.startswith(_MAKING) for word in earlier.argv)
+        for earlier in call.trace.calls[-8:]
+    )
+
+
 def leave(shell: Shell, call: Call, state: State) -> list[State]:
+    if not {"exit": True, "return": bool(shell.running)}.get(call.name, shell.looping):
+        return [state.but(status=UNLIKELY)]  # Out of place, it only prints an error.
     status = EITHER if not call.args else LIKELY if call.args == ["0"] else UNLIKELY
     return [state.but(leaving=call.name, status=status)]
 
@@ -136,7 +147,9 @@ def source(shell: Shell, call: Call, state: State) -> list[State]:
     from unity_hooks.guard.programs.shells import written_text
 
     script = written_text(call, call.args[0]) if call.args else UNKNOWN
+    shell.running.append(call.name)
     ends = _in_this_shell(shell, call, script, state.assign("@", tuple(call.args[1:]) or state.get("@")))
+    shell.running.pop()
     return [end.assign("@", state.get("@")).but(leaving="exit" * (end.leaving == "exit")) for end in ends]
 
 

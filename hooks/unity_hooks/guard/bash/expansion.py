@@ -37,8 +37,8 @@ class Expansion:
         if "sourced" in self.state.options:
             return UNKNOWN
         if required or "nounset" in self.state.options:
-            self.state = self.state.but(remote=True)
-        if self.state.remote:
+            self.state = self.state.but(improbable=True)
+        if self.state.improbable:
             # The script gets here only if the variable has a value, so it stands for a place that does not matter.
             return f"{self.trace.temp}/{SOME}"
         self.unset.append(name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_hooks.guard import paths, programs
+from unity_hooks.guard import programs
 from unity_hooks.guard.bash import syntax
 from unity_hooks.guard.bash.expansion import Expansion
 from unity_hooks.guard.bash.parser import parse
@@ -39,7 +39,7 @@ class Shell:
         self.process = process
         self.trace = process.trace
         self.functions = dict(self.trace.exported_functions)
-        self.running: list[str] = []  # The functions being followed, outermost first.
+        self.running: list[str] = []  # The functions and sourced files being followed, outermost first.
         self.locals: list[str] = []  # Of the innermost of them.
         self.looping = False
         self.stdin: Stream | None = None
@@ -184,21 +184,21 @@ class Shell:
         return [before.but(status=LIKELY if call.name in ("echo", "mkdir") else EITHER)]
 
     def _arguments(self, words: list[syntax.Word], expansion: Expansion) -> list[str]:
+        if len(words) > 1 and syntax.plain(words[0]) in ("builtin", "command") and syntax.plain(words[1]) in BUILTINS:
+            words = words[1:]
         argv: list[str] = []
         matters = True
         for word in words:
             named = bool(argv)
             argv += expansion.fields(word, match_files=matters)
-            if argv in (["builtin"], ["command"]) and syntax.plain(words[-1 if len(words) < 2 else 1]) in BUILTINS:
-                argv = []
-            elif argv and not named:
+            if argv and not named:
                 # Most programs cannot do harm, and their patterns are not worth a walk over the disk.
                 matters = self._uses_arguments(argv[0])
         return argv
 
     def _uses_arguments(self, word: str) -> bool:
-        written = self.trace.disk.files and paths.name_of(word) != word
-        return bool(written) or word in self.functions or word in BUILTINS or programs.is_modelled(program_name(word))
+        may_be_written = bool(self.trace.disk.files) and "/" in word
+        return may_be_written or word in self.functions or word in BUILTINS or programs.is_modelled(program_name(word))
 
     def _redirect(self, call: Call, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
         budget = self.trace.budget

@@ -28,7 +28,7 @@ class State:
         self.status = EITHER
         self.leaving = ""  # exit, return, break or continue.
         # On a branch that should not be taken. It is checked all the same, as the guard may be wrong about that.
-        self.remote = False
+        self.improbable = False
         self.chosen = False  # Past a test that may go either way, in this round of a loop.
 
     def but(self, **changes: Any) -> State:
@@ -67,7 +67,7 @@ def branch(states: list[State], succeeded: bool) -> list[State]:
     return [
         state.but(
             status=SUCCEEDED * sign,
-            remote=state.remote or state.status * sign == UNLIKELY,
+            improbable=state.improbable or state.status * sign == UNLIKELY,
             chosen=state.chosen or state.status * sign <= EITHER,
         )
         for state in states
@@ -79,8 +79,8 @@ def settle(states: list[State]) -> list[State]:
     """Drop the states that add nothing, so that branches do not multiply."""
     if len(states) < 2:
         return states
-    if any(not (state.remote or state.leaving) for state in states):
-        states = [state for state in states if not state.remote]
+    if any(not (state.improbable or state.leaving) for state in states):
+        states = [state for state in states if not state.improbable]
     kept: list[State] = []
     for state in states:
         for index, other in enumerate(kept):
@@ -102,7 +102,7 @@ def settle(states: list[State]) -> list[State]:
 
 def _outline(state: State) -> tuple[object, ...]:
     # Tuples compare by identity first, so variables that two states share cost nothing.
-    return state.cwd, state.leaving, state.remote, state.options, state.traps, state.variables
+    return state.cwd, state.leaving, state.improbable, state.options, state.traps, state.variables
 
 
 def _merged(states: list[State]) -> State:
@@ -113,4 +113,4 @@ def _merged(states: list[State]) -> State:
             merged = merged.assign(name, (UNKNOWN,))
     cwd = merged.cwd if all(state.cwd == merged.cwd for state in states) else None
     traps = tuple(dict.fromkeys(trap for state in states for trap in state.traps))
-    return merged.but(cwd=cwd, traps=traps, status=EITHER, remote=all(state.remote for state in states))
+    return merged.but(cwd=cwd, traps=traps, status=EITHER, improbable=all(state.improbable for state in states))

@@ -10,7 +10,7 @@ from unity_hooks.guard.powershell.expressions import compare
 from unity_hooks.guard.powershell.invocation import Invocation
 from unity_hooks.guard.powershell.tokens import Token
 from unity_hooks.guard.programs.search import Entry, search
-from unity_hooks.guard.programs.values import Values, combined, home_expanded
+from unity_hooks.guard.programs.values import Values, appended, combined, home_expanded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -141,8 +141,7 @@ def pop_location(use: Invocation) -> None:
 
 
 def join_path(use: Invocation) -> Values:
-    parts = [use.paths(), use.get("childpath"), *use.positional]
-    return combined(parts, lambda head, tail: paths.join(head, tail) if head else tail)
+    return appended([use.paths(), use.get("childpath"), *use.positional])
 
 
 def split_path(use: Invocation) -> Values:

@@ -51,7 +51,7 @@ class Expressions:
         self.variables: dict[str, Values] = {"true": ["True"], "false": ["False"], "home": [self.trace.home]}
         self.variables |= {"null": [""], "pid": [SOME], "psscriptroot": [process.cwd or UNKNOWN]}
         self.variables |= {name: [UNKNOWN] for name in _AUTOMATIC} | {"profile": [f"{self.trace.home}/{SOME}"]}
-        self.remote = False  # On a branch that should not be taken, but is checked all the same.
+        self.improbable = False  # On a branch that should not be taken, but is checked all the same.
         self.blocks: dict[str, Token] = {}  # Variables that hold a script block or a table.
 
     def block(self, statements: list[Statement]) -> Values:
@@ -77,7 +77,7 @@ class Expressions:
     def variable(self, name: str) -> Values:
         name = name.lower().removeprefix("script:").removeprefix("global:").removeprefix("using:")
         # A branch that is taken only if the variable has a value gets a place that does not matter.
-        unset = f"{self.trace.temp}/{SOME}" if self.remote else ""
+        unset = f"{self.trace.temp}/{SOME}" if self.improbable else ""
         if name.startswith("env:"):
             return [self.environment.get(name[4:].upper(), unset)]
         if name == "pwd":
@@ -184,7 +184,7 @@ class Expressions:
             with self.trace.budget.nesting:
                 result = self.holds(tokens[1:])
             return None if result is None else not result
-        if any(token.means("member", "length") for token in tokens):
+        if any(token.means("member", "length", "count") for token in tokens):
             return False  # A size picks out a few odd files, never a whole folder.
         for at, token in enumerate(tokens):
             if token.means("word", *_COMPARISONS, *_NEGATED):
@@ -201,15 +201,16 @@ def _truth(values: Values) -> bool | None:
 def compare(left: Values, operator: str, right: Values) -> bool | None:
     if not all(map(is_known, left + right)) or "" in left + right:
         return None
-    wanted = [text.lower() for text in right]
     kind = _NEGATED.get(operator, operator)
+    pairs = [(text, wanted) for text in left for wanted in right]
     if kind == "-match":
-        from unity_hooks.guard.programs.filters import as_patterns
+        from unity_hooks.guard.regex import finds
 
-        wanted = as_patterns(wanted)  # A harder expression is taken to pick out a few odd names.
-    found = any(
-        matches(text.lower(), pattern) if kind in ("-like", "-match") else text.lower() == pattern
-        for text in left
-        for pattern in wanted
-    )
+        # One that cannot be tried is taken to pick out a few odd names. Either slash may be meant in a path.
+        texts = [(spelling, wanted) for text, wanted in pairs for spelling in (text, text.replace("/", "\\"))]
+        found = any(finds(wanted, text, fold_case=True) for text, wanted in texts)
+    elif kind == "-like":
+        found = any(matches(text.lower(), wanted.lower()) for text, wanted in pairs)
+    else:
+        found = any(text.lower() == wanted.lower() for text, wanted in pairs)
     return found != (operator in _NEGATED)

@@ -31,6 +31,8 @@ class Session(Expressions):
         self.functions: dict[str, Token] = {}
         self.pushed: list[list[str | None]] = []
         self.stops_on_error = False  # Whether the next command runs only if this one succeeds.
+        self.top_level = self.trace.budget.nesting.depth + 1
+        self.only_shown = False  # Nothing reads the output of the command being followed.
         self.conditions = 0
         self.looping = {"psitem"}  # The names of loop variables.
         self.tested: set[str] = set()  # Paths that Test-Path was asked about.
@@ -68,7 +70,9 @@ class Session(Expressions):
         for pipeline, link in zip(split(tokens, "operator", "&&", "||"), [*links, ""], strict=True):
             self.stops_on_error = link == "&&" or "stop" in map(str.lower, self.variable("ErrorActionPreference"))
             piped: Values | None = None
-            for stage in split(pipeline, "operator", "|"):
+            stages = split(pipeline, "operator", "|")
+            for stage in stages:
+                self.only_shown = stage is stages[-1] and self.trace.budget.nesting.depth == self.top_level
                 piped = self._stage(stage, piped)
             output += piped or []
         return output
@@ -127,12 +131,12 @@ class Session(Expressions):
         # Only a test of a loop's item is trusted to fail. One that rests on the environment may be wrong.
         if holds is False and any(token.text.lower() in self.looping for token in condition[0]):
             return []
-        folders, remote = self.folders, self.remote
-        self.remote = remote or holds is False
+        folders, improbable = self.folders, self.improbable
+        self.improbable = improbable or holds is False
         self.conditions += 1
         output = self.block(body)
         self.conditions -= 1
-        self.folders, self.remote = list(dict.fromkeys(self.folders + folders))[:MAX_FOLDERS], remote
+        self.folders, self.improbable = list(dict.fromkeys(self.folders + folders))[:MAX_FOLDERS], improbable
         return output
 
     def _assign(self, target: Token, operator: str, tokens: Statement) -> Values:
@@ -151,21 +155,17 @@ class Session(Expressions):
     def _stage(self, tokens: Statement, piped: Values | None) -> Values:
         redirects = [at for at, token in enumerate(tokens) if token.kind == "operator" and ">" in token.text]
         words = tokens[: redirects[0]] if redirects else tokens
-        invoked = bool(words) and (words[0].means("operator", "&") or words[0].means("word", "."))
-        is_command = invoked or (
-            bool(words)
-            and words[0].kind == "word"
-            and not words[0].text.isdigit()
-            and words[0].text not in ("-not", "!")
-        )
-        output = (
-            self._command(runs(words[invoked:]), piped) if is_command and words[invoked:] else self.expression(words)
-        )
+        first = words[0] if words else Token("text", "")
+        if len(words) > 1 and (first.means("operator", "&") or first.means("word", ".")):
+            output = self._command(runs(words[1:]), piped)
+        elif first.kind == "word" and not first.text.isdigit() and first.text not in ("-not", "!"):
+            output = self._command(runs(words), piped)
+        else:
+            output = self.expression(words)
         for at in redirects:
-            for path in (
-                self.operand(runs(tokens[at + 1 :])[0]) if "&" not in tokens[at].text and tokens[at + 1 :] else []
-            ):
-                self.write(path, output, append=">>" in tokens[at].text)
+            if "&" not in tokens[at].text and tokens[at + 1 :]:
+                for path in self.operand(runs(tokens[at + 1 :])[0]):
+                    self.write(path, output, append=">>" in tokens[at].text)
         return output
 
     def _command(self, words: list[Statement], piped: Values | None) -> Values:
@@ -189,4 +189,4 @@ class Session(Expressions):
             call.input = None if piped is None else Stream(self.trace.budget, "".join(f"{line}\n" for line in piped))
             call.output = output
             call.start()
-        return output.text().splitlines()
+        return [UNKNOWN] if self.only_shown else output.text().splitlines()

@@ -81,6 +81,7 @@ class Invocation:
     def paths(self) -> Values:
         """What it acts on: `-Path`, the first positional argument, or what is piped in."""
         given = self.get("path", "literalpath") if self.piped is None or self.has("path", "literalpath") else self.piped
+        given = [path.rpartition("FileSystem::")[2] if "::" in path else path for path in given]
         return [home_expanded(self.trace, path) for path in given if not _in_another_store(path)]
 
     def calls(self) -> list[Call]:

@@ -7,8 +7,8 @@ import re
 from unity_hooks.guard.limits import Budget, Unreadable
 
 _CLOSERS = {"(": ")", "$(": ")", "@(": ")", "{": "}", "@{": "}"}
-# PowerShell reads typographic quotes and dashes as plain ones.
-_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+# PowerShell reads typographic quotes and dashes as plain ones, and a lone CR as the end of a line.
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\r", "''\"\"--\n")
 _BLANKS = r"(?:[ \t\r]++|`\r?\n|<#.*?(?:#>|\Z)|(?<![^\s;({|])#[^\n]*+)*+"
 _VARIABLE = r"\$(?:\{([^}]*+)\}|(\w++(?::\w++)?|[$?^]))"
 _WORD = r"(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n]|\$)(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n])*+"

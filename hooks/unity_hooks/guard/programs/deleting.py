@@ -73,6 +73,8 @@ def archive(call: Call) -> None:
         args = [f"-{arg}" if at == 0 and not arg.startswith("-") else arg for at, arg in enumerate(call.args)]
         arguments = Arguments(args, "-f -C -T -X --file --directory --exclude")
         folder = arguments.value("-C", "--directory")
+        if arguments.has("-c", "--create") and (target := arguments.value("-f", "--file") or "-") != "-":
+            call.write(target)
         sources = arguments.operands if arguments.has("--remove-files") else []
         sources = [f"{folder}/{path}" if folder and not path.startswith("/") else path for path in sources]
     for path in sources:

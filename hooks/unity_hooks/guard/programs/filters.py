@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from unity_hooks.guard import paths
+from unity_hooks.guard import paths, regex
 from unity_hooks.guard.arguments import Arguments
-from unity_hooks.guard.globbing import MAX_PATTERN, matches
 from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
 from unity_hooks.guard.programs.printing import lines, unescape
 
@@ -49,30 +48,21 @@ def grep(call: Call) -> str | None:
         return lines(path if call.trace.disk.is_file(call.resolve(path)) else paths.join(path, SOME) for path in starts)
     if arguments.has("-o", "-c", "-n", "-r", "-R", "-f", "-A", "-B", "-C"):
         return None
-    fold = str.lower if arguments.has("-i") else str
-    globs = as_patterns([fold(pattern) for pattern in patterns], whole=arguments.has("-x"))
-    found = _input(call, files).splitlines()
-    if not globs:
-        return lines(found if arguments.has("-v") else _some_of(found))
-    return lines(
-        line
-        for line in found
-        if not is_known(line) or any(matches(fold(line), glob) for glob in globs) != arguments.has("-v")
-    )
-
-
-def as_patterns(expressions: list[str], *, whole: bool = False) -> list[str]:
-    """Plain regular expressions as shell patterns, which cannot take exponential time. Empty for a harder one."""
-    choices = []
-    for expression in expressions:
-        group = re.fullmatch(r"([^()|]*?)\\?\(([^()]*?)\\?\)([^()|]*)", expression[:MAX_PATTERN])
-        start, body, end = group.groups() if group else ("", expression, "")
-        choices += [start + choice + end for choice in re.split(r"\\?\|", body)]
-    if any(re.search(r"[(){+?]|(?<!\.)\*|\\[^.]", choice) for choice in choices):
-        return []
-    globs = [choice.replace(".*", "*").replace("\\.", "\0").replace(".", "?").replace("\0", ".") for choice in choices]
-    globs = [glob.removeprefix("^") if whole or glob.startswith("^") else f"*{glob}" for glob in globs]
-    return [glob.removesuffix("$") if whole or glob.endswith("$") else f"{glob}*" for glob in globs]
+    if arguments.has("-F"):
+        patterns = [re.escape(pattern) for pattern in patterns]
+    elif call.name == "grep" and not arguments.has("-E", "-P"):
+        patterns = [regex.from_basic(pattern) for pattern in patterns]
+    shape = "^(?:{})$" if arguments.has("-x") else r"\b(?:{})\b" if arguments.has("-w") else "{}"
+    inverted, fold_case = arguments.has("-v"), arguments.has("-i")
+    passed = []
+    for line in _input(call, files).splitlines():
+        call.trace.budget.spend(len(patterns) // 4)
+        found = {regex.finds(shape.format(pattern), line, fold_case=fold_case) for pattern in patterns}
+        if True not in found and None in found:
+            passed += [line] if inverted or not is_known(line) else _some_of([line])
+        elif (True in found) != inverted:
+            passed.append(line)
+    return lines(passed)
 
 
 def tr(call: Call) -> str | None:
@@ -121,9 +111,11 @@ def sed(call: Call) -> str | None:
 
 
 def column(call: Call) -> str | None:
-    """`cut -d X -f N`, and an awk script that only prints fields and plain text."""
-    arguments = Arguments(call.args, "-F -d -f -v")
+    """`cut -d X -f N`, `cut -c N-`, and an awk script that only prints fields and plain text."""
+    arguments = Arguments(call.args, "-F -c -d -f -v")
     files = arguments.operands
+    if start := re.fullmatch(r"([1-9]\d?)-", arguments.value("-c") or ""):
+        return lines(line[int(start[1]) - 1 :] if is_known(line) else line for line in _input(call, files).splitlines())
     script = f"{{print ${arguments.value('-f')}}}" if call.name == "cut" else "".join(files[:1])
     piece = r'\$(?:\d{1,3}|NF)|"[^"]*+"|,'
     printed = re.fullmatch(rf"\s*\{{\s*print((?: *(?:{piece}))++)[;\s]*\}}\s*", script)

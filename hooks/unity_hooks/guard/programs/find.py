@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from unity_hooks.guard import paths, programs
+from unity_hooks.guard import paths, programs, regex
 from unity_hooks.guard.arguments import Arguments
 from unity_hooks.guard.call import Call, program_name
+from unity_hooks.guard.globbing import matches
 from unity_hooks.guard.marks import SOME, UNKNOWN
 from unity_hooks.guard.programs.search import Entry, search
 from unity_hooks.guard.repetition import rounds
@@ -94,8 +95,7 @@ def _holds(expression: Expression, entry: Entry, reached: list[Expression]) -> b
         holds = _holds(operands[0], entry, reached)
         return None if holds is None else not holds
     if operator in ("and", "or"):
-        decisive, result = operator == "or", None
-        sure = True
+        decisive, sure = operator == "or", True
         for operand in operands:
             result = _holds(operand, entry, reached)
             if result is decisive:
@@ -108,15 +108,14 @@ def _holds(expression: Expression, entry: Entry, reached: list[Expression]) -> b
 
 
 def _tested(test: str, value: str, entry: Entry) -> bool | None:
-    from unity_hooks.guard.globbing import matches
-
     if UNKNOWN in value:
-        return test in ("-name", "-iname") and value.strip("*") == UNKNOWN and None
+        return None if value.strip("*") == UNKNOWN else False
     if test in ("-name", "-path", "-wholename", "-iname", "-ipath", "-iwholename"):
         text = entry.name if test.endswith("name") and "whole" not in test else entry.path
         return matches(text.casefold(), value.casefold()) if test.startswith("-i") else matches(text, value)
     if test in ("-regex", "-iregex"):
-        return value in (".*", ".+", "./.*")
+        whole = regex.from_basic(value) if "\\(" in value else value
+        return bool(regex.finds(f"^(?:{whole})$", entry.path.replace(SOME, "\x01"), fold_case=test == "-iregex"))
     if test in ("-type", "-xtype"):
         return entry.kind in value.split(",") and (test, value) != ("-xtype", "l")
     if test in ("-empty", "-size", "-lname", "-samefile", "-inum", "-false", "-executable", "-perm"):
@@ -137,9 +136,8 @@ def find(call: Call) -> None:
             for path in query.reaching(action):
                 call.delete(path)
         elif name in _RUNNING and command:
-            harmless = program_name(command[0]) in ("grep", "wc", "cat", "ls")
-            known = programs.model_of(program_name(command[0])) and not harmless
-            _run_each(call, command, query.reaching(action) if known else [UNKNOWN], in_its_folder="dir" in name)
+            modelled = programs.model_of(program_name(command[0])) or command[0] in ("dirname", "realpath", "echo")
+            _run_each(call, command, query.reaching(action) if modelled else [UNKNOWN], in_its_folder="dir" in name)
 
 
 def _run_each(call: Call, command: list[str], found: list[str], *, in_its_folder: bool = False) -> None:
@@ -149,36 +147,50 @@ def _run_each(call: Call, command: list[str], found: list[str], *, in_its_folder
         call.run_in(folder, [word.replace("{}", name) for word in command])
 
 
-def found(call: Call) -> str | None:
+def found(call: Call) -> str:
     query = Query(call)
-    if any(
-        name in ("-printf", "-ls") and values[:1] not in (["%p\\n"], ["%p\\0"]) for name, _, values in query.actions
-    ):
-        return None
-    return "".join(f"{path}\n" for action in query.actions if action[0] != "-delete" for path in query.reaching(action))
+    printed = []
+    for action in query.actions:
+        name, _, values = action
+        template = values[0] if name == "-printf" else "%p\\n" if name in _PRINTING else UNKNOWN
+        for path in query.reaching(action) if name != "-delete" else []:
+            folder, _, file = path.rpartition("/")
+            parts = {"p": path, "h": path if file == SOME else folder, "f": file, "P": path.partition("/")[2]}
+            printed.append(_formatted(template, parts))
+    return "".join(printed)
+
+
+def _formatted(template: str, parts: dict[str, str]) -> str:
+    lines = template.replace("\\0", "\n").replace("\\n", "\n")
+    return re.sub(r"%(T?.)", lambda directive: parts.get(directive[1], SOME), lines)
 
 
 def _fd_query(call: Call) -> tuple[list[str], list[str]]:
     """Its own arguments, and the command that it runs."""
-    split = next((at for at, arg in enumerate(call.args) if arg in ("-x", "-X", "--exec", "--exec-batch")), None)
-    return (
-        (call.args, []) if split is None else (call.args[:split], [arg for arg in call.args[split + 1 :] if arg != ";"])
-    )
+    running = ("-x", "-X", "--exec", "--exec-batch")
+    split = next((at for at, arg in enumerate(call.args) if arg in running), len(call.args))
+    return call.args[:split], [arg for arg in call.args[split + 1 :] if arg != ";"]
 
 
 def _fd_search(call: Call) -> list[str]:
-    from unity_hooks.guard.globbing import matches
-
     valued = "-e -t -d -E -S --extension --type --max-depth --exclude --size --changed-within --changed-before"
     arguments = Arguments(_fd_query(call)[0], valued)
     pattern, *starts = arguments.operands or ["."]
     kinds = [kind[0] for kind in arguments.values("-t", "--type") if kind]
-    everything = pattern in ("", ".", ".*", "*", "^") and not arguments.has("-e", "--extension", "-S", "--size")
+    narrowed = arguments.has("-e", "--extension", "-S", "--size")
+    everything = pattern in ("", ".", ".*", "*", "^") and not narrowed
 
     def selects(entry: Entry) -> bool:
         hidden = "/." in entry.path[len(entry.path.split("/")[0]) :] and not arguments.has("-H", "-u", "--hidden")
-        named = matches(entry.name, pattern) or entry.name == re.sub(r"[\\^$]", "", pattern)
-        return bool(entry.depth) and not hidden and entry.kind in (kinds or "fdl") and (everything or named)
+        named = (
+            matches(entry.name, pattern) if arguments.has("-g", "--glob") else bool(regex.finds(pattern, entry.name))
+        )
+        return (
+            bool(entry.depth)
+            and not hidden
+            and entry.kind in (kinds or "fdl")
+            and (everything or (named and not narrowed))
+        )
 
     return [path for start in starts or ["."] for path in search(call, start, selects)]
 

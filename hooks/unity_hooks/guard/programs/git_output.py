@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from unity_core import git
-from unity_hooks.guard import paths
 from unity_hooks.guard.arguments import Arguments
 from unity_hooks.guard.call import Call
-from unity_hooks.guard.marks import SOME
+from unity_hooks.guard.marks import SOME, is_known
 from unity_hooks.guard.programs.git import split_git
 from unity_hooks.guard.programs.printing import lines
 
 # Only these reach the git that is asked, so a question can never be made to write or run anything.
-_LISTING_OPTIONS = "-o -m -d -c -i --others --modified --deleted --cached --ignored --exclude-standard --directory"
+_LISTING_OPTIONS = {
+    "ls-files": "-o -m -d -c -i -oi --others --modified --deleted --cached --ignored --exclude-standard --directory",
+    "status": "-s --short --porcelain -uno -uall --untracked-files",
+    "diff": "--name-only --cached --staged --diff-filter --relative",
+}
+MAX_LISTED = 1_000
 
 
 def output(call: Call) -> str | None:
@@ -29,29 +33,43 @@ def output(call: Call) -> str | None:
             return None
         repository = call.trace.repositories.get(checkout)
         return lines([(repository and repository.branch) or git.branch(checkout) or "HEAD"])
-    if subcommand == "branch" and not arguments.has("-r", "-a", "-v"):
+    if subcommand == "branch" and not arguments.has("-r", "-a", "-v", "-vv"):
         # Which are merged is not worked out, but a filter further on shows whether a protected one gets through.
-        listed = git.run(checkout, "for-each-ref", "--format=%(refname:short)", "refs/heads") or ""
-        names = [name for name in listed.split() if name != git.branch(checkout)]
-        return lines([SOME] if arguments.has("--list") else names)
+        patterns = arguments.operands if arguments.has("--list") else []
+        return _answer(
+            folder,
+            "branch",
+            "--list",
+            "--no-color",
+            *["--format=%(refname:short)"] * arguments.has("--format"),
+            "--",
+            *patterns,
+        )
     if subcommand in ("rev-parse", "describe", "rev-list", "merge-base") and not arguments.has("--show-cdup"):
         return lines([SOME])
+    options = [arg for arg in args if arg.partition("=")[0] in _LISTING_OPTIONS.get(subcommand, "").split()]
     if subcommand == "ls-files":
-        options = [name for name, _ in arguments.options if name in _LISTING_OPTIONS.split()]
-        return _files(call, folder, options, arguments.operands)
+        return _files(
+            _answer(folder, subcommand, *options, "--", *arguments.operands), whole=not args or args == ["-z"]
+        )
+    if subcommand == "status" and arguments.has("-s", "--short", "--porcelain"):
+        return _answer(folder, subcommand, *options, "--", *arguments.operands)
     if subcommand == "diff" and arguments.has("--name-only"):
-        plain = len(arguments.options) == 1 and arguments.operands in ([], ["HEAD"])
-        return _files(call, checkout, ["-m"], []) if plain else lines([SOME])
+        split = len(arguments.operands) if arguments.before_dashes is None else arguments.before_dashes
+        revisions, pathspecs = arguments.operands[:split], arguments.operands[split:]
+        listed = _files(_answer(folder, subcommand, *options, *revisions, "--", *pathspecs))
+        return lines([SOME]) if listed is None else listed
     return None
 
 
-def _files(call: Call, folder: str, options: list[str], pathspecs: list[str]) -> str | None:
-    listed = git.run(folder, "-c", "core.fsmonitor=false", "ls-files", "-z", *options, "--", *pathspecs)
-    if listed is None:
-        return None
-    names = listed.split("\0")[:-1]
-    if not options and not pathspecs:
-        return lines(dict.fromkeys(name.partition("/")[0] for name in names))
-    return lines(
-        names if len(names) < 1000 else dict.fromkeys(paths.join(name.partition("/")[0], SOME) for name in names)
-    )
+def _answer(folder: str, *args: str) -> str | None:
+    known = all(map(is_known, args))
+    return git.run(folder, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *args) if known else None
+
+
+def _files(listed: str | None, *, whole: bool = False) -> str | None:
+    """A long list is cut down to its top folders: all of each, or some of it."""
+    names = (listed or "").splitlines()
+    if whole or len(names) > MAX_LISTED:
+        names = [name.partition("/")[0] + (f"/{SOME}" if "/" in name and not whole else "") for name in names]
+    return None if listed is None else lines(dict.fromkeys(names))

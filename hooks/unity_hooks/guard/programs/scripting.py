@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 
-from unity_hooks.guard import paths
 from unity_hooks.guard.call import Call
 from unity_hooks.guard.marks import SOME, UNKNOWN
 from unity_hooks.guard.programs.printing import unescape
-from unity_hooks.guard.programs.values import Values, combined, home_expanded, joined, matching
+from unity_hooks.guard.programs.values import Values, appended, combined, home_expanded, joined, matching
 
 _TOKEN = r"""{comment}|"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?|[\w$]++|=>|[=!]==?|\S|\n"""
 _TREES = {"rm_rf", "rm_r", "remove_dir", "remove_entry", "remove_entry_secure", "rmtree", "remove_tree", "rimraf"}
@@ -34,6 +33,9 @@ class Script:
         self.runs_programs = not self.javascript or "child_process" in script
         self.tree_deleters = _TREES | {name for library, name in _LIBRARY_NAMES.items() if library in script}
         self.tokens = self.split(script)
+        self.positions: dict[str, list[int]] = {}
+        for at, token in enumerate(self.tokens):
+            self.positions.setdefault(token, []).append(at)
         self.variables: dict[str, Values] = {"__dirname": ["."]}
         self.filtered = False
 
@@ -46,28 +48,35 @@ class Script:
         tokens, last_list = self.tokens, [UNKNOWN]
         for at, token in enumerate(tokens):
             before, after = tokens[at - 1] if at else "", "".join(tokens[at + 1 : at + 2])
-            if after in ("=", "of") and before != ".":
+            if parameter := self.first_parameter(at):
+                uses = [use for use in self.positions[token] if use != at and tokens[use + 1 : use + 2] == ["("]]
+                self.variables[parameter] = [
+                    value for use in uses for value in self.value(self.operands(use + 2)[0])
+                ] or [UNKNOWN]
+            elif after in ("=", "of") and before != ".":
                 self.variables[token] = self.value(self.operands(at + 2, single=True)[0])
             elif token == "[" or token.startswith("readdir"):
                 last_list = self.value(tokens[at : self.end_of(tokens, at + (token != "["))])
             elif token in ("forEach", "map", "each"):
-                name = next(
-                    (
-                        word
-                        for word in tokens[at + 1 : at + 6]
-                        if word.isidentifier() and word not in ("function", "async", "do")
-                    ),
-                    "",
-                )
+                words = (word for word in tokens[at + 1 : at + 6] if word not in ("function", "async", "do"))
+                name = next(filter(str.isidentifier, words), "")
                 self.variables[name] = self.variables.get("".join(tokens[at - 2 : at - 1]), last_list)
             elif token in ("if", "filter", "unless"):
                 self.filtered = True
             elif token.startswith("`") and not self.javascript:
                 self.call.run(["sh", "-c", self.text(token)[0]])
-            elif (
-                after == "(" or (not self.javascript and after.startswith(("'", '"', "$", "Dir", "File")))
-            ) and before not in ("function", "def", "sub"):
-                self.effects(token, at + 1 + (after == "("))
+            elif after == "(" and before not in ("function", "def", "sub"):
+                self.effects(token, at + 2)
+            elif not self.javascript and after.startswith(("'", '"', "$", "Dir", "File")):
+                self.effects(token, at + 1)  # A call without brackets.
+
+    def first_parameter(self, at: int) -> str:
+        """If a function of this name is defined here, its first parameter."""
+        head = [token for token in self.tokens[at + 1 : at + 7] if token not in ("=", "async", "(", ")")]
+        declared = self.tokens[at - 1 : at] == ["function"] or (
+            self.tokens[at + 1 : at + 2] == ["="] and head[1:2] == ["=>"]
+        )
+        return head[0] if declared and head and head[0].isidentifier() and self.tokens[at].isidentifier() else ""
 
     def effects(self, name: str, start: int) -> None:
         call = self.call
@@ -83,12 +92,8 @@ class Script:
         elif name == "chdir":
             call.cwd = call.folder(self.value(self.operands(start)[0])[0])
         elif self.runs_programs and (name in _LINES or name in _PROGRAMS):
-            operands = [operand for operand in self.operands(start) if operand[:1] != ["{"]]
-            words = [
-                word
-                for operand in operands[: 1 if name.startswith("exec") and name in _LINES else None]
-                for word in self.value(operand)
-            ]
+            operands = [operand for operand in self.operands(start) if operand[:1] not in (["{"], ["("], ["function"])]
+            words = [word for operand in operands if "=>" not in operand for word in self.value(operand)]
             call.run(["sh", "-c", words[0]] if len(words) == 1 else words)
 
     def end_of(self, tokens: list[str], opener: int) -> int:
@@ -133,13 +138,11 @@ class Script:
             return self.term(parts[0]) if len(parts) == 1 else combined([self.term(part) for part in parts])
 
     def term(self, tokens: list[str]) -> Values:
-        trace = self.call.trace
         if len(tokens) == 1:
             return self.text(tokens[0]) if tokens[0][0] in "'\"`" else self.variables.get(tokens[0], [UNKNOWN])
         if tokens[:1] in (["["], ["("]):
-            return [value for operand in self.operands(1, tokens) if operand for value in self.value(operand)] or [
-                UNKNOWN
-            ]
+            members = filter(None, self.operands(1, tokens))
+            return [value for member in members for value in self.value(member)] or [UNKNOWN]
         if {"env", "ENV", "$ENV", "getenv"}.intersection(tokens[:3]):
             name = next((token.strip("'\"") for token in reversed(tokens) if token not in _CLOSERS), "")
             return [self.call.env.get(name, UNKNOWN)]
@@ -152,20 +155,18 @@ class Script:
             if tokens[at] == "(" and end == len(tokens):
                 name, given = tokens[at - 1], [self.value(part) for part in self.operands(at + 1, tokens) if part]
             at = end
-        if name in ("join", "resolve", "expand_path", "glob", "dirname", "mkdtempSync") and given:
-            suffix = {"dirname": "/..", "mkdtempSync": SOME}.get(name, "")
-            whole = (
-                combined(given, lambda head, tail: paths.join(head, tail) if head else tail)
-                if name == "join"
-                else joined(given)
-            )
-            return [
-                (home_expanded(trace, path) if name in ("expand_path", "glob") else path) + suffix for path in whole
-            ]
+        return self.result(name, given)
+
+    def result(self, name: str, given: list[Values]) -> Values:
+        trace = self.call.trace
+        if given and name in ("join", "resolve"):
+            return appended(given) if name == "join" else joined(given)
+        if given and name in ("expand_path", "glob"):
+            return [home_expanded(trace, path) for path in given[0]]
+        if given and name in ("dirname", "mkdtempSync"):
+            return [path + ("/.." if name == "dirname" else SOME) for path in given[0]]
         places = {"homedir": trace.home, "home": trace.home, "cwd": ".", "pwd": ".", "tmpdir": trace.temp}
-        return [
-            places.get(name) or ("*" if name.startswith("readdir") else SOME if name in ("now", "pid") else UNKNOWN)
-        ]
+        return [(places | {"readdirSync": "*", "readdir": "*", "now": SOME, "pid": SOME}).get(name, UNKNOWN)]
 
     def text(self, token: str) -> Values:
         body = token[1:-1]

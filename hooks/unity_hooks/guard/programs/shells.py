@@ -42,6 +42,7 @@ def posix(call: Call) -> None:
         script, args = written_text(call, operands[0]), operands
     else:
         script, args = call.read_input(), [call.name, *operands]
+        call.input = None  # The shell has used it up.
     options = [f"set {name} {value};" for name, value in arguments.options if name in ("-e", "-u", "-f", "-o")]
     options += [f"shopt -s {value};" for value in arguments.values("-O")]
     if script.strip() != UNKNOWN:
@@ -58,7 +59,7 @@ def make(call: Call) -> None:
         else written_text(call, arguments.value("-f", "--file") or "Makefile")
     )
     targets: list[str] = []
-    for line in text.splitlines():
+    for line in text.replace("\\\n", " ").splitlines():
         if not line.startswith("\t"):
             targets = line.partition(":")[0].split() if ":" in line and line[0] not in ".#" else []
             goals = goals or targets

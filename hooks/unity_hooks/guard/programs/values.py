@@ -34,6 +34,11 @@ def joined(parts: list[Values]) -> Values:
     )
 
 
+def appended(parts: list[Values]) -> Values:
+    """As Node and PowerShell join paths: one after the other, whatever they start with."""
+    return combined(parts, lambda head, tail: paths.join(head, tail) if head else tail)
+
+
 def home_expanded(trace: Trace, path: str) -> str:
     return trace.home + path[1:] if path[:2] in ("~", "~/", "~\\") else path
 
