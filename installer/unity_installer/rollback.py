@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG
-from unity_installer import ignoring, wipe
+from unity_core.project import CONFIG, RECORD
+from unity_installer import gitignore, ignoring, wipe
 from unity_installer.backups import History, Run, load_run
 from unity_installer.blobs import Blob, read_blob
 from unity_installer.changes import Kind, is_mine, rebase
@@ -47,6 +48,7 @@ def rollback(named: str | None) -> Undone:
             (run.folder / RESTORED_MARK).touch()
             return undone
 
+        _refuse_if_git_moved_on(target, run)
         # The index and the client's settings follow the project's. Step back to the choices that the run saw,
         # so that a later choice is not mistaken for an edit, and apply that choice again afterwards.
         then, now = read_blob(run.staged / ".claude" / CONFIG), target.read(f".claude/{CONFIG}")
@@ -63,10 +65,24 @@ def rollback(named: str | None) -> Undone:
 def _after_wipe(history: History, run: Run, advice: str) -> Undone:
     target = history.target
     plan = wipe.restore(target, run)
-    if not target.project.installed:
-        backstop, *_ = ignoring.plan_release(target, None, remaining_after(target, []))
+    backstop, *_ = ignoring.plan_release(target, load_record(target.claude), remaining_after(target, []))
+    # A backup from before the first install has no ignore rules of Unity's in it.
+    if not target.project.installed or not (backstop.before and gitignore.block_of(backstop.before.data)):
         history.perform(Run("rollback", [backstop], undoable=False))
     return Undone(target, "Brought back what was lost when .claude/ was wiped", plan, [advice])
+
+
+def _refuse_if_git_moved_on(target: Target, run: Run) -> None:
+    """A team's record changes with a pull or another branch, and the run's files then no longer fit."""
+    record = load_record(target.claude)
+    for change in run.changes:
+        if change.path == f".claude/{RECORD}" and load_machine(target.claude).shared:
+            commits = [blob and json.loads(blob.data)["commit"] for blob in (change.before, change.after)]
+            if (record and record.template.commit) not in commits:
+                raise UnityError(
+                    f"This checkout no longer holds the template of the last {run.command}.",
+                    fix="Switch back to the branch where it ran, or undo the team's commit with git.",
+                )
 
 
 def _follow_config(history: History, config: Blob | None) -> None:

@@ -206,3 +206,27 @@ def test_rollback_leaves_alone_a_file_that_this_branch_tracks(app, upstream):
     app.commit()
     assert "GUIDE.md (git tracks it)" in app.unity("rollback").stdout
     assert app.git("status", "--porcelain") == ""
+
+
+def test_a_teams_private_files_come_back_hidden_on_older_branches_too(repository, upstream):
+    repository.git("branch", "older")
+    repository.write(".claude/.env", "KEY=1\n")
+    repository.unity("install", "--shared")
+    repository.commit()
+    repository.git("clean", "-qfdx")
+    repository.unity("rollback")
+    repository.git("switch", "-q", "older")
+    assert repository.read(".claude/.env") == "KEY=1\n" and repository.git("status", "--porcelain") == ""
+
+
+def test_a_teams_update_is_undone_only_where_its_files_are(repository, upstream):
+    repository.git("branch", "older")
+    repository.unity("install", "--shared")
+    upstream.publish({"NEW.md": "new\n"})
+    repository.unity("update")
+    repository.commit()
+    repository.git("switch", "-q", "older")
+    assert "Switch back" in repository.unity("rollback", expect=1).stderr
+    repository.git("switch", "-q", "main")
+    repository.unity("rollback")
+    assert not (repository / ".claude/NEW.md").exists()
