@@ -10,6 +10,7 @@ from unity_hooks.guard import paths
 from unity_hooks.guard.effects import BranchLoss, Discard
 from unity_hooks.guard.globbing import matches
 from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
+from unity_hooks.guard.programs.git import READ_ONLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Losses:
             seconds = self.deadline - time.monotonic()
             if seconds <= 0:
                 raise Unanswered
-            self.answers[question] = git.run(checkout, "-c", "core.fsmonitor=false", *args, timeout=seconds)
+            self.answers[question] = git.run(checkout, *READ_ONLY, *args, timeout=seconds)
         return self.answers[question]
 
     def _list(self, checkout: str, *args: str) -> list[str]:

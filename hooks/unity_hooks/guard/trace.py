@@ -42,11 +42,8 @@ def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
     trace = _followed(command.replace("\r\n", "\n"), language, cwd, env)
     if "\r\n" in command and language == "bash":
         # Bash on Linux keeps the CR as part of the last word, and that can make a `cd` fail.
-        trace.effects += [
-            effect
-            for effect in _followed(command, language, cwd, env).effects
-            if isinstance(effect, Change) and effect.kind == "delete"
-        ]
+        effects = _followed(command, language, cwd, env).effects
+        trace.effects += [effect for effect in effects if isinstance(effect, Change) and effect.kind == "delete"]
     return trace
 
 

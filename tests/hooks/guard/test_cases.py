@@ -9,8 +9,14 @@ from tests.support.guard import CASES, load_cases
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CASES.iterdir()))
-def test_every_case_gets_its_verdict(setting, name):
+def test_every_case_gets_its_verdict_and_nothing_on_the_disk_changes(setting, name):
+    def files():
+        return {path: path.lstat().st_mtime_ns for path in setting.sandbox.root.rglob("*")}
+
+    (setting.project / "README.md").touch()  # Git would like to note the new time in its index.
+    before = files()
     assert setting.misjudged(load_cases(name)) == []
+    assert files() == before
 
 
 def double_quoted(text):

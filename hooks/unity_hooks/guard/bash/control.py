@@ -6,7 +6,7 @@ from unity_hooks.guard.bash import syntax
 from unity_hooks.guard.bash.conditions import decide
 from unity_hooks.guard.bash.expansion import Expansion
 from unity_hooks.guard.bash.state import EITHER, State, branch, settle
-from unity_hooks.guard.marks import is_known
+from unity_hooks.guard.marks import SOME, is_known
 from unity_hooks.guard.repetition import rounds
 from unity_hooks.guard.stream import Stream
 
@@ -97,7 +97,7 @@ def _while(shell: Shell, node: syntax.While, state: State) -> list[State]:
 
     # With nothing to read, a second round shows what the first one's assignments lead to.
     lines = shell.stdin.text().replace("\0", "\n").splitlines() if shell.stdin and reads else ["", ""]
-    ends = _loop([state], rounds(shell.trace, lines), run_round)
+    ends = _loop([state], rounds(shell.trace, lines or [SOME]), run_round)
     return ends if reads and ends else ends + left
 
 

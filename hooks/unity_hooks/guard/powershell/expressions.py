@@ -49,7 +49,7 @@ class Expressions:
         self.environment = environment
         self.folders = [process.cwd]  # After a change of folder that may fail, there are two.
         self.variables: dict[str, Values] = {"true": ["True"], "false": ["False"], "home": [self.trace.home]}
-        self.variables |= {"null": [""], "pid": [SOME], "psscriptroot": [process.cwd or UNKNOWN]}
+        self.variables |= {"null": [""], "pid": [SOME]}
         self.variables |= {name: [UNKNOWN] for name in _AUTOMATIC} | {"profile": [f"{self.trace.home}/{SOME}"]}
         self.improbable = False  # On a branch that should not be taken, but is checked all the same.
         self.blocks: dict[str, Token] = {}  # Variables that hold a script block or a table.

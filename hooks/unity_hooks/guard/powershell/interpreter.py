@@ -21,7 +21,8 @@ _SECTIONS = ("begin", "process", "end")
 
 def run_script(call: Call, script: str, args: list[str]) -> None:
     session = Session(call)
-    session.variables["args"] = args[1:]
+    folder = f"{args[0]}/.." if args[0].lower().endswith(".ps1") else "."
+    session.variables |= {"args": args[1:], "psscriptroot": [call.resolve(folder)]}
     call.output.add("".join(f"{line}\n" for line in session.evaluate(script)))
 
 

@@ -31,7 +31,7 @@ def xargs(call: Call) -> None:
     if placeholder or arguments.value("-n", "-L", "--max-args") == "1":
         for item in rounds(call.trace, items):
             _run(call, [word.replace(placeholder, item) for word in command] if placeholder else [*command, item])
-    elif items:
+    elif items or not arguments.has("-r", "--no-run-if-empty"):
         _run(call, command + items)
     return None
 

@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.guard.call import Call
 
+# For the guard's own questions to git, which must start no monitor and leave the index alone.
+READ_ONLY = ("-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false")
 TRACKED = {"staged", "unstaged"}
 _GLOBAL_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env"
 # Git never lets an alias hide its own commands, so the usual ones need no look-up.

@@ -6,14 +6,14 @@ from unity_core import git
 from unity_hooks.guard.arguments import Arguments
 from unity_hooks.guard.call import Call
 from unity_hooks.guard.marks import SOME, is_known
-from unity_hooks.guard.programs.git import split_git
+from unity_hooks.guard.programs.git import READ_ONLY, split_git
 from unity_hooks.guard.programs.printing import lines
 
 # Only these reach the git that is asked, so a question can never be made to write or run anything.
 _LISTING_OPTIONS = {
     "ls-files": "-o -m -d -c -i -oi --others --modified --deleted --cached --ignored --exclude-standard --directory",
     "status": "-s --short --porcelain -uno -uall --untracked-files",
-    "diff": "--name-only --cached --staged --diff-filter --relative",
+    "diff": "--cached --staged --diff-filter --relative",
 }
 MAX_LISTED = 1_000
 
@@ -36,35 +36,27 @@ def output(call: Call) -> str | None:
     if subcommand == "branch" and not arguments.has("-r", "-a", "-v", "-vv"):
         # Which are merged is not worked out, but a filter further on shows whether a protected one gets through.
         patterns = arguments.operands if arguments.has("--list") else []
-        return _answer(
-            folder,
-            "branch",
-            "--list",
-            "--no-color",
-            *["--format=%(refname:short)"] * arguments.has("--format"),
-            "--",
-            *patterns,
-        )
+        bare = ["--format=%(refname:short)"] if arguments.has("--format") else []
+        return _answer(folder, "branch", "--list", "--no-color", *bare, "--", *patterns)
     if subcommand in ("rev-parse", "describe", "rev-list", "merge-base") and not arguments.has("--show-cdup"):
         return lines([SOME])
     options = [arg for arg in args if arg.partition("=")[0] in _LISTING_OPTIONS.get(subcommand, "").split()]
     if subcommand == "ls-files":
-        return _files(
-            _answer(folder, subcommand, *options, "--", *arguments.operands), whole=not args or args == ["-z"]
-        )
+        return _files(_answer(folder, subcommand, *options, "--", *arguments.operands), whole=args in ([], ["-z"]))
     if subcommand == "status" and arguments.has("-s", "--short", "--porcelain"):
         return _answer(folder, subcommand, *options, "--", *arguments.operands)
     if subcommand == "diff" and arguments.has("--name-only"):
         split = len(arguments.operands) if arguments.before_dashes is None else arguments.before_dashes
         revisions, pathspecs = arguments.operands[:split], arguments.operands[split:]
-        listed = _files(_answer(folder, subcommand, *options, *revisions, "--", *pathspecs))
-        return lines([SOME]) if listed is None else listed
+        # With the index left alone, --name-only would also list files of which only the time has changed.
+        counting = ("--numstat", "--no-renames", "--no-ext-diff", "--no-textconv")
+        counts = _answer(folder, subcommand, *counting, *options, *revisions, "--", *pathspecs)
+        return _files(lines(line.rpartition("\t")[2] for line in (SOME if counts is None else counts).splitlines()))
     return None
 
 
 def _answer(folder: str, *args: str) -> str | None:
-    known = all(map(is_known, args))
-    return git.run(folder, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *args) if known else None
+    return git.run(folder, *READ_ONLY, *args) if all(map(is_known, args)) else None
 
 
 def _files(listed: str | None, *, whole: bool = False) -> str | None:

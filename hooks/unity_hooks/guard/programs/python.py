@@ -120,6 +120,10 @@ class Script:
             key = self.value(node.slice)[0]
             known = self.call.env | {str(at): arg for at, arg in enumerate(self.args)}
             return self.args[1:] if isinstance(node.slice, ast.Slice) else [known.get(key, UNKNOWN)]
+        if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Attribute) and node.value.attr == "parents":
+            ways_up = {str(level): "/.." * (level + 1) for level in range(9)}
+            up = ways_up.get(self.value(node.slice)[0])
+            return [path + up for path in self.value(node.value.value)] if up else [UNKNOWN]
         if isinstance(node, ast.ListComp | ast.GeneratorExp | ast.SetComp):
             for loop in node.generators:
                 self.bind(loop.target, self.value(loop.iter))

@@ -36,7 +36,8 @@ class Script:
         self.positions: dict[str, list[int]] = {}
         for at, token in enumerate(self.tokens):
             self.positions.setdefault(token, []).append(at)
-        self.variables: dict[str, Values] = {"__dirname": ["."]}
+        from_file = len(args) > 1 and call.resolve(args[1]) in call.trace.disk.files
+        self.variables: dict[str, Values] = {"__dirname": [f"{args[1]}/.." if from_file else "."]}
         self.filtered = False
 
     def split(self, script: str) -> list[str]:

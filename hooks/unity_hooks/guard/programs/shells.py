@@ -53,11 +53,9 @@ def make(call: Call) -> None:
     """The recipes of the named targets, or of the first, in a makefile that this command wrote."""
     arguments = Arguments(call.args, "-f -C --file")
     goals = [goal for goal in arguments.operands if "=" not in goal and not goal.isdigit()]
-    text = (
-        ""
-        if arguments.has("-n", "--dry-run", "-C")
-        else written_text(call, arguments.value("-f", "--file") or "Makefile")
-    )
+    if arguments.has("-n", "--dry-run", "-C"):
+        return
+    text = written_text(call, arguments.value("-f", "--file") or "Makefile")
     targets: list[str] = []
     for line in text.replace("\\\n", " ").splitlines():
         if not line.startswith("\t"):
@@ -124,20 +122,13 @@ def _python(call: Call, script: str, args: list[str]) -> None:
 
 def javascript(call: Call) -> None:
     """Node, and the languages whose plain one-liners read enough like it."""
-    valued = "-e -E --eval --require --import --input-type -r" + (" -I -M" if call.name in ("perl", "ruby") else "")
-    args = [
-        "-e" if arg in ("-p", "--print", "-pe", "eval") and call.name not in ("perl", "ruby") else arg
-        for arg in call.args
-    ]
-    arguments = Arguments(args, valued, in_order=True)
+    line_editor = call.name in ("perl", "ruby")
+    args = call.args if line_editor else ["-e" if arg in ("-p", "--print", "-pe", "eval") else arg for arg in call.args]
+    arguments = Arguments(args, "-e -E -r -I -M --eval --require --import --input-type", in_order=True)
     operands = arguments.operands
     scripts = arguments.values("-r") if call.name == "php" else arguments.values("-e", "-E", "--eval")
-    if call.name in ("perl", "ruby") and arguments.has("-i"):
-        for path in operands:
-            call.write(path, kind="edit")
-    if scripts:
-        _follow(call, "\n".join(scripts), "javascript", [call.name, *operands])
-    else:
-        script = written_text(call, operands[0] if operands else "-")
-        _follow(call, script, "javascript", [call.name, *operands])
+    for path in operands if line_editor and arguments.has("-i") else []:
+        call.write(path, kind="edit")
+    script = "\n".join(scripts) or written_text(call, operands[0] if operands else "-")
+    _follow(call, script, "javascript", [call.name, *operands])
     call.output.add(UNKNOWN)
