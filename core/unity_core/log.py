@@ -7,6 +7,7 @@ import os
 import time
 
 from unity_core.files import read_text
+from unity_core.journal import parse_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,12 +30,5 @@ def append(path: str, entry: dict[str, Any]) -> None:
 
 def read(path: str) -> list[dict[str, Any]]:
     """The entries, oldest first, without any that are torn."""
-    entries = []
-    for line in f"{read_text(f'{path}.1')}\n{read_text(path)}".split("\n"):
-        try:
-            entry = json.loads(line)
-        except ValueError:
-            continue
-        if isinstance(entry, dict):
-            entries.append(entry)
-    return entries
+    lines = f"{read_text(f'{path}.1')}\n{read_text(path)}".split("\n")
+    return [entry for line in lines if (entry := parse_line(line))]

@@ -67,7 +67,9 @@ class Judge:
         self.places = Places(project, config, trace)
 
     def weigh(self, effects: list[Effect]) -> Iterator[Finding]:
-        yield from self._emptied_folders([effect for effect in effects if isinstance(effect, Change)])
+        changes = [effect for effect in effects if isinstance(effect, Change)]
+        yield from self._emptied_folders(changes)
+        yield from self._home_dotfiles(changes)
         losses = None
         for effect in effects:
             if isinstance(effect, Hazard):
@@ -141,6 +143,15 @@ class Judge:
                 continue
             if swept or self._is_everything(folder, names):
                 yield Finding(rule, f"everything in {folder}", inside[0].call.unset)
+
+    def _home_dotfiles(self, changes: list[Change]) -> Iterator[Finding]:
+        """`chown -R me ~/.*` names no protected folder, but reaches every key and setting of the user's."""
+        home = self.trace.home
+        changed = {change.path for change in changes if change.kind == "permissions"}
+        if len(changed) > 1:
+            dotfiles = {paths.join(home, name) for name in self.trace.disk.names(home) if name.startswith(".")}
+            if dotfiles and dotfiles <= changed:
+                yield Finding("recursive-permissions", f"every dotfile in {home}")
 
     def _is_everything(self, folder: str, names: set[str]) -> bool:
         visible = {name.casefold() for name in self.trace.disk.names(folder) if not name.startswith(".")}

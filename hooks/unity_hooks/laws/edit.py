@@ -23,7 +23,8 @@ def run(event: Event, reply: Reply) -> None:
     name = rulings.inside(path) if path else None
     if name is None:
         return
-    if name.lower() in RULE_FILES and event.project.installed:
+    edits = _edits(event)
+    if (name.lower() in RULE_FILES or _touches_wiring(name, edits)) and event.project.installed:
         rulings.leave_to_user(name)
     if rulings.in_force("git-flow"):
         from unity_hooks.laws import git_flow
@@ -36,7 +37,6 @@ def run(event: Event, reply: Reply) -> None:
 
         new_paths.check(rulings, path)
 
-    edits = _edits(event)
     if is_ledger_name(name):
         from unity_hooks.laws import ledger
 
@@ -45,6 +45,15 @@ def run(event: Event, reply: Reply) -> None:
         from unity_hooks.laws import content
 
         content.check(rulings, path, edits)
+
+
+def _touches_wiring(name: str, edits: list[tuple[str | None, str, bool]]) -> bool:
+    """Whether a change to the client's settings may switch Unity's hooks off."""
+    local = name.lower() == ".claude/settings.local.json"
+    return (local or name.lower() == ".claude/settings.json") and any(
+        "disableAllHooks" in new or (local and ("unity-hook" not in new if old is None else "unity-hook" in old))
+        for old, new, _ in edits
+    )
 
 
 def _edits(event: Event) -> list[tuple[str | None, str, bool]]:

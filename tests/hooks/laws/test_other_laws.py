@@ -130,3 +130,8 @@ def test_only_the_user_loosens_a_law(project, arguments, decision):
 def test_only_the_user_edits_the_settings(project):
     assert write(project, ".claude/project-config.json", "{}").decision == "ask"
     assert write(project, "project-config.json", "{}").decision == ""
+    assert write(project, ".claude/agents/settings.json", '{"disableAllHooks": true}').decision == ""
+    set_laws(project, read_before_edit="off")
+    assert write(project, ".claude/settings.json", '{"disableAllHooks": true}').decision == "ask"
+    assert write(project, ".claude/settings.local.json", "{}").decision == "ask"
+    assert write(project, ".claude/settings.json", '{"model": "opus"}').decision == ""

@@ -140,6 +140,8 @@ class Script:
 
     def called(self, node: ast.Call) -> Values:
         module, _, name = self.dotted(node.func).rpartition(".")
+        if name == "map" and len(node.args) > 1:
+            return self.called(ast.Call(node.args[0], node.args[1:], []))
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else [UNKNOWN]
         given = [self.value(arg) for arg in node.args]
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}

@@ -38,6 +38,7 @@ class Script:
             self.positions.setdefault(token, []).append(at)
         from_file = len(args) > 1 and call.resolve(args[1]) in call.trace.disk.files
         self.variables: dict[str, Values] = {"__dirname": [f"{args[1]}/.." if from_file else "."]}
+        self.renamed: dict[str, str] = {}
         self.filtered = False
 
     def split(self, script: str) -> list[str]:
@@ -56,6 +57,8 @@ class Script:
                 ] or [UNKNOWN]
             elif after in ("=", "of") and before != ".":
                 self.variables[token] = self.value(self.operands(at + 2, single=True)[0])
+            elif before in (":", "as") and tokens[at - 2] in self.tree_deleters | _FILES:
+                self.renamed[token] = tokens[at - 2]  # As in `const {rmSync: wipe} = require("fs")`.
             elif token == "[" or token.startswith("readdir"):
                 last_list = self.value(tokens[at : self.end_of(tokens, at + (token != "["))])
             elif token in ("forEach", "map", "each"):
@@ -67,7 +70,7 @@ class Script:
             elif token.startswith("`") and not self.javascript:
                 self.call.run(["sh", "-c", self.text(token)[0]])
             elif after == "(" and before not in ("function", "def", "sub"):
-                self.effects(token, at + 2)
+                self.effects(self.renamed.get(token, token), at + 2)
             elif not self.javascript and after.startswith(("'", '"', "$", "Dir", "File")):
                 self.effects(token, at + 1)  # A call without brackets.
 
