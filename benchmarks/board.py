@@ -27,12 +27,13 @@ def fill(project):
 
 
 def measure(project, browser):
-    """Seconds from the command to the loaded page, and from a change of tasks and usage to seeing it."""
+    """Seconds from the command to the page and to its charts, and from a change of tasks and usage to seeing it."""
     page = browser.new_page()
     started = time.perf_counter()
     with serving(project) as url:
         page.goto(url)
-        page.wait_for_selector("#guard")
+        shown = time.perf_counter()
+        page.wait_for_function("() => document.querySelector('#usage :is(.figures, .empty)')")
         loaded = time.perf_counter()
         project.write("docs/DECOMPOSED.md", f"- [~] Step {loaded}\n")
         with open(project / ".claude/.session-usage.jsonl", "a") as file:
@@ -41,7 +42,7 @@ def measure(project, browser):
             time.sleep(0.02)
         updated = time.perf_counter()
     page.close()
-    return loaded - started, updated - loaded
+    return shown - started, loaded - started, updated - loaded
 
 
 if __name__ == "__main__":
@@ -54,7 +55,7 @@ if __name__ == "__main__":
         for _ in range(ROUNDS):
             for name, project in projects.items():
                 taken[name].append(measure(project, browser))
-        for index, label in enumerate(("command to loaded page", "change to updated page")):
+        for index, label in enumerate(("command to page", "command to page with charts", "change to updated page")):
             worst = {name: max(sample[index] for sample in samples) for name, samples in taken.items()}
             ratio = worst["large"] / worst["empty"]
             print(

@@ -78,5 +78,5 @@ if __name__ == "__main__":
         for path, (scheme, width, selection) in shots.items():
             page = browser.new_page(viewport={"width": width, "height": 1260}, color_scheme=scheme)
             page.goto(url + selection)
-            page.wait_for_selector("#spec" if selection else "#usage")
+            page.wait_for_selector("#spec" if selection else "#usage .figures")
             page.screenshot(path=path, full_page=True)

@@ -25,6 +25,7 @@ from unity_hooks.guard.hook import LOG as GUARD_LOG
 
 PAGE = Path(__file__).with_name("page")
 STOPS_SHOWN = 50
+USAGE_TO_COME = Markup('<h2>Usage</h2><p class="note">Loading&hellip;</p>')
 # Each costs a round trip to its host.
 REMOTE_DETAILS_EXPORTED = 20
 
@@ -83,10 +84,14 @@ class Board:
     def parts(self, selected: str = "") -> dict[str, Markup]:
         """Each part of the page by the id of its element."""
         with self._lock:
-            return self._parts(self.sessions.sidebar(), selected)
+            return self._parts(self.sessions.sidebar(), selected) | self._usage_part()
 
     def page(self) -> str:
-        return self._page(self.parts(), {}, exported="")
+        """Usage takes longest, so it is read while the browser lays out the rest, and comes with the first poll."""
+        with self._lock:
+            page = self._page(self._parts(self.sessions.sidebar(), "") | {"usage": USAGE_TO_COME}, {}, exported="")
+        threading.Thread(target=self.parts, daemon=True).start()
+        return page
 
     def export(self) -> str:
         sidebar = self.sessions.sidebar()
@@ -97,7 +102,8 @@ class Board:
             key: _render("session", view=view | left_out if key in unasked else self.sessions.detail(view))
             for key, view in views.items()
         }
-        return self._page(self._parts(sidebar, ""), details, exported=local_time(datetime.now().isoformat()))
+        parts = self._parts(sidebar, "") | self._usage_part()
+        return self._page(parts, details, exported=local_time(datetime.now().isoformat()))
 
     def _page(self, parts: dict[str, Markup], details: dict[str, Markup], exported: str) -> str:
         return _render(
@@ -122,11 +128,14 @@ class Board:
             "sessions": self._cached("sessions", sidebar, lambda: sidebar),
             "session": _render("session", view=self.sessions.detail(chosen)) if chosen else Markup(),
             "tasks": self._cached("tasks", (ledger.stamp(project.work_root), claims), lambda: tasks.view(project)),
-            "usage": self._cached("usage", _stamp(project.path(FILE), project.path(OFF_SWITCH)), self._usage),
             "guard": self._cached(
                 "guard", _stamp(guard_log), lambda: {"stops": log.read(guard_log)[: -STOPS_SHOWN - 1 : -1]}
             ),
         }
+
+    def _usage_part(self) -> dict[str, Markup]:
+        stamp = _stamp(self.project.path(FILE), self.project.path(OFF_SWITCH))
+        return {"usage": self._cached("usage", stamp, self._usage)}
 
     def _usage(self) -> dict[str, Any]:
         earlier, self._usage_size = self._usage_size, sum(size for _, size in _stamp(self.project.path(FILE)))

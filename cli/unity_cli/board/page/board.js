@@ -76,4 +76,4 @@ addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = "Copy"), 1500);
 });
 if (selected()) select();
-if (live) setTimeout(poll, POLL_MS);
+if (live) poll();
