@@ -1,6 +1,6 @@
 """`unity scan` on 100,000 files, against git's own listing of them.
 
-Run:  .venv/bin/python benchmarks/scan.py
+Run from the checkout:  python -m benchmarks.scan
 """
 
 import os
@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import race, report, run_once
+from benchmarks.timing import race, report, run_once
 
 UNITY = Path(sys.executable).parent / "unity"
 FILES, IGNORED_FILES, FILES_PER_FOLDER = 100_000, 20_000, 10

@@ -20,6 +20,7 @@ FILE_ENDINGS = (".md", ".json", ".yml", ".py", ".jinja")
 # Flags of other programs that the docs mention by themselves.
 FOREIGN_FLAGS = {"--upgrade", "--no-session-persistence"}
 CLIENT_COMMANDS = {"compact", "clear", "feedback", "btw"}
+SYSTEM_FOLDERS = {"etc", "opt", "usr", "var"}
 
 
 def commands(command=unity, path=()):
@@ -74,7 +75,7 @@ def mistakes(text):
         if code.startswith("--"):
             yield from set(re.findall(r"^--[a-z-]+", code)) - every_flag
         if slash := re.fullmatch(r"/([a-z-]+)(?: .*)?", code):
-            yield from {slash[1]} - slash_commands - CLIENT_COMMANDS - {"unity-install", "unity-update"}
+            yield from {slash[1]} - slash_commands - CLIENT_COMMANDS - SYSTEM_FOLDERS - {"unity-install", "unity-update"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))

@@ -8,7 +8,7 @@ from typing import Any
 
 from unity_core.usage import COUNTS
 from unity_core.usage.history import History
-from unity_core.usage.report import usage_report
+from unity_core.usage.report import usage_reports
 
 SERIES = dict(zip(COUNTS, ("Input", "Cache write", "Cache read", "Output"), strict=True))
 MOST_DAYS = 30
@@ -19,9 +19,9 @@ Row = dict[str, Any]
 
 
 def view(history: History, tracking: bool) -> dict[str, Any]:
-    by_day = usage_report(history, "day")
+    by_day, by_task = usage_reports(history, ["day", "task"])
     days = _calendar(by_day["rows"])
-    tasks = usage_report(history, "task")["rows"]
+    tasks = by_task["rows"]
     top = _round_up(max(map(tokens, days), default=0))
     longest = max(map(tokens, tasks), default=0)
     return {

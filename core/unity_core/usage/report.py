@@ -37,11 +37,17 @@ class _Row:
 
 def usage_report(history: History, by: str = "day", since: date | None = None) -> dict[str, Any]:
     """What `unity usage --json` prints. The rows add up to the totals."""
-    table = _Table(by, since.isoformat() if since else "")
+    return usage_reports(history, [by], since)[0]
+
+
+def usage_reports(history: History, groupings: list[str], since: date | None = None) -> list[dict[str, Any]]:
+    """A report for each grouping, from one pass over the requests."""
+    tables = [_Table(by, since.isoformat() if since else "") for by in groupings]
     totals = totals_by_session(history.costs.values())
     runs = _runs(history, totals)
     for (session, number), cells in runs.items():
-        table.add_tokens(cells, priced=number < len(totals.get(session, ())))
+        for table in tables:
+            table.add_tokens(cells, priced=number < len(totals.get(session, ())))
     families = defaultdict(list)
     for cost in history.costs.values():
         families[cost.started].append(cost)
@@ -50,8 +56,9 @@ def usage_report(history: History, by: str = "day", since: date | None = None) -
             cells = runs.get((session, number), {})
             own_counts = [sum(sums[field] for sums in cells.values()) for field in range(1, len(FIELDS))]
             for model, usd in spent_in_run(cost, own_counts, families[cost.started]).items():
-                table.add_dollars(cost, model, usd, cells)
-    return table.as_dict()
+                for table in tables:
+                    table.add_dollars(cost, model, usd, cells)
+    return [table.as_dict() for table in tables]
 
 
 def _runs(history: History, totals: dict[str, list[Cost]]) -> dict[tuple[str, int], Cells]:
