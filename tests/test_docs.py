@@ -75,7 +75,9 @@ def mistakes(text):
         if code.startswith("--"):
             yield from set(re.findall(r"^--[a-z-]+", code)) - every_flag
         if slash := re.fullmatch(r"/([a-z-]+)(?: .*)?", code):
-            yield from {slash[1]} - slash_commands - CLIENT_COMMANDS - SYSTEM_FOLDERS - {"unity-install", "unity-update"}
+            yield from (
+                {slash[1]} - slash_commands - CLIENT_COMMANDS - SYSTEM_FOLDERS - {"unity-install", "unity-update"}
+            )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))

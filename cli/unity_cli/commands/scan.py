@@ -18,7 +18,7 @@ from unity_core.session import calling_session
 @click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False))
 @json_option
 def scan(folder: str | None, as_json: bool) -> None:
-    """Map the project, or one FOLDER of it, leaving out what git ignores."""
+    """Map the project or one FOLDER, without what git ignores."""
     project = current_project()
     root = os.path.realpath(folder or project.work_root)
     # The model may run this unasked, so it must not see more this way than the client would show it.

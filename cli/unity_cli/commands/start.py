@@ -19,7 +19,7 @@ from unity_core.errors import UnityError
 @click.option("--persona", "voice", metavar="NAME", help="Switch to this persona first.")
 @click.argument("claude_arguments", nargs=-1, type=click.UNPROCESSED)
 def start(voice: str | None, claude_arguments: tuple[str, ...]) -> None:
-    """Sync memory and open Claude Code with the persona and /workflow. Other options go to `claude`."""
+    """Open Claude Code on /workflow, after syncing memory. Other options go to `claude`."""
     project = installed_project()
     claude = shutil.which("claude")
     if not claude:

@@ -25,7 +25,7 @@ from unity_installer.source import choose_source, with_login
 @click.option("--source", metavar="URL", help="The git repository to take the tool from.")
 @json_option
 def upgrade(branch: str | None, source: str | None, as_json: bool) -> None:
-    """Renew the tool, and with it the hooks of every project, from the source."""
+    """Renew the tool, and so every project's hooks, from the source."""
     install.refuse_url(branch)
     try:
         chosen_earlier = load_machine(Path(current_project().claude_dir)).source

@@ -18,9 +18,9 @@ from unity_installer.target import open_target
 @target_argument
 @json_option
 def rollback(target: str | None, as_json: bool) -> None:
-    """Undo the last install, update or uninstall, keeping your changes since.
+    """Undo the last install, update or uninstall.
 
-    After .claude/ was wiped, it brings your files back from the last backup.
+    Your changes since then are kept. After .claude/ was wiped, it brings your files back from the last backup.
     """
     with report.nothing_changed_on_error():
         undone = undoing.rollback(target)

@@ -81,7 +81,7 @@ def check(rulings: Rulings, path: str, in_shell: bool = False) -> None:
         more = ", and so on to the end" if len(calls) > MAX_LISTED else ""
         rulings.broken(
             LAW,
-            f"You have not read all {len(lines)} lines of {path}. "
+            f"You have not read the whole of {path}. "
             f"Use the Read tool with {'; '.join(calls[:MAX_LISTED])}{more}. Then repeat this edit.",
         )
 

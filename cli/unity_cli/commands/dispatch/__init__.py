@@ -16,7 +16,7 @@ class StartByDefault(click.Group):
 
 @click.group(cls=StartByDefault, commands=[starting.start, *following.COMMANDS])
 def dispatch() -> None:
-    """Hand a task to a named Claude Code session, here or on another machine.
+    """Hand a task to a named session, here or on another machine.
 
     With options and no command, as in `unity dispatch -p TASK`, this is `unity dispatch start`.
     """
