@@ -40,7 +40,8 @@ def installed_once(tmp_path_factory):
 def project(sandbox, installed_once):
     """A clean git repository with Unity in it: a copy of one real install, so its memory is not seeded."""
     project = sandbox.folder("work/app")
-    shutil.copytree(installed_once, project, dirs_exist_ok=True)
+    shutil.rmtree(project)  # A `repository` may be there, and git's objects cannot be overwritten.
+    shutil.copytree(installed_once, project)
     return project
 
 

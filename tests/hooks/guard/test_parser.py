@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.guard import CASES, load_cases
-from tests.support.sandbox import require
+from tests.support.sandbox import CHECKOUT, require
 from unity_hooks.guard.bash import syntax
 from unity_hooks.guard.bash.parser import parse
 from unity_hooks.guard.limits import Budget, Unreadable
@@ -228,3 +229,9 @@ def test_words_expand_as_they_do_in_bash(sandbox):
 )
 def test_a_syntax_error_is_named(script, problem):
     assert follow(script, "bash", "/", {}).problem == problem
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before Python 3.11.5, and so on Debian 12, such a pattern matches wrongly. An atomic group does the same job."""
+    sources = [path for folder in ("hooks", "core") for path in (CHECKOUT / folder).rglob("*.py")]
+    assert sources and [path for path in sources if re.search(r"(?<!\()\)[*+?]\+", path.read_text("utf-8"))] == []

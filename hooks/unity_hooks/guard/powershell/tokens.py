@@ -9,9 +9,9 @@ from unity_hooks.guard.limits import Budget, Unreadable
 _CLOSERS = {"(": ")", "$(": ")", "@(": ")", "{": "}", "@{": "}"}
 # PowerShell reads typographic quotes and dashes as plain ones, and a lone CR as the end of a line.
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\r", "''\"\"--\n")
-_BLANKS = r"(?:[ \t\r]++|`\r?\n|<#.*?(?:#>|\Z)|(?<![^\s;({|])#[^\n]*+)*+"
+_BLANKS = r"(?>(?:[ \t\r]++|`\r?\n|<#.*?(?:#>|\Z)|(?<![^\s;({|])#[^\n]*+)*)"
 _VARIABLE = r"\$(?:\{([^}]*+)\}|(\w++(?::\w++)?|[$?^]))"
-_WORD = r"(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n]|\$)(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n])*+"
+_WORD = r"(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n]|\$)(?>(?:[^\s;|&(){},\"'$<>`]++|`[^\r\n])*)"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -99,7 +99,7 @@ class Reader:
             body, self.at = self.source[self.at : end], end + 3
             return Token("text", body) if here[1] == "'" else Reader(body, self.budget).string("")
         if self.match("'"):
-            if text := self.match(r"((?:[^']++|'')*+)'"):
+            if text := self.match(r"((?>(?:[^']++|'')*))'"):
                 return Token("text", text[1].replace("''", "'"))
             raise self.fail("has a `'` that is never closed")
         if self.match('"'):

@@ -10,7 +10,7 @@ from unity_hooks.guard.globbing import expand_windows
 from unity_hooks.guard.limits import MAX_FOLDERS
 from unity_hooks.guard.marks import SOME, UNKNOWN
 
-_TOKEN = r'&&|\|\||\d?>>?(?:&\d)?|[&|()<\n]|(?:"[^"\n]*+"?|\^.|[^\s&|()<>"^])++'
+_TOKEN = r'&&|\|\||\d?>>?(?:&\d)?|[&|()<\n]|(?>(?:"[^"\n]*+"?|\^.|[^\s&|()<>"^])+)'
 _SEPARATORS = ("&&", "||", "&", "|", "(", ")", "\n")
 
 

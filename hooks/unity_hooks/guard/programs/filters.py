@@ -118,7 +118,7 @@ def column(call: Call) -> str | None:
         return lines(line[int(start[1]) - 1 :] if is_known(line) else line for line in _input(call, files).splitlines())
     script = f"{{print ${arguments.value('-f')}}}" if call.name == "cut" else "".join(files[:1])
     piece = r'\$(?:\d{1,3}|NF)|"[^"]*+"|,'
-    printed = re.fullmatch(rf"\s*\{{\s*print((?: *(?:{piece}))++)[;\s]*\}}\s*", script)
+    printed = re.fullmatch(rf"\s*\{{\s*print((?>(?: *(?:{piece}))+))[;\s]*\}}\s*", script)
     if not printed:
         return None
     separator = arguments.value("-F", "-d") or (None if call.name == "awk" else "\t")
@@ -137,5 +137,5 @@ def column(call: Call) -> str | None:
 
 def awk_effects(call: Call) -> None:
     for script in call.args:
-        for command, more in re.findall(r'\bsystem\( *"((?:[^"\\]|\\.)*+)" *(\)?)', script):
+        for command, more in re.findall(r'\bsystem\( *"((?>(?:[^"\\]|\\.)*))" *(\)?)', script):
             call.run(["sh", "-c", unescape(command) + ("" if more else UNKNOWN)])

@@ -9,7 +9,8 @@ from unity_hooks.guard.marks import SOME, UNKNOWN
 from unity_hooks.guard.programs.printing import unescape
 from unity_hooks.guard.programs.values import Values, appended, combined, home_expanded, joined, matching
 
-_TOKEN = r"""{comment}|"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?|[\w$]++|=>|[=!]==?|\S|\n"""
+_STRING = "|".join(rf"{quote}(?>(?:[^{quote}\\]++|\\.)*){quote}?" for quote in "\"'`")
+_TOKEN = "{comment}|" + _STRING + r"|[\w$]++|=>|[=!]==?|\S|\n"
 _TREES = {"rm_rf", "rm_r", "remove_dir", "remove_entry", "remove_entry_secure", "rmtree", "remove_tree", "rimraf"}
 _TREES |= {"rimrafSync", "removeSync", "emptyDir", "emptyDirSync"}
 # Names too common to mean a delete unless their library is named too.
