@@ -19,7 +19,7 @@ HOOKS = {
     "stop": ("yolo.stop", "presence", "write_up", "usage"),
     "stop-early": ("write_up", "usage"),
     "yolo-wake": ("yolo.wake",),
-    "session-end": ("yolo.end", "presence", "usage"),
+    "session-end": ("yolo.end", "presence", "write_up", "usage"),
     "statusline": ("statusline",),
 }
 # These keep state in `.claude/`, which they must not create in a folder that has no Unity, or no longer has.

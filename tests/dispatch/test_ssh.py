@@ -53,6 +53,7 @@ def test_a_wait_that_is_cut_off_does_not_use_up_the_outcome(remote, far, sandbox
     assert [[entry["name"] for entry in remote.json("wait")["settled"]] for _ in range(2)] == [["job"], []]
 
 
+@pytest.mark.skipif(os.getuid() != 0, reason="only an sshd run by root can give a login a terminal")
 def test_attach_opens_a_session_on_the_host(remote, far, api):
     (far.sandbox.home / ".local/bin/claude").unlink()
     Client(far.sandbox, api).trust(far)

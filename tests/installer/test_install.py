@@ -102,7 +102,7 @@ def refused(folder, *arguments, **options):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("settings.json", '{\n  "a": 1,\n}', "line 3"),
+        ("settings.json", '{\n\n  "a": 1,}', "line 3"),
         ("settings.local.json", '// mine\n{"a": 1}', "no comments"),
         ("settings.json", "[]", "must hold a JSON object"),
         ("settings.local.json", '{"hooks": []}', "hooks must be an object"),

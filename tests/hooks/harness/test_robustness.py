@@ -147,3 +147,19 @@ def test_the_frequent_hooks_import_nothing_slow(project, sandbox, name):
         "filelock",
         "unity_core.ledger.model",
     }
+
+
+def test_a_turn_that_the_sessions_end_cuts_short_is_written_up_and_no_other(project):
+    session = PlayedSession(project)
+    session.start()
+    session.end()
+    assert not (project / ".claude/.last-session.md").exists()
+    session.prompt("First\r\nrequest")
+    session.stop("Answered.")
+    session.end()
+    assert project.read(".claude/.last-session.md").endswith("Answered.\n")
+    session.prompt("Second request")
+    session.end()
+    assert project.read(".claude/.last-session.md").endswith(
+        "Second request\n\n### Last reply\nNone: the session ended first.\n"
+    )
