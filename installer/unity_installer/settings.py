@@ -49,6 +49,10 @@ def parse(blob: Blob | None, name: str) -> Settings:
         level = [child for children in containers for child in children if isinstance(child, dict | list)]
     if level:
         raise UnityError(f"{name} is nested deeper than the limit of {MAX_DEPTH} levels.")
+    try:
+        json.dumps(settings, allow_nan=False)
+    except ValueError:
+        raise UnityError(f"{name} holds NaN or a number too large to write back.", fix="Fix that value.") from None
     expect(settings.get("env", {}), dict, "env")
     permissions = expect(settings.get("permissions", {}), dict, "permissions")
     for rules in ("allow", "ask", "deny"):

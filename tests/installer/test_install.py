@@ -104,6 +104,7 @@ def refused(folder, *arguments, **options):
     [
         ("settings.json", '{\n\n  "a": 1,}', "line 3"),
         ("settings.local.json", '// mine\n{"a": 1}', "no comments"),
+        ("settings.json", '{"a": 1e999}', "too large to write back"),
         ("settings.json", "[]", "must hold a JSON object"),
         ("settings.local.json", '{"hooks": []}', "hooks must be an object"),
         ("settings.local.json", '{"hooks": {"Stop": [{"hooks": [{"type": "command"}]}]}}', "must be text"),
