@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
 import shlex
 import subprocess
 from collections.abc import Callable, Iterator
@@ -20,14 +18,13 @@ from unity_installer import client, settings
 from unity_installer.backups import History
 from unity_installer.blobs import read_blob
 from unity_installer.changes import Kind, is_mine
+from unity_installer.guard_probe import FORBIDDEN, fire
 from unity_installer.ignoring import backstop, private_patterns
 from unity_installer.plan import Action, plan_install
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, load_record
 from unity_installer.target import Target
 
 REPAIR = "unity update"
-# Only ever shown to the guard, and harmless if it did run.
-PROBE = "sudo true"
 
 
 @dataclass(frozen=True)
@@ -131,28 +128,16 @@ def _guard(target: Target) -> Iterator[Finding]:
     if not handlers:
         yield Finding("The guard is not wired into this project.", "unity install")
         return
-    event = {
-        "session_id": "unity-doctor",
-        "hook_event_name": "PreToolUse",
-        "cwd": str(target.root),
-        "tool_name": "Bash",
-        "tool_input": {"command": PROBE},
-    }
+    handler = [handlers[0]["command"], *handlers[0].get("args", ())]
     try:
-        answer = subprocess.run(
-            [handlers[0]["command"], *handlers[0].get("args", ())],
-            input=json.dumps(event).encode(),
-            env=os.environ | {"CLAUDE_PROJECT_DIR": str(target.root)},
-            capture_output=True,
-            timeout=30,
-        ).stdout
+        answer = fire(handler, str(target.root), FORBIDDEN, timeout=30).stdout
     except (OSError, subprocess.TimeoutExpired) as error:
         yield Finding(f"The guard does not run, so the client refuses every shell command: {error}", "unity install")
         return
     if b'"deny"' not in answer:
         chosen = [key for key in load_config(target.project).chosen if key.startswith("guard.")]
         fix = f"Review {', '.join(chosen)} in `unity config list`." if chosen else "Run install-globally again."
-        yield Finding(f"The guard did not stop `{PROBE}`.", fix)
+        yield Finding(f"The guard did not stop `{FORBIDDEN}`.", fix)
 
 
 def _hook_failures(target: Target) -> Iterator[Finding]:

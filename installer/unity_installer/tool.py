@@ -18,6 +18,7 @@ from unity_installer import environment, remote, settings, slash_commands
 from unity_installer.backups import known_projects
 from unity_installer.blobs import OWNER_ONLY
 from unity_installer.environment import TOOL_FILE, load_tool, program_in, scripts_of, tool_folder
+from unity_installer.guard_probe import FORBIDDEN, fire
 from unity_installer.record import FORMAT, LOCAL_SETTINGS
 from unity_installer.source import VARIABLE, Source
 
@@ -104,17 +105,10 @@ def check_guard() -> None:
     hook = program_in(scripts_of(Path(sys.prefix)), settings.HOOK_PROGRAM)
 
     def answer(command: str) -> bytes | None:
-        event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
-        done = subprocess.run(
-            [hook, "guard"],
-            input=files.dump_json(event),
-            cwd=sys.prefix,
-            env=os.environ | {"CLAUDE_PROJECT_DIR": sys.prefix},
-            capture_output=True,
-        )
+        done = fire([str(hook), "guard"], sys.prefix, command)
         return None if done.returncode else done.stdout
 
-    if answer("echo ok") != b"" or b'"deny"' not in (answer("sudo true") or b""):
+    if answer("echo ok") != b"" or b'"deny"' not in (answer(FORBIDDEN) or b""):
         raise UnityError("Its guard gives the wrong answers.")
 
 
