@@ -1,6 +1,6 @@
 # Installs the `unity` command for this user and, given a path, Unity in that project.
 #   pwsh install-globally.ps1 [PROJECT]
-$installer = [IO.Path]::Combine($PSScriptRoot, 'installer', 'unity_installer', 'environment.py')
+$installer = [IO.Path]::Combine($PSScriptRoot, 'installer', 'unity_installer', 'tool', 'environment.py')
 # Windows PowerShell mangles a quoted argument that ends in a backslash, as a completed folder name does.
 $forwarded = @($args | ForEach-Object { "$_" -replace '(?<=[^:\\])\\+$', '' })
 

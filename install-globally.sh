@@ -4,7 +4,7 @@
 set -euo pipefail
 
 clone=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
-installer="$clone/installer/unity_installer/environment.py"
+installer="$clone/installer/unity_installer/tool/environment.py"
 
 # First a Python that can make an environment by itself, then any that is new enough.
 for check in 'import ensurepip' 'pass'; do

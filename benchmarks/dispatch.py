@@ -24,7 +24,7 @@ def home_with(root, count):
     sessions = [str(uuid.uuid4()) for _ in range(count)]
     for number, session in enumerate(sessions):
         folder = f"{sandbox.home}/state/unity-workflow/dispatch/task-{number}"
-        record = records.Record(folder, "run", session, str(sandbox.home), status="succeeded", summary=SUMMARY)
+        record = records.DispatchRecord(folder, "run", session, str(sandbox.home), status="succeeded", summary=SUMMARY)
         record.group, record.parent, record.cost = f"group-{number % 10}", sessions[number // 10], 0.42
         record.started = record.ended = records.now()
         records.save(record)

@@ -9,8 +9,8 @@ from ruamel.yaml import YAML
 
 from tests.support.sandbox import CHECKOUT
 from unity_cli.main import unity
-from unity_core.options import OPTIONS
-from unity_hooks.main import HOOKS
+from unity_core.config.options import OPTIONS
+from unity_hooks.wiring import HOOKS
 
 MANUAL = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 PAGES = [*MANUAL, *sorted(CHECKOUT.glob("template/.claude/**/*.md*")), CHECKOUT / "template/laws.yml"]

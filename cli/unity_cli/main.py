@@ -1,4 +1,4 @@
-"""The `unity` entry point: finds the command, and turns expected errors into a few plain lines."""
+"""The `unity` entry point: finds the command, and turns errors into a few plain lines."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ COMMANDS = {
     "install": "install",
     "update": "install",
     "diff": "install",
-    "rollback": "undo",
-    "uninstall": "undo",
+    "rollback": "rollback",
+    "uninstall": "rollback",
     "doctor": "doctor",
     "upgrade": "tool",
     "config": "config",
@@ -62,4 +62,9 @@ def main() -> None:
         unity(prog_name="unity", windows_expand_args=False)
     except (UnityError, OSError) as error:
         click.echo(f"error: {error}", err=True)
+        sys.exit(1)
+    except Exception as error:
+        from unity_cli import crash
+
+        click.echo(crash.report(error), err=True)
         sys.exit(1)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from unity_core import quick_json
 from unity_core.errors import UnityError
+from unity_core.system import platforms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from contextlib import AbstractContextManager
-    from typing import Any
+    from typing import Any, BinaryIO
 
 MAX_JSON_BYTES = 16 * 1024 * 1024
 TEMP_SUFFIX = ".unity-tmp"
@@ -32,16 +32,14 @@ def parse_object(data: bytes, name: str) -> dict[str, Any]:
     if not data.removeprefix(b"\xef\xbb\xbf").strip():
         return {}
     try:
-        value = quick_json.loads(data)
-    except ValueError as error:
-        from json import JSONDecodeError
-
-        if not isinstance(error, JSONDecodeError):
-            raise UnityError(f"{name} cannot be read ({error}).", fix="Save it as UTF-8 JSON.") from None
+        value = json.loads(data)
+    except json.JSONDecodeError as error:
         raise UnityError(
             f"{name} is not valid JSON (line {error.lineno}, column {error.colno}: {error.msg}).",
             fix="Fix that line (JSON has no comments and no trailing commas), then run the command again.",
         ) from None
+    except ValueError as error:
+        raise UnityError(f"{name} cannot be read ({error}).", fix="Save it as UTF-8 JSON.") from None
     except RecursionError:
         raise UnityError(f"{name} is nested too deeply.") from None
     if not isinstance(value, dict):
@@ -67,8 +65,6 @@ def read_state(path: str) -> dict[str, Any]:
 
 
 def dump_json(value: object) -> bytes:
-    import json
-
     # A lone surrogate is valid in JSON but not in UTF-8; backslashreplace writes it as its JSON escape.
     return (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
 
@@ -76,7 +72,7 @@ def dump_json(value: object) -> bytes:
 def write_atomic(path: str, data: bytes | str, *, mode: int | None = None, durable: bool = False) -> None:
     """Replace a file in one step. A symlink stays a link, and the file keeps its owner and, by default, its mode."""
     path = os.path.realpath(path)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    make_folders(os.path.dirname(path))
     before = os.stat(path) if os.path.exists(path) else None
     if mode is None and before:
         mode = before.st_mode & 0o7777
@@ -89,14 +85,10 @@ def write_atomic(path: str, data: bytes | str, *, mode: int | None = None, durab
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        if before and hasattr(os, "chown"):
-            try:  # Or root, in a container that mounts the project, would lock the user out of their own file.
-                os.chown(temp, before.st_uid, before.st_gid)
-            except OSError:
-                pass  # Only root may give a file away.
+        platforms.give_to_owner_of(temp, path if before else os.path.dirname(path))
         if mode is not None:
             os.chmod(temp, mode)
-        os.replace(temp, path)
+        platforms.replace(temp, path)
     except BaseException:
         remove(temp)
         raise
@@ -109,8 +101,22 @@ def remove(path: str) -> None:
         pass
 
 
-def lock(path: str, timeout: float = 10) -> AbstractContextManager[object]:
-    """An exclusive lock, freed when its process dies. Raises TimeoutError."""
-    from filelock import FileLock  # Slower to import than a whole hook run.
+def make_folders(path: str, mode: int = 0o777) -> None:
+    """Create a folder and any that are missing above it, each for the owner of the one that holds it."""
+    if not path or os.path.isdir(path):
+        return
+    parent = os.path.dirname(path)
+    if parent != path:
+        make_folders(parent)
+    os.makedirs(path, mode, exist_ok=True)
+    platforms.give_to_owner_of(path, parent or ".")
 
-    return FileLock(path, timeout=timeout)
+
+def open_private(path: str) -> BinaryIO:
+    """Open a file for reading and appending. A new one can be read by its owner alone."""
+    make_folders(os.path.dirname(path))
+    is_new = not os.path.exists(path)
+    file = open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+    if is_new:
+        platforms.give_to_owner_of(path, os.path.dirname(path))
+    return file

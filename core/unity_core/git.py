@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import os
 
+from unity_core.errors import UnityError
 from unity_core.files import read_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from subprocess import CompletedProcess
 
 # Inherited from a git hook or alias, these would point git at another repository.
 REPOSITORY_VARIABLES = (
@@ -62,18 +68,42 @@ def environment() -> dict[str, str]:
     return inherited | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 
 
-def run(folder: str, *args: str, stdin: str = "", timeout: float = 10) -> str | None:
-    """Git's output, or None if it failed, timed out or is not installed."""
+def command(folder: str, *args: str) -> list[str]:
+    """For a caller that must stream git's output. Start it with `environment()`."""
+    return ["git", "-C", folder, *args]
+
+
+def call(
+    folder: str, *args: str, stdin: bytes = b"", timeout: float | None = None, env: Mapping[str, str] | None = None
+) -> CompletedProcess[bytes]:
+    """Run git to its end, whatever its exit code. Raises UnityError if it is missing or out of time."""
     import subprocess
 
     try:
-        done = subprocess.run(
-            ["git", "-C", folder, *args],
-            input=os.fsencode(stdin),
+        return subprocess.run(
+            command(folder, *args),
+            input=stdin,
             capture_output=True,
-            env=environment(),
+            env={**environment(), **(env or {})},
             timeout=timeout,
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError as error:
+        raise UnityError(f"git cannot be started ({error.strerror}).", fix="Install git, and put it on PATH.") from None
+    except subprocess.TimeoutExpired:
+        raise UnityError(f"git did not answer within {timeout:g} seconds in {folder}.") from None
+
+
+def output(folder: str, *args: str, stdin: str = "", timeout: float | None = None) -> str:
+    """Git's output. Raises UnityError, with what git said, if it failed."""
+    done = call(folder, *args, stdin=os.fsencode(stdin), timeout=timeout)
+    if done.returncode:
+        raise UnityError(f"git {args[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
+    return os.fsdecode(done.stdout)
+
+
+def run(folder: str, *args: str, stdin: str = "", timeout: float = 10) -> str | None:
+    """Git's output, or None if it failed, timed out or is not installed."""
+    try:
+        return output(folder, *args, stdin=stdin, timeout=timeout)
+    except UnityError:
         return None
-    return os.fsdecode(done.stdout) if done.returncode == 0 else None

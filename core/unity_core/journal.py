@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
-import sys
 import time
 
-from unity_core import quick_json
+from unity_core import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from contextlib import AbstractContextManager
     from typing import Any, BinaryIO
 
 # Well above any line that holds a reply. Longer ones are images and files.
 MAX_LINE_BYTES = 8 * 1024 * 1024
-LOCK_SECONDS = 5
 
 
 def local_time(precise: bool = False) -> str:
@@ -25,44 +23,15 @@ def local_time(precise: bool = False) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) + (f".{milliseconds:03}" if precise else "")
 
 
-def quick_lock(path: str) -> AbstractContextManager[object]:
-    """Like `files.lock`, for hooks that run on every turn: importing filelock would triple their time.
-
-    It goes ahead unlocked rather than hold up the user, so readers must cope with a repeated or torn line.
-    """
-    if sys.platform == "win32":
-        from unity_core.files import lock
-
-        return lock(path)
-    import fcntl
-
-    file = _open_private(path)
-    deadline = time.monotonic() + LOCK_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            break
-        except BlockingIOError:
-            time.sleep(0.005)
-        except OSError:  # Some cluster file systems have no locks.
-            break
-    return file
-
-
-def _open_private(path: str) -> BinaryIO:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    return open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600))
-
-
 def append_lines(path: str, lines: bytes) -> None:
     """Add whole lines. They start on a line of their own, whatever the file ended in."""
-    with _open_private(path) as file:
+    with files.open_private(path) as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
         file.write(lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
 
 
 def append_objects(path: str, entries: list[dict[str, Any]]) -> None:
-    append_lines(path, "".join(quick_json.dumps(entry) + "\n" for entry in entries).encode())
+    append_lines(path, "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode())
 
 
 def read_tail(path: str, limit: int) -> str:
@@ -83,10 +52,8 @@ def lines_of(file: BinaryIO) -> Iterator[bytes]:
 
 def parse_line(line: str | bytes) -> dict[str, Any]:
     """The JSON object on a line; empty if it is torn or anything else."""
-    if not line.strip():  # Spares a hook the import that an error costs.
-        return {}
     try:
-        value = quick_json.loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
+        value = json.loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

@@ -1,44 +1,89 @@
-"""The LAWs of the installed template, and the mode that the project chose for each."""
+"""A project's LAWs, and the mode that it chose for each."""
 
 from __future__ import annotations
 
 from unity_core import files
+from unity_core.config import last_good
+from unity_core.config.options.option import MODES
+from unity_core.errors import UnityError
+from unity_core.project import LAWS_FILE, RECORD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from unity_core.config import Config
     from unity_core.project import Project
 
-LAWS_FILE = "unity/laws.json"
 # In a rendered framework file, the installer replaces this line with `one_liners`.
 PLACEHOLDER = "<!-- unity:laws -->"
 
-Law = dict[str, str]
+
+class Law:
+    def __init__(self, name: str, rule: str, default: str) -> None:
+        self.name = name
+        self.rule = rule
+        self.default = default
 
 
-def load_laws(project: Project) -> list[Law]:
-    laws: list[Law] = files.read_state(project.path(LAWS_FILE)).get("laws", [])
-    return laws
+class LawBook:
+    def __init__(self, laws: list[Law], problems: list[str] | None = None) -> None:
+        self.laws = laws
+        self.problems = problems or []
+
+
+def parse_laws(content: dict[str, Any]) -> list[Law]:
+    """The LAWs that a template's `laws.json` lists. Raises UnityError if one is incomplete."""
+    try:
+        laws = [Law(entry["name"], entry["rule"], entry["default"]) for entry in content["laws"]]
+        if all(law.name and law.rule and law.default in MODES for law in laws):
+            return laws
+    except (LookupError, TypeError):
+        pass
+    raise UnityError(f"Each LAW in .claude/{LAWS_FILE} needs a name, a rule and a default of {', '.join(MODES)}.")
+
+
+def load_law_book(project: Project) -> LawBook:
+    try:
+        if not (content := files.read_object(project.path(LAWS_FILE))):
+            raise UnityError(f".claude/{LAWS_FILE} is missing or empty.")
+        laws = parse_laws(content)
+    except (UnityError, OSError) as error:
+        if not (laws := _last_good_laws(project)):
+            return LawBook([])  # Unity is not installed here, or its template has no LAWs.
+        problem = str(error).splitlines()[0]
+        return LawBook(laws, [f"{problem} The last good LAWs hold. Delete it if it is there, and run `unity update`."])
+    last_good.remember(project, LAWS_FILE, content)
+    return LawBook(laws)
+
+
+def _last_good_laws(project: Project) -> list[Law]:
+    installed = files.read_state(project.path(RECORD)).get("files", {}).get(LAWS_FILE)
+    if not installed:
+        return []
+    try:
+        return parse_laws(
+            last_good.recall(project, LAWS_FILE) or files.parse_object(installed.get("text", "").encode(), RECORD)
+        )
+    except UnityError:
+        return []
 
 
 def mode(law: Law, config: Config) -> str:
-    return str(config.chosen.get(f"laws.{law['name']}", law["default"]))
+    return str(config.chosen(f"laws.{law.name}") or law.default)
 
 
 def is_protected(branch: str | None, config: Config) -> bool:
     """Whether git-flow keeps work off the branch."""
-    names = config.get("git_flow.protected_branches")
-    if not branch or set("*?[").isdisjoint("".join(names)):  # Spares every prompt and edit the import.
-        return branch in names
     from fnmatch import fnmatchcase
 
-    return any(fnmatchcase(branch, name) for name in names)
+    return any(fnmatchcase(branch, name) for name in config.get("git_flow.protected_branches")) if branch else False
 
 
 def one_liners(laws: list[Law], config: Config) -> str:
     """The LAWs in force, as the index and the STABLE PREFIX both show them."""
     return "\n".join(
-        f"- {law['name']}{' (enforced)' if mode(law, config) == 'enforce' else ''}: {law['rule']}"
+        f"- {law.name}{' (enforced)' if mode(law, config) == 'enforce' else ''}: {law.rule}"
         for law in laws
         if mode(law, config) != "off"
     )

@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from unity_core.files import read_text
+from unity_core.files import open_private, read_text
 from unity_core.journal import parse_line
 
 TYPE_CHECKING = False
@@ -19,9 +19,8 @@ MAX_BYTES = 256 * 1024
 
 def append(path: str, entry: dict[str, Any]) -> None:
     """Add an entry, stamped with `time`. A full log becomes the one older generation that is kept."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
     stamped = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **entry}
-    with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open_private(path) as file:
         file.write(json.dumps(stamped).encode() + b"\n")
         full = file.tell() > MAX_BYTES
     if full:

@@ -6,9 +6,10 @@ import os
 import re
 
 from unity_core import files
-from unity_core.client_folders import memory_folder, memory_is_on
+from unity_core.client.folders import memory_folder, memory_is_on
 from unity_core.errors import UnityError
 from unity_core.project import Project
+from unity_core.system import locks
 
 __all__ = ["TEMPLATES", "drift", "memory_folder", "seed", "states", "sync"]
 
@@ -52,7 +53,7 @@ def seed(project: Project) -> list[str]:
 
 def sync(project: Project, only: str | None = None) -> dict[str, str]:
     """Bring notes and index up to date, and give the state that each was in. A changed note is left as it is."""
-    with files.lock(project.state_path("memory.lock")):
+    with locks.exclusive(project.state_path("memory.lock")):
         memory = _Memory(project)
         return memory.sync([name for name in memory.templates if only is None or name.lower() == only.lower()])
 

@@ -10,12 +10,17 @@ from unity_core import git
 RECORD = "unity/record.json"
 STATE_FOLDER = ".unity-state"
 CONFIG = "project-config.json"
+LOCAL_CONFIG = "project-config.local.json"
+LAWS_FILE = "unity/laws.json"
+OWN_LAWS = "laws"
+LAST_GOOD = f"{STATE_FOLDER}/last-good"
 PRESERVED = (
     "settings.local.json",
     ".env",
     "user.json",
     "user-context/",
     CONFIG,
+    LOCAL_CONFIG,
     ".session-state.md",
     ".session-tidbits.md",
     ".session-usage.jsonl",
@@ -84,8 +89,3 @@ def _installed_above(folder: str) -> str | None:
             return None
         folder = parent
     return folder
-
-
-def client_config_dir() -> str:
-    """Where Claude Code keeps the user's own settings, commands, transcripts and memory."""
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")))

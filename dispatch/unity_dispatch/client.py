@@ -11,7 +11,7 @@ import sys
 from unity_core import files, git
 from unity_core.errors import UnityError
 from unity_dispatch import hook, transcript, webhook
-from unity_dispatch.records import RUN_VARIABLE, Record, make_folder, write_private
+from unity_dispatch.records import RUN_VARIABLE, DispatchRecord, make_folder, write_private
 from unity_dispatch.request import Request
 
 DEFAULT_RULES = ("Bash(git add:*)", "Bash(git commit:*)", "Bash(unity dispatch done:*)")
@@ -34,7 +34,7 @@ def locate() -> str:
     raise UnityError("`claude` is not on PATH.", fix="Install Claude Code and sign in, then try again.")
 
 
-def run_environment(record: Record) -> dict[str, str]:
+def run_environment(record: DispatchRecord) -> dict[str, str]:
     """The caller's environment, for the runner and all that it starts. The webhook's settings stay out."""
     left_out = {*_NOT_INHERITED, *webhook.VARIABLES.values()}
     kept = {name: value for name, value in os.environ.items() if name not in left_out}
@@ -42,7 +42,7 @@ def run_environment(record: Record) -> dict[str, str]:
     return kept | account | {RUN_VARIABLE: record.run_folder}
 
 
-def prepare(record: Record) -> None:
+def prepare(record: DispatchRecord) -> None:
     """Write the files that `command` and `session_environment` name."""
     # `unity` goes on PATH alone: its own folder would put Unity's Python ahead of the project's.
     make_folder(record.path(_BIN))
@@ -56,17 +56,17 @@ def prepare(record: Record) -> None:
     write_private(record.path(_SETTINGS), files.dump_json({"hooks": dict.fromkeys(events, handlers)}))
 
 
-def session_environment(record: Record) -> dict[str, str]:
+def session_environment(record: DispatchRecord) -> dict[str, str]:
     path = os.pathsep.join([record.path(_BIN), os.environ.get("PATH", os.defpath)])
     return run_environment(record) | {"PATH": path, "PWD": record.cwd, "CLAUDE_ENV_FILE": record.path(_SHELL_SETUP)}
 
 
-def python_command(module: str, record: Record) -> list[str]:
+def python_command(module: str, record: DispatchRecord) -> list[str]:
     # -P keeps a project's own json.py or click.py from being imported.
     return [sys.executable, "-P", "-m", f"unity_dispatch.{module}", record.run_folder]
 
 
-def command(record: Record, request: Request, *flags: str) -> list[str]:
+def command(record: DispatchRecord, request: Request, *flags: str) -> list[str]:
     """The prompt goes to stdin, which has no limit of size."""
     resuming = transcript.find(record.session, record.config_dir)
     return [
@@ -82,7 +82,7 @@ def command(record: Record, request: Request, *flags: str) -> list[str]:
     ]
 
 
-def process_using(record: Record) -> int | None:
+def process_using(record: DispatchRecord) -> int | None:
     """The pid of a client that has the session open. With two, the session would keep only one's turns."""
     try:
         listed = subprocess.run(

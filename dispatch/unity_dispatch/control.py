@@ -10,7 +10,7 @@ from typing import Any
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_dispatch import processes, records, settle, slurm, tmux, views, webhook, worktree
-from unity_dispatch.records import STOP, Record
+from unity_dispatch.records import STOP, DispatchRecord
 
 # Long enough for a runner to end a client that ignores it, and then that client's commands.
 RUNNER_SECONDS = 3 * processes.GRACE_SECONDS
@@ -33,13 +33,13 @@ def open_terminal(name: str) -> int | None:
     return tmux.attach(record)
 
 
-def _ask_to_end(record: Record) -> bool:
+def _ask_to_end(record: DispatchRecord) -> bool:
     """A file, unlike a signal, also reaches a runner on another machine that shares this home."""
     records.write_private(record.path(STOP), "")
     return processes.until(lambda: not records.is_open(record), RUNNER_SECONDS)
 
 
-def close(record: Record) -> None:
+def close(record: DispatchRecord) -> None:
     """Make way for a follow-up: an interactive session stays open after its report."""
     if not records.is_open(record):
         return
@@ -71,7 +71,7 @@ def stop(name: str) -> dict[str, Any]:
     return views.view(record)
 
 
-def _is_notifying(record: Record) -> bool:
+def _is_notifying(record: DispatchRecord) -> bool:
     return (records.load_run(record.run_folder).notification or {}).get("state") == "pending"
 
 
@@ -98,7 +98,7 @@ def clean(names: list[str] | None) -> dict[str, list[dict[str, Any]]]:
     return result
 
 
-def _clean(record: Record, running: list[Record]) -> str | None:
+def _clean(record: DispatchRecord, running: list[DispatchRecord]) -> str | None:
     if not record.run:
         raise UnityError(record.summary)
     if not record.active and not record.interactive:  # Its runner is at most a moment from its end.

@@ -9,7 +9,7 @@ from typing import Any
 
 from unity_core.errors import UnityError
 from unity_dispatch import records, settle, views
-from unity_dispatch.records import Record
+from unity_dispatch.records import DispatchRecord
 
 POLL_SECONDS = 0.1
 # How often `wait` makes sure that the runners live.
@@ -36,7 +36,7 @@ def peek(name: str, limit: int) -> dict[str, Any]:
     return views.view(record) | {"messages": _latest_messages(record, limit)}
 
 
-def _latest_messages(record: Record, limit: int) -> list[dict[str, str]]:
+def _latest_messages(record: DispatchRecord, limit: int) -> list[dict[str, str]]:
     from unity_dispatch import transcript
 
     return list(itertools.islice(transcript.messages_backwards(record), limit))[::-1]

@@ -11,7 +11,7 @@ import uuid
 from unity_core.errors import UnityError
 from unity_core.project import find_project
 from unity_dispatch import client, control, records, settle, slurm, tmux, transcript, views, worktree
-from unity_dispatch.records import Record
+from unity_dispatch.records import DispatchRecord
 from unity_dispatch.request import Request
 
 
@@ -23,21 +23,21 @@ def already_running(name: str) -> UnityError:
     )
 
 
-def previous_run(name: str) -> Record | None:
+def previous_run(name: str) -> DispatchRecord | None:
     previous = records.find(name)
     if previous and (previous := settle.refresh([previous])[0]).active:
         raise already_running(name)
     return previous
 
 
-def next_run(request: Request, previous: Record | None, notes: list[str]) -> Record:
+def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]) -> DispatchRecord:
     """The new run's record, not yet saved. An idle session that the name still has open is closed."""
     (slurm if request.slurm else tmux).locate()
     slurm.check_options(request.sbatch)
     continued = None if request.new or request.resume or request.session_id else previous
     # The transcript lives under the account that began the session.
     config_dir = continued.config_dir if continued else os.environ.get("CLAUDE_CONFIG_DIR")
-    record = Record(
+    record = DispatchRecord(
         folder=records.folder_of(request.name),
         run=f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(4).hex()}",
         session=continued.session if continued else request.resume or request.session_id or str(uuid.uuid4()),
@@ -80,7 +80,9 @@ def next_run(request: Request, previous: Record | None, notes: list[str]) -> Rec
     return record
 
 
-def _folder(request: Request, previous: Record | None, continued: Record | None, saved: str | None) -> str:
+def _folder(
+    request: Request, previous: DispatchRecord | None, continued: DispatchRecord | None, saved: str | None
+) -> str:
     """The folder that was asked for, or else the session's own, the name's, or the caller's."""
     asked = request.cwd and _existing(request.cwd, _under_this_home(request.cwd, request))
     own = transcript.start_folder(saved) if saved and request.resume else None
@@ -110,7 +112,7 @@ def _folder(request: Request, previous: Record | None, continued: Record | None,
     return folder
 
 
-def _is_stranger(request: Request, continued: Record) -> bool:
+def _is_stranger(request: Request, continued: DispatchRecord) -> bool:
     """In a project that the name has nothing to do with, the caller may well mean a new task there."""
     if request.caller_project in (None, continued.started_from):
         return False
@@ -131,7 +133,9 @@ def _existing(*paths: str) -> str:
     return next(filter(os.path.isdir, folders), folders[0])
 
 
-def _notes_on_change(request: Request, previous: Record, record: Record, *, resumable: bool) -> list[str]:
+def _notes_on_change(
+    request: Request, previous: DispatchRecord, record: DispatchRecord, *, resumable: bool
+) -> list[str]:
     notes = []
     if previous.session != record.session:
         notes.append(f"The name's earlier session is kept:  {views.resume_command(previous)}")
@@ -144,7 +148,7 @@ def _notes_on_change(request: Request, previous: Record, record: Record, *, resu
     return notes
 
 
-def _check_session_is_free(record: Record) -> None:
+def _check_session_is_free(record: DispatchRecord) -> None:
     for other in settle.refresh([other for other in records.load_all() if other.session == record.session]):
         if other.active:
             raise already_running(other.name)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 
-from unity_dispatch.records import RUN_VARIABLE, Record
+from unity_dispatch.records import RUN_VARIABLE, DispatchRecord
 
 # How long a process has to end by itself before it is killed.
 GRACE_SECONDS = 5
@@ -23,7 +23,7 @@ def until(condition: Callable[[], object], seconds: float, pause: float = 0.03) 
     return True
 
 
-def _members(record: Record) -> set[psutil.Process]:
+def _members(record: DispatchRecord) -> set[psutil.Process]:
     """Whatever carries the run's variable, and its children; never this process or its parents."""
     spared = {psutil.Process(), *psutil.Process().parents()}
     found = set()
@@ -41,7 +41,7 @@ def _lives(process: psutil.Process) -> bool:
         return False
 
 
-def end_all(record: Record) -> None:
+def end_all(record: DispatchRecord) -> None:
     """A killed client leaves its shell commands running, each in a process session of its own."""
     members: set[psutil.Process] = set()
     for end in (psutil.Process.terminate, psutil.Process.kill):

@@ -7,13 +7,13 @@ from itertools import pairwise
 
 import jinja2
 
-from unity_dispatch.records import SPEC, Record, write_private
+from unity_dispatch.records import SPEC, DispatchRecord, write_private
 from unity_dispatch.request import Request
 
 PROMISE = "<promise>ALL_TASKS_COMPLETE</promise>"
 
 
-def write(record: Record, request: Request) -> str:
+def write(record: DispatchRecord, request: Request) -> str:
     """Render this round's prompt, and give the path of its file."""
     source = resources.files("unity_dispatch").joinpath("prompt.md.jinja").read_text("utf-8")
     plain = request.spec.replace("\n", "").replace("\t", "").isprintable()

@@ -29,7 +29,7 @@ SPEC, LOG, STOP, STARTER_LOCK, RUNNER_LOCK = "spec", "log", "stop", "starter.loc
 
 
 @dataclass
-class Record:
+class DispatchRecord:
     """One run of a dispatch. A field added later needs a default, so that stored records keep opening."""
 
     folder: str
@@ -104,7 +104,7 @@ def _classes(hint: Any) -> tuple[Any, ...]:
     return tuple((int, float) if option is float else get_origin(option) or option for option in options)
 
 
-_FIELD_CLASSES = [_classes(hint) for hint in get_type_hints(Record).values()]
+_FIELD_CLASSES = [_classes(hint) for hint in get_type_hints(DispatchRecord).values()]
 
 
 def now(less_seconds: float = 0) -> str:
@@ -129,13 +129,15 @@ def folder_of(name: str) -> str:
     return os.path.join(store(), check_name(name))
 
 
-def _read(folder: str, path: str) -> Record | None:
+def _read(folder: str, path: str) -> DispatchRecord | None:
     try:
         with open(path, "rb", buffering=0) as file:
             data = json.loads(file.read())
         if data["format"] > FORMAT:
             raise UnityError(f"{path} was written by a newer Unity.", fix="Get that version with:  unity upgrade")
-        record = Record(folder, **{key: data[key] for key in data.keys() & Record.__dataclass_fields__.keys()})
+        record = DispatchRecord(
+            folder, **{key: data[key] for key in data.keys() & DispatchRecord.__dataclass_fields__.keys()}
+        )
         if not all(map(isinstance, vars(record).values(), _FIELD_CLASSES)):
             raise TypeError
         return record
@@ -145,18 +147,18 @@ def _read(folder: str, path: str) -> Record | None:
         raise UnityError(f"{path} is damaged.", fix=f"To free the name, move {folder} away.") from None
 
 
-def find(name: str) -> Record | None:
+def find(name: str) -> DispatchRecord | None:
     folder = folder_of(name)
     return _read(folder, os.path.join(folder, RECORD))
 
 
-def load(name: str) -> Record:
+def load(name: str) -> DispatchRecord:
     if record := find(name):
         return record
     raise UnityError(f"There is no dispatch named {name}.", fix="See the names with:  unity dispatch list")
 
 
-def load_run(run_folder: str) -> Record:
+def load_run(run_folder: str) -> DispatchRecord:
     """The record of one run, even if a later run has taken the name."""
     folder, run = os.path.split(run_folder)
     record = _read(folder, os.path.join(folder, RECORD))
@@ -167,7 +169,7 @@ def load_run(run_folder: str) -> Record:
     return record
 
 
-def load_all() -> list[Record]:
+def load_all() -> list[DispatchRecord]:
     """The latest run of every name. One that cannot be read stands there as exited, with the reason."""
     root = store()
     found = []
@@ -176,7 +178,7 @@ def load_all() -> list[Record]:
         try:
             record = _read(folder, f"{folder}{os.sep}{RECORD}")
         except (UnityError, OSError) as error:
-            record = Record(folder, "", "", "", status="exited", summary=str(error))
+            record = DispatchRecord(folder, "", "", "", status="exited", summary=str(error))
         if record:
             found.append(record)
     return found
@@ -190,7 +192,7 @@ def write_private(path: str, data: bytes | str) -> None:
     files.write_atomic(path, data, mode=0o600, durable=True)
 
 
-def save(record: Record, path: str | None = None) -> None:
+def save(record: DispatchRecord, path: str | None = None) -> None:
     """Write the name's latest record, or with `path` an earlier run's."""
     for folder in (os.path.dirname(record.folder), record.folder, record.run_folder):
         make_folder(folder)
@@ -212,7 +214,7 @@ def store_lock(folder: str) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def editing(run_folder: str) -> Iterator[Record]:
+def editing(run_folder: str) -> Iterator[DispatchRecord]:
     """The run's record as it is now, saved afterwards."""
     with store_lock(os.path.dirname(run_folder)):
         record = load_run(run_folder)
@@ -222,7 +224,7 @@ def editing(run_folder: str) -> Iterator[Record]:
         save(record, None if latest and latest.run == record.run else archive)
 
 
-def is_attended(record: Record) -> bool:
+def is_attended(record: DispatchRecord) -> bool:
     """Whether the run's starter or runner lives. Hold `store_lock`, or two who ask would see each other."""
     for path in (record.path(RUNNER_LOCK), record.path(STARTER_LOCK)):
         try:
@@ -234,17 +236,17 @@ def is_attended(record: Record) -> bool:
     return False
 
 
-def is_open(record: Record) -> bool:
+def is_open(record: DispatchRecord) -> bool:
     """An interactive session stays open after its run has settled."""
     with store_lock(record.folder):
         return is_attended(record)
 
 
-def delete(record: Record) -> None:
+def delete(record: DispatchRecord) -> None:
     files.remove(os.path.join(record.folder, RECORD))
     shutil.rmtree(record.folder)
 
 
-def log(record: Record, line: str) -> None:
+def log(record: DispatchRecord, line: str) -> None:
     with open(record.path(LOG), "a", encoding="utf-8", errors="backslashreplace") as file:
         file.write(f"{now()} {line}\n")

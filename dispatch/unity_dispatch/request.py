@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from unity_core import files
 from unity_core.errors import UnityError
-from unity_dispatch.records import SPEC, Record, check_name, write_private
+from unity_dispatch.records import SPEC, DispatchRecord, check_name, write_private
 
 MAX_SPEC_BYTES = 2 * 1024 * 1024
 
@@ -82,7 +82,7 @@ class Request:
             raise UnityError("--sbatch needs --slurm.")
         _check_claude_args(self.claude_args)
 
-    def save(self, record: Record) -> None:
+    def save(self, record: DispatchRecord) -> None:
         write_private(record.path(SPEC), self.spec)
         write_private(
             record.path("request.json"),
@@ -90,11 +90,11 @@ class Request:
         )
 
     @classmethod
-    def load(cls, record: Record) -> Request:
+    def load(cls, record: DispatchRecord) -> Request:
         return cls(read_spec(record), **files.read_object(record.path("request.json")))
 
 
-def read_spec(record: Record) -> str:
+def read_spec(record: DispatchRecord) -> str:
     with open(record.path(SPEC), "rb") as file:
         return file.read().decode()
 

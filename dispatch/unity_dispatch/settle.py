@@ -9,7 +9,7 @@ from contextlib import suppress
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_dispatch import records
-from unity_dispatch.records import LOG, STOP, Record
+from unity_dispatch.records import LOG, STOP, DispatchRecord
 
 MAX_SUMMARY_CHARACTERS = 32_000
 STOPPED = "Stopped with `unity dispatch stop`."
@@ -17,7 +17,7 @@ STOPPED = "Stopped with `unity dispatch stop`."
 SLURM_REST_SECONDS = 10
 
 
-def settle(record: Record, status: str, summary: str, footnote: str = "") -> Record | None:
+def settle(record: DispatchRecord, status: str, summary: str, footnote: str = "") -> DispatchRecord | None:
     """The settled record, or None if someone else settled it."""
     with records.editing(record.run_folder) as current:
         if not current.active:
@@ -26,7 +26,7 @@ def settle(record: Record, status: str, summary: str, footnote: str = "") -> Rec
         return _ended(current, status, summary, footnote)
 
 
-def _ended(record: Record, status: str, summary: str, footnote: str = "") -> Record:
+def _ended(record: DispatchRecord, status: str, summary: str, footnote: str = "") -> DispatchRecord:
     """The session's own report beats the outcome given."""
     if record.report:
         status, summary = record.report["outcome"], record.report["summary"]
@@ -37,7 +37,7 @@ def _ended(record: Record, status: str, summary: str, footnote: str = "") -> Rec
     return record
 
 
-def report(outcome: str, summary: str) -> Record:
+def report(outcome: str, summary: str) -> DispatchRecord:
     """A session's own word. The runner settles with it when the turn ends, so that a follow-up can start at once."""
     if not (run_folder := os.environ.get(records.RUN_VARIABLE)):
         raise UnityError("Only a session that `unity dispatch` started can report.", state="Nothing was recorded.")
@@ -54,31 +54,33 @@ def report(outcome: str, summary: str) -> Record:
     return record
 
 
-def log_tail(record: Record, start: int = 0) -> str:
+def log_tail(record: DispatchRecord, start: int = 0) -> str:
     with suppress(FileNotFoundError), open(record.path(LOG), "rb") as file:
         file.seek(max(start, os.fstat(file.fileno()).st_size - 2000))
         return file.read().decode("utf-8", "replace").strip()
     return ""
 
 
-def refresh(found: list[Record]) -> list[Record]:
+def refresh(found: list[DispatchRecord]) -> list[DispatchRecord]:
     """The same records, with those whose runner is gone settled as exited."""
     return _checked(found, _settle_abandoned, slurm_rest=0)
 
 
-def foresee(found: list[Record]) -> list[Record]:
+def foresee(found: list[DispatchRecord]) -> list[DispatchRecord]:
     """What `refresh` would give, with no record changed, no process ended and nothing sent."""
     return _checked(found, lambda record: _ended(record, "exited", _why_abandoned(record)), SLURM_REST_SECONDS)
 
 
-def _checked(found: list[Record], if_abandoned: Callable[[Record], Record], slurm_rest: float) -> list[Record]:
+def _checked(
+    found: list[DispatchRecord], if_abandoned: Callable[[DispatchRecord], DispatchRecord], slurm_rest: float
+) -> list[DispatchRecord]:
     ended_jobs: set[str] = set()
     if jobs := [record.slurm_job for record in found if record.active and record.slurm_job]:
         from unity_dispatch import slurm
 
         ended_jobs = slurm.ended_lately(jobs, slurm_rest)
 
-    def check(record: Record) -> Record:
+    def check(record: DispatchRecord) -> DispatchRecord:
         with suppress(UnityError):  # It settled and was cleaned meanwhile.
             with records.store_lock(record.folder):
                 record = records.load_run(record.run_folder)
@@ -90,7 +92,7 @@ def _checked(found: list[Record], if_abandoned: Callable[[Record], Record], slur
     return [check(record) if record.active else record for record in found]
 
 
-def _why_abandoned(record: Record) -> str:
+def _why_abandoned(record: DispatchRecord) -> str:
     if os.path.exists(record.path(STOP)):
         return STOPPED
     if record.slurm_job:
@@ -98,7 +100,7 @@ def _why_abandoned(record: Record) -> str:
     return "It ended without a result: it was killed, or the machine restarted."
 
 
-def _settle_abandoned(record: Record) -> Record:
+def _settle_abandoned(record: DispatchRecord) -> DispatchRecord:
     from unity_dispatch import processes, webhook
 
     processes.end_all(record)

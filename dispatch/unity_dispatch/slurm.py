@@ -11,7 +11,7 @@ import time
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_dispatch import client
-from unity_dispatch.records import LOG, Record, store, write_private
+from unity_dispatch.records import LOG, DispatchRecord, store, write_private
 
 # With these, sbatch would block, run something else, run nothing, or run the task more than once.
 _REFUSED = ("--wait", "-W", "--wrap", "--test-only", "--array", "-a", "--requeue", "--quiet", "-Q")
@@ -41,7 +41,7 @@ def _run(program: str, *args: str, env: dict[str, str], script: str = "") -> str
     return done.stdout
 
 
-def submit(record: Record, options: list[str]) -> str:
+def submit(record: DispatchRecord, options: list[str]) -> str:
     """The job, as sbatch names it: its id, and after a semicolon its cluster if that is another."""
     runner = shlex.join(client.python_command("runner", record))
     output = _run(

@@ -12,7 +12,7 @@ import psutil
 
 from unity_core.errors import UnityError
 from unity_dispatch import client, plan, records, settle, slurm, tmux, views, webhook, worktree
-from unity_dispatch.records import LOG, STARTER_LOCK, Record
+from unity_dispatch.records import LOG, STARTER_LOCK, DispatchRecord
 from unity_dispatch.request import Request
 from unity_dispatch.webhook import Webhook
 
@@ -47,7 +47,7 @@ def start(request: dict[str, Any], callers_webhook: dict[str, str] | None) -> di
     return views.view(records.load_run(record.run_folder)) | {"notes": notes}
 
 
-def _claim(record: Record, previous: Record | None, starter_lock: ExitStack) -> None:
+def _claim(record: DispatchRecord, previous: DispatchRecord | None, starter_lock: ExitStack) -> None:
     with records.store_lock(record.folder):
         latest = records.find(record.name)
         if latest and (not previous or previous.run != latest.run or records.is_attended(latest)):
@@ -59,7 +59,7 @@ def _claim(record: Record, previous: Record | None, starter_lock: ExitStack) -> 
         starter_lock.enter_context(records.lock(record.path(STARTER_LOCK)))
 
 
-def _release(record: Record, previous: Record | None) -> None:
+def _release(record: DispatchRecord, previous: DispatchRecord | None) -> None:
     """Undo the claim of a run that never was."""
     if record.worktree and not (previous and previous.worktree == record.worktree):
         worktree.remove(record.worktree)
@@ -71,7 +71,7 @@ def _release(record: Record, previous: Record | None) -> None:
             records.delete(record)
 
 
-def _launch(record: Record, request: Request, target: Webhook | None) -> int | None:
+def _launch(record: DispatchRecord, request: Request, target: Webhook | None) -> int | None:
     """Gives the runner's pid, unless it is queued."""
     request.save(record)
     client.prepare(record)
@@ -93,7 +93,7 @@ def _launch(record: Record, request: Request, target: Webhook | None) -> int | N
     return None
 
 
-def _see_it_start(record: Record, runner_pid: int) -> None:
+def _see_it_start(record: DispatchRecord, runner_pid: int) -> None:
     """tmux exits 0 whatever becomes of its command, so wait for the client's first sign of life."""
     began = looked = time.monotonic()
     while time.monotonic() - began < PATIENCE_SECONDS:
@@ -115,7 +115,7 @@ def _see_it_start(record: Record, runner_pid: int) -> None:
     raise _held_up(record, "the client to start")
 
 
-def _held_up(record: Record, waiting_for: str) -> UnityError:
+def _held_up(record: DispatchRecord, waiting_for: str) -> UnityError:
     with records.editing(record.run_folder) as current:
         if current.status == "starting":
             current.waiting_for = waiting_for

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
 from unity_dispatch import client, processes, prompt, records, settle, webhook
-from unity_dispatch.records import STOP, Record
+from unity_dispatch.records import STOP, DispatchRecord
 from unity_dispatch.request import Request
 
 POLL_SECONDS = 0.2
@@ -28,11 +28,11 @@ class Supervisor:
     def _signalled(self, number: int, _frame: object) -> None:
         self._signal = signal.Signals(number).name
 
-    def current(self) -> Record:
+    def current(self) -> DispatchRecord:
         self.record = records.load_run(self.record.run_folder)
         return self.record
 
-    def editing(self) -> AbstractContextManager[Record]:
+    def editing(self) -> AbstractContextManager[DispatchRecord]:
         return records.editing(self.record.run_folder)
 
     def interruption(self) -> str | None:

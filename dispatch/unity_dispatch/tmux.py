@@ -9,7 +9,7 @@ import subprocess
 
 from unity_core.errors import UnityError
 from unity_dispatch import client
-from unity_dispatch.records import LOG, Record
+from unity_dispatch.records import LOG, DispatchRecord
 
 
 def locate() -> str:
@@ -21,7 +21,7 @@ def locate() -> str:
     )
 
 
-def _run(record: Record, *args: str) -> subprocess.CompletedProcess[str]:
+def _run(record: DispatchRecord, *args: str) -> subprocess.CompletedProcess[str]:
     server = ["-S", record.tmux_socket] if record.tmux_socket else ["-L", f"unity-{record.run}"]
     # No configuration is read: a user's may end detached sessions, or have a plugin save over their own.
     return subprocess.run(
@@ -35,7 +35,7 @@ def _run(record: Record, *args: str) -> subprocess.CompletedProcess[str]:
     )
 
 
-def launch(record: Record) -> int:
+def launch(record: DispatchRecord) -> int:
     """Start the runner, and give its pid."""
     runner = ["/bin/sh", "-c", 'exec "$@" 2>>"$0"', record.path(LOG), *client.python_command("runner", record)]
     done = _run(
@@ -49,27 +49,27 @@ def launch(record: Record) -> int:
     return int(done.stdout)
 
 
-def own_socket(record: Record) -> str | None:
+def own_socket(record: DispatchRecord) -> str | None:
     """The socket of the run's server, if this process is in it. tmux leaves that file behind when it ends."""
     path = os.environ.get("TMUX", "").rsplit(",", 2)[0]
     return path if path.endswith(record.run) else None
 
 
-def screen(record: Record) -> list[str]:
+def screen(record: DispatchRecord) -> list[str]:
     """The lines that have words on them."""
     return [line.strip() for line in _run(record, "capture-pane", "-p").stdout.splitlines() if re.search(r"\w", line)]
 
 
-def dialog(record: Record) -> str | None:
+def dialog(record: DispatchRecord) -> str | None:
     """The first line of a question that fills the screen. No hook fires while one of these is open."""
     lines = screen(record)
     return lines[0] if lines and re.search("enter to (confirm|continue)", lines[-1], re.IGNORECASE) else None
 
 
-def is_attached(record: Record) -> bool:
+def is_attached(record: DispatchRecord) -> bool:
     return bool(_run(record, "list-clients").stdout.strip())
 
 
-def attach(record: Record) -> int:
+def attach(record: DispatchRecord) -> int:
     outside_tmux = {name: value for name, value in os.environ.items() if name != "TMUX"}
     return subprocess.call([locate(), "-S", str(record.tmux_socket), "attach-session"], env=outside_tmux)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from unity_core import journal
-from unity_dispatch.records import Record
+from unity_dispatch.records import DispatchRecord
 
 # A task can be megabytes long and a tool call can hold a whole file. Replies are shown whole.
 MAX_SHOWN = {"user": 4000, "tool": 300}
@@ -50,7 +50,7 @@ def start_folder(path: str) -> str | None:
     return None
 
 
-def messages_backwards(record: Record) -> Iterator[dict[str, str]]:
+def messages_backwards(record: DispatchRecord) -> Iterator[dict[str, str]]:
     """What was said and which tools were called, in this run's sessions."""
     for session in reversed([*record.earlier_sessions, record.session]):
         for row in _rows_backwards(find(session, record.config_dir), b'"message"'):

@@ -5,25 +5,25 @@ from __future__ import annotations
 import shlex
 from typing import Any
 
-from unity_dispatch.records import LOG, Record, now
+from unity_dispatch.records import LOG, DispatchRecord, now
 
 # Well past the last retry: a notification that is still pending then has lost its runner.
 NOTIFY_SECONDS = 15 * 60
 
 
-def resume_command(record: Record) -> str:
+def resume_command(record: DispatchRecord) -> str:
     account = f"CLAUDE_CONFIG_DIR={shlex.quote(record.config_dir)} " if record.config_dir else ""
     return f"cd {shlex.quote(record.cwd)} && {account}claude --resume {record.session}"
 
 
-def _notification(record: Record) -> dict[str, str] | None:
+def _notification(record: DispatchRecord) -> dict[str, str] | None:
     is_pending = record.notification and record.notification["state"] == "pending"
     if is_pending and record.ended and record.ended < now(less_seconds=NOTIFY_SECONDS):
         return {"state": "failed", "answer": "The runner was ended before the gateway had answered."}
     return record.notification
 
 
-def view(record: Record, parent_name: str | None = None) -> dict[str, Any]:
+def view(record: DispatchRecord, parent_name: str | None = None) -> dict[str, Any]:
     name = record.name
     return {
         "name": name,

@@ -16,7 +16,7 @@ import platformdirs
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_dispatch import records
-from unity_dispatch.records import Record
+from unity_dispatch.records import DispatchRecord
 
 VARIABLES = {key: f"UNITY_NOTIFY_{key.upper()}" for key in ("url", "token", "channel", "to")}
 # The waits double from 2 s and add up to about a minute, well inside the five in which OpenClaw replays a key.
@@ -93,18 +93,18 @@ def _is_plain_address(url: str) -> bool:
         return False
 
 
-def hand_over(record: Record, webhook: Webhook) -> None:
+def hand_over(record: DispatchRecord, webhook: Webhook) -> None:
     """A file, since a session can read its parents' environment, and anyone their command lines."""
     records.write_private(record.path(_HANDOVER), files.dump_json(vars(webhook)))
 
 
-def take_over(record: Record) -> Webhook | None:
+def take_over(record: DispatchRecord) -> Webhook | None:
     settings = files.read_state(record.path(_HANDOVER))
     files.remove(record.path(_HANDOVER))
     return Webhook(**settings) if settings else None
 
 
-def _body(record: Record, webhook: Webhook) -> bytes:
+def _body(record: DispatchRecord, webhook: Webhook) -> bytes:
     """Only what stays the same once the run has settled: a key is replayed for an unchanged body alone."""
     body = {
         "message": f'Unity dispatch "{record.name}" {record.status}.\n'
@@ -118,7 +118,7 @@ def _body(record: Record, webhook: Webhook) -> bytes:
     return json.dumps(body | recipient, ensure_ascii=False).encode("utf-8", "replace")
 
 
-def _post(record: Record, webhook: Webhook, retries: int) -> tuple[bool, str]:
+def _post(record: DispatchRecord, webhook: Webhook, retries: int) -> tuple[bool, str]:
     import urllib3  # Only whoever settles a run needs it.
 
     retry = urllib3.Retry(
@@ -150,7 +150,7 @@ def _post(record: Record, webhook: Webhook, retries: int) -> tuple[bool, str]:
     return 200 <= answer.status < 300, f"HTTP {answer.status} {text[:500].strip()}"
 
 
-def deliver(record: Record, webhook: Webhook | None, retries: int = RETRIES) -> dict[str, str]:
+def deliver(record: DispatchRecord, webhook: Webhook | None, retries: int = RETRIES) -> dict[str, str]:
     """Post the outcome, and record the answer."""
     if not webhook:
         sent, answer = False, "No webhook was configured where the end of this run was noticed."
@@ -161,7 +161,7 @@ def deliver(record: Record, webhook: Webhook | None, retries: int = RETRIES) -> 
     return record_answer(record, sent, answer)
 
 
-def record_answer(record: Record, sent: bool, answer: str) -> dict[str, str]:
+def record_answer(record: DispatchRecord, sent: bool, answer: str) -> dict[str, str]:
     notification = {"state": "sent" if sent else "failed", "answer": answer}
     with suppress(UnityError), records.editing(record.run_folder) as current:  # It may have been cleaned meanwhile.
         current.notification = notification

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import os
-
-from unity_core import quick_json
+from functools import cached_property
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from functools import cached_property
     from typing import Any
 
     from unity_core.config import Config
     from unity_core.laws import Law
     from unity_core.project import Project
     from unity_core.session import Session
-else:
-
-    class cached_property:
-        """Importing functools for its own would add a third to the status line's time."""
-
-        def __init__(self, compute):
-            self.compute = compute
-
-        def __get__(self, event, owner):
-            value = vars(event)[self.compute.__name__] = self.compute(event)
-            return value
-
+    from unity_hooks.shell.trace import Trace
 
 # The client replaces longer context with its first 2,000 characters and a file path.
 CONTEXT_CAP = 10_000
@@ -41,8 +29,9 @@ def length(text: str) -> int:
 class Event:
     """A hook's input. The project, its settings and the session are looked up on first use."""
 
-    def __init__(self, data: dict[str, Any]) -> None:
+    def __init__(self, data: dict[str, Any], *, rehearsal: bool = False) -> None:
         self.data = data
+        self.rehearsal = rehearsal  # Only the verdict is wanted: nothing is logged, counted, saved or used up.
         self.name: str = data.get("hook_event_name") or ""
         self.cwd: str = data.get("cwd") or os.getcwd()
         self.tool_name: str = data.get("tool_name") or ""
@@ -63,11 +52,9 @@ class Event:
 
         return find_project(self.start_folder, self.cwd)
 
-    @cached_property
+    @property
     def laws(self) -> list[Law]:
-        from unity_core.laws import load_laws
-
-        return load_laws(self.project)
+        return self.config.law_book.laws
 
     @cached_property
     def user_prompt(self) -> str:
@@ -83,6 +70,15 @@ class Event:
             or words in self.session.read("scheduled").get("prompts", ())
         )
         return prompt if words and not by_machine else ""
+
+    @cached_property
+    def trace(self) -> Trace:
+        """What a shell tool's command would do. It is worked out once, for all the steps."""
+        from unity_hooks.shell.trace import follow, language_of
+
+        # The client gives this variable to hooks, but not to the model's shell.
+        env = {name: value for name, value in os.environ.items() if name != "CLAUDE_PROJECT_DIR"}
+        return follow(self.tool_input.get("command") or "", language_of(self.tool_name), self.cwd, env)
 
     @cached_property
     def config(self) -> Config:
@@ -127,4 +123,4 @@ class Reply:
         )
         if self.notices:
             output["systemMessage"] = "\n".join(self.notices)
-        return quick_json.dumps(output) if output else self.text
+        return json.dumps(output) if output else self.text

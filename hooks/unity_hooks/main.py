@@ -2,29 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import sys
 
-from unity_core import quick_json
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
-
-# Each step is a module here with `run(event, reply)`.
-HOOKS = {
-    "session-start": ("presence", "model_path", "fork", "session_start", "restore", "usage", "tidy"),
-    "prompt": ("presence", "request_log", "yolo.prompt", "usage", "state_refresh"),
-    "command": ("yolo.command", "persona_command", "skill_context"),
-    "guard": ("guard.hook", "laws.shell"),
-    "before-edit": ("laws.edit",),
-    "after-tool": ("laws.reads", "memory_sync", "ledger_edit"),
-    "snapshot": ("fork", "snapshot"),
-    "stop": ("yolo.stop", "presence", "write_up", "usage"),
-    "stop-early": ("write_up", "usage"),
-    "yolo-wake": ("yolo.wake",),
-    "session-end": ("yolo.end", "presence", "write_up", "usage"),
-    "statusline": ("statusline",),
-}
-# These keep state in `.claude/`, which they must not create in a folder that has no Unity, or no longer has.
-NEED_AN_INSTALL = ("session-start", "prompt", "command", "snapshot", "stop", "stop-early", "session-end")
-GUARD_STEP = "guard.hook"
+from unity_hooks.wiring import GUARD_STEP, HOOKS
 
 
 def main() -> int:
@@ -35,13 +17,13 @@ def main() -> int:
         return 1
     reply = Reply()
     try:
-        event = Event(quick_json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
+        event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
     except (ValueError, AttributeError, RecursionError, OSError) as error:
         event = Event({"cwd": "."})
-        _failed(HOOKS[name][0], event, reply, error)
+        _failed(HOOKS[name].steps[0], event, reply, error)
     else:
-        for step in HOOKS[name]:
-            _run(step, event, reply, name in NEED_AN_INSTALL)
+        for step in HOOKS[name].steps:
+            _run(step, event, reply, HOOKS[name].needs_install)
         if length("\n\n".join(reply.context)) > CONTEXT_CAP:
             _run("context", event, reply)
     if reply.wake:

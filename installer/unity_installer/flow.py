@@ -8,27 +8,31 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from unity_core import git, memory
+from unity_core.client import program
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG
-from unity_installer import client, environment, template, wipe, wiring
-from unity_installer.backups import History, Run
-from unity_installer.changes import is_mine
-from unity_installer.plan import Action, Plan, plan_install
+from unity_installer.apply import wipe
+from unity_installer.apply.backups import History, Run
+from unity_installer.apply.changes import is_mine
+from unity_installer.plan import wiring
+from unity_installer.plan.framework import Action, Plan, plan_install
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, Template, load_machine, load_record
-from unity_installer.remote import Progress
-from unity_installer.source import Source, choose_source, keep_login
+from unity_installer.source import template
+from unity_installer.source.location import Source, choose_source, keep_login
+from unity_installer.source.remote import Reporter
 from unity_installer.target import Target, open_target
+from unity_installer.tool import environment
 
 # The personal files that users most want to hear are safe.
 HAND_WRITTEN = (".env", "user.json", "user-context/", CONFIG)
 
 
 @dataclass(frozen=True)
-class Request:
+class InstallRequest:
     command: str
     hook_names: Collection[str]  # What this tool's `unity-hook` can run.
-    progress: Progress
+    progress: Reporter
     ref: str | None = None
     target: str | None = None
     source: str | None = None
@@ -50,7 +54,7 @@ class Result:
     new_here: bool = False  # This machine was not wired before.
 
 
-def install(request: Request) -> Result:
+def install(request: InstallRequest) -> Result:
     target = open_target(request.target)
     history = History(target)
     record, machine = load_record(target.claude), load_machine(target.claude)
@@ -104,7 +108,7 @@ def install(request: Request) -> Result:
 
 
 def _obtain(
-    request: Request, source: Source | None, shared: bool, known: Template | None, notes: list[str]
+    request: InstallRequest, source: Source | None, shared: bool, known: Template | None, notes: list[str]
 ) -> Template:
     if request.clone:
         cloned = template.from_source(Source(request.clone), request.ref, shared, known, request.progress)
@@ -159,7 +163,7 @@ def _seed_memory(result: Result) -> None:
         result.warnings.append(f"Memory was not seeded ({error}). Try again with:  unity memory sync")
 
 
-def _advise(result: Result, request: Request) -> None:
+def _advise(result: Result, request: InstallRequest) -> None:
     target, now, before = result.target, result.template, result.previous
     if before and before.source != now.source and (before.source or not before.shared):
         old, new = (source or "the bundled template" for source in (before.source, now.source))
@@ -178,11 +182,11 @@ def _advise(result: Result, request: Request) -> None:
             "  Side effects: no auto-update and no Remote Control in this project.\n"
             "  Switch it off with:  unity config set privacy false"
         )
-    if problem := client.too_old(client.version()):
+    if problem := program.too_old(program.version()):
         result.warnings.append(f"{problem} Renew it with:  claude update")
     wiring_changes = [change for change in result.plan.changes if change.path.endswith(LOCAL_SETTINGS)]
     if any(change.before for change in wiring_changes):
         result.warnings += [
             f"Claude Code ignores a file's hooks until this is corrected: {problem}"
-            for problem in client.invalid_settings(target.root)
+            for problem in program.invalid_settings(target.root)
         ]

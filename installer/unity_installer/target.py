@@ -11,8 +11,9 @@ from functools import cached_property
 from pathlib import Path
 
 from unity_core import git
+from unity_core.client.folders import client_config_dir
 from unity_core.errors import UnityError
-from unity_core.project import RECORD, STATE_FOLDER, Project, client_config_dir, find_project
+from unity_core.project import RECORD, STATE_FOLDER, Project, find_project
 from unity_installer.blobs import Blob, read_blob
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from unity_core.errors import UnityError
 from unity_core.project import RECORD, STATE_FOLDER
-from unity_installer import ignoring, settings, wiring
-from unity_installer.backups import History, Run
+from unity_installer.apply.backups import History, Run
+from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import Blob, same_text
-from unity_installer.changes import Change, Kind
-from unity_installer.plan import Action, Plan, settings_change
+from unity_installer.plan import ignoring, settings, wiring
+from unity_installer.plan.framework import Action, Plan, settings_change
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, Machine, Record, load_machine, load_record
 from unity_installer.target import Target
 

@@ -65,7 +65,7 @@ def test_one_command_with_only_git_and_python_gives_a_working_session(sandbox, c
     output = sandbox.run("bash", clone / "install-globally.sh", "my projéct").stdout
     assert "is not on your PATH" in output and f"Updates will come from {origin}" in output
     assert f"commit {clone.git('rev-parse', 'HEAD')[:12]}" in output
-    assert list(sandbox.home.glob(".local/share/unity-workflow/**/unity_hooks/__pycache__/statusline.*.pyc"))
+    assert list(sandbox.home.glob(".local/share/unity-workflow/**/unity_hooks/session/__pycache__/statusline.*.pyc"))
     assert clone.git("status", "--porcelain", "--ignored") == ""
     shutil.rmtree(clone)
 
@@ -130,7 +130,9 @@ def test_running_again_upgrading_and_removing_the_tool(sandbox, clone, uv):
     assert "The tool that you had still works." in unity(sandbox, "upgrade", expect=1).stderr
     assert hook.resolve() == before
 
-    clone.write(runner, working.replace("HOOKS = {", 'HOOKS = {"future": (),'))
+    clone.write(runner, working)
+    table = "hooks/unity_hooks/wiring.py"
+    clone.write(table, clone.read(table).replace("HOOKS = {", 'HOOKS = {"future": Hook([], []),'))
     clone.write(wiring, clone.read(wiring).replace('"snapshot"', '"future"'))
     clone.commit()
     assert "unity upgrade master" in unity(sandbox, "update", cwd=project, expect=1).stderr

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.upstream import picture
 from unity_core.project import PRIVATE
-from unity_installer.gitignore import with_block
+from unity_installer.plan.gitignore import with_block
 
 BLOCK = b"# >>> unity >>>\n/.claude/\n# <<< unity <<<\n"
 

@@ -25,7 +25,7 @@ def test_an_update_with_nothing_to_do_writes_nothing_and_skips_copier(app, sandb
     before = picture(sandbox.root, times=True)
     done = sandbox.run(sys.executable, "-X", "importtime", BIN / "unity", "update", cwd=app)
     assert "is up to date" in done.stdout
-    assert "unity_installer.plan" in done.stderr and "copier" not in done.stderr
+    assert "unity_installer.plan.framework" in done.stderr and "copier" not in done.stderr
     assert picture(sandbox.root, times=True) == before
 
 

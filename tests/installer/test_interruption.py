@@ -12,7 +12,11 @@ import pytest
 
 from tests.support.upstream import GUIDE, picture
 from unity_core.errors import UnityError
-from unity_installer import flow, render, rollback, uninstall  # noqa: F401 - Copier is loaded once, before the forks.
+from unity_installer import (
+    flow,
+    uninstall,
+)
+from unity_installer.apply import rollback
 from unity_installer.target import open_target
 
 WRITES = {"os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.chmod", "os.symlink"}
@@ -20,7 +24,7 @@ USERS_TEXT = [b"KEY=1", b"my own command", b"my way", b"my line", b'"opus"']
 
 
 def update(project):
-    flow.install(flow.Request("update", ["guard", "statusline"], print, target=str(project)))
+    flow.install(flow.InstallRequest("update", ["guard", "statusline"], print, target=str(project)))
 
 
 COMMANDS = {

@@ -6,8 +6,10 @@ import random
 import pytest
 
 from tests.support.upstream import picture
+from unity_core.config.edits import Edit
 from unity_core.errors import UnityError
-from unity_installer import configure, flow, rollback, uninstall
+from unity_installer import configure, flow, uninstall
+from unity_installer.apply import rollback
 from unity_installer.target import open_target
 
 NAMES = ["GUIDE.md", "commands/go.md", "commands/extra.md", "rules/unity.md"]
@@ -47,7 +49,7 @@ def test_no_line_that_the_user_wrote_is_lost(repository, upstream, in_sandbox, s
         update()
 
     def update():
-        flow.install(flow.Request("update", ["guard", "statusline"], print, target=str(repository)))
+        flow.install(flow.InstallRequest("update", ["guard", "statusline"], print, target=str(repository)))
 
     def undo():
         try:
@@ -57,7 +59,7 @@ def test_no_line_that_the_user_wrote_is_lost(repository, upstream, in_sandbox, s
 
     def choose():
         if (target := open_target(str(repository))).project.installed:
-            configure.set_values(target.project, {"laws.tidy": rng.choice(["off", "enforce"])})
+            configure.save(target.project, [Edit("set", "laws.tidy", [rng.choice(["off", "enforce"])])])
 
     def remove():
         if (target := open_target(str(repository))).project.installed:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.sandbox import BIN
 from tests.support.upstream import handler
-from unity_installer import settings
+from unity_installer.plan import settings
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 OWN_HOOK = {"type": "command", "command": "./lint.sh"}

@@ -1,6 +1,6 @@
 import pytest
 
-from unity_installer.slash_commands import split_arguments
+from unity_installer.tool.slash_commands import split_arguments
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.support.upstream import Upstream, picture
-from unity_installer.source import Source
+from unity_installer.source.location import Source
 
 TOKEN = "s3cr3t-t0ken"
 

@@ -1,6 +1,6 @@
 """What a release stored must keep opening. These literals are format 1: add to them, never change them."""
 
-from unity_installer.backups import History
+from unity_installer.apply.backups import History
 from unity_installer.target import Target
 
 OLD, NEW = {"mode": "644", "text": "Old.\n"}, {"mode": "644", "text": "New.\n"}

@@ -34,7 +34,7 @@ def chromium():
 def store_dispatch(project, name, spec="A task.", **fields):
     folder = f"{project.sandbox.home}/.local/state/unity-workflow/dispatch/{name}"
     fields = {"status": "succeeded", "started": records.now(), "cwd": str(project), "project": str(project)} | fields
-    record = records.Record(folder, "run", str(uuid.uuid4()), **fields)
+    record = records.DispatchRecord(folder, "run", str(uuid.uuid4()), **fields)
     records.save(record)
     with open(record.path(records.SPEC), "w") as file:
         file.write(spec)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from unity_core.config import Config
 from unity_core.project import find_project
-from unity_hooks.guard.calls import language_of
 from unity_hooks.guard.judge import judge
-from unity_hooks.guard.trace import follow
+from unity_hooks.shell.trace import follow, language_of
 
 CASES = Path(__file__).resolve().parents[1] / "hooks/guard/cases"
 
@@ -68,7 +67,7 @@ class Setting:
         command = command.replace("{project}", str(self.project))
         cwd = str(self.project / cwd)
         trace = follow(command, language_of(tool), cwd, self.sandbox.env | (env or {}))
-        return judge(trace, command, find_project(str(self.project), cwd), Config(settings or {}))
+        return judge(trace, command, find_project(str(self.project), cwd), Config.of(settings or {}))
 
     def rule(self, command, **options):
         """The gravest rule that the command breaks, or "allow"."""

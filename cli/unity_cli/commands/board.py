@@ -22,8 +22,8 @@ from unity_core import files
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 def board(export: str | None, hosts: tuple[str, ...], every_project: bool, port: int, no_open: bool) -> None:
     """See sessions, tasks, usage and the guard on one live page."""
-    from unity_cli.board.render import Board
-    from unity_cli.board.sessions import Sessions
+    from unity_board.render import Board
+    from unity_board.sessions import Sessions
 
     project = current_project()
     page = Board(project, Sessions(project, hosts, every_project=every_project, live=not export))
@@ -31,7 +31,7 @@ def board(export: str | None, hosts: tuple[str, ...], every_project: bool, port:
         files.write_atomic(export, page.export(), mode=0o600)
         click.echo(f"Wrote {export}. It holds specs and messages, so read it before you share it.")
         return
-    from unity_cli.board.server import Server
+    from unity_board.server import Server
 
     server = Server(page, port)
     click.echo(f"The board for {project.root} is at\n  {server.url}\nStop it with Ctrl-C.")

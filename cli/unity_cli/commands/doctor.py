@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from unity_cli.common import echo_json, json_option, target_argument
-from unity_installer.doctor import examine
+from unity_installer.doctor.checks import examine
 from unity_installer.target import open_target
 
 

@@ -11,12 +11,11 @@ from unity_cli.common import current_project, echo_json, installed_project, json
 from unity_core import log
 from unity_core.config import load_config
 from unity_core.project import find_project
-from unity_hooks.guard.calls import language_of
 from unity_hooks.guard.hook import LOG
 from unity_hooks.guard.judge import judge
-from unity_hooks.guard.marks import readable
 from unity_hooks.guard.messages import reasons
-from unity_hooks.guard.trace import follow
+from unity_hooks.shell.marks import readable
+from unity_hooks.shell.trace import follow, language_of
 
 
 @click.group()

@@ -10,7 +10,7 @@ import click
 
 from unity_cli import report
 from unity_cli.common import echo_json, json_option, target_argument
-from unity_hooks.main import HOOKS
+from unity_hooks.wiring import HOOKS
 from unity_installer import flow
 from unity_installer.target import PATH_START
 
@@ -24,7 +24,7 @@ repository, else the current folder. A single argument is the TARGET if it is . 
 def run(command: str, *, as_json: bool = False, **options: Any) -> None:
     gc.disable()  # The process is short, and collecting while Copier loads costs a tenth of an install.
     with report.nothing_changed_on_error():
-        result = flow.install(flow.Request(command, HOOKS, report.progress, **options))
+        result = flow.install(flow.InstallRequest(command, HOOKS, report.progress, **options))
     gc.freeze()
     dry_run = bool(options.get("dry_run"))
     if as_json:

@@ -6,7 +6,7 @@ import click
 
 from unity_cli.common import echo_json, installed_project, json_option
 from unity_core import memory as notes
-from unity_core.client_folders import memory_is_on
+from unity_core.client.folders import memory_is_on
 from unity_core.project import Project
 
 KEPT = {

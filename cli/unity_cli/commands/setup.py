@@ -9,6 +9,7 @@ import click
 from unity_cli.common import echo_json, installed_project, json_option
 from unity_core import files, laws, persona
 from unity_core.config import load_config
+from unity_core.config.edits import SET, Edit
 from unity_core.project import Project
 
 USER = "user.json"
@@ -44,12 +45,12 @@ def setup(
 
 
 def _save(project: Project, told: dict[str, str], values: dict[str, str], voice: str | None) -> None:
-    from unity_installer.configure import set_values
+    from unity_installer import configure
 
     # Whatever can be wrong is checked before the first write.
     user = files.read_object(project.path(USER)) | told
     voice = voice and persona.checked(project, voice)
-    set_values(project, values)
+    configure.save(project, [Edit(SET, key, [value]) for key, value in values.items()])
     files.write_atomic(project.path(USER), files.dump_json(user), mode=0o600)
     if voice:
         persona.choose(project, voice)
@@ -57,12 +58,15 @@ def _save(project: Project, told: dict[str, str], values: dict[str, str], voice:
 
 
 def _report(project: Project, as_json: bool, saved: bool) -> None:
-    config, all_laws = load_config(project), laws.load_laws(project)
+    config = load_config(project)
+    all_laws = config.law_book.laws
     if as_json:
-        modes = {law["name"]: laws.mode(law, config) for law in all_laws}
+        modes = {law.name: laws.mode(law, config) for law in all_laws}
         user = files.read_object(project.path(USER))
         return echo_json({"user": user, "persona": persona.current(project), "laws": modes})
-    click.echo("Saved.\n" * saved + (persona.about_user(project) or "User: not given"))
+    if saved:
+        click.echo("Saved.")
+    click.echo(persona.about_user(project) or "User: not given")
     click.echo(f"Persona: {persona.current(project)} (of {', '.join([*persona.available(project), persona.OFF])})")
     for law in all_laws:
-        click.echo(f"{law['name']:<24}{laws.mode(law, config):<9}{law['rule']}")
+        click.echo(f"{law.name:<24}{laws.mode(law, config):<9}{law.rule}")

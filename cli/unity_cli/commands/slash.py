@@ -9,7 +9,7 @@ import click
 
 from unity_cli.commands import install
 from unity_core.errors import UnityError
-from unity_installer.slash_commands import COMMANDS, split_arguments
+from unity_installer.tool.slash_commands import COMMANDS, split_arguments
 
 
 @click.command(hidden=True)

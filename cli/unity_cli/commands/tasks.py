@@ -8,14 +8,13 @@ from contextlib import contextmanager
 import click
 
 from unity_cli.common import current_project, echo_json, json_option
-from unity_core import yolo
 from unity_core.errors import UnityError
 from unity_core.ledger import TIERS, load_ledger
 from unity_core.ledger.changes import Editor, editing
 from unity_core.ledger.claims import Claims
 from unity_core.ledger.markdown import MARKS, Task
 from unity_core.ledger.model import Ledger, clip
-from unity_core.session import calling_session
+from unity_core.session import calling_session, yolo
 from unity_core.usage import timeline
 
 # The user's words may start with a dash, as in "--verbose is broken". A short option would be found inside them.

@@ -15,9 +15,9 @@ from unity_cli import report
 from unity_cli.commands import install
 from unity_cli.common import current_project, echo_json, json_option, target_argument
 from unity_core.errors import UnityError
-from unity_installer import environment, tool
 from unity_installer.record import load_machine
-from unity_installer.source import choose_source, with_login
+from unity_installer.source.location import choose_source, with_login
+from unity_installer.tool import environment, lifecycle
 
 
 @click.command()
@@ -33,7 +33,7 @@ def upgrade(branch: str | None, source: str | None, as_json: bool) -> None:
         chosen_earlier = None  # A record too new to read is a reason to upgrade, not an obstacle.
     try:
         chosen = choose_source(source, chosen_earlier)
-        revision, changed = tool.upgrade(chosen and with_login(chosen), branch, report.progress)
+        revision, changed = lifecycle.upgrade(chosen and with_login(chosen), branch, report.progress)
     except UnityError as error:
         error.state = "The tool that you had still works."
         raise
@@ -53,10 +53,10 @@ def upgrade(branch: str | None, source: str | None, as_json: bool) -> None:
 def bootstrap(clone: Path | None, commit: str | None, target: str | None) -> None:
     """Make this environment the tool. Older tools call this when they upgrade, so its options must stay."""
     install.refuse_url(target)
-    commit = tool.clone_commit(clone) if clone else commit
-    source = tool.source_of_clone(clone) if clone else None
-    tool.check_guard()
-    kept = tool.publish(commit, source)
+    commit = lifecycle.clone_commit(clone) if clone else commit
+    source = lifecycle.source_of_clone(clone) if clone else None
+    lifecycle.check_guard()
+    kept = lifecycle.publish(commit, source)
     unity = environment.program("unity")
     click.secho(
         f"Installed unity {version('unity-workflow')} as {unity}, with /unity-install and /unity-update.", bold=True

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
-from unity_cli.figures import cost_text, short_count
 from unity_core.usage import COUNTS, OFF_SWITCH, discovery, is_on, percent, warmth
-from unity_core.usage.history import History
+from unity_core.usage.figures import cost_text, short_count
+from unity_core.usage.history import UsageHistory
 from unity_core.usage.report import GROUPINGS, usage_report
 
 BAR_WIDTH = 12
@@ -29,7 +29,7 @@ COLOURS = {"warm": "green", "partial": "yellow", "cold": "red"}
 def usage(by: str, since: datetime | None, as_json: bool) -> None:
     """Show this project's tokens, cache hits and cost."""
     project = installed_project()
-    history = History(project)
+    history = UsageHistory(project)
     if is_on(project):
         warnings = discovery.catch_up(project, history)
     else:

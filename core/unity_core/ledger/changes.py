@@ -18,6 +18,7 @@ from unity_core.ledger.markdown import DONE, IN_PROGRESS, MARKS, Document, Task,
 from unity_core.ledger.model import Ledger, clip, folded, link_to, read_source
 from unity_core.project import Project
 from unity_core.session import Session
+from unity_core.system import locks
 
 UNCHANGED = "The ledger was not changed."
 MAX_TEXT = 100_000
@@ -29,7 +30,7 @@ BOM = "\ufeff"
 def editing(project: Project, session: Session | None) -> Iterator[Editor]:
     # Without an install, nothing may appear in .claude/.
     spare = os.path.join(tempfile.gettempdir(), f"unity-ledger-{crc32(os.fsencode(project.root)):08x}.lock")
-    with files.lock(project.state_path("ledger.lock") if project.installed else spare, LOCK_SECONDS):
+    with locks.exclusive(project.state_path("ledger.lock") if project.installed else spare, LOCK_SECONDS):
         editor = Editor(project, session)
         yield editor
         if editor.wrote:  # The ledger is created on first use.

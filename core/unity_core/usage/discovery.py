@@ -7,17 +7,17 @@ from glob import escape, glob
 from itertools import islice
 
 from unity_core import files, git, journal
-from unity_core.client_folders import MAX_KEY_LENGTH, chosen_key, project_key
-from unity_core.project import Project, client_config_dir, find_project
+from unity_core.client.folders import MAX_KEY_LENGTH, chosen_key, client_config_dir, project_key
+from unity_core.project import Project, find_project
 from unity_core.session import Session
 from unity_core.usage import STATE
-from unity_core.usage.history import History
+from unity_core.usage.history import UsageHistory
 from unity_core.usage.recorder import Recorder
 
 HEAD_LINES = 200
 
 
-def catch_up(project: Project, known: History) -> list[str]:
+def catch_up(project: Project, known: UsageHistory) -> list[str]:
     """Record all that is not recorded yet, in the usage file and in `known`. Gives what could not be done."""
     sessions = project.state_path("sessions")
     followed = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 
 from unity_core import journal
+from unity_core.system import locks
 from unity_core.usage import COUNTS, FILE
 
 TYPE_CHECKING = False
@@ -33,7 +34,7 @@ class Cost:
         self.counts = [sum(int(used[name]) for used in entry["models"].values()) for name in COUNTS]
 
 
-class History:
+class UsageHistory:
     """Everything recorded for a project, each request once."""
 
     def __init__(self, project: Project) -> None:
@@ -102,5 +103,5 @@ class History:
 
 
 def append(project: Project, entries: list[dict[str, Any]]) -> None:
-    with journal.quick_lock(project.state_path("usage.lock")):
+    with locks.if_possible(project.state_path("usage.lock")):
         journal.append_objects(project.path(FILE), entries)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core import journal
+from unity_core.system import locks
 from unity_core.usage import COUNTS, STATE, history
 from unity_core.usage.timeline import Timeline
 from unity_core.usage.transcript import Reader, side_files
@@ -28,14 +28,14 @@ class Recorder:
     - `turn`, `last_turn` and `total`: counts for the banner.
     """
 
-    def __init__(self, session: Session, known: history.History | None = None) -> None:
+    def __init__(self, session: Session, known: history.UsageHistory | None = None) -> None:
         self.session = session
         self.known = known
         self.state: dict[str, Any] = {}
         self._saved = ""
 
     def __enter__(self) -> Recorder:
-        self._lock = journal.quick_lock(self.session.path("usage.lock"))
+        self._lock = locks.if_possible(self.session.path("usage.lock"))
         self._lock.__enter__()
         self.state = self.session.read(STATE)
         self._saved = repr(self.state)
@@ -79,7 +79,7 @@ class Recorder:
         if self.state.get("requests"):
             self.state["in_step"] = True
 
-    def _has_lost_requests(self, known: history.History) -> bool:
+    def _has_lost_requests(self, known: history.UsageHistory) -> bool:
         recorded: int = self.state.get("requests", 0)
         if known.requests_of.get(self.session.id, 0) < recorded:
             known.read_on()  # A hook may have recorded them since the file was read.
@@ -94,7 +94,7 @@ class Recorder:
                     entry["tasks"] = timeline.tasks_at(entry["time"])
                     entry["branch"] = timeline.branch_at(entry["time"], entry["branch"])
         if entries and not self.known and not self.state.get("in_step"):
-            self.known = history.History(self.session.project)
+            self.known = history.UsageHistory(self.session.project)
         if self.known:
             entries = [entry for entry in entries if self.known.add(entry)]
         if entries:

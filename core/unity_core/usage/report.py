@@ -10,7 +10,7 @@ from typing import Any
 
 from unity_core.usage import COUNTS, hit_ratio
 from unity_core.usage.dollars import spent_in_run, totals_by_session
-from unity_core.usage.history import Cost, History, Origin
+from unity_core.usage.history import Cost, Origin, UsageHistory
 
 GROUPINGS = ("day", "session", "model", "branch", "task")
 FIELDS = ("requests", *COUNTS)
@@ -35,12 +35,12 @@ class _Row:
         }
 
 
-def usage_report(history: History, by: str = "day", since: date | None = None) -> dict[str, Any]:
+def usage_report(history: UsageHistory, by: str = "day", since: date | None = None) -> dict[str, Any]:
     """What `unity usage --json` prints. The rows add up to the totals."""
     return usage_reports(history, [by], since)[0]
 
 
-def usage_reports(history: History, groupings: list[str], since: date | None = None) -> list[dict[str, Any]]:
+def usage_reports(history: UsageHistory, groupings: list[str], since: date | None = None) -> list[dict[str, Any]]:
     """A report for each grouping, from one pass over the requests."""
     tables = [_Table(by, since.isoformat() if since else "") for by in groupings]
     totals = totals_by_session(history.costs.values())
@@ -61,7 +61,7 @@ def usage_reports(history: History, groupings: list[str], since: date | None = N
     return [table.as_dict() for table in tables]
 
 
-def _runs(history: History, totals: dict[str, list[Cost]]) -> dict[tuple[str, int], Cells]:
+def _runs(history: UsageHistory, totals: dict[str, list[Cost]]) -> dict[tuple[str, int], Cells]:
     """The requests of each session, split where the client wrote a total."""
     ends = {session: [cost.time for cost in costs] for session, costs in totals.items()}
     runs: dict[tuple[str, int], Cells] = defaultdict(lambda: defaultdict(lambda: [0] * len(FIELDS)))

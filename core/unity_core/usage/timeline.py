@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import git, usage
-from unity_core.progress import Progress
+from unity_core.session.progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

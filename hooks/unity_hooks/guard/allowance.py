@@ -5,8 +5,8 @@ from __future__ import annotations
 import shlex
 from fnmatch import fnmatchcase
 
-from unity_hooks.guard.call import Call, program_name
-from unity_hooks.guard.marks import UNKNOWN
+from unity_hooks.shell.call import Call, program_name
+from unity_hooks.shell.marks import UNKNOWN
 
 
 def is_allowed(call: Call | None, patterns: list[str]) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from unity_hooks.guard.calls import language_of, trace_of
-from unity_hooks.guard.limits import MAX_SECONDS, set_alarm
+from unity_hooks.shell.limits import MAX_SECONDS, set_alarm
+from unity_hooks.shell.trace import language_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def run(event: Event, reply: Reply) -> None:
 def _findings(event: Event, command: str) -> list[Finding]:
     set_alarm(MAX_SECONDS)
     try:
-        trace = trace_of(event)
+        trace = event.trace
         if not (trace.effects or trace.problem):
             return []
         from unity_hooks.guard.judge import judge
@@ -46,7 +46,8 @@ def _findings(event: Event, command: str) -> list[Finding]:
 
 
 def _stop(event: Event, reply: Reply, command: str, findings: list[Finding]) -> None:
-    from unity_core import log, yolo
+    from unity_core import log
+    from unity_core.session import yolo
     from unity_hooks.guard import messages
 
     gravest = findings[0]

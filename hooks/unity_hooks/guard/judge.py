@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from unity_core import git
-from unity_core.options.guard import ASK, DENY, RULES
-from unity_hooks.guard import paths
-from unity_hooks.guard.effects import BranchLoss, Change, Discard, Effect, Hazard
-from unity_hooks.guard.limits import Unreadable
-from unity_hooks.guard.marks import SOME, UNKNOWN, readable
+from unity_core.config.options.guard import ASK, DENY, RULES
 from unity_hooks.guard.places import Places, is_disk
+from unity_hooks.shell import paths
+from unity_hooks.shell.effects import BranchLoss, Discard, Effect, FileChange, Hazard
+from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.marks import SOME, UNKNOWN, readable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from unity_core.config import Config
     from unity_core.project import Project
-    from unity_hooks.guard.trace import Trace
+    from unity_hooks.shell.trace import Trace
 
 # Not a rule that can be switched off: the guard could not tell what the command does.
 UNREADABLE = "unreadable"
@@ -67,14 +67,14 @@ class Judge:
         self.places = Places(project, config, trace)
 
     def weigh(self, effects: list[Effect]) -> Iterator[Finding]:
-        changes = [effect for effect in effects if isinstance(effect, Change)]
+        changes = [effect for effect in effects if isinstance(effect, FileChange)]
         yield from self._emptied_folders(changes)
         yield from self._home_dotfiles(changes)
         losses = None
         for effect in effects:
             if isinstance(effect, Hazard):
                 yield Finding(effect.rule, effect.target)
-            elif isinstance(effect, Change):
+            elif isinstance(effect, FileChange):
                 if rule := self._rule_for(effect):
                     yield Finding(rule, effect.path, effect.call.unset)
             elif isinstance(effect, Discard | BranchLoss):
@@ -83,7 +83,7 @@ class Judge:
                 losses = losses or Losses(self.trace, self.places, self.config)
                 yield from (Finding(rule, target) for rule, target in losses.of(effect))
 
-    def _rule_for(self, change: Change) -> str | None:
+    def _rule_for(self, change: FileChange) -> str | None:
         places, path = self.places, change.path
         if path.startswith(UNKNOWN):
             return "unknown-target" if change.kind == "delete" and change.recursive else None
@@ -102,7 +102,7 @@ class Judge:
             return "unknown-target"
         return rule
 
-    def _rule_for_writing(self, change: Change) -> str | None:
+    def _rule_for_writing(self, change: FileChange) -> str | None:
         places, path = self.places, change.path
         rule = places.rule_inside(path)
         if rule == "guard-off" and os.path.isdir(path):
@@ -125,9 +125,9 @@ class Judge:
             return rule
         return "outside-project" if places.is_setup(path) and change.call.name not in _COPIERS else None
 
-    def _emptied_folders(self, changes: list[Change]) -> Iterator[Finding]:
+    def _emptied_folders(self, changes: list[FileChange]) -> Iterator[Finding]:
         """Protected folders that stay, but lose all that is in them."""
-        removed: dict[str, list[Change]] = {}
+        removed: dict[str, list[FileChange]] = {}
         for change in changes:
             folder = paths.parent(change.path)
             tidying = change.kind == "move" and paths.within(change.destination, folder)
@@ -144,7 +144,7 @@ class Judge:
             if swept or self._is_everything(folder, names):
                 yield Finding(rule, f"everything in {folder}", inside[0].call.unset)
 
-    def _home_dotfiles(self, changes: list[Change]) -> Iterator[Finding]:
+    def _home_dotfiles(self, changes: list[FileChange]) -> Iterator[Finding]:
         """`chown -R me ~/.*` names no protected folder, but reaches every key and setting of the user's."""
         home = self.trace.home
         changed = {change.path for change in changes if change.kind == "permissions"}

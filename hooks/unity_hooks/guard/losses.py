@@ -6,11 +6,11 @@ import os
 import time
 
 from unity_core import git
-from unity_hooks.guard import paths
-from unity_hooks.guard.effects import BranchLoss, Discard
-from unity_hooks.guard.globbing import matches
-from unity_hooks.guard.marks import SOME, UNKNOWN, is_known
-from unity_hooks.guard.programs.git import READ_ONLY
+from unity_hooks.shell import paths
+from unity_hooks.shell.effects import BranchLoss, Discard
+from unity_hooks.shell.globbing import matches
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
+from unity_hooks.shell.programs.git import READ_ONLY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from unity_core.config import Config
     from unity_hooks.guard.places import Places
-    from unity_hooks.guard.trace import Trace
+    from unity_hooks.shell.trace import Trace
 
 SHOWN_FILES = 5
 

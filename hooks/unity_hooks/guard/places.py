@@ -7,17 +7,18 @@ import sys
 from itertools import chain
 
 from unity_core import git
-from unity_core.project import CONFIG, PRESERVED, RECORD, Project, client_config_dir
-from unity_hooks.guard import paths
-from unity_hooks.guard.marks import SOME, UNKNOWN
-from unity_hooks.guard.paths import key, within
+from unity_core.client.folders import client_config_dir
+from unity_core.project import CONFIG, PRESERVED, RECORD, Project
+from unity_hooks.shell import paths
+from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.paths import key, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from unity_core.config import Config
-    from unity_hooks.guard.trace import Trace
+    from unity_hooks.shell.trace import Trace
 
 # Everything in these is the system's.
 _SYSTEM = (
@@ -68,7 +69,7 @@ class Places:
             place = self.home + place[1:] if place[:2] in ("~", "~/") else place or "/"
             places += [paths.absolute(place, root) or place for root in self.roots]
         if any("*" in place for place in places):
-            from unity_hooks.guard.globbing import expand
+            from unity_hooks.shell.globbing import expand
 
             places = [
                 match

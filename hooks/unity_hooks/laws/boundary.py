@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 
 from unity_core import files, git
 from unity_core.project import CONFIG, PRIVATE, RECORD
-from unity_hooks.guard.marks import is_known
 from unity_hooks.laws.git_steps import GitStep
 from unity_hooks.laws.rulings import Rulings
+from unity_hooks.shell.marks import is_known
 
 LAW = "ip-boundary"
 MAX_LISTED = 5

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from unity_hooks.guard.arguments import Arguments
 from unity_hooks.laws import attribution, git_flow
 from unity_hooks.laws.git_steps import GitStep, git_steps
+from unity_hooks.shell.arguments import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.guard.calls import Call, Change
     from unity_hooks.laws.rulings import Rulings
+    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.effects import FileChange
 
 
-def check(rulings: Rulings, calls: list[Call], writes: list[Change]) -> None:
+def check(rulings: Rulings, calls: list[Call], writes: list[FileChange]) -> None:
     steps = git_steps(calls)
     # Which branch gh checks out cannot be known.
     if rulings.in_force(git_flow.LAW) and not any(git_flow.may_switch(call) for call in calls if call.name != "git"):
@@ -32,12 +33,12 @@ def check(rulings: Rulings, calls: list[Call], writes: list[Change]) -> None:
             loosening.check(rulings, call)
 
 
-def moves_and_removals(calls: list[Call]) -> list[Change]:
+def moves_and_removals(calls: list[Call]) -> list[FileChange]:
     """What `git mv` and `git rm` do to files. The guard does not list it, since git can undo it."""
     return [change for step in git_steps(calls) for change in step.changes()]
 
 
-def _check_git(rulings: Rulings, step: GitStep, earlier: list[GitStep], writes: list[Change]) -> None:
+def _check_git(rulings: Rulings, step: GitStep, earlier: list[GitStep], writes: list[FileChange]) -> None:
     if step.name in ("commit", "merge", "tag"):
         attribution.check(rulings, step.message)
     if not step.checkout or step.rehearsal:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from unity_core import git
-from unity_hooks.guard.marks import is_known
 from unity_hooks.laws import kinds
 from unity_hooks.laws.git_steps import GitStep
 from unity_hooks.laws.rulings import Rulings
+from unity_hooks.shell.marks import is_known
 
 LAW = "docs-before-push"
 MAX_COMMITS = 200

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from unity_core.laws import LAWS_FILE
 from unity_core.ledger import is_ledger_name
-from unity_core.project import CONFIG
+from unity_core.project import CONFIG, LAWS_FILE
 from unity_hooks.event import Event, Reply
 from unity_hooks.laws import reads
 from unity_hooks.laws.rulings import Rulings

@@ -9,9 +9,9 @@ from unity_core.ledger import is_ledger_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.guard.calls import Call
     from unity_hooks.laws.git_steps import GitStep
     from unity_hooks.laws.rulings import Rulings
+    from unity_hooks.shell.call import Call
 
 LAW = "git-flow"
 REVIEW = "Each merge into a protected branch needs a review. If this one has had none, run the reviewer agent on it."

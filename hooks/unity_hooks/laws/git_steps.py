@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from unity_core import git
-from unity_hooks.guard.arguments import Arguments
-from unity_hooks.guard.calls import Call, Change
-from unity_hooks.guard.marks import is_known
-from unity_hooks.guard.programs.git import split_git
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.call import Call
+from unity_hooks.shell.effects import FileChange
+from unity_hooks.shell.marks import is_known
+from unity_hooks.shell.programs.git import split_git
 
 _MESSAGE = "-m --message -F --file"
 # The options that take a value.
@@ -43,19 +44,19 @@ class GitStep:
         from_files = [self.call.read(name if name == "-" else os.path.join(self.folder, name)) for name in names]
         return "\n".join([*self.arguments.values("-m", "--message", "--trailer"), *from_files])
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         if self.name not in ("mv", "rm") or not self.folder or self.rehearsal or self.arguments.has("--cached"):
             return []
         paths = [self.call.resolve(os.path.join(self.folder, name), follow=False) for name in self.arguments.operands]
         paths = paths if all(map(is_known, paths)) else []
         if self.name == "rm":
-            return [Change("delete", path) for path in paths]
+            return [FileChange("delete", path) for path in paths]
         changes = []
         for source in paths[:-1]:
             into = os.path.isdir(paths[-1]) and source.lower() != paths[-1].lower()
-            move = Change("move", source)
+            move = FileChange("move", source)
             move.destination = f"{paths[-1]}/{os.path.basename(source)}" if into else paths[-1]
-            changes += [Change("overwrite", move.destination), move]
+            changes += [FileChange("overwrite", move.destination), move]
         return changes
 
     def names(self, *args: str) -> list[str]:

@@ -6,11 +6,12 @@ import os
 import re
 
 from unity_core.ledger import FINALIZED
-from unity_hooks.guard.arguments import Arguments
-from unity_hooks.guard.calls import Call, Change
-from unity_hooks.guard.marks import is_known
 from unity_hooks.laws.ledger import ARCHIVE, FINALIZE, KEEP, Books
 from unity_hooks.laws.rulings import Rulings
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.call import Call
+from unity_hooks.shell.effects import FileChange
+from unity_hooks.shell.marks import is_known
 
 MAX_SCRIPT = 2000
 _SED = r"""(?x)
@@ -20,7 +21,7 @@ _SED = r"""(?x)
 """
 
 
-def check(rulings: Rulings, changes: list[tuple[str, Change]]) -> None:
+def check(rulings: Rulings, changes: list[tuple[str, FileChange]]) -> None:
     books = Books(rulings, changes[0][0])
     judged = True
     # An edit of docs/*.md is not aimed at the ledger, and will most likely leave it as it is.
@@ -48,7 +49,7 @@ def check(rulings: Rulings, changes: list[tuple[str, Change]]) -> None:
         books.judge()
 
 
-def _outcome(change: Change, text: str) -> str | None:
+def _outcome(change: FileChange, text: str) -> str | None:
     if change.kind == "edit":
         return _after_sed(change.call, text) if change.call.name in ("sed", "gsed") else None
     if change.kind in ("append", "overwrite"):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from unity_core.options.workflow import MODES
-from unity_hooks.guard.arguments import Arguments
-from unity_hooks.guard.calls import Call
-from unity_hooks.guard.marks import readable
+from unity_core.config.options.option import MODES
 from unity_hooks.laws.rulings import Rulings
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.call import Call
+from unity_hooks.shell.marks import readable
 
 LIMITS = ("ip-boundary.", "read-before-edit.", "yolo.max")
 

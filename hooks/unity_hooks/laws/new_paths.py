@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core import yolo
+from unity_core.session import yolo
 from unity_hooks.laws.rulings import Rulings
 
 CASE = "case-insensitive"

@@ -16,7 +16,7 @@ class Rulings:
         self.event = event
         self.project = event.project
         self._reply = reply
-        self._modes = {law["name"]: laws.mode(law, event.config) for law in event.laws}
+        self._modes = {law.name: laws.mode(law, event.config) for law in event.laws}
 
     @property
     def refused(self) -> bool:
@@ -37,7 +37,7 @@ class Rulings:
 
     def leave_to_user(self, change: str) -> None:
         """Under YOLO nobody is there to answer, and a question would hold up the rest of the work."""
-        from unity_core import yolo
+        from unity_core.session import yolo
 
         if yolo.is_on(self.event.session):
             self._reply.deny(f"Only the user may change {change}. If a task needs that, block it and move on.")

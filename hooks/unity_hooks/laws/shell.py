@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from unity_hooks.guard.calls import calls_of, writes_of
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.event import Event, Reply
@@ -19,7 +17,7 @@ CREATORS = ("mkdir", "touch", "cp")
 
 
 def run(event: Event, reply: Reply) -> None:
-    calls, writes = calls_of(event), writes_of(event)
+    calls, writes = event.trace.known_calls(), event.trace.known_writes()
     watched = any(not WATCHED[call.name].isdisjoint(call.args) for call in calls if call.name in WATCHED)
     creators = [call for call in calls if call.name in CREATORS]
     if reply.decision == "deny" or not (watched or writes or creators):

@@ -5,20 +5,21 @@ from __future__ import annotations
 import os
 
 from unity_core.ledger import is_ledger_name
-from unity_hooks.guard.marks import is_known
 from unity_hooks.laws import new_paths, reads
+from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.guard.calls import Call, Change
     from unity_hooks.laws.rulings import Rulings
+    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.effects import FileChange
 
 LEAVING = ("delete", "move")
 MAX_CHANGES = 200
 MAX_GIT_FLOW_CHECKS = 10  # Each may start git.
 
 
-def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: list[Change]) -> None:
+def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: list[FileChange]) -> None:
     changes = [(path, change) for change in writes if rulings.inside(path := os.path.normpath(change.path))]
     leaving = frozenset(path for path, change in changes if change.kind in LEAVING)
     if ledger_changes := [(path, change) for path, change in changes if _in_ledger(rulings.inside(path) or "")]:
@@ -57,7 +58,7 @@ def check(rulings: Rulings, calls: list[Call], creators: list[Call], writes: lis
             reads.follow_move(rulings.event, source, destination)
 
 
-def _check_branch(rulings: Rulings, calls: list[Call], changes: list[tuple[str, Change]]) -> None:
+def _check_branch(rulings: Rulings, calls: list[Call], changes: list[tuple[str, FileChange]]) -> None:
     from unity_hooks.laws import git_flow, kinds
 
     # After a switch of branch, the branch that a file is written on is not the one on disk now.

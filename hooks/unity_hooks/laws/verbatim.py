@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from unity_core import user_requests
-from unity_hooks.guard.arguments import Arguments
-from unity_hooks.guard.calls import Call
-from unity_hooks.guard.marks import UNKNOWN, is_known
+from unity_core.session import user_requests
 from unity_hooks.laws.rulings import Rulings
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.call import Call
+from unity_hooks.shell.marks import UNKNOWN, is_known
 
 MAX_REQUESTS = 200
 

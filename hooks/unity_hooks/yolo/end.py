@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_core import yolo
+from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
 from unity_hooks.yolo import take_alarm
 

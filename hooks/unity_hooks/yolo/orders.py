@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from unity_core import yolo
 from unity_core.ledger import load_ledger
 from unity_core.ledger.claims import Claims
 from unity_core.ledger.markdown import Task
 from unity_core.ledger.model import Ledger, clip
+from unity_core.session import yolo
 from unity_hooks.event import Event
 
 MAX_TEXT = 2000

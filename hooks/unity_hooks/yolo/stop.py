@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from unity_core import yolo
+from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
 from unity_hooks.yolo import ALARM
 

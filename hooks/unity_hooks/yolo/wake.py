@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from unity_core import yolo
+from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
 from unity_hooks.yolo import ALARM, take_alarm
 

@@ -13,7 +13,7 @@ from unity_core import journal
 from unity_core.project import Project
 from unity_core.session import Session
 from unity_core.usage import discovery, recorder
-from unity_core.usage.history import History
+from unity_core.usage.history import UsageHistory
 from unity_core.usage.report import usage_report
 
 CAPTURED = Path(__file__).parent / "data/transcripts"
@@ -29,7 +29,7 @@ def lay_out(case, project):
 def catch_up(folder, transcript):
     with recorder.Recorder(Session(Project(str(folder)), transcript.stem)) as session_recorder:
         session_recorder.catch_up(str(transcript))
-    return usage_report(History(Project(str(folder))))["totals"]
+    return usage_report(UsageHistory(Project(str(folder))))["totals"]
 
 
 def served(expected):
@@ -165,7 +165,7 @@ def test_sessions_that_record_at_once_leave_whole_lines_and_no_repeats(project):
 
 
 def test_a_report_that_overlaps_a_turn_repeats_no_line(project):
-    known = History(Project(str(project)))
+    known = UsageHistory(Project(str(project)))
     PlayedSession(project).turn()
     assert discovery.catch_up(Project(str(project)), known) == []
     assert usage_report(known)["totals"]["requests"] == len(recorded(project)) == 1

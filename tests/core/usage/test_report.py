@@ -8,7 +8,7 @@ import pytest
 from tests.support.harness import COUNTS, PlayedSession, reply_row, rows
 from unity_core import usage
 from unity_core.project import Project
-from unity_core.usage.history import History
+from unity_core.usage.history import UsageHistory
 from unity_core.usage.report import GROUPINGS, usage_report
 
 
@@ -27,7 +27,7 @@ def cost(time, session="s", started=1, **models):
 @pytest.fixture
 def report(tmp_path):
     def report(entries, by, since=None):
-        history = History(Project(str(tmp_path)))
+        history = UsageHistory(Project(str(tmp_path)))
         for entry in entries:
             history.add(entry)
         return usage_report(history, by, since)

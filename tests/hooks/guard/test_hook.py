@@ -7,11 +7,9 @@ import sys
 import pytest
 
 from tests.support.sandbox import BIN, require
-from unity_core import yolo
 from unity_core.project import Project
-from unity_core.session import Session
+from unity_core.session import Session, yolo
 from unity_hooks.event import Event
-from unity_hooks.guard.calls import calls_of, writes_of
 from unity_hooks.guard.messages import paste_line
 
 LOG = ".claude/.unity-state/guard-log.jsonl"
@@ -87,7 +85,7 @@ def test_a_stalled_check_ends_in_a_question(project):
     # Each group of this pattern multiplies the work, all of it inside one step.
     group = "*(" + "|".join(map(str, range(150))) + ")"
     event = {"cwd": str(project), "tool_input": {"command": f"[[ x == {group}{group} ]]; " * 50}}
-    script = "from unity_hooks.guard import limits; limits.MAX_SECONDS = 1; from unity_hooks.main import main; main()"
+    script = "from unity_hooks.shell import limits; limits.MAX_SECONDS = 1; from unity_hooks.main import main; main()"
     reply = json.loads(project.sandbox.run(sys.executable, "-c", script, "guard", stdin=json.dumps(event)).stdout)
     assert "takes more than 1 seconds" in reply["hookSpecificOutput"]["permissionDecisionReason"]
 
@@ -168,9 +166,11 @@ def test_other_steps_get_the_calls_and_the_writes(sandbox):
         "cd /etc && env A=1 git commit -m \"$(cat <<'EOF'\nFix it\nEOF\n)\" && echo done >> /log; git x$(y) <<< in"
     )
     event = Event({"cwd": "/", "tool_name": "Bash", "tool_input": {"command": command}})
-    commit, other = (call for call in calls_of(event) if call.name == "git")
+    commit, other = (call for call in event.trace.known_calls() if call.name == "git")
     assert (commit.argv, commit.cwd, commit.stdin) == (["git", "commit", "-m", "Fix it"], "/etc", None)
     assert other.stdin == "in\n"
-    assert [(write.kind, write.path, write.text) for write in writes_of(event)] == [("append", "/log", "done\n")]
+    assert [(write.kind, write.path, write.text) for write in event.trace.known_writes()] == [
+        ("append", "/log", "done\n")
+    ]
     broken = Event({"cwd": "/", "tool_input": {"command": "ls > a; echo '"}})
-    assert (calls_of(broken), writes_of(broken)) == ([], [])
+    assert (broken.trace.known_calls(), broken.trace.known_writes()) == ([], [])

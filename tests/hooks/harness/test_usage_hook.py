@@ -7,8 +7,8 @@ import time
 import pytest
 
 from tests.support.harness import PlayedSession, line, recorded, reply_row, rows
-from unity_hooks import usage
 from unity_hooks.event import Event, Reply
+from unity_hooks.session import usage
 
 
 @pytest.fixture

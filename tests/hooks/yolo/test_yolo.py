@@ -3,9 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.workflow import configure, fire, ledger, prompt, shell, slash
-from unity_core import yolo
 from unity_core.project import Project
-from unity_core.session import Session
+from unity_core.session import Session, yolo
 from unity_hooks.yolo.stop_words import stop_word
 
 

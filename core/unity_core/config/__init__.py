@@ -1,0 +1,102 @@
+"""A project's settings by dotted key: the defaults, under the project's file, under the user's own."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from unity_core.config import keys
+from unity_core.config.layers import FILES, PROJECT, Layer, load_layer
+from unity_core.config.options import OPTIONS
+from unity_core.config.options.option import Option, mode_option
+from unity_core.errors import UnityError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from unity_core.laws import LawBook
+    from unity_core.project import Project
+
+DEFAULT = "default"
+
+
+class Config:
+    """Whatever is wrong with a file lands in `problems`, and its last good values hold."""
+
+    def __init__(self, layers: list[Layer], project: Project | None = None) -> None:
+        self.layers = layers
+        self.project = project
+
+    @classmethod
+    def of(cls, data: dict[str, Any]) -> Config:
+        """The settings that a project's file with this content would give."""
+        return cls([Layer(PROJECT, data)])
+
+    def get(self, key: str) -> Any:
+        chosen = self.chosen(key)
+        return (OPTIONS.get(key) or self.options[key]).default if chosen is None else chosen
+
+    def chosen(self, key: str) -> Any:
+        """None if no file sets it."""
+        layer = self._deciding(key)
+        return layer.values[keys.fold(key)] if layer else None
+
+    def source(self, key: str) -> str:
+        """`default`, `project` or `local`."""
+        layer = self._deciding(key)
+        return layer.name if layer else DEFAULT
+
+    def _deciding(self, key: str) -> Layer | None:
+        folded = keys.fold(key)
+        return next((layer for layer in reversed(self.layers) if folded in layer.values), None)
+
+    @cached_property
+    def law_book(self) -> LawBook:
+        from unity_core.laws import LawBook, load_law_book
+
+        return load_law_book(self.project) if self.project else LawBook([])
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        """The tool's settings, and one for each of the project's LAWs."""
+        return OPTIONS | {f"laws.{law.name}": mode_option(law.default, law.rule) for law in self.law_book.laws}
+
+    def find(self, typed: str) -> str | None:
+        """The key that a spelling means. This is the only lookup: commands, files and the guard must agree."""
+        folded = keys.fold(typed)
+        return next((key for key in self.options if keys.fold(key) == folded), None)
+
+    def require(self, typed: str) -> str:
+        if key := self.find(typed):
+            return key
+        raise UnityError(
+            f"There is no setting named {typed!r}.{self._suggestion(typed)}",
+            fix="See them all with:  unity config list",
+        )
+
+    @property
+    def errors(self) -> list[str]:
+        return [error for layer in self.layers for error in layer.errors]
+
+    @cached_property
+    def problems(self) -> list[str]:
+        """All that the user should be told about the settings and the LAWs' files."""
+        held = [f"{error} The last good settings hold." for error in self.errors]
+        warnings = [warning for layer in self.layers for warning in layer.warnings]
+        known = {keys.fold(key) for key in self.options}
+        unknown = [
+            f"{spelled} in {layer.path} is not a setting, so it does nothing.{self._suggestion(spelled)}"
+            for layer in self.layers
+            for spelled in [spelled for key, spelled in layer.spellings.items() if key not in known][:10]
+        ]
+        return held + self.law_book.problems + warnings + unknown
+
+    def _suggestion(self, typed: str) -> str:
+        import difflib
+
+        near = difflib.get_close_matches(typed[:200].lower(), self.options, 1)
+        return f" Did you mean {near[0]}?" if near else ""
+
+
+def load_config(project: Project) -> Config:
+    return Config([load_layer(project, name) for name in FILES], project)

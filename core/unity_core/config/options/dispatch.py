@@ -1,0 +1,3 @@
+from unity_core.config.options.option import Option
+
+OPTIONS: dict[str, Option] = {}

@@ -1,0 +1,1 @@
+"""What Unity needs of the machine: the user's folders, locks, and whatever differs between platforms."""

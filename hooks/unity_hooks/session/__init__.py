@@ -1,0 +1,1 @@
+"""The steps that orient a session and keep its state."""

@@ -1,0 +1,11 @@
+"""Keeping the user's own words, which a summary would paraphrase."""
+
+from __future__ import annotations
+
+from unity_core.session import user_requests
+from unity_hooks.event import Event, Reply
+
+
+def run(event: Event, reply: Reply) -> None:
+    if event.user_prompt:
+        user_requests.record(event.session, event.user_prompt)

@@ -1,0 +1,1 @@
+"""What a command would do, worked out without running it: parsers, interpreters and program models. No policy."""

@@ -1,0 +1,48 @@
+"""How a `test`, `[` or `[[` would come out."""
+
+from __future__ import annotations
+
+from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, SUCCEEDED, UNLIKELY
+from unity_hooks.shell.marks import UNKNOWN, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.shell.disk import Disk
+
+MAX_WORDS = 64
+
+
+def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, patterns: bool = False) -> int:
+    """Without `sure`, the words rest on an unset variable, which the user's shell may yet have."""
+
+    def outcome(words: list[str]) -> int:
+        for operators, combine in ((("||", "-o"), max), (("&&", "-a"), min)):
+            for at, word in enumerate(words):
+                if at and word in operators:
+                    return combine(outcome(words[:at]), outcome(words[at + 1 :]))
+        if words[:1] == ["!"]:
+            return -outcome(words[1:])
+        if len(words) == 2 and words[0] in ("-d", "-e", "-f") and UNKNOWN not in words[1]:
+            path = disk.resolve(words[1], cwd)
+            is_there = {"-d": disk.is_folder, "-f": disk.is_file, "-e": disk.exists}[words[0]]
+            # An earlier program may have made or removed it, so neither outcome is certain.
+            unlikely = not words[1] or words[0] == "-d" or disk.exists(path)
+            return LIKELY if words[1] and is_there(path) else UNLIKELY if unlikely and is_known(path) else EITHER
+        holds = _compared(words, patterns)
+        return EITHER if holds is None else (SUCCEEDED if holds else FAILED) // (1 if sure else 2)
+
+    return EITHER if "(" in words or len(words) > MAX_WORDS else outcome(words)
+
+
+def _compared(words: list[str], patterns: bool) -> bool | None:
+    if len(words) == 2 and words[0] in ("-n", "-z") and UNKNOWN not in words[1]:
+        return bool(words[1]) == (words[0] == "-n")
+    if not all(map(is_known, words)):
+        return None
+    if len(words) == 1:
+        return bool(words[0])
+    if len(words) == 3 and words[1] in ("=", "==", "!="):
+        from unity_hooks.shell.globbing import matches
+
+        return (matches(words[0], words[2]) if patterns else words[0] == words[2]) == (words[1] != "!=")
+    return None

@@ -1,0 +1,111 @@
+"""Conditionals and loops."""
+
+from __future__ import annotations
+
+from unity_hooks.shell.bash import syntax
+from unity_hooks.shell.bash.conditions import decide
+from unity_hooks.shell.bash.expansion import Expansion
+from unity_hooks.shell.bash.state import EITHER, State, branch, settle
+from unity_hooks.shell.marks import SOME, is_known
+from unity_hooks.shell.repetition import rounds
+from unity_hooks.shell.stream import Stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from unity_hooks.shell.bash.interpreter import Shell
+
+
+def follow_control(shell: Shell, node: syntax.Node, state: State) -> list[State]:
+    expansion = Expansion(shell, state, shell.stdin)
+    if isinstance(node, syntax.If):
+        return _if(shell, node, state)
+    if isinstance(node, syntax.Case):
+        return _case(shell, node, expansion)
+    if isinstance(node, syntax.For):
+        return _for(shell, node, expansion)
+    if isinstance(node, syntax.While):
+        return _while(shell, node, state)
+    assert isinstance(node, syntax.Test)
+    after_equals = [False] + [syntax.plain(word) in ("=", "==", "!=") for word in node.words]
+    words = [(expansion.pattern if after_equals[at] else expansion.text)(word) for at, word in enumerate(node.words)]
+    status = decide(words, shell.trace.disk, state.cwd, sure=not expansion.unset, patterns=True)
+    return [expansion.state.but(status=status)]
+
+
+def _if(shell: Shell, node: syntax.If, state: State) -> list[State]:
+    printed_before = len(shell.output.pieces)
+    ends: list[State] = []
+    states = [state]
+    for condition, body in node.branches:
+        tested = shell.redirected(condition, states, shell.stdin, Stream(shell.trace.budget))
+        ends += [state for state in tested if state.leaving]
+        ends += shell.alternative(body, branch(tested, True), printed_before)
+        states = branch(tested, False)
+    return ends + shell.alternative(node.otherwise, states, printed_before)
+
+
+def _case(shell: Shell, node: syntax.Case, expansion: Expansion) -> list[State]:
+    from unity_hooks.shell.globbing import matches
+
+    printed_before = len(shell.output.pieces)
+    subject = expansion.text(node.subject)
+    state = expansion.state
+    ends: list[State] = []
+    falling = False
+    for words, body, falls_through in node.arms:
+        patterns = [expansion.pattern(word) for word in words]
+        certain = is_known(subject + "".join(patterns)) and not expansion.unset
+        matched = any(matches(subject, pattern) for pattern in patterns)
+        if matched or falling or not certain:
+            ends += shell.alternative(body, [state], printed_before)
+            falling = falls_through
+            if not falling and ((matched and certain) or "*" in patterns):
+                return ends
+    return [*ends, state]
+
+
+def _loop(
+    states: list[State], items: Iterator[str], run_round: Callable[[str, list[State]], list[State]]
+) -> list[State]:
+    done: list[State] = []
+    for item in items:
+        ends = run_round(item, states)
+        done = settle(done + [end for end in ends if end.leaving not in ("", "continue")])
+        states = settle([end.but(leaving="") for end in ends if end.leaving in ("", "continue")])
+    return [end.but(leaving="" if end.leaving == "break" else end.leaving, status=EITHER) for end in states + done]
+
+
+def _for(shell: Shell, node: syntax.For, expansion: Expansion) -> list[State]:
+    def run_round(item: str, states: list[State]) -> list[State]:
+        return shell.round(node.body, [state.assign(node.name, (item,)) for state in states])
+
+    items = expansion.all_fields(node.words)
+    return _loop([expansion.state], rounds(shell.trace, items), run_round)
+
+
+def _while(shell: Shell, node: syntax.While, state: State) -> list[State]:
+    reads = shell.stdin is not None and _reads(node.condition)
+    left: list[State] = []
+
+    def run_round(line: str, states: list[State]) -> list[State]:
+        stdin = Stream(shell.trace.budget, line) if reads else shell.stdin
+        tested = shell.redirected(node.condition, states, stdin, shell.output)
+        left.extend(branch(tested, False))
+        return shell.round(node.body, branch(tested, True))
+
+    # With nothing to read, a second round shows what the first one's assignments lead to.
+    lines = shell.stdin.text().replace("\0", "\n").splitlines() if shell.stdin and reads else ["", ""]
+    ends = _loop([state], rounds(shell.trace, lines or [SOME]), run_round)
+    return ends if reads and ends else ends + left
+
+
+def _reads(node: syntax.Node) -> bool:
+    if isinstance(node, syntax.Pipeline):
+        return _reads(node.stages[0])
+    if isinstance(node, syntax.Block):
+        return _reads(node.statements[0])
+    if isinstance(node, syntax.Chain):
+        return _reads(node.first)
+    return isinstance(node, syntax.Simple) and bool(node.words) and syntax.plain(node.words[0]) == "read"

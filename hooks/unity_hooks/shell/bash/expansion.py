@@ -1,0 +1,157 @@
+"""From the words of one command to its arguments."""
+
+from __future__ import annotations
+
+import os
+
+from unity_hooks.shell.bash.syntax import Arithmetic, Array, Parameter, Part, Substitution, Text, Word, plain
+from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.stream import Stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.shell.bash.interpreter import Shell
+    from unity_hooks.shell.bash.state import State, Values
+
+Field = list[tuple[str, bool]]  # Pieces of text, and whether each was quoted.
+_ESCAPES = str.maketrans({char: f"[{char}]" for char in "*?[("})
+_SPECIAL = frozenset("*?[(")
+
+
+class _Quoted(str):
+    """A value that brought its own quotes, as in `${name:-"a b"}`."""
+
+
+class Expansion:
+    """Expands words in one state, which `${x:=y}` and its like replace."""
+
+    def __init__(self, shell: Shell, state: State, stdin: Stream | None) -> None:
+        self.shell = shell
+        self.trace = shell.trace
+        self.state = state
+        self.stdin = stdin
+        self.unset: list[str] = []
+
+    def missing(self, name: str, *, required: bool) -> str:
+        """What a variable with no value gives."""
+        if "sourced" in self.state.options:
+            return UNKNOWN
+        if required or "nounset" in self.state.options:
+            self.state = self.state.but(improbable=True)
+        if self.state.improbable:
+            # The script gets here only if the variable has a value, so it stands for a place that does not matter.
+            return f"{self.trace.temp}/{SOME}"
+        self.unset.append(name)
+        return ""
+
+    def text(self, word: Word, *, assigned: bool = False) -> str:
+        """One string, neither split nor matched against files."""
+        return "".join(text for text, _ in self._flat(word, assigned))
+
+    def operand(self, parameter: Parameter) -> str:
+        text = self.text(parameter.operand)
+        return _Quoted(text) if parameter.operand and all(part.quoted for part in parameter.operand) else text
+
+    def pattern(self, word: Word) -> str:
+        return _as_pattern(self._flat(word, False))
+
+    def _flat(self, word: Word, assigned: bool) -> Field:
+        pieces = [(" ".join(self._values(part)), part.quoted) for part in self._with_home(word, assigned)]
+        self.trace.budget.spend_text(sum(len(text) for text, _ in pieces))
+        return pieces
+
+    def fields(self, word: Word, *, match_files: bool = True) -> list[str]:
+        text = plain(word)
+        if text and "{" not in text and "~" not in text and _SPECIAL.isdisjoint(text):
+            return [text]
+        words = [word]
+        if any("{" in plain([part]) for part in word):
+            from unity_hooks.shell.bash.braces import expand_braces
+
+            words = expand_braces(word, self.trace.budget)
+        fields = [field for choice in words for field in self._split(choice)]
+        return [path for field in fields for path in self._matched(field, match_files)]
+
+    def all_fields(self, words: list[Word]) -> list[str]:
+        return [field for word in words for field in self.fields(word)]
+
+    def _split(self, word: Word) -> list[Field]:
+        fields: list[Field] = [[]]
+        for part in self._with_home(word, False):
+            values = self._values(part)
+            self.trace.budget.spend_text(sum(map(len, values)))
+            quoted = part.quoted or (len(values) == 1 and isinstance(values[0], _Quoted))
+            if quoted and not (isinstance(part, Parameter) and part.is_list):
+                values = (" ".join(values),)
+            elif not quoted and not isinstance(part, Text):
+                separators = "".join(self.state.variables.get("IFS", (" \t\n",)))
+                breaks = dict.fromkeys(map(ord, separators), "\0")
+                values = tuple(piece for value in values for piece in value.translate(breaks).split("\0"))
+            self.trace.budget.spend(len(values) // 8)
+            for index, value in enumerate(values):
+                if index:
+                    fields.append([])
+                if value or quoted:
+                    fields[-1].append((value, quoted))
+        return [field for field in fields if field]
+
+    def _matched(self, field: Field, match_files: bool) -> list[str]:
+        text = "".join(text for text, _ in field)
+        options = self.state.options
+        if not match_files or "noglob" in options or all(quoted or _SPECIAL.isdisjoint(s) for s, quoted in field):
+            return [text]
+        from unity_hooks.shell.globbing import expand
+
+        hidden, fold_case = "dotglob" in options, "nocaseglob" in options
+        return expand(self.trace, _as_pattern(field), self.state.cwd, hidden=hidden, fold_case=fold_case, literal=text)
+
+    def _with_home(self, word: Word, assigned: bool) -> Word:
+        """Expand a leading `~`, or one after the `=` of `name=~`."""
+        first = plain(word[:1])
+        before, tilde, after = first.partition("~")
+        name = before.removesuffix("=").removesuffix("+")
+        if not tilde or (before and not (before.endswith("=") and (assigned or name.isidentifier()))):
+            return word
+        user, slash, rest = after.partition("/")
+        if not slash and len(word) > 1:
+            return word
+        variable = {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(user)
+        home = (self.state.get(variable) or (self.trace.home,))[0] if variable else _home_of(user)
+        return [Text(before), Text(home, True), Text(slash + rest), *word[1:]]
+
+    def _values(self, part: Part) -> Values:
+        if isinstance(part, Text):
+            return (part.text,)
+        if isinstance(part, Parameter):
+            from unity_hooks.shell.bash.parameters import values_of
+
+            return values_of(part, self)
+        if isinstance(part, Substitution):
+            return (self._substituted(part),)
+        if isinstance(part, Array):
+            return tuple(self.all_fields(part.words))
+        assert isinstance(part, Arithmetic)
+        import re
+
+        for name in re.findall(r"\b([A-Za-z_]\w*+) *(?:[-+*/]?=(?!=)|\+\+|--)", self.text(part.expression)):
+            self.state = self.state.assign(name, (SOME,))
+        return (SOME,)
+
+    def _substituted(self, part: Substitution) -> str:
+        output = Stream(self.trace.budget)
+        self.shell.subshell(part.body, self.state, self.stdin if part.kind != ">" else None, output)
+        if part.kind == "$":
+            return output.text().rstrip("\n")
+        name = f"/dev/fd/{len(self.trace.disk.files) + 63}"
+        self.trace.disk.files[name] = output
+        return name
+
+
+def _as_pattern(field: Field) -> str:
+    return "".join(text.translate(_ESCAPES) if quoted else text for text, quoted in field)
+
+
+def _home_of(user: str) -> str:
+    """Another user's home, assumed to exist: the command was written for a machine where it does."""
+    home = os.path.expanduser(f"~{user}") if user.isidentifier() else f"~{user}"
+    return f"/home/{user}" if home.startswith("~") and user.isidentifier() else home

@@ -1,0 +1,241 @@
+"""Following a Bash script through every way that it may go."""
+
+from __future__ import annotations
+
+from unity_hooks.shell import programs
+from unity_hooks.shell.bash import syntax
+from unity_hooks.shell.bash.expansion import Expansion
+from unity_hooks.shell.bash.parser import parse
+from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, State, branch, settle
+from unity_hooks.shell.call import Call, program_name
+from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.stream import Stream
+
+MAX_RECURSION = 2
+DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
+# Builtins that change the shell, and their functions in `builtins`.
+BUILTINS = {
+    **dict.fromkeys(("cd", "pushd", "popd"), "change_folder"),
+    **dict.fromkeys(("exit", "return", "break", "continue"), "leave"),
+    **dict.fromkeys(("true", "false", ":"), "constant"),
+    **dict.fromkeys(("test", "["), "test"),
+    **dict.fromkeys(("set", "shopt"), "set_options"),
+    **dict.fromkeys(("source", "."), "source"),
+    **dict.fromkeys(("mapfile", "readarray"), "mapfile"),
+    **{name: name for name in ("read", "shift", "unset", "trap", "alias", "printf", "getopts")},
+    "eval": "evaluate",
+}
+
+
+def run_script(call: Call, script: str, args: list[str]) -> None:
+    variables = {"0": tuple(args[:1]), "BASH_SOURCE": tuple(args[:1]), "@": tuple(args[1:]), "OLDPWD": (UNKNOWN,)}
+    state = State(call.cwd, call.env, variables).assign("PWD", (call.cwd or UNKNOWN,))
+    Shell(call).subshell(parse(script, call.trace.budget), state, call.input, call.output)
+
+
+class Shell:
+    def __init__(self, process: Call) -> None:
+        self.process = process
+        self.trace = process.trace
+        self.functions = dict(self.trace.exported_functions)
+        self.running: list[str] = []  # The functions and sourced files being followed, outermost first.
+        self.locals: list[str] = []  # Of the innermost of them.
+        self.looping = False
+        self.stdin: Stream | None = None
+        self.output = process.output
+
+    def subshell(self, body: syntax.Node, state: State, stdin: Stream | None, output: Stream) -> None:
+        ends = self.redirected(body, [state.but(traps=()) if state.traps else state], stdin, output)
+        trapped = [end for end in ends if end.traps]
+        # After an early exit, the variables that a trap names may not be set yet.
+        for end in [end for end in trapped if not end.leaving] or trapped:
+            for trap in end.traps:
+                with self.trace.budget.nesting:
+                    self.subshell(self.parse(trap), end.but(leaving=""), stdin, output)
+
+    def parse(self, script: str) -> syntax.Node:
+        self.trace.budget.spend_text(len(script))
+        return parse(script, self.trace.budget)
+
+    def redirected(self, body: syntax.Node, states: list[State], stdin: Stream | None, output: Stream) -> list[State]:
+        outer = self.stdin, self.output
+        self.stdin, self.output = stdin, output
+        states = self.run(body, states)
+        self.stdin, self.output = outer
+        return states
+
+    def alternative(self, body: syntax.Node, states: list[State], printed_before: int) -> list[State]:
+        """Follow a second choice. If the first has printed something, that stands as the output."""
+        printed = len(self.output.pieces) > printed_before
+        return self.redirected(body, states, self.stdin, Stream(self.trace.budget) if printed else self.output)
+
+    def round(self, body: syntax.Node, states: list[State]) -> list[State]:
+        outer, self.looping = self.looping, True
+        ends = self.run(body, [state.but(chosen=False) for state in states])
+        self.looping = outer
+        return ends
+
+    def run(self, node: syntax.Node, states: list[State]) -> list[State]:
+        ends = []
+        for state in states:
+            self.trace.budget.spend()
+            ends += [state] if state.leaving else self._step(node, state)
+        return settle(ends)
+
+    def _step(self, node: syntax.Node, state: State) -> list[State]:
+        if isinstance(node, syntax.Simple):
+            return self._simple(node, state)
+        if isinstance(node, syntax.Block):
+            return self._block(node, state)
+        if isinstance(node, syntax.Chain):
+            return self._chain(node, state)
+        if isinstance(node, syntax.Pipeline):
+            return self._pipeline(node, state)
+        if isinstance(node, syntax.Subshell):
+            self.subshell(node.body, state, self.stdin, self.output)
+            return [state.but(status=EITHER)]
+        if isinstance(node, syntax.Redirected):
+            call = self._call([":"], state)
+            self._redirect(call, node.redirects, Expansion(self, state, self.stdin))
+            return self.redirected(node.body, [state], call.input, call.output)
+        if isinstance(node, syntax.Function):
+            self.functions[node.name] = node.body
+            return [state]
+        from unity_hooks.shell.bash.control import follow_control
+
+        return follow_control(self, node, state)
+
+    def _block(self, block: syntax.Block, state: State) -> list[State]:
+        states = [state]
+        for statement in block.statements:
+            states = self.run(statement, states)
+            # The client runs its command inside an `&&` list, where Bash ignores `set -e`.
+            if isinstance(statement, syntax.Simple) and len(block.statements) > 1 and self.process.parent:
+                states = [
+                    end.but(leaving="exit") if end.status == FAILED and "errexit" in end.options else end
+                    for end in states
+                ]
+        return states
+
+    def _chain(self, chain: syntax.Chain, state: State) -> list[State]:
+        printed_before = len(self.output.pieces)
+        states = self.run(chain.first, [state])
+        for operator, node in chain.rest:
+            needs_success = operator == "&&"
+            skipped = [state for state in states if state.leaving] + branch(states, not needs_success)
+            taken = branch(states, needs_success)
+            ends = self.run(node, taken) if needs_success else self.alternative(node, taken, printed_before)
+            states = settle(ends + skipped)
+        return states
+
+    def _pipeline(self, pipeline: syntax.Pipeline, state: State) -> list[State]:
+        if len(pipeline.stages) == 1:
+            ends = self.run(pipeline.stages[0], [state])
+            return [end.but(status=-end.status) for end in ends] if pipeline.negated else ends
+        names = [
+            syntax.plain(stage.words[0])
+            for stage in pipeline.stages
+            if isinstance(stage, syntax.Simple) and stage.words
+        ]
+        if self.running and names.count(self.running[-1]) > 1:
+            raise Unreadable("a function pipes itself into itself, which may never end")
+        stdin = self.stdin
+        for stage in pipeline.stages:
+            output = self.output if stage is pipeline.stages[-1] else Stream(self.trace.budget)
+            self.subshell(stage, state, stdin, output)
+            stdin = output
+        return [state.but(status=EITHER)]
+
+    def _call(self, argv: list[str], state: State) -> Call:
+        call = Call(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
+        call.parent, call.selective = self.process, self.looping and state.chosen
+        return call
+
+    def _simple(self, command: syntax.Simple, state: State) -> list[State]:
+        expansion = Expansion(self, state, self.stdin)
+        if command.words and syntax.plain(command.words[0]) in DECLARATIONS:
+            from unity_hooks.shell.bash.assignments import declare
+
+            return [declare(command.words, expansion).but(status=LIKELY)]
+        argv = self._arguments(command.words, expansion)
+        before = expansion.state
+        if command.assignments:
+            from unity_hooks.shell.bash.assignments import assign
+
+            for word in command.assignments:
+                assign(word, expansion, export=bool(argv))
+        call = self._call(argv or [":"], expansion.state)
+        call.unset = expansion.unset
+        self._redirect(call, command.redirects, expansion)
+        if not argv:
+            if call.input is not self.stdin:
+                call.output.add(call.read_input)  # $(< file)
+            return [expansion.state.but(status=EITHER)]
+        if argv[0] in self.functions:
+            return self._function(call, expansion.state)
+        if argv[0] in BUILTINS:
+            from unity_hooks.shell.bash import builtins
+
+            scoped = expansion.state if argv[0] in ("eval", "source", ".") else before
+            ends: list[State] = getattr(builtins, BUILTINS[argv[0]])(self, call, scoped)
+            return ends
+        call.start()
+        return [before.but(status=LIKELY if call.name in ("echo", "mkdir") else EITHER)]
+
+    def _arguments(self, words: list[syntax.Word], expansion: Expansion) -> list[str]:
+        if len(words) > 1 and syntax.plain(words[0]) in ("builtin", "command") and syntax.plain(words[1]) in BUILTINS:
+            words = words[1:]
+        argv: list[str] = []
+        matters = True
+        for word in words:
+            named = bool(argv)
+            argv += expansion.fields(word, match_files=matters)
+            if argv and not named:
+                # Most programs cannot do harm, and their patterns are not worth a walk over the disk.
+                matters = self._uses_arguments(argv[0])
+        return argv
+
+    def _uses_arguments(self, word: str) -> bool:
+        may_be_written = bool(self.trace.disk.files) and "/" in word
+        return may_be_written or word in self.functions or word in BUILTINS or programs.is_modelled(program_name(word))
+
+    def _redirect(self, call: Call, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
+        budget = self.trace.budget
+        for redirect in redirects:
+            operator = redirect.operator
+            if operator.startswith("<<"):
+                text = expansion.text(redirect.target) + "\n" * (operator == "<<<")
+                call.input = Stream(budget, text) if redirect.descriptor in ("", "0") else call.input
+                continue
+            target = "".join(expansion.fields(redirect.target)[:1])
+            if operator.endswith("&") and (target.isdigit() or target == "-"):
+                if operator == ">&" and redirect.descriptor in ("", "1"):
+                    call.output = Stream(budget)
+            elif operator == "<":
+                if redirect.descriptor in ("", "0"):
+                    call.input = _file_stream(call, target)
+            elif redirect.descriptor in ("", "1"):
+                call.output = Stream(budget)
+                call.write(target, call.output, "append" if ">>" in operator else "overwrite")
+            else:
+                call.write(target, None, "append" if ">>" in operator else "overwrite")
+
+    def _function(self, call: Call, state: State) -> list[State]:
+        if self.running.count(call.executable) >= MAX_RECURSION:
+            return [state.but(status=EITHER)]
+        self.running.append(call.executable)
+        outer_locals, self.locals = self.locals, ["@"]
+        with self.trace.budget.nesting:
+            entered = state.assign("@", tuple(call.args))
+            ends = self.redirected(self.functions[call.executable], [entered], call.input, call.output)
+        for name in dict.fromkeys(self.locals):
+            ends = [end.assign(name, state.get(name)) for end in ends]
+        self.locals = outer_locals
+        self.running.pop()
+        return [end if end.leaving == "exit" else end.but(leaving="") for end in ends]
+
+
+def _file_stream(call: Call, path: str) -> Stream:
+    disk, resolved = call.trace.disk, call.resolve(path)
+    return Stream(call.trace.budget, lambda: disk.read(resolved))

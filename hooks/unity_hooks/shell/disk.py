@@ -1,0 +1,109 @@
+"""The file system as a command would find it: the real one, plus what its earlier parts have changed."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core.files import read_text
+from unity_hooks.shell import paths
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.shell.stream import Stream
+
+MAX_LINKS = 40
+MAX_PATH_NAMES = 256
+MAX_READ = 64 * 1024
+
+
+class Disk:
+    def __init__(self) -> None:
+        self.files: dict[str, Stream] = {}
+        self.links: dict[str, str] = {}
+        self.folders: set[str] = set()
+        self.removed: set[str] = set()
+        self._real_links: dict[str, str | None] = {}
+
+    def resolve(self, path: str, cwd: str | None, *, follow: bool = True) -> str:
+        """The absolute path that the system would reach. Without `follow`, a link at the end is itself meant."""
+        start = None if path.startswith(UNKNOWN) else paths.absolute(path.replace("\0", UNKNOWN), cwd)
+        if start is None:
+            return path if path.startswith(UNKNOWN) else f"{UNKNOWN}/{path}"
+        follow = follow or start.endswith(("/", "/."))
+        reached, names = paths.split_root(start)
+        if len(names) > MAX_PATH_NAMES:
+            return UNKNOWN
+        pending, links = names[::-1], 0
+        while pending:
+            name = pending.pop()
+            if name == "..":
+                if UNKNOWN in paths.name_of(reached):
+                    return UNKNOWN
+                reached = paths.parent(reached)
+                continue
+            step = paths.join(reached, name)
+            target = self._link(step) if (pending or follow) and links < MAX_LINKS else None
+            if target is None:
+                reached = step
+            elif target.startswith(UNKNOWN):
+                return UNKNOWN
+            else:
+                links += 1
+                reached, names = paths.split_root(paths.absolute(target, reached) or reached)
+                pending += names[::-1]
+        return reached
+
+    def _link(self, path: str) -> str | None:
+        # Links in /dev and /proc mean something else in this process than in the command's.
+        if path in self.links or path in self.removed or path.startswith(("/dev/", "/proc/")):
+            return self.links.get(path)
+        if path not in self._real_links:
+            try:
+                self._real_links[path] = os.readlink(path) if paths.is_native(path) else None
+            except (OSError, ValueError):
+                self._real_links[path] = None
+        return self._real_links[path]
+
+    def is_folder(self, path: str) -> bool:
+        return path in self.folders or path.endswith(SOME) or (self._remains(path) and os.path.isdir(path))
+
+    def is_file(self, path: str) -> bool:
+        return path in self.files or (self._remains(path) and os.path.isfile(path))
+
+    def exists(self, path: str) -> bool:
+        made = path in self.files or path in self.links or path in self.folders
+        return made or (self._remains(path) and os.path.lexists(path))
+
+    def _remains(self, path: str) -> bool:
+        if not paths.is_native(path):
+            return False
+        while self.removed and path not in self.removed and (above := paths.parent(path)) != path:
+            path = above
+        return path not in self.removed
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(folder)) if paths.is_native(folder) else []
+        except (OSError, ValueError):
+            return []
+
+    def read(self, path: str) -> str:
+        if path in self.files:
+            return self.files[path].text()
+        if path == "/dev/null":
+            return ""
+        small = self.is_file(path) and 0 < os.path.getsize(path) <= MAX_READ
+        return read_text(path, MAX_READ) if small else UNKNOWN
+
+    def make_folder(self, path: str) -> None:
+        while UNKNOWN not in path and path not in self.folders:
+            self.folders.add(path)
+            path = paths.parent(path)
+
+    def remove(self, path: str) -> None:
+        if is_known(path):
+            self.removed.add(path)
+        self.folders.discard(path)
+        self.files.pop(path, None)
+        self.links.pop(path, None)

@@ -1,0 +1,141 @@
+"""What text filters would pass on. None is for output that cannot be known."""
+
+from __future__ import annotations
+
+import re
+
+from unity_hooks.shell import paths, regex
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
+from unity_hooks.shell.programs.printing import lines, unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.shell.call import Call
+
+
+def _input(call: Call, files: list[str]) -> str:
+    texts = []
+    for path in files or ["-"]:
+        texts.append(call.read(path))
+        call.trace.budget.spend_text(len(texts[-1]))
+    return "".join(texts)
+
+
+def cat(call: Call) -> str:
+    return _input(call, Arguments(call.args).operands if call.name == "cat" else [])
+
+
+def some_lines(call: Call) -> str:
+    arguments = Arguments(call.args, "-n -c -k -t -o")
+    text = _input(call, [operand for operand in arguments.operands if not operand.startswith("+")])
+    found = text.splitlines()
+    # The order of a listing is not modelled.
+    return lines(_some_of(found)) if call.name in ("head", "tail") and len(found) > 1 else text
+
+
+def _some_of(found: list[str]) -> list[str]:
+    """Lines of which a few get through. A name gives way to one beside it, so that they do not add up to all."""
+    return [line if " " in line else line.rstrip("/") + SOME for line in found]
+
+
+def grep(call: Call) -> str | None:
+    arguments = Arguments(call.args, "-e -f -m -A -B -C -g -t --include --exclude --exclude-dir --glob --type")
+    patterns = arguments.values("-e") or arguments.operands[:1]
+    files = arguments.operands[not arguments.has("-e") :]
+    if arguments.has("-l", "-L", "--files-with-matches", "--files"):
+        starts = (arguments.operands if arguments.has("--files") else files) or ["."]
+        return lines(path if call.trace.disk.is_file(call.resolve(path)) else paths.join(path, SOME) for path in starts)
+    if arguments.has("-o", "-c", "-n", "-r", "-R", "-f", "-A", "-B", "-C"):
+        return None
+    if arguments.has("-F"):
+        patterns = [re.escape(pattern) for pattern in patterns]
+    elif call.name == "grep" and not arguments.has("-E", "-P"):
+        patterns = [regex.from_basic(pattern) for pattern in patterns]
+    shape = "^(?:{})$" if arguments.has("-x") else r"\b(?:{})\b" if arguments.has("-w") else "{}"
+    inverted, fold_case = arguments.has("-v"), arguments.has("-i")
+    passed = []
+    for line in _input(call, files).splitlines():
+        call.trace.budget.spend(len(patterns) // 4)
+        found = {regex.finds(shape.format(pattern), line, fold_case=fold_case) for pattern in patterns}
+        if True not in found and None in found:
+            passed += [line] if inverted or not is_known(line) else _some_of([line])
+        elif (True in found) != inverted:
+            passed.append(line)
+    return lines(passed)
+
+
+def tr(call: Call) -> str | None:
+    arguments = Arguments(call.args)
+    sets = [unescape(operand) for operand in arguments.operands]
+    if arguments.has("-c") or not sets or any(len(chars) > 2 and "-" in chars for chars in sets):
+        return None
+    replacements = {
+        char: "" if arguments.has("-d") else sets[-1][at:][:1] or sets[-1][-1:] for at, char in enumerate(sets[0])
+    }
+    return call.read_input().translate(str.maketrans(replacements))
+
+
+def decode_base64(text: str, encoding: str = "utf-8") -> str:
+    import binascii
+
+    try:
+        return binascii.a2b_base64(text).decode(encoding, "replace")
+    except ValueError:
+        return UNKNOWN
+
+
+def base64(call: Call) -> str | None:
+    arguments = Arguments(call.args)
+    return decode_base64(_input(call, arguments.operands)) if arguments.has("-d", "-D", "--decode") else None
+
+
+def rev(call: Call) -> str:
+    return lines(line[::-1] for line in _input(call, call.args).splitlines())
+
+
+def sed(call: Call) -> str | None:
+    """One substitution of plain text, or at either end of the line."""
+    arguments = Arguments(call.args)
+    script, *files = arguments.operands or [""]
+    parts = script.split(script[1]) if script.startswith("s") and len(script) > 1 else []
+    if len(parts) != 4 or arguments.has("-n", "-i") or "\\" in parts[2]:
+        return None
+    _, old, new, flags = parts
+    if old != ".*" and not re.fullmatch(r"\^?[\w/ :=@.-]*\$?", old):
+        return None
+    count = 0 if "g" in flags and old != ".*" else 1
+    text = _input(call, files)
+    call.trace.budget.spend_text(len(text) * len(new) // max(len(old), 16))
+    return lines(re.sub(old, new.replace("&", r"\g<0>"), line, count=count) for line in text.splitlines())
+
+
+def column(call: Call) -> str | None:
+    """`cut -d X -f N`, `cut -c N-`, and an awk script that only prints fields and plain text."""
+    arguments = Arguments(call.args, "-F -c -d -f -v")
+    files = arguments.operands
+    if start := re.fullmatch(r"([1-9]\d?)-", arguments.value("-c") or ""):
+        return lines(line[int(start[1]) - 1 :] if is_known(line) else line for line in _input(call, files).splitlines())
+    script = f"{{print ${arguments.value('-f')}}}" if call.name == "cut" else "".join(files[:1])
+    piece = r'\$(?:\d{1,3}|NF)|"[^"]*+"|,'
+    printed = re.fullmatch(rf"\s*\{{\s*print((?>(?: *(?:{piece}))+))[;\s]*\}}\s*", script)
+    if not printed:
+        return None
+    separator = arguments.value("-F", "-d") or (None if call.name == "awk" else "\t")
+    pieces = re.findall(piece, printed[1])
+
+    def value(piece: str, line: str) -> str:
+        if not piece.startswith("$"):
+            return " " if piece == "," else piece[1:-1]
+        index = -1 if piece == "$NF" else int(piece[1:]) - 1
+        return line if piece == "$0" or not is_known(line) else "".join(line.split(separator)[index:][:1])
+
+    text = _input(call, files[call.name == "awk" :])
+    call.trace.budget.spend_text(len(text) * len(pieces))
+    return lines("".join(value(piece, line) for piece in pieces) for line in text.splitlines())
+
+
+def awk_effects(call: Call) -> None:
+    for script in call.args:
+        for command, more in re.findall(r'\bsystem\( *"((?>(?:[^"\\]|\\.)*))" *(\)?)', script):
+            call.run(["sh", "-c", unescape(command) + ("" if more else UNKNOWN)])

@@ -1,0 +1,87 @@
+"""Programs that make one folder like another, deleting what the other lacks."""
+
+from __future__ import annotations
+
+from unity_hooks.shell import paths
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.globbing import matches
+from unity_hooks.shell.marks import SOME
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.shell.call import Call
+
+_RSYNC_OPTIONS = (
+    "-e -f -T --rsh --filter --exclude --include --exclude-from --include-from --files-from --link-dest --backup-dir"
+    " --chmod --chown --log-file --bwlimit --timeout --port --rsync-path"
+)
+
+
+def _is_remote(path: str) -> bool:
+    return ":" in path.partition("/")[0] and not paths.has_drive(path)
+
+
+def _mirror(call: Call, sources: list[str], target: str, excluded: list[str]) -> None:
+    """Make `target` hold only what the `sources` folders hold."""
+    if _is_remote(target):
+        return
+    disk = call.trace.disk
+    call.delete(paths.join(target, SOME))
+    if any(map(_is_remote, sources)):
+        kept = set(disk.names(call.resolve(target))) - {".git", ".claude"}
+    else:
+        kept = {name for source in sources for name in disk.names(call.resolve(source))}
+    for name in disk.names(call.resolve(target)):
+        if name not in kept and not any(matches(name, pattern.rstrip("/*").lstrip("/") or "*") for pattern in excluded):
+            call.delete(paths.join(target, name))
+
+
+def rsync(call: Call) -> None:
+    arguments = Arguments(call.args, _RSYNC_OPTIONS)
+    if len(arguments.operands) < 2 or arguments.has("-n", "--dry-run", "--list-only"):
+        return
+    *sources, target = arguments.operands
+    if arguments.has("--remove-source-files"):
+        for source in sources:
+            if not _is_remote(source):
+                call.change("move", source, recursive=True).destination = call.resolve(target)
+    if any(name.startswith("--del") and name != "--delay-updates" for name, _ in arguments.options):
+        excluded = [] if arguments.has("--delete-excluded") else arguments.values("--exclude")
+        # With a final slash, a source means its contents.
+        if contents := [source for source in sources if source.endswith(("/", "/.")) or source == "."]:
+            _mirror(call, contents, target, excluded)
+        for source in sources:
+            if source not in contents and (_is_remote(source) or not call.trace.disk.is_file(call.resolve(source))):
+                _mirror(call, [source], paths.join(target, paths.name_of(source.rpartition(":")[2])), excluded)
+    if not _is_remote(target):
+        for source in sources:
+            if call.trace.disk.is_file(call.resolve(source)):
+                call.run(["cp", source, target])
+
+
+def rclone(call: Call) -> None:
+    arguments = Arguments(call.args, "--exclude --include --filter --config")
+    action, *places = arguments.operands or [""]
+    if arguments.has("-n", "--dry-run") or not places:
+        return
+    if action == "sync":
+        _mirror(call, places[:1], places[-1], arguments.values("--exclude"))
+    elif action in ("purge", "delete", "deletefile") and not _is_remote(places[0]):
+        call.delete(paths.join(places[0], SOME) if arguments.has("--include", "--filter") else places[0])
+
+
+def aws(call: Call) -> None:
+    arguments = Arguments(call.args, "--exclude --include --profile --region --endpoint-url --acl --cache-control")
+    words = arguments.operands
+    if words[:2] == ["s3", "sync"] and len(words) > 3 and arguments.has("--delete") and not arguments.has("--dryrun"):
+        _mirror(call, words[2:3], words[3], arguments.values("--exclude"))
+
+
+def robocopy(call: Call) -> None:
+    switches = [arg.lower().replace("//", "/") for arg in call.args[2:]]
+    if "/l" in switches:
+        return
+    if "/mir" in switches or "/purge" in switches:
+        _mirror(call, call.args[:1], call.args[1], [paths.name_of(arg) for arg in call.args[2:]])
+    if "/move" in switches or "/mov" in switches:
+        call.change("move", call.args[0], recursive=True).destination = call.resolve(call.args[1])

@@ -1,0 +1,99 @@
+"""Programs that write, copy and move files."""
+
+from __future__ import annotations
+
+from unity_hooks.shell import paths
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.stream import Stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_hooks.shell.call import Call
+
+_TARGET = ("-t", "--target-directory")
+
+
+def _pairs(call: Call, arguments: Arguments) -> Iterator[tuple[str, str]]:
+    """Each source, and the path that it gets."""
+    folder = arguments.value(*_TARGET)
+    sources = arguments.operands if folder else arguments.operands[:-1]
+    target = folder or "".join(arguments.operands[-1:])
+    into = folder or len(sources) > 1 or target.endswith("/") or call.trace.disk.is_folder(call.resolve(target))
+    replaces = arguments.has("-T", "--no-target-directory") or (call.name == "ln" and arguments.has("-n"))
+    for source in sources:
+        yield source, paths.join(target, paths.name_of(source)) if into and not replaces else target
+
+
+def copy(call: Call) -> None:
+    arguments = Arguments(call.args, "-t -S -m -o -g --target-directory --suffix")
+    if call.name == "install" and arguments.has("-d"):
+        return mkdir(call)
+    for source, target in _pairs(call, arguments):
+        transfer(call, source, target, move=call.name.endswith("mv"), keep=arguments.has("-n", "--no-clobber"))
+    return None
+
+
+def transfer(call: Call, source: str, target: str, *, move: bool, keep: bool = False) -> None:
+    disk = call.trace.disk
+    origin = call.resolve(source)
+    written = disk.files.get(origin)
+    if disk.is_folder(origin):
+        disk.make_folder(call.resolve(target))
+        if paths.name_of(target) in (".", ".claude"):
+            for name in disk.names(origin):
+                call.write(paths.join(target, name), kind="edit")
+    elif not keep:
+        call.write(target, written, "empty" if source == "/dev/null" else "overwrite")
+    if move:
+        change = call.change("move", source, recursive=True, follow=False)
+        change.destination = call.resolve(target)
+        disk.remove(change.path)
+
+
+def link(call: Call) -> None:
+    arguments = Arguments(call.args, "-t -S --target-directory --suffix")
+    if len(arguments.operands) == 1:
+        arguments.operands.append(".")
+    for source, target in _pairs(call, arguments):
+        path = call.change("overwrite", target, follow=False).path
+        if arguments.has("-s", "--symbolic"):
+            call.trace.disk.links[path] = call.resolve(source) if arguments.has("-r") else source
+
+
+def mkdir(call: Call) -> None:
+    for path in Arguments(call.args, "-m --mode").operands:
+        call.trace.disk.make_folder(call.resolve(path))
+
+
+def tee(call: Call) -> None:
+    arguments = Arguments(call.args)
+    for path in arguments.operands:
+        call.write(path, call.input, "append" if arguments.has("-a", "--append") else "overwrite")
+
+
+def dd(call: Call) -> None:
+    operands = {name: value for name, _, value in (arg.partition("=") for arg in call.args)}
+    if target := operands.get("of"):
+        wipes = operands.get("if") in ("/dev/zero", "/dev/null", "/dev/urandom", "/dev/random")
+        content = Stream(call.trace.budget, lambda: call.read(operands.get("if", "-")))
+        call.write(target, content, "empty" if wipes else "overwrite")
+        if target.startswith(UNKNOWN) and wipes:
+            call.hazard("unknown-target")
+
+
+def in_place(call: Call) -> None:
+    arguments = Arguments(call.args, "-e -f --expression --file")
+    if call.name == "sd" or arguments.has("-i", "--in-place", "--inplace"):
+        scripted = arguments.has("-e", "-f", "--expression", "--file")
+        for path in arguments.operands[2 if call.name == "sd" else 0 if scripted else 1 :]:
+            call.write(path, kind="edit")
+
+
+def download(call: Call) -> None:
+    options = ("-o", "--output") if call.name == "curl" else ("-O", "--output-document")
+    for path in Arguments(call.args, " ".join(options) + " -d -H -X -u -F -A").values(*options):
+        if path != "-":
+            call.write(path)

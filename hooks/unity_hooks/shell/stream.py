@@ -1,0 +1,27 @@
+"""Text on its way through a pipe or into a file, worked out only if something needs to read it."""
+
+from __future__ import annotations
+
+from unity_hooks.shell.marks import UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from unity_hooks.shell.limits import Budget
+
+
+class Stream:
+    def __init__(self, budget: Budget, *pieces: str | Callable[[], str]) -> None:
+        self.budget = budget
+        self.pieces = list(pieces)
+
+    def add(self, piece: str | Callable[[], str]) -> None:
+        self.pieces.append(piece)
+
+    def text(self) -> str:
+        pieces, self.pieces = self.pieces, [UNKNOWN]  # What a stream finds if it reads itself, as in `cat f > f`.
+        texts = [piece if isinstance(piece, str) else piece() for piece in pieces]
+        self.budget.spend_text(sum(map(len, texts)))
+        self.pieces = [text := "".join(texts)]
+        return text

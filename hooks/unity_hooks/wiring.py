@@ -1,0 +1,103 @@
+"""Every hook: when the client starts it, and the steps that it runs.
+
+`scripts/wiring` writes the template's settings from this table. Projects call a hook by its name, and an upgrade
+switches them all at once, so a released name never goes.
+"""
+
+from __future__ import annotations
+
+SHELL_TOOLS = "Bash|PowerShell|Monitor"
+EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
+STATUS_LINE = "statusLine"
+# If this step cannot run, the command is held. Any other broken step must not stop work.
+GUARD_STEP = "guard.hook"
+
+
+class Hook:
+    """Each step is a module of this package with `run(event, reply)`, and is loaded only when its turn comes."""
+
+    def __init__(
+        self,
+        events: list[str],
+        steps: list[str],
+        *,
+        matcher: str = "",
+        timeout: int = 30,
+        needs_install: bool = True,
+        handler: dict[str, object] | None = None,
+    ) -> None:
+        self.events = events
+        self.steps = steps
+        self.matcher = matcher
+        self.timeout = timeout
+        # Most keep state in `.claude/`, which they must not create in a folder that has no Unity, or no longer has.
+        self.needs_install = needs_install
+        self.handler = handler or {}  # More fields for the client.
+
+
+HOOKS = {
+    "session-start": Hook(
+        ["SessionStart"],
+        [
+            "session.presence",
+            "session.model_path",
+            "session.fork",
+            "session.start",
+            "session.restore",
+            "session.usage",
+            "session.tidy",
+        ],
+    ),
+    "prompt": Hook(
+        ["UserPromptSubmit"],
+        ["session.presence", "session.request_log", "yolo.prompt", "session.usage", "session.state_refresh"],
+    ),
+    "command": Hook(
+        ["UserPromptExpansion"], ["yolo.command", "session.persona_command", "session.skill_context"], matcher="*"
+    ),
+    "guard": Hook(
+        ["PreToolUse"],
+        [GUARD_STEP, "laws.shell"],
+        matcher=SHELL_TOOLS,
+        timeout=60,
+        needs_install=False,
+        handler={"onFailure": "block"},
+    ),
+    "before-edit": Hook(["PreToolUse"], ["laws.edit"], matcher=EDIT_TOOLS, needs_install=False),
+    "after-tool": Hook(
+        ["PostToolUse"],
+        ["laws.reads", "session.memory_sync", "session.ledger_edit"],
+        matcher=f"Read|{EDIT_TOOLS}",
+        needs_install=False,
+    ),
+    "snapshot": Hook(["PreCompact"], ["session.fork", "session.snapshot"]),
+    "stop": Hook(["Stop"], ["yolo.stop", "session.presence", "session.write_up", "session.usage"], timeout=60),
+    "stop-early": Hook(["StopFailure", "Interrupt"], ["session.write_up", "session.usage"]),
+    "yolo-wake": Hook(
+        ["Stop"],
+        ["yolo.wake"],
+        timeout=3700,
+        needs_install=False,
+        handler={"asyncRewake": True, "rewakeSummary": "YOLO continues", "rewakeMessage": "Unity:"},
+    ),
+    "session-end": Hook(
+        ["SessionEnd"], ["yolo.end", "session.presence", "session.write_up", "session.usage"], timeout=10
+    ),
+    "statusline": Hook([STATUS_LINE], ["session.statusline"], needs_install=False),
+}
+
+
+def client_settings() -> dict[str, object]:
+    """The wiring as the client reads it. The installer replaces `unity-hook` with its absolute path."""
+    groups: dict[str, list[dict[str, object]]] = {}
+    settings: dict[str, object] = {"hooks": groups}
+    for name, hook in HOOKS.items():
+        handler = {"type": "command", "command": "unity-hook", "args": [name], "timeout": hook.timeout, **hook.handler}
+        for event in hook.events:
+            if event == STATUS_LINE:
+                settings[event] = {"type": "command", "command": f"unity-hook {name}"}
+            elif hook.matcher:
+                groups.setdefault(event, []).append({"matcher": hook.matcher, "hooks": [handler]})
+            else:
+                groups.setdefault(event, []).append({"hooks": [handler]})
+    return settings

@@ -1,0 +1,129 @@
+"""A change to one file, and the one place that writes it."""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import glob
+import itertools
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from unity_core import files
+from unity_core.errors import UnityError
+from unity_installer.blobs import OWNER_ONLY, Blob
+from unity_installer.plan import gitignore, settings
+from unity_installer.plan.merge import merge
+from unity_installer.target import Target
+
+
+class Kind(enum.StrEnum):
+    """How to make a change when the file is no longer as it was planned."""
+
+    TEXT = "text"
+    SETTINGS = "settings"
+    IGNORE = "ignore"
+    RECORD = "record"
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str  # From the project's root.
+    before: Blob | None
+    after: Blob | None
+    kind: Kind = Kind.TEXT
+
+    @property
+    def needed(self) -> bool:
+        return self.before != self.after
+
+    def reversed(self) -> Change:
+        return replace(self, before=self.after, after=self.before)
+
+    def to_json(self) -> dict[str, Any]:
+        before, after = (blob and blob.to_json() for blob in (self.before, self.after))
+        return {"path": self.path, "kind": self.kind, "before": before, "after": after}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Change:
+        before, after = (stored[side] and Blob.from_json(stored[side]) for side in ("before", "after"))
+        return cls(stored["path"], before, after, Kind(stored["kind"]))
+
+
+def set_aside(target: Target, path: str, mine: Blob) -> Change:
+    """Put the user's version beside `path`, under a name that holds nothing else."""
+    names = (f"{path}.mine" if number == 1 else f"{path}.{number}.mine" for number in itertools.count(1))
+    return Change(next(name for name in names if not os.path.lexists(target.root / name)), None, mine)
+
+
+def rebase(target: Target, change: Change) -> list[Change]:
+    """The same change for the file as it is now, keeping whatever was done to it meanwhile."""
+    now = target.read_unless_folder(change.path) if change.kind is Kind.TEXT else target.read(change.path)
+    before, after = change.before, change.after
+    if now == after:
+        return []
+    if now is None or now == before or change.kind is Kind.RECORD:
+        return [replace(change, before=now)]
+    if before and after is None and now.plain == before.plain:
+        return [replace(change, before=now)]
+    if change.kind is Kind.IGNORE:
+        old, new = (blob and gitignore.block_of(blob.data) for blob in (before, after))
+        after = Blob(gitignore.with_block(now.data, new or [], old or []), now.mode)
+    elif change.kind is Kind.SETTINGS:
+        present, base, wanted = (settings.parse(blob, change.path) for blob in (now, before, after))
+        old_entries, new_entries = settings.entries(base), settings.entries(wanted)
+        differing = {key for key in old_entries | new_entries if old_entries.get(key, ...) != new_entries.get(key, ...)}
+        sides = [{key: value for key, value in side.items() if key in differing} for side in (old_entries, new_entries)]
+        merged, _ = settings.merge(present, *sides)
+        after = now if merged == present else Blob(files.dump_json(merged), now.mode)
+    elif after is None:
+        after = now
+    elif merged_text := merge(before, now, after):
+        after = merged_text
+    else:
+        return [set_aside(target, change.path, now), replace(change, before=now)]
+    return [replace(change, before=now, after=after)] if after != now else []
+
+
+def check_writable(target: Target, changes: list[Change]) -> None:
+    for folder in {next(filter(Path.is_dir, (target.root / change.path).resolve().parents)) for change in changes}:
+        # Root may write anywhere, but a folder with no write bit was still made read-only on purpose.
+        if not os.access(folder, os.W_OK | os.X_OK) or not folder.stat().st_mode & 0o222:
+            raise UnityError(f"{folder} is read-only.", fix="Make it writable, or name another target.")
+
+
+def write(target: Target, change: Change) -> None:
+    """Make a change. The file is read again first, since a live session may have saved it after the plan was made."""
+    for step in rebase(target, change):
+        path = target.root / step.path
+        if step.after:
+            mode = step.after.mode if step.before else step.after.mode & ~_umask(step.path)
+            files.write_atomic(
+                str(path), step.after.data, mode=mode, durable=step.before is not None or is_mine(step.path)
+            )
+        else:
+            path.unlink()
+    if change.after is None:
+        for folder in (target.root / change.path).parents:
+            if folder.is_relative_to(target.claude):
+                with contextlib.suppress(OSError):
+                    folder.rmdir()
+
+
+def is_mine(path: str) -> bool:
+    return path.endswith(".mine")
+
+
+def remove_leftovers(target: Target, change: Change) -> None:
+    """The temporary file of a write that was killed."""
+    for leftover in glob.glob(f"{glob.escape(str((target.root / change.path).resolve()))}.*{files.TEMP_SUFFIX}"):
+        os.unlink(leftover)
+
+
+def _umask(path: str) -> int:
+    """What to take from a new file's mode. The user's own file keeps all of its."""
+    mask = os.umask(0o777 & ~OWNER_ONLY)
+    os.umask(mask)
+    return 0 if is_mine(path) else mask

@@ -1,0 +1,134 @@
+"""`unity rollback`: undo the last run, and keep whatever the user changed since."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from unity_core.errors import UnityError
+from unity_core.project import CONFIG, RECORD
+from unity_installer.apply import wipe
+from unity_installer.apply.backups import History, Run, load_run
+from unity_installer.apply.changes import Kind, is_mine, rebase
+from unity_installer.blobs import Blob, read_blob
+from unity_installer.plan import gitignore, ignoring
+from unity_installer.plan.framework import Action, Plan, plan_install, strict_config
+from unity_installer.record import load_machine, load_record
+from unity_installer.target import Target, open_target
+from unity_installer.uninstall import remaining_after
+
+# In a run's folder once the files of the wipe before it are back.
+RESTORED_MARK = "restored"
+
+
+@dataclass
+class Undone:
+    target: Target
+    summary: str
+    plan: Plan = field(default_factory=Plan)
+    notes: list[str] = field(default_factory=list)
+
+
+def rollback(named: str | None) -> Undone:
+    target = open_target(named)
+    history = History(target)
+    with history.turn() as interrupted:
+        if any(run.undoes for run in interrupted):
+            return Undone(target, "Finished an interrupted rollback")
+        if not (finished := history.finished()):
+            raise UnityError(
+                f"There is no run to undo in {target.root}.",
+                fix=f"The backups of a project that has moved are in {history.folder.parent}.",
+            )
+        run = load_run(finished[-1])
+        if wipe.lost_files(history):
+            return _after_wipe(history, run, "Bring the framework up to date with:  unity install")
+        if run.after_wipe and len(finished) > 1 and not (run.folder / RESTORED_MARK).exists():
+            undone = _after_wipe(history, load_run(finished[-2]), f"Run it again to undo the {run.command} as well.")
+            (run.folder / RESTORED_MARK).touch()
+            return undone
+
+        _refuse_if_git_moved_on(target, run)
+        # The index and the client's settings follow the project's. Step back to the choices that the run saw,
+        # so that a later choice is not mistaken for an edit, and apply that choice again afterwards.
+        then, now = read_blob(run.staged / ".claude" / CONFIG), target.read(f".claude/{CONFIG}")
+        if then != now:
+            strict_config(now)
+            _follow_config(history, then)
+        plan = _plan_reversal(target, run)
+        history.perform(Run("rollback", plan.changes, undoable=False, undoes=run.folder.name))
+        if then != now:
+            _follow_config(history, now)
+    return Undone(target, f"Undid the last {run.command}", plan)
+
+
+def _after_wipe(history: History, run: Run, advice: str) -> Undone:
+    target = history.target
+    plan = wipe.restore(target, run)
+    backstop, *_ = ignoring.plan_release(target, load_record(target.claude), remaining_after(target, []))
+    # A backup from before the first install has no ignore rules of Unity's in it.
+    if not target.project.installed or not (backstop.before and gitignore.block_of(backstop.before.data)):
+        history.perform(Run("rollback", [backstop], undoable=False))
+    return Undone(target, "Brought back what was lost when .claude/ was wiped", plan, [advice])
+
+
+def _refuse_if_git_moved_on(target: Target, run: Run) -> None:
+    """A team's record changes with a pull or another branch, and the run's files then no longer fit."""
+    record = load_record(target.claude)
+    for change in run.changes:
+        if change.path == f".claude/{RECORD}" and load_machine(target.claude).shared:
+            commits = [blob and json.loads(blob.data)["commit"] for blob in (change.before, change.after)]
+            if (record and record.template.commit) not in commits:
+                raise UnityError(
+                    f"This checkout no longer holds the template of the last {run.command}.",
+                    fix="Switch back to the branch where it ran, or undo the team's commit with git.",
+                )
+
+
+def _follow_config(history: History, config: Blob | None) -> None:
+    if record := load_record(history.target.claude):
+        plan = plan_install(history.target, record.template, config=strict_config(config))
+        history.perform(Run("rollback", plan.changes, undoable=False))
+
+
+def _plan_reversal(target: Target, run: Run) -> Plan:
+    plan = Plan()
+    shared = load_machine(target.claude).shared or load_machine(run.staged / ".claude").shared
+    untouchable = set() if shared else {f".claude/{name}" for name in target.tracked}
+    leaving: set[Path] = set()
+    for change in (each.reversed() for each in reversed(run.changes)):
+        if change.path.casefold() in untouchable:
+            plan.tell(change.path, Action.SKIPPED, "git tracks it")
+            continue
+        if change.kind is Kind.TEXT and (obstacle := target.obstacle(change.path.removeprefix(".claude/"), leaving)):
+            raise UnityError(f"{change.path} cannot be put back: {obstacle}.", fix="Move it aside, then try again.")
+        steps = rebase(target, change)
+        leaving |= {target.root / step.path for step in steps if not step.after}
+        if len(steps) == 2:
+            plan.changes.append(steps[0])
+            plan.add(steps[1], Action.CONFLICT, f"yours is now {steps[0].path}")
+        elif not steps:
+            if target.read(change.path) != change.after:
+                plan.tell(change.path, Action.KEPT, "you changed it since")
+        elif steps[0].after != change.after:
+            plan.add(steps[0], Action.MERGED, "your changes since are kept")
+        elif is_mine(change.path) and not change.after:
+            plan.changes.append(steps[0])
+        else:
+            plan.add(steps[0], Action.RESTORED if change.after else None)
+    if any(change.path == wipe.MACHINE_FILE and not change.after for change in plan.changes):
+        _keep_new_files_hidden(target, run, plan)
+    return plan
+
+
+def _keep_new_files_hidden(target: Target, run: Run, plan: Plan) -> None:
+    """Undoing the first install takes the ignore rules away, but sessions may have left private files since."""
+    remaining = remaining_after(target, plan.changes)
+    if all((run.staged / path).exists() or path == ignoring.INNER_FILE for path in remaining):
+        return
+    backstop = ignoring.plan_release(target, load_record(target.claude), remaining)[0]
+    if backstop.after and backstop.after.data:
+        plan.changes = [change for change in plan.changes if change.path != backstop.path]
+        plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path != backstop.path]
+        plan.add(backstop, Action.KEPT, "it goes on hiding your personal files from git")

@@ -1,0 +1,1 @@
+"""Finding out whether Unity is in force."""

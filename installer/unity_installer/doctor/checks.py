@@ -1,0 +1,166 @@
+"""`unity doctor`: each check gives findings, and each finding names its fix."""
+
+from __future__ import annotations
+
+import shlex
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from unity_core import git, log, memory
+from unity_core.client import program
+from unity_core.client.folders import client_config_dir
+from unity_core.config import load_config
+from unity_core.errors import UnityError
+from unity_core.ledger import load_ledger
+from unity_installer.apply.backups import History
+from unity_installer.apply.changes import Kind, is_mine
+from unity_installer.blobs import read_blob
+from unity_installer.doctor.guard_probe import FORBIDDEN, fire
+from unity_installer.plan import settings
+from unity_installer.plan.framework import Action, plan_install
+from unity_installer.plan.ignoring import backstop, private_patterns
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, load_record
+from unity_installer.target import Target
+
+REPAIR = "unity update"
+
+
+@dataclass(frozen=True)
+class Problem:
+    problem: str
+    fix: str
+
+
+def examine(target: Target) -> dict[str, list[Problem]]:
+    results = {}
+    for name, check in CHECKS.items():
+        try:
+            results[name] = list(check(target))
+        except UnityError as error:
+            results[name] = [Problem(error.problem, error.fix or "Fix that file.")]
+        except OSError as error:
+            results[name] = [Problem(str(error), "Make that path readable.")]
+    return results
+
+
+def _git(target: Target) -> Iterator[Problem]:
+    if git.run(str(target.checkout or Path.home()), "rev-parse" if target.checkout else "--version") is None:
+        yield Problem("git does not work here.", "Run `git status` to see why.")
+
+
+def _client(target: Target) -> Iterator[Problem]:
+    if not (found := program.version()):
+        yield Problem("`claude` is not on PATH, so its version is unknown.", "Install Claude Code, or add it to PATH.")
+    elif problem := program.too_old(found):
+        yield Problem(problem, "claude update")
+
+
+def _settings(target: Target) -> Iterator[Problem]:
+    for problem in load_config(target.project).problems:
+        yield Problem(problem.splitlines()[0], "Correct that file.")
+    scopes = [Path(client_config_dir(), SETTINGS), target.claude / SETTINGS, target.claude / LOCAL_SETTINGS]
+    parsed = {path: settings.parse(read_blob(path), str(path)) for path in scopes}
+    deciding = [path for path in scopes if "disableAllHooks" in parsed[path]]
+    if deciding and parsed[deciding[-1]]["disableAllHooks"]:
+        yield Problem(f"disableAllHooks in {deciding[-1]} switches every hook off.", "Remove that key.")
+    for problem in program.invalid_settings(target.root):
+        yield Problem(f"Claude Code rejects a setting, and with it that file's hooks: {problem}", "Correct that value.")
+
+
+def _record(target: Target) -> Iterator[Problem]:
+    if History(target).interrupted:
+        yield Problem("A run of Unity was interrupted.", REPAIR)
+    if not (record := load_record(target.claude)):
+        yield Problem("Unity is not installed here.", "unity install (after a wipe, `unity rollback` first)")
+        return
+    plan = plan_install(target, record.template)
+    # In a team, `unity install` mends this machine's files without moving everyone to a newer template.
+    machines_own = (f".claude/{LOCAL_SETTINGS}", backstop(target).path) if record.template.shared else ()
+    for change in plan.changes:
+        if change.kind is not Kind.RECORD and not is_mine(change.path):
+            fix = "unity install" if change.path in machines_own else REPAIR
+            yield Problem(f"{change.path} is {'out of step with the record' if change.before else 'missing'}.", fix)
+    for outcome in plan.outcomes:
+        if outcome.action is Action.SKIPPED and outcome.path.removeprefix(".claude/").casefold() not in target.tracked:
+            yield Problem(f"{outcome.path} is not installed: {outcome.detail}.", f"Move that aside, then: {REPAIR}")
+
+
+def _leftovers(target: Target) -> Iterator[Problem]:
+    for path in filter(is_mine, target.walk()):
+        yield Problem(f"{path} holds your version of a file.", "Carry over what you need, then delete it.")
+
+
+def _ignore_rule(target: Target) -> Iterator[Problem]:
+    if not target.claude_checkout or not target.claude.exists():
+        return
+    record = load_record(target.claude)
+    private = [
+        f":(glob)**/{pattern}" if pattern.startswith("*") else pattern
+        for pattern in private_patterns(bool(record and record.template.shared))
+        if pattern != ".gitignore"
+    ]
+
+    def listed(*options: str) -> list[str]:
+        return (git.run(str(target.claude), "ls-files", "-z", *options, "--", *private) or "").split("\0")[:-1][:10]
+
+    for name in listed("--cached"):
+        yield Problem(f"git tracks the private file .claude/{name}.", f"git -C .claude rm --cached {shlex.quote(name)}")
+    for name in listed("--others", "--exclude-standard"):
+        yield Problem(f"git does not ignore the private file .claude/{name}.", REPAIR)
+
+
+def _memory(target: Target) -> Iterator[Problem]:
+    if target.project.installed and (drifted := memory.drift(target.project)):
+        yield Problem(f"Memory differs from memory-templates/: {', '.join(drifted)}", "unity memory sync")
+
+
+def _ledger(target: Target) -> Iterator[Problem]:
+    for problem in load_ledger(str(target.root)).problems:
+        yield Problem(problem, "Correct it in that file.")
+
+
+def _guard(target: Target) -> Iterator[Problem]:
+    """Run the handler just as the settings name it."""
+    local = settings.parse(target.read(f".claude/{LOCAL_SETTINGS}"), f".claude/{LOCAL_SETTINGS}")
+    handlers = [value for value in settings.entries(local).values() if settings.hook_name(value) == "guard"]
+    if not handlers:
+        yield Problem("The guard is not wired into this project.", "unity install")
+        return
+    handler = [handlers[0]["command"], *handlers[0].get("args", ())]
+    try:
+        answer = fire(handler, str(target.root), FORBIDDEN, timeout=30).stdout
+    except (OSError, subprocess.TimeoutExpired) as error:
+        yield Problem(f"The guard does not run, so the client refuses every shell command: {error}", "unity install")
+        return
+    if b'"deny"' not in answer:
+        config = load_config(target.project)
+        chosen = [key for key in config.options if key.startswith("guard.") and config.chosen(key) is not None]
+        fix = f"Review {', '.join(chosen)} in `unity config list`." if chosen else "Run install-globally again."
+        yield Problem(f"The guard did not stop `{FORBIDDEN}`.", fix)
+
+
+def _hook_failures(target: Target) -> Iterator[Problem]:
+    path = target.project.state_path(log.HOOK_FAILURES)
+    since = (datetime.now(UTC) - timedelta(days=1)).isoformat()
+    latest = {entry.get("step"): entry for entry in log.read(path) if str(entry.get("time")) >= since}
+    for step, entry in latest.items():
+        yield Problem(
+            f"The {step} hook failed at {entry['time']}: {entry.get('error')}", f"See {path}; then delete it."
+        )
+
+
+CHECKS: dict[str, Callable[[Target], Iterator[Problem]]] = {
+    "git": _git,
+    "client": _client,
+    "settings": _settings,
+    "record": _record,
+    "leftover .mine files": _leftovers,
+    "ignore rule": _ignore_rule,
+    "memory": _memory,
+    "ledger": _ledger,
+    "guard": _guard,
+    "hook failures": _hook_failures,
+}

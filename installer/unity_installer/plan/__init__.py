@@ -1,0 +1,1 @@
+"""Deciding what a run would change. Nothing here writes."""

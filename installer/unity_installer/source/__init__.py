@@ -1,0 +1,1 @@
+"""Getting a rendered template from where it lives."""

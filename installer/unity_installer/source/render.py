@@ -1,0 +1,53 @@
+"""The only module that knows Copier."""
+
+from __future__ import annotations
+
+import tempfile
+import warnings
+from pathlib import Path
+
+import copier
+from ruamel.yaml import YAML
+
+from unity_core import files, laws
+from unity_core.errors import UnityError
+from unity_core.project import LAWS_FILE
+from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
+from unity_installer.record import is_framework_path
+
+
+def render(folder: Path, *, shared: bool) -> dict[str, Blob]:
+    """The files that a template folder gives, by path inside `.claude/`."""
+    with tempfile.TemporaryDirectory(prefix="unity-") as scratch:
+        staging = Path(scratch, "staging")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                copier.run_copy(
+                    str(folder),
+                    staging,
+                    data={"shared": shared, "laws": _read_laws(folder / "laws.yml")},
+                    defaults=True,
+                    quiet=True,
+                    settings=copier.Settings(),  # The user's own could trust the template and run its tasks.
+                )
+        except copier.errors.UnsafeTemplateError:
+            raise UnityError("The template wants to run code (tasks or Jinja extensions); Unity allows none.") from None
+        except Exception as error:  # A broken template can raise anything.
+            raise UnityError(f"The template cannot be rendered: {type(error).__name__}: {error}") from None
+        rendered = {}
+        for path in sorted(staging.rglob("*")):
+            top, _, name = path.relative_to(staging).as_posix().partition("/")
+            if path.is_dir() and not path.is_symlink():
+                continue
+            if top != ".claude" or path.is_symlink() or not is_framework_path(name):
+                raise UnityError(f"The template writes {path.relative_to(staging)}, which a template may not own.")
+            rendered[name] = Blob(path.read_bytes(), EXECUTABLE if path.stat().st_mode & 0o100 else PLAIN)
+    if not rendered:
+        raise UnityError("The template has no files in .claude/.")
+    if listed := rendered.get(LAWS_FILE):
+        laws.parse_laws(files.parse_object(listed.data, f"The template's {LAWS_FILE}"))
+    return rendered
+
+
+def _read_laws(path: Path) -> object:
+    return (YAML(typ="safe").load(path) if path.exists() else None) or []

@@ -1,0 +1,1 @@
+"""The tool itself on this machine: its bootstrap, upgrade and removal."""

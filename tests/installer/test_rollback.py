@@ -1,0 +1,232 @@
+import pytest
+
+from tests.support.sandbox import BIN, Folder
+from tests.support.upstream import GUIDE, picture
+from unity_installer.apply.backups import EXTRA_FILES
+
+LOCAL = ".claude/settings.local.json"
+PERSONAL = {".env": "KEY=1\n", "user-context/me.md": "me\n", "commands/own.md": "own\n", "GUIDE.md": GUIDE + "more\n"}
+
+
+def backups(sandbox):
+    return sorted(sandbox.home.glob(".local/state/unity-workflow/backups/*/0*"))
+
+
+def test_rollback_steps_back_through_the_runs(repository, upstream):
+    repository.write(".claude/.env", "KEY=1\n")
+    repository.write(LOCAL, '{"model":"opus"}')
+    original = picture(repository)
+    repository.unity("install")
+    repository.write(".claude/GUIDE.md", "mine\n")
+    edited = picture(repository)
+    upstream.publish({"GUIDE.md": "theirs\n", "NEW.md": "new\n", "commands/go.md": None, "settings.json": {}})
+    repository.unity("update")
+    assert "Undid the last update" in repository.unity("rollback").stdout
+    assert picture(repository) == edited
+    repository.write(".claude/GUIDE.md", GUIDE)
+    repository.unity("rollback")
+    assert picture(repository) == original
+    assert "no run to undo" in repository.unity("rollback", expect=1).stderr
+
+
+def test_rollback_keeps_what_the_user_changed_since(app, upstream):
+    app.write(".claude/.env", "KEY=1\n")
+    upstream.publish(
+        {
+            "GUIDE.md": GUIDE.replace("line 2\n", "theirs\n"),
+            "commands/go.md": "Go on.\n",
+            "NEW.md": "new\n",
+            "rules/unity.md": "# Index 2\n<!-- unity:laws -->\n\nThe end.\n",
+            "settings.json": {"permissions": {"allow": ["Bash(ls)"]}},
+        }
+    )
+    app.unity("update")
+    app.write(".claude/GUIDE.md", app.read(".claude/GUIDE.md") + "mine\n")
+    app.write(".claude/commands/go.md", "My way.\n")
+    app.write(".claude/NEW.md", "new, and mine\n")
+    app.write(LOCAL, app.read_json(LOCAL) | {"model": "opus"})
+    (app / ".claude/.env").unlink()
+    app.unity("config", "set", "laws.tidy", "enforce")
+    app.unity("config", "set", "privacy", "false")
+
+    app.unity("rollback")
+    assert app.read(".claude/GUIDE.md") == GUIDE + "mine\n"
+    assert (app.read(".claude/commands/go.md"), app.read(".claude/commands/go.md.mine")) == ("Go.\n", "My way.\n")
+    assert app.read(".claude/NEW.md") == "new, and mine\n"
+    assert app.read(".claude/rules/unity.md") == "# Index\n- tidy (enforced): Keep it tidy.\n\nThe end.\n"
+    local = app.read_json(LOCAL)
+    assert (local["model"], local["permissions"]["allow"]) == ("opus", ["Bash(unity tasks:*)"])
+    assert local.keys() == {"model", "permissions", "hooks", "statusLine"}
+    assert not (app / ".claude/.env").exists()
+
+
+def test_undoing_the_first_install_does_not_expose_newer_private_files(app):
+    app.write(".claude/.session-usage.jsonl", "{}\n")
+    app.write(".gitignore", app.read(".gitignore") + "dist\n")
+    app.unity("rollback")
+    assert app.read(".gitignore") == "dist\n"
+    assert app.git("status", "--porcelain") == "?? .gitignore"
+
+
+@pytest.fixture
+def wiped(app, upstream):
+    for name, text in PERSONAL.items():
+        app.write(f".claude/{name}", text).chmod(0o640)
+    app.write(LOCAL, app.read_json(LOCAL) | {"model": "opus"})
+    app.commit()
+    app.before = picture(app)
+    upstream.publish({"NEW.md": "new\n"})
+    app.unity("update")
+    app.git("clean", "-qfdx")
+    return app
+
+
+def test_after_a_wipe_rollback_brings_everything_back(wiped):
+    wiped.unity("rollback")
+    assert picture(wiped) == wiped.before
+
+
+def test_after_a_wipe_nothing_is_clobbered(wiped):
+    wiped.write(".claude/.env", "KEY=2\n")
+    wiped.unity("rollback")
+    assert (wiped.read(".claude/.env"), wiped.read(".claude/.env.mine")) == ("KEY=2\n", "KEY=1\n")
+
+
+def test_reinstalling_after_a_wipe_does_not_bury_the_backup(wiped):
+    assert "`unity rollback` brings them back" in wiped.unity("install").stdout
+    wiped.unity("rollback")
+    assert wiped.read(".claude/.env") == "KEY=1\n" and wiped.read(".claude/commands/own.md") == "own\n"
+    assert wiped.read(".claude/GUIDE.md.mine") == PERSONAL["GUIDE.md"]
+    assert wiped.read_json(f"{LOCAL}.mine")["model"] == "opus"
+    assert not wiped.unity_json("update")["changed"]
+
+
+def test_files_from_before_the_first_install_come_back_hidden(repository, upstream):
+    repository.write(".claude/.env", "KEY=1\n")
+    repository.unity("install")
+    repository.git("clean", "-qfdx")
+    repository.unity("rollback")
+    assert repository.read(".claude/.env") == "KEY=1\n"
+    assert repository.git("status", "--porcelain") == ""
+
+
+def test_backups_are_private_few_and_follow_a_moved_project(app, upstream, sandbox):
+    app.write(".claude/.env", "KEY=1\n")
+    for number in range(6):
+        upstream.publish({"NEW.md": f"{number}\n"})
+        app.unity("update")
+    assert len(backups(sandbox)) == 5
+    assert {folder.stat().st_mode & 0o777 for folder in backups(sandbox)} == {0o700}
+    moved = Folder(sandbox, app.path.rename(sandbox.home / "moved"))
+    moved.unity("rollback")
+    assert moved.read(".claude/NEW.md") == "4\n"
+
+
+def test_uninstall_leaves_no_trace_and_can_be_undone(repository, upstream):
+    before = picture(repository)
+    repository.unity("install")
+    installed = picture(repository)
+    assert "Would remove" in repository.unity("uninstall", "--dry-run").stdout
+    repository.unity("uninstall")
+    assert picture(repository) == before and not (repository / ".claude").exists()
+    assert "not installed" in repository.unity("uninstall", expect=1).stderr
+    repository.unity("rollback")
+    assert picture(repository) == installed
+
+
+def test_after_uninstall_personal_files_stay_and_stay_ignored(app):
+    for name, text in PERSONAL.items():
+        app.write(f".claude/{name}", text)
+    app.write(LOCAL, app.read_json(LOCAL) | {"model": "opus"})
+    app.unity("uninstall")
+    assert {name: app.read(f".claude/{name}") for name in PERSONAL} == PERSONAL
+    assert app.read_json(LOCAL) == {"model": "opus"}
+    assert app.git("status", "--porcelain") == ""
+    app.unity("install")
+    assert app.git("status", "--porcelain") == "?? .gitignore"
+
+
+def test_undoing_a_teammates_wiring_keeps_their_private_files_hidden(repository, upstream, sandbox):
+    repository.git("branch", "older")
+    repository.unity("install", "--shared")
+    repository.commit()
+    mate = sandbox.folder("mate")
+    mate.git("clone", "-q", repository, ".")
+    mate.unity("install")
+    mate.write(".claude/.env", "KEY=1\n")
+    mate.unity("rollback")
+    assert not (mate / LOCAL).exists()
+    mate.git("switch", "-q", "older")
+    assert mate.git("status", "--porcelain") == ""
+
+
+def test_a_strict_umask_is_honoured_and_rollback_still_removes_everything(repository, upstream, sandbox):
+    before = picture(repository)
+    sandbox.run("sh", "-c", 'umask 077 && "$0" install', BIN / "unity", cwd=repository)
+    assert (repository / ".claude/settings.json").stat().st_mode & 0o777 == 0o600
+    repository.unity("rollback")
+    assert picture(repository) == before
+
+
+def test_a_wipe_after_an_uninstall_is_still_a_wipe(app):
+    app.write(".claude/.env", "KEY=1\n")
+    app.unity("uninstall")
+    app.git("clean", "-qfdx")
+    app.unity("rollback")
+    assert app.read(".claude/.env") == "KEY=1\n"
+    assert ".claude" not in app.git("status", "--porcelain")
+
+
+def test_a_change_of_settings_after_a_wipe_does_not_bury_the_backup(repository, upstream):
+    repository.write(".claude/.env", "KEY=1\n")
+    repository.unity("install", "--shared")
+    repository.commit()
+    repository.git("clean", "-qfdx")
+    repository.unity("config", "set", "privacy", "false")
+    repository.unity("rollback")
+    assert repository.read(".claude/.env") == "KEY=1\n"
+
+
+def test_a_deep_folder_does_not_crowd_other_files_out_of_the_backup(repository, upstream):
+    for name in ("a", "z"):
+        repository.write(f".claude/{name}/own.md", "own\n")
+        for number in range(EXTRA_FILES):
+            repository.write(f".claude/{name}/node_modules/{number}", "")
+    repository.unity("install")
+    repository.git("clean", "-qfdx")
+    repository.unity("rollback")
+    assert repository.read(".claude/a/own.md") == repository.read(".claude/z/own.md") == "own\n"
+
+
+def test_rollback_leaves_alone_a_file_that_this_branch_tracks(app, upstream):
+    upstream.publish({"GUIDE.md": "new\n"})
+    app.unity("update")
+    app.write(".claude/GUIDE.md", "ours\n")
+    app.git("add", "-f", ".claude/GUIDE.md")
+    app.commit()
+    assert "GUIDE.md (git tracks it)" in app.unity("rollback").stdout
+    assert app.git("status", "--porcelain") == ""
+
+
+def test_a_teams_private_files_come_back_hidden_on_older_branches_too(repository, upstream):
+    repository.git("branch", "older")
+    repository.write(".claude/.env", "KEY=1\n")
+    repository.unity("install", "--shared")
+    repository.commit()
+    repository.git("clean", "-qfdx")
+    repository.unity("rollback")
+    repository.git("switch", "-q", "older")
+    assert repository.read(".claude/.env") == "KEY=1\n" and repository.git("status", "--porcelain") == ""
+
+
+def test_a_teams_update_is_undone_only_where_its_files_are(repository, upstream):
+    repository.git("branch", "older")
+    repository.unity("install", "--shared")
+    upstream.publish({"NEW.md": "new\n"})
+    repository.unity("update")
+    repository.commit()
+    repository.git("switch", "-q", "older")
+    assert "Switch back" in repository.unity("rollback", expect=1).stderr
+    repository.git("switch", "-q", "main")
+    repository.unity("rollback")
+    assert not (repository / ".claude/NEW.md").exists()
