@@ -1,0 +1,139 @@
+"""Finding and reading the client's transcripts. They run to hundreds of megabytes, so memory stays bounded.
+
+The format is the client's own affair: what is not recognised is skipped.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from itertools import islice
+
+from unity_core import journal
+from unity_core.client.folders import client_config_dir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    Row = dict[str, Any]
+
+HEAD_LINES = 200
+BLOCK_BYTES = 1 << 18
+
+
+class Opening:
+    """Where and when a session began. Later rows follow the model's `cd`."""
+
+    def __init__(self, cwd: str, time: str) -> None:
+        self.cwd = cwd
+        self.time = time
+
+
+class Message:
+    """`role` is user, assistant or tool."""
+
+    def __init__(self, id: str, role: str, text: str, time: str) -> None:
+        self.id = id
+        self.role = role
+        self.text = text
+        self.time = time
+
+
+def projects_folder(config_dir: str | None = None) -> str:
+    return os.path.join(os.path.expanduser(config_dir) if config_dir else client_config_dir(), "projects")
+
+
+def find(session_id: str, config_dir: str | None = None) -> str | None:
+    """A session's transcript, in whichever folder the session last was."""
+    projects = projects_folder(config_dir)
+    folders = os.listdir(projects) if os.path.isdir(projects) else []
+    candidates = (os.path.join(projects, folder, f"{session_id}.jsonl") for folder in folders)
+    return max(filter(os.path.isfile, candidates), key=os.path.getmtime, default=None)
+
+
+def side_files(transcript: str) -> list[str]:
+    """Those of the session's subagents, at any depth, and of its compactions."""
+    return [
+        os.path.join(folder, name)
+        for folder, _, names in os.walk(os.path.join(transcript.removesuffix(".jsonl"), "subagents"))
+        for name in sorted(names)
+        if name.endswith((".jsonl", ".jsonl.record"))
+    ]
+
+
+def rows(transcript: str | None, holding: bytes = b"") -> Iterator[Row]:
+    """Only lines with `holding` in them are parsed, since parsing takes most of the time."""
+    if not transcript or not os.path.isfile(transcript):
+        return
+    with open(transcript, "rb") as file:
+        for line in journal.lines_of(file):
+            if holding in line:
+                yield journal.parse_line(line)
+
+
+def rows_backwards(transcript: str | None, holding: bytes = b"") -> Iterator[Row]:
+    if not transcript or not os.path.isfile(transcript):
+        return
+    with open(transcript, "rb") as file:
+        end, unfinished = file.seek(0, os.SEEK_END), b""
+        while end:
+            start = file.seek(max(0, end - max(BLOCK_BYTES, len(unfinished))))
+            lines = (file.read(end - start) + unfinished).split(b"\n")
+            unfinished = lines.pop(0) if start else b""
+            if len(unfinished) > journal.MAX_LINE_BYTES:
+                unfinished = b""
+            yield from (journal.parse_line(line) for line in reversed(lines) if line and holding in line)
+            end = start
+
+
+def opening(transcript: str) -> Opening:
+    began = ""
+    try:
+        for row in islice(rows(transcript), HEAD_LINES):
+            began = began or str(row.get("timestamp") or "")
+            if isinstance(row.get("cwd"), str):
+                return Opening(row["cwd"], began)
+    except OSError:
+        pass  # Whoever goes on to read it reports the error.
+    return Opening("", began)
+
+
+def copied_from(row: Row) -> str | None:
+    """The session that made the request, if the row is a fork's copy."""
+    forked = row.get("forkedFrom")
+    parent = row.get("requestSessionId") or (forked.get("sessionId") if isinstance(forked, dict) else None)
+    return parent if isinstance(parent, str) else None
+
+
+def fork_parents(transcript: str) -> list[str]:
+    """The sessions whose replies the transcript starts with, oldest first."""
+    return list(dict.fromkeys(filter(None, map(copied_from, rows(transcript, b'"assistant"')))))
+
+
+def total_cost(transcript: str | None) -> float:
+    """The total that the client saved when the session last ended, and counts on from when it resumes."""
+    totals = (row for row in rows_backwards(transcript, b'"cost-state"') if row.get("type") == "cost-state")
+    return float(next(totals, {}).get("totalCostUSD") or 0)
+
+
+def messages_backwards(transcript: str | None) -> Iterator[Message]:
+    """What was said and which tools were called, leaving out subagents and the client's own notes."""
+    for row in rows_backwards(transcript, b'"message"'):
+        if row.get("type") not in ("user", "assistant") or row.get("isMeta") or row.get("isSidechain"):
+            continue
+        content = row.get("message", {}).get("content") or []
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        for index, block in reversed(list(enumerate(blocks))):
+            name, time = f"{row.get('uuid')}.{index}", row.get("timestamp", "")
+            if block.get("type") == "text":
+                yield Message(name, row["type"], block.get("text", ""), time)
+            elif block.get("type") == "tool_use":
+                yield Message(name, "tool", describe_call(block.get("name", ""), block.get("input", {})), time)
+
+
+def describe_call(tool: str, tool_input: dict[str, Any]) -> str:
+    """Uncut, so that a caller can mask secrets before it shortens the text."""
+    subject = next((tool_input[key] for key in ("command", "file_path", "url", "pattern") if key in tool_input), None)
+    return f"{tool}({subject or json.dumps(tool_input, ensure_ascii=False)})"
