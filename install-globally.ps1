@@ -7,14 +7,14 @@ $forwarded = @($args | ForEach-Object { "$_" -replace '(?<=[^:\\])\\+$', '' })
 # Each candidate is run, because on Windows `python3` may be a stub that only opens the Store.
 foreach ($python in 'py', 'python3', 'python', 'python3.14', 'python3.13', 'python3.12', 'python3.11') {
     if (-not (Get-Command $python -CommandType Application -ErrorAction Ignore)) { continue }
-    & $python -c 'import sys; sys.exit(sys.version_info < (3, 11))' *> $null
+    & $python '-E' -c 'import sys; sys.exit(sys.version_info < (3, 11))' *> $null
     if ($LASTEXITCODE -eq 0) {
-        & $python '-P' $installer @forwarded
+        & $python '-E' '-P' $installer @forwarded
         exit $LASTEXITCODE
     }
 }
 if (Get-Command uv -CommandType Application -ErrorAction Ignore) {
-    & uv run --no-project --python '>=3.11' python '-P' $installer @forwarded
+    & uv run --no-project --python '>=3.11' python '-E' '-P' $installer @forwarded
     exit $LASTEXITCODE
 }
 [Console]::Error.WriteLine('error: Unity needs Python 3.11 or newer, or uv. Install one of them, then run this again.')

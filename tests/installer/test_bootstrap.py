@@ -89,6 +89,7 @@ def test_one_command_with_only_git_and_python_gives_a_working_session(sandbox, c
 def test_powershell_from_a_detached_clone_and_the_slash_commands(sandbox, clone, uv, client, api):
     sandbox.env["CLAUDE_CONFIG_DIR"] = str(account := sandbox.folder("account"))
     account.write("commands/unity-update.md", "My own.\n")
+    account.write("skills/unity-install/SKILL.md", "The original template's.\n")
     clone.git("remote", "remove", "origin")
     clone.git("switch", "-q", "--detach")
     clone.git("branch", "-D", "main")
@@ -96,6 +97,7 @@ def test_powershell_from_a_detached_clone_and_the_slash_commands(sandbox, clone,
     pwsh = [require("pwsh"), "-NoProfile", "-File", clone / "install-globally.ps1"]
     sandbox.run(*pwsh, "my app", env={"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"})
     assert account.read("commands/unity-update.md.mine") == "My own.\n"
+    assert account.read("skills/unity-install/SKILL.md.mine") == "The original template's.\n"
     assert not (sandbox.home / ".claude").exists()
 
     client.ask(project, "/unity-update")
@@ -154,6 +156,31 @@ def test_running_again_upgrading_and_removing_the_tool(sandbox, clone, uv):
     assert [list(sandbox.home.glob(f"{name}/*")) for name in (".local/bin", ".local/share", ".claude/commands")] == [
         []
     ] * 3
+
+
+def test_the_tool_outlives_its_python_and_ignores_anothers_variables(sandbox, clone, uv, client, api):
+    passing = sandbox.folder("conda/bin") / "python3"
+    passing.symlink_to(Path(sys.executable).resolve())
+    project, hook = sandbox.repository(), sandbox.home / ".local/bin/unity-hook"
+    sandbox.folder("stray").write("json.py", "raise SystemExit('a stray module')")
+    sandbox.env |= {"PYTHONHOME": str(sandbox.folder("conda")), "PYTHONPATH": str(sandbox.home / "stray")}
+    sandbox.run("bash", clone / "install-globally.sh", project, env={"UNITY_PYTHON": str(passing)})
+    commit = clone.git("rev-parse", "HEAD")
+    shutil.rmtree(clone)
+    python = hook.resolve().with_name("python")
+    python.unlink()
+    python.symlink_to(sandbox.home / "conda/removed")
+    assert sandbox.run(hook, "guard", expect=None).returncode
+
+    sandbox.run(sandbox.home / ".local/bin/unity-repair")
+    api.script(call("Bash", command="echo hi"), call("Bash", command="sudo -n true"))
+    client.ask(project, "hello")
+    assert [(text.strip()[:2], failed) for text, failed in api.requests[-1].tool_results][0] == ("hi", False)
+    assert "Unity" in api.requests[-1].tool_results[1][0]
+    assert commit[:12] in unity(sandbox, "upgrade").stdout
+    unity(sandbox, "doctor", cwd=project)
+    if Path("/usr/bin/python3.11").exists():  # Rather than the one that is first on PATH.
+        assert hook.resolve().with_name("python").resolve().parent == Path("/usr/bin")
 
 
 def test_the_variable_is_the_remembered_source_and_another_unity_is_left_alone(sandbox, clone, uv):

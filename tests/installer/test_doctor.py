@@ -60,9 +60,8 @@ def test_the_fix_that_a_finding_names_cures_it(app, client, damage, check, words
 @pytest.mark.parametrize(
     ("damage", "check", "words"),
     [
-        (with_local(model=5), "settings", "Expected string"),
-        (with_local(disableAllHooks=True), "settings", "disableAllHooks"),
-        (lambda project: project.write(LOCAL, "{"), "settings", "not valid JSON"),
+        (lambda project: project.write(LOCAL, "{"), "settings", "malformed JSON"),
+        (lambda project: project.write(".claude/project-config.json", {"gard": 1}), "settings", "gard in"),
         (lambda project: project.unity("config", "set", "guard.enabled", "false"), "guard", "did not stop"),
         (lambda project: project.git("add", "-f", LOCAL), "ignore rule", "git tracks the private file"),
         (lambda project: (project.sandbox.bin / "claude").unlink(), "client", "not on PATH"),

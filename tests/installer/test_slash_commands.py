@@ -1,6 +1,7 @@
 import pytest
 
-from unity_installer.tool.slash_commands import split_arguments
+from tests.support.sandbox import BIN, require
+from unity_installer.tool.slash_commands import publish, split_arguments
 
 
 @pytest.mark.parametrize(
@@ -20,3 +21,17 @@ from unity_installer.tool.slash_commands import split_arguments
 )
 def test_arguments_stay_text(typed, words):
     assert split_arguments(typed) == words
+
+
+def test_the_powershell_form_runs_in_the_client(sandbox, repository, client, api, monkeypatch):
+    monkeypatch.setenv("HOME", str(sandbox.home))
+    program = sandbox.folder("Zoë's bin") / "unity"
+    program.symlink_to(BIN / "unity")
+    publish(program, {}, powershell=True)
+    (sandbox.bin / "pwsh").symlink_to(require("pwsh"))
+    awkward = 'it\'s "é" b; ni x $(ni y) `n'
+    env = {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    result = client.ask(repository, f"/unity-install ./{awkward}", env=env)
+    assert (repository / awkward / ".claude/unity/record.json").exists(), result
+    assert "Installed Unity" in api.requests[-1].text
+    assert not any((repository / name).exists() for name in "xy")

@@ -6,6 +6,7 @@ import click
 
 from unity_cli.common import echo_json, json_option, target_argument
 from unity_installer.doctor.checks import examine
+from unity_installer.doctor.problem import Problem
 from unity_installer.target import open_target
 
 
@@ -16,14 +17,20 @@ def doctor(target: str | None, as_json: bool) -> None:
     """Check an install, and name the fix for whatever is wrong."""
     folder = open_target(target)
     results = examine(folder)
-    healthy = not any(results.values())
+    healthy = not any(problem.failing for found in results.values() for problem in found)
     if as_json:
         checks = [{"name": name, "findings": [vars(each) for each in found]} for name, found in results.items()]
         echo_json({"target": str(folder.root), "ok": healthy, "checks": checks})
     else:
         click.secho(f"Unity in {folder.root}", bold=True)
         for name, findings in results.items():
-            click.echo(f"  {click.style('FAIL', fg='red') if findings else click.style('ok  ', fg='green')} {name}")
+            click.echo(f"  {_verdict(findings)} {name}")
             for finding in findings:
                 click.echo(f"       {finding.problem}\n         fix: {finding.fix}")
     raise SystemExit(0 if healthy else 1)
+
+
+def _verdict(findings: list[Problem]) -> str:
+    if any(finding.failing for finding in findings):
+        return click.style("FAIL", fg="red")
+    return click.style("note", fg="yellow") if findings else click.style("ok  ", fg="green")

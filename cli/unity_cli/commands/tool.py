@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,9 +14,10 @@ from unity_cli import report
 from unity_cli.commands import install
 from unity_cli.common import current_project, echo_json, json_option, target_argument
 from unity_core.errors import UnityError
+from unity_core.system import platforms
 from unity_installer.record import load_machine
 from unity_installer.source.location import choose_source, with_login
-from unity_installer.tool import environment, lifecycle
+from unity_installer.tool import environment, launchers, lifecycle, windows
 
 
 @click.command()
@@ -49,12 +49,17 @@ def upgrade(branch: str | None, source: str | None, as_json: bool) -> None:
 @click.command(hidden=True)
 @click.option("--clone", type=click.Path(path_type=Path), help="The clone that install-globally ran in.")
 @click.option("--commit", help="The commit that `unity upgrade` built.")
+@click.option("--repair", is_flag=True, help="It is the same tool, on another Python.")
 @target_argument
-def bootstrap(clone: Path | None, commit: str | None, target: str | None) -> None:
+def bootstrap(clone: Path | None, commit: str | None, repair: bool, target: str | None) -> None:
     """Make this environment the tool. Older tools call this when they upgrade, so its options must stay."""
     install.refuse_url(target)
-    commit = lifecycle.clone_commit(clone) if clone else commit
+    if clone:
+        commit = lifecycle.clone_commit(clone)
+    elif repair:
+        commit = environment.load_tool().get("commit")
     source = lifecycle.source_of_clone(clone) if clone else None
+    launchers.isolate()
     lifecycle.check_guard()
     kept = lifecycle.publish(commit, source)
     unity = environment.program("unity")
@@ -64,12 +69,12 @@ def bootstrap(clone: Path | None, commit: str | None, target: str | None) -> Non
     if source:
         click.echo(f"Updates will come from {source.name}.")
     for path in kept:
-        click.echo(f"Your own command of that name is now {path}.")
+        click.echo(f"What had that name before is now {path}.")
     _path_hint(unity)
     if target:
         click.echo()
         install.run("install", target=target, ref=commit, clone=commit and str(clone))
-    else:
+    elif not repair:
         click.echo("Next: run `unity install` in a project, or type /unity-install in Claude Code.")
 
 
@@ -77,8 +82,10 @@ def _path_hint(unity: Path) -> None:
     found = shutil.which("unity")
     if found and os.path.samefile(found, unity):
         return
+    if windows.add_to_path(unity.parent):
+        return click.echo(f"Added {unity.parent} to your Path. Open a new terminal to use it.")
     problem = f"{found} comes before it on your PATH" if found else f"{unity.parent} is not on your PATH"
-    if sys.platform == "win32":
+    if platforms.WINDOWS:
         fix = "Put that folder first in Path, under 'Edit environment variables for your account'."
     else:
         fix = f'Add this to your shell profile:  export PATH={shlex.quote(str(unity.parent))}:"$PATH"'

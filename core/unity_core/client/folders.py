@@ -4,27 +4,24 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 
-from unity_core import files, git
+from unity_core import git
+from unity_core.client import settings
 from unity_core.project import Project
+from unity_core.system import platforms
 
 MAX_KEY_LENGTH = 200
 DEFAULT_DAYS_KEPT = 30
-MANAGED_SETTINGS = {
-    "darwin": "/Library/Application Support/ClaudeCode/managed-settings.json",
-    "win32": r"C:\Program Files\ClaudeCode\managed-settings.json",
-}.get(sys.platform, "/etc/claude-code/managed-settings.json")
 
 
 def client_config_dir() -> str:
     """Where Claude Code keeps the user's own settings, commands, transcripts and memory."""
-    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")))
+    return os.path.dirname(settings.user_path())
 
 
 def project_key(path: str) -> str:
     """The client's folder name for a path. It works on UTF-16 code units, as JavaScript does."""
-    if sys.platform == "darwin":
+    if platforms.MACOS:
         import unicodedata
 
         path = unicodedata.normalize("NFC", path)
@@ -50,7 +47,7 @@ def chosen_key() -> str:
 
 def memory_folder(project: Project) -> str:
     """The folder that the client really reads."""
-    chosen = _client_setting(project, "autoMemoryDirectory")
+    chosen = settings.value(project, "autoMemoryDirectory")
     if isinstance(chosen, str) and (os.path.isabs(chosen) or chosen.startswith(("~/", "~\\"))):
         folder = os.path.normpath(os.path.expanduser(chosen))
         if folder != os.path.dirname(folder) and os.path.normpath(chosen) != "~":
@@ -63,21 +60,12 @@ def memory_folder(project: Project) -> str:
 
 
 def memory_is_on(project: Project) -> bool:
-    if switch := os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip().lower():
-        return switch not in ("1", "true", "yes", "on")
-    return _client_setting(project, "autoMemoryEnabled") is not False
+    if switch := os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").strip():
+        return not settings.is_switched_on(switch)
+    return settings.value(project, "autoMemoryEnabled") is not False
 
 
 def days_kept(project: Project) -> float:
     """How long the client keeps an unused session, and so how long it can be resumed."""
-    days = _client_setting(project, "cleanupPeriodDays")
+    days = settings.value(project, "cleanupPeriodDays")
     return max(days, DEFAULT_DAYS_KEPT) if isinstance(days, int | float) else DEFAULT_DAYS_KEPT
-
-
-def _client_setting(project: Project, name: str) -> object:
-    """The first file that has the key decides, even with a value that the client then ignores."""
-    user_settings = os.path.join(client_config_dir(), "settings.json")
-    for path in (MANAGED_SETTINGS, project.path("settings.local.json"), project.path("settings.json"), user_settings):
-        if (value := files.read_state(path).get(name)) is not None:
-            return value
-    return None

@@ -43,9 +43,11 @@ def version() -> tuple[int, ...] | None:
     return tuple(map(int, found.groups())) if found else None
 
 
-def invalid_settings(project: Path) -> list[str]:
-    """One wrongly typed value makes the client drop a file's hooks in silence, and only it knows all the types."""
-    section = re.search(r"^Invalid settings\r?\n((?:[- ].*\n)+)", _ask("doctor", project) or "", re.MULTILINE)
+def invalid_settings(project: Path) -> list[str] | None:
+    """The client's complaints about its settings files, each starting with a path; None if it did not answer."""
+    if not (report := _ask("doctor", project)):
+        return None
+    section = re.search(r"^Invalid settings\r?\n((?:[- ].*\n)+)", report, re.MULTILINE)
     return [line[2:] for line in section[1].splitlines() if line.startswith("- ")] if section else []
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core.client.folders import client_config_dir
+from unity_core.client.settings import user_path
 from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, RECORD, Project
 
 # These also hold what is not Unity's, such as saved approvals.
@@ -17,4 +17,4 @@ def paths(project: Project) -> list[str]:
     """Where they are for one session: in the project, in the worktree that it is in, and in the user's home."""
     roots = dict.fromkeys((project.root, project.work_root))
     inside = [os.path.join(root, ".claude", *name.split("/")) for root in roots for name in BINDING]
-    return [*inside, os.path.join(client_config_dir(), "settings.json")]
+    return [*inside, user_path()]

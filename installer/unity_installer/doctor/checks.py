@@ -1,37 +1,32 @@
-"""`unity doctor`: each check gives findings, and each finding names its fix."""
+"""`unity doctor`: each check gives problems, and each problem names its fix."""
 
 from __future__ import annotations
 
 import shlex
 import subprocess
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from unity_core import git, log, memory
 from unity_core.client import program
-from unity_core.client.folders import client_config_dir
+from unity_core.client.settings import own_files
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.ledger import load_ledger
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import read_blob
+from unity_installer.doctor import client_settings, in_force, shadows
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
+from unity_installer.doctor.problem import Problem
 from unity_installer.plan import settings
 from unity_installer.plan.framework import Action, plan_install
 from unity_installer.plan.ignoring import backstop, private_patterns
-from unity_installer.record import LOCAL_SETTINGS, SETTINGS, load_record
+from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target
 
 REPAIR = "unity update"
-
-
-@dataclass(frozen=True)
-class Problem:
-    problem: str
-    fix: str
 
 
 def examine(target: Target) -> dict[str, list[Problem]]:
@@ -56,18 +51,6 @@ def _client(target: Target) -> Iterator[Problem]:
         yield Problem("`claude` is not on PATH, so its version is unknown.", "Install Claude Code, or add it to PATH.")
     elif problem := program.too_old(found):
         yield Problem(problem, "claude update")
-
-
-def _settings(target: Target) -> Iterator[Problem]:
-    for problem in load_config(target.project).problems:
-        yield Problem(problem.splitlines()[0], "Correct that file.")
-    scopes = [Path(client_config_dir(), SETTINGS), target.claude / SETTINGS, target.claude / LOCAL_SETTINGS]
-    parsed = {path: settings.parse(read_blob(path), str(path)) for path in scopes}
-    deciding = [path for path in scopes if "disableAllHooks" in parsed[path]]
-    if deciding and parsed[deciding[-1]]["disableAllHooks"]:
-        yield Problem(f"disableAllHooks in {deciding[-1]} switches every hook off.", "Remove that key.")
-    for problem in program.invalid_settings(target.root):
-        yield Problem(f"Claude Code rejects a setting, and with it that file's hooks: {problem}", "Correct that value.")
 
 
 def _record(target: Target) -> Iterator[Problem]:
@@ -124,8 +107,9 @@ def _ledger(target: Target) -> Iterator[Problem]:
 
 def _guard(target: Target) -> Iterator[Problem]:
     """Run the handler just as the settings name it."""
-    local = settings.parse(target.read(f".claude/{LOCAL_SETTINGS}"), f".claude/{LOCAL_SETTINGS}")
-    handlers = [value for value in settings.entries(local).values() if settings.hook_name(value) == "guard"]
+    path = client_settings.wiring_file(own_files(target.project)).path
+    wired = settings.parse(read_blob(Path(path)), path)
+    handlers = [value for value in settings.entries(wired).values() if settings.hook_name(value) == "guard"]
     if not handlers:
         yield Problem("The guard is not wired into this project.", "unity install")
         return
@@ -155,7 +139,9 @@ def _hook_failures(target: Target) -> Iterator[Problem]:
 CHECKS: dict[str, Callable[[Target], Iterator[Problem]]] = {
     "git": _git,
     "client": _client,
-    "settings": _settings,
+    "settings": in_force.settings,
+    "commands": shadows.problems,
+    "user details": in_force.user_details,
     "record": _record,
     "leftover .mine files": _leftovers,
     "ignore rule": _ignore_rule,

@@ -5,7 +5,7 @@ The bootstrap scripts run this file before anything is installed, so it imports 
 
 from __future__ import annotations
 
-import importlib.util
+import glob
 import json
 import os
 import shutil
@@ -13,11 +13,18 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import zipfile
 from pathlib import Path
 from typing import Any
 
 WINDOWS = os.name == "nt"
 TOOL_FILE = "tool.json"
+PYTHON_VARIABLE = "UNITY_PYTHON"
+NEEDED = "ssl, sqlite3, venv"
+# These stay where they are for as long as the system does. A path with a version also outlasts a change of default.
+SYSTEM_PYTHONS = ("/usr/bin/python3.[1-9][0-9]", "/Library/Frameworks/Python.framework/Versions/3.*/bin/python3")
+USAGE = "usage: install-globally [PROJECT]\nInstalls the unity command, and Unity in PROJECT if one is named."
+REPAIR_USAGE = "usage: unity-repair\nBuilds the unity command again, on a Python that works."
 
 
 class BuildError(Exception):
@@ -51,6 +58,11 @@ def scripts_of(environment: Path) -> Path:
     return environment / ("Scripts" if WINDOWS else "bin")
 
 
+def unity_in(environment: Path) -> list[str]:
+    """Starts a new environment's `unity`, whose launcher is not isolated yet."""
+    return [str(program_in(scripts_of(environment), "python")), "-I", "-c", "from unity_cli.main import main; main()"]
+
+
 def program(name: str) -> Path:
     """The path of `unity` or `unity-hook` that stays the same through upgrades."""
     if managed() and (published := load_tool().get("bin")):
@@ -59,33 +71,14 @@ def program(name: str) -> Path:
     return usual if usual.exists() else program_in(Path(sys.argv[0]).absolute().parent, name)
 
 
-def build(checkout: Path) -> Path:
-    """A new environment with the checkout's tool in it. Nothing uses it until it is published."""
-    parent = tool_folder() / "environments"
+def build(package: Path, parent: Path | None = None) -> Path:
+    """A new environment with the tool from a checkout or a wheel in it. Nothing uses it until it is published."""
+    parent = parent or tool_folder() / "environments"
     parent.mkdir(parents=True, exist_ok=True)
     environment = Path(tempfile.mkdtemp(prefix="", dir=parent))
-    python = program_in(scripts_of(environment), "python")
-    steps: list[list[str | Path]]
-    first_pip: list[str | Path]
-    if uv := shutil.which("uv"):
-        steps = [
-            [uv, "venv", "--no-project", "--python", getattr(sys, "_base_executable", sys.executable), environment],
-            [uv, "pip", "install", "--compile-bytecode", "--reinstall-package=unity-workflow", "-p", python, checkout],
-        ]
-    else:
-        if importlib.util.find_spec("ensurepip"):
-            steps, first_pip = [[sys.executable, "-I", "-m", "venv", environment]], [python, "-I", "-m", "pip"]
-        elif importlib.util.find_spec("pip"):  # Debian and Ubuntu ship ensurepip apart from Python.
-            steps = [[sys.executable, "-I", "-m", "venv", "--without-pip", environment]]
-            first_pip = [sys.executable, "-m", "pip", "--python", python]
-        else:
-            environment.rmdir()
-            raise BuildError(f"{sys.executable} has neither venv nor pip. Install the python3-venv package, or uv.")
-        # An older pip writes launchers that import `re`, which would slow every hook by a third.
-        steps += [[*first_pip, "install", "pip>=25.2"], [python, "-I", "-m", "pip", "install", checkout]]
     try:
-        for step in steps:
-            done = subprocess.run(step, cwd=parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        for step in _steps(lasting_python(), environment, package):
+            done = subprocess.run(step, cwd=parent, env=own_env(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
             if done.returncode:
                 said = "\n".join(done.stdout.decode(errors="replace").strip().splitlines()[-15:])
                 raise BuildError(f"The tool could not be installed:\n{said}")
@@ -95,20 +88,86 @@ def build(checkout: Path) -> Path:
     return environment
 
 
+def own_env() -> dict[str, str]:
+    """The user's environment, without what would point a Python at another one's files."""
+    return {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", "PYTHONPATH")}
+
+
+def lasting_python() -> str:
+    """The Python to build on. The active one may be a conda environment or a version that its manager will remove."""
+    if chosen := os.environ.get(PYTHON_VARIABLE, "").strip():
+        if not _has(found := shutil.which(chosen) or chosen, NEEDED):
+            raise BuildError(f"{PYTHON_VARIABLE} names {chosen}, which is not a Python 3.11 or newer that runs.")
+        return os.path.abspath(found)
+    can_fill = shutil.which("uv") or _has(sys.executable, "pip")
+    for pattern in () if WINDOWS else SYSTEM_PYTHONS:
+        for python in sorted(glob.glob(pattern), reverse=True):
+            if _has(python, NEEDED if can_fill else f"{NEEDED}, ensurepip"):
+                return python
+    return str(getattr(sys, "_base_executable", sys.executable))
+
+
+def _has(python: str, modules: str) -> bool:
+    check = f"import sys, {modules}; assert sys.version_info >= (3, 11)"
+    try:
+        return not subprocess.run([python, "-E", "-P", "-c", check], capture_output=True, timeout=60).returncode
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+def _steps(base: str, environment: Path, package: Path) -> list[list[str | Path]]:
+    python = program_in(scripts_of(environment), "python")
+    if uv := shutil.which("uv"):
+        return [
+            [uv, "venv", "--no-project", "--python", base, environment],
+            [uv, "pip", "install", "--compile-bytecode", "--reinstall-package=unity-workflow", "-p", python, package],
+        ]
+    fill: list[str | Path] = [python, "-I", "-m", "pip", "install", package]
+    if _has(base, "ensurepip"):
+        return [[base, "-I", "-m", "venv", environment], fill]
+    if _has(sys.executable, "pip"):  # Debian and Ubuntu ship ensurepip apart from Python.
+        return [
+            [base, "-I", "-m", "venv", "--without-pip", environment],
+            [sys.executable, "-E", "-P", "-m", "pip", "--python", python, "install", "pip"],
+            fill,
+        ]
+    raise BuildError(f"{base} has neither venv nor pip. Install the python3-venv package, or uv.")
+
+
+def _rebuild(packages: Path) -> Path:
+    """Build from the files of an installed tool, which outlive the Python that ran them."""
+    (metadata,) = packages.glob("unity_workflow-*.dist-info")
+    members = [path for folder in packages.glob("unity_*") if folder != metadata for path in folder.rglob("*")]
+    members = [path for path in members if path.is_file() and "__pycache__" not in path.parts]
+    members += [metadata / name for name in ("METADATA", "WHEEL", "entry_points.txt")]
+    names = [path.relative_to(packages).as_posix() for path in members]
+    with tempfile.TemporaryDirectory() as scratch:
+        wheel = Path(scratch, f"{metadata.stem}-py3-none-any.whl")
+        with zipfile.ZipFile(wheel, "w", strict_timestamps=False) as archive:
+            for path, name in zip(members, names, strict=True):
+                archive.write(path, name)
+            record = f"{metadata.name}/RECORD"
+            archive.writestr(record, "".join(f"{name},,\n" for name in (*names, record)))
+        return build(wheel, next(folder for folder in packages.parents if folder.name == "environments"))
+
+
 def main(arguments: list[str]) -> int:
-    if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
-        print("usage: install-globally [PROJECT]\nInstalls the unity command, and Unity in PROJECT if one is named.")
+    here = Path(__file__).resolve()
+    checkout, packages = here.parents[3], here.parents[2]
+    repairing = packages.name == "site-packages"
+    if len(arguments) > (0 if repairing else 1) or any(argument.startswith("-") for argument in arguments):
+        print(REPAIR_USAGE if repairing else USAGE)
         return 0 if {"-h", "--help"} & set(arguments) else 2
-    checkout = Path(__file__).resolve().parents[3]
     try:
         if not shutil.which("git"):
             raise BuildError("Unity needs git, which is not on PATH.")
         print("Installing the unity command in its own environment...", flush=True)
-        environment = build(checkout)
+        environment = _rebuild(packages) if repairing else build(checkout)
     except (BuildError, OSError) as error:
         print(f"error: {error}\nNothing was changed.", file=sys.stderr)
         return 1
-    return subprocess.call([program_in(scripts_of(environment), "unity"), "bootstrap", "--clone", checkout, *arguments])
+    options = ["--repair"] if repairing else ["--clone", str(checkout), *arguments]
+    return subprocess.call([*unity_in(environment), "bootstrap", *options])
 
 
 if __name__ == "__main__":

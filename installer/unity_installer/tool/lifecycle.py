@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from unity_core import files, git
+from unity_core.client import shell
 from unity_core.errors import UnityError
 from unity_core.system import locks
 from unity_installer.apply.backups import known_projects
@@ -22,7 +23,7 @@ from unity_installer.plan import settings
 from unity_installer.record import FORMAT, LOCAL_SETTINGS
 from unity_installer.source import remote
 from unity_installer.source.location import VARIABLE, Source
-from unity_installer.tool import environment, slash_commands
+from unity_installer.tool import environment, launchers, repair, slash_commands, windows
 from unity_installer.tool.environment import TOOL_FILE, load_tool, program_in, scripts_of, tool_folder
 
 PROGRAMS = ("unity-hook", "unity")
@@ -56,7 +57,9 @@ def publish(commit: str | None, source: Source | None) -> list[str]:
         folder.mkdir(parents=True, exist_ok=True)
         for name in PROGRAMS:
             _check_is_ours(program_in(folder, name))
-        commands, kept = slash_commands.publish(program_in(folder, "unity"), earlier.get("commands", {}))
+        commands, kept = slash_commands.publish(
+            program_in(folder, "unity"), earlier.get("commands", {}), powershell=shell.is_powershell()
+        )
         current = Path(sys.prefix).name
         state = {
             "format": FORMAT,
@@ -69,6 +72,7 @@ def publish(commit: str | None, source: Source | None) -> list[str]:
         files.write_atomic(str(tool_folder() / TOOL_FILE), files.dump_json(state), mode=OWNER_ONLY, durable=True)
         for name in PROGRAMS:
             _point(program_in(folder, name), program_in(scripts_of(Path(sys.prefix)), name))
+        repair.write_script(folder)
         _prune(state["environments"])
     return kept
 
@@ -93,7 +97,7 @@ def upgrade(source: Source | None, ref: str | None, progress: remote.Reporter) -
             raise UnityError(source.redact(str(error))) from None
     # The new tool checks itself, and only then takes over.
     done = subprocess.run(
-        [program_in(scripts_of(built), "unity"), "bootstrap", "--commit", commit], capture_output=True, cwd=built
+        [*environment.unity_in(built), "bootstrap", "--commit", commit], capture_output=True, cwd=built
     )
     if done.returncode:
         if built.name not in load_tool().get("environments", ()):
@@ -129,11 +133,18 @@ def remove() -> list[str]:
     if not environment.managed():
         raise _not_managed()
     removed = slash_commands.withdraw(load_tool().get("commands", {}))
+    folder = environment.program("unity").parent
+    files.remove(str(folder / repair.NAME))
     for name in PROGRAMS:
-        _vacate(program := environment.program(name))
+        launchers.vacate(program := environment.program(name))
         files.remove(str(program))
         removed.append(str(program))
-    shutil.rmtree(tool_folder(), ignore_errors=True)  # Windows keeps the running interpreter.
+    shutil.rmtree(tool_folder(), ignore_errors=True)
+    if environment.WINDOWS:
+        windows.remove_after_exit([tool_folder(), *folder.glob("unity*.exe.*.old")])
+        return [*removed, f"{tool_folder()} (as soon as this command has ended)"]
+    if tool_folder().exists():
+        raise UnityError(f"Part of {tool_folder()} could not be removed.", fix="Delete that folder yourself.")
     with contextlib.suppress(OSError):
         tool_folder().parent.rmdir()
     return [*removed, str(tool_folder())]
@@ -161,27 +172,13 @@ def _check_is_ours(program: Path) -> None:
 
 
 def _point(link: Path, program: Path) -> None:
-    """In one step, so that a hook never finds its program missing."""
     temporary = Path(f"{link}{files.TEMP_SUFFIX}")
     temporary.unlink(missing_ok=True)
     if environment.WINDOWS:  # Symlinks need a privilege there, and a launcher works wherever it lies.
         shutil.copy2(program, temporary)
     else:
         temporary.symlink_to(program)
-    try:
-        temporary.replace(link)
-    except PermissionError:
-        _vacate(link)
-        temporary.replace(link)
-
-
-def _vacate(program: Path) -> None:
-    """Windows lets a running program be renamed, but not replaced or deleted."""
-    if environment.WINDOWS and program.exists():
-        program.rename(f"{program}.{time.time_ns()}.old")
-        for old in program.parent.glob(f"{program.name}.*.old"):
-            with contextlib.suppress(OSError):
-                old.unlink()
+    launchers.put_in_place(temporary, link)
 
 
 def _prune(published: list[str]) -> None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 import secrets
-import shlex
 from pathlib import Path
 
 import jinja2
 
 from unity_core import files
+from unity_core.client import shell
 from unity_core.client.folders import client_config_dir
 from unity_installer.apply.changes import set_aside, write
 from unity_installer.blobs import Blob, read_blob, same_text
@@ -20,7 +20,7 @@ COMMANDS = {"install": "Install Unity in a project", "update": "Bring a project'
 _WORD = re.compile(r"""(?P<option>--\w+=)?(?:"(?P<double>.*?)"(?!\S)|'(?P<single>.*?)'(?!\S)|(?P<bare>\S+))""", re.S)
 
 
-def publish(unity: Path, written: dict[str, str]) -> tuple[dict[str, str], list[str]]:
+def publish(unity: Path, written: dict[str, str], *, powershell: bool) -> tuple[dict[str, str], list[str]]:
     """Write the commands. Gives each path with its text, and the `.mine` files made of what the user had there."""
     folder = Path(client_config_dir(), "commands")
     prompt = jinja2.Template(
@@ -32,14 +32,27 @@ def publish(unity: Path, written: dict[str, str]) -> tuple[dict[str, str], list[
         # Arguments are pasted into a here-document, which no text can end if it cannot guess the delimiter.
         delimiter = f"ARGUMENTS_{secrets.token_hex(8)}"
         text = prompt.render(
-            command=command, description=description, unity=shlex.quote(unity.as_posix()), delimiter=delimiter
+            command=command,
+            description=description,
+            unity=shell.program_word(str(unity), powershell=powershell),
+            delimiter=delimiter,
+            powershell=powershell,
         )
-        if (mine := read_blob(path)) and not _unedited(path, written):
-            write(Target(folder), beside := set_aside(Target(folder), path.name, mine))
-            kept.append(str(folder / beside.path))
+        if path.is_file() and not _unedited(path, written):
+            kept.append(_copy_aside(path))
+        # A skill beats a command, and the original template's deletes .claude/.
+        if (skill := folder.parent / "skills" / path.stem / "SKILL.md").is_file():
+            kept.append(_copy_aside(skill))
+            skill.unlink()
         files.write_atomic(str(path), text)
         now_written[str(path)] = text
     return now_written, kept
+
+
+def _copy_aside(path: Path) -> str:
+    folder = Target(path.parent)
+    write(folder, beside := set_aside(folder, path.name, read_blob(path) or Blob(b"")))
+    return str(path.parent / beside.path)
 
 
 def withdraw(written: dict[str, str]) -> list[str]:

@@ -1,0 +1,41 @@
+"""The shell in which the client runs the model's commands, a command's inline shell and the status line."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core.system.platforms import WINDOWS
+
+_USUAL_GIT_FOLDERS = (r"C:\Program Files\Git", r"C:\Program Files (x86)\Git")
+
+
+def is_powershell() -> bool:
+    """On Windows the client takes Git Bash if it finds it, and otherwise PowerShell."""
+    if not WINDOWS:
+        return False
+    import shutil
+
+    git = shutil.which("git")
+    installs = [*_USUAL_GIT_FOLDERS, *([os.path.dirname(os.path.dirname(git))] if git else [])]
+    candidates = [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")]
+    candidates += [os.path.join(folder, "bin", "bash.exe") for folder in installs]
+    return not any(map(os.path.isfile, candidates))
+
+
+def name() -> str:
+    if WINDOWS:
+        return "PowerShell" if is_powershell() else "Git Bash"
+    return os.path.basename(os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL") or "unknown")
+
+
+def program_word(path: str, *, powershell: bool | None = None) -> str:
+    """How a command line in that shell starts, to run the program at `path`."""
+    import shlex
+
+    path = path.replace("\\", "/") if WINDOWS else path
+    quoted = shlex.quote(path)
+    if quoted == path or not (is_powershell() if powershell is None else powershell):
+        return quoted
+    # PowerShell takes the typographic apostrophes for quotes too.
+    doubled = "".join(char * 2 if char in "'\u2018\u2019\u201a\u201b" else char for char in path)
+    return f"& '{doubled}'"

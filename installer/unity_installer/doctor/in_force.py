@@ -1,0 +1,32 @@
+"""Whatever keeps a hook, a LAW, a command or a setting from being in force. Install and update warn of the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from unity_core import files
+from unity_core.config import load_config
+from unity_core.errors import UnityError
+from unity_installer.doctor import client_settings, shadows
+from unity_installer.doctor.problem import Problem
+from unity_installer.target import Target
+
+
+def warnings(target: Target) -> list[str]:
+    found = [*settings(target, afresh=False), *shadows.problems(target), *user_details(target)]
+    return list(map(str, found))
+
+
+def settings(target: Target, *, afresh: bool = True) -> Iterator[Problem]:
+    for problem in load_config(target.project).problems:
+        yield Problem(problem, "Correct that file.")
+    yield from client_settings.problems(target, afresh=afresh)
+
+
+def user_details(target: Target) -> Iterator[Problem]:
+    try:
+        files.read_object(target.project.path("user.json"))
+    except UnityError as error:
+        yield Problem(f"{error.problem} The model is not told who you are.", "Correct it, or delete it and run /setup.")
+    except OSError as error:
+        yield Problem(f".claude/user.json cannot be read ({error.strerror}).", "Make it readable.")
