@@ -18,7 +18,8 @@ MAX_READ = 64 * 1024
 
 
 class Disk:
-    def __init__(self) -> None:
+    def __init__(self, *, visible: bool) -> None:
+        self.visible = visible  # Whether the real one is this machine's.
         self.files: dict[str, Stream] = {}
         self.links: dict[str, str] = {}
         self.folders: set[str] = set()
@@ -54,13 +55,16 @@ class Disk:
                 pending += names[::-1]
         return reached
 
+    def _is_real(self, path: str) -> bool:
+        return self.visible and paths.is_native(path)
+
     def _link(self, path: str) -> str | None:
         # Links in /dev and /proc mean something else in this process than in the command's.
         if path in self.links or path in self.removed or path.startswith(("/dev/", "/proc/")):
             return self.links.get(path)
         if path not in self._real_links:
             try:
-                self._real_links[path] = os.readlink(path) if paths.is_native(path) else None
+                self._real_links[path] = os.readlink(path) if self._is_real(path) else None
             except (OSError, ValueError):
                 self._real_links[path] = None
         return self._real_links[path]
@@ -76,7 +80,7 @@ class Disk:
         return made or (self._remains(path) and os.path.lexists(path))
 
     def _remains(self, path: str) -> bool:
-        if not paths.is_native(path):
+        if not self._is_real(path):
             return False
         while self.removed and path not in self.removed and (above := paths.parent(path)) != path:
             path = above
@@ -84,7 +88,7 @@ class Disk:
 
     def names(self, folder: str) -> list[str]:
         try:
-            return sorted(os.listdir(folder)) if paths.is_native(folder) else []
+            return sorted(os.listdir(folder)) if self._is_real(folder) else []
         except (OSError, ValueError):
             return []
 

@@ -1,6 +1,9 @@
-"""How much the guard will read and follow before it gives up and asks."""
+"""How much is read and followed before giving up, and the time that a whole hook has."""
+
+from __future__ import annotations
 
 import signal
+import sys
 import time
 
 MAX_CHARACTERS = 4_000_000
@@ -18,8 +21,16 @@ class Unreadable(Exception):
     """The command has a syntax error or passes a limit. The message completes "Cannot check this command: "."""
 
 
+class BadSyntax(Unreadable):
+    """The shell would refuse it too."""
+
+
+class OutOfTime(Unreadable):
+    pass
+
+
 def out_of_time(*_: object) -> None:
-    raise Unreadable(f"following it takes more than {MAX_SECONDS} seconds")
+    raise OutOfTime(f"checking it takes more than {MAX_SECONDS} seconds")
 
 
 def set_alarm(seconds: int) -> None:
@@ -44,11 +55,37 @@ class Nesting:
         self.depth -= 1
 
 
+class Alarm:
+    """Interrupts even a stalled disk. Windows has no such signal, so there the budget's own clock has to do."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = max(seconds, 0.001)
+
+    def __enter__(self) -> None:
+        if sys.platform != "win32":
+            self.outer_handler = signal.signal(signal.SIGALRM, out_of_time)
+            self.outer_seconds, _ = signal.setitimer(signal.ITIMER_REAL, self.seconds)
+
+    def __exit__(self, *_: object) -> None:
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_REAL, self.outer_seconds)
+            signal.signal(signal.SIGALRM, self.outer_handler)
+
+
 class Budget:
-    def __init__(self) -> None:
+    """One for the whole hook: following the command, the guard, the LAWs and checkpoints."""
+
+    def __init__(self, deadline: float | None = None) -> None:
         self.steps = 0
         self.nesting = Nesting()
-        self.deadline = time.monotonic() + MAX_SECONDS
+        self.deadline = deadline or time.monotonic() + MAX_SECONDS
+
+    def seconds_left(self) -> float:
+        return max(self.deadline - time.monotonic(), 0)
+
+    def alarm(self) -> Alarm:
+        """`with budget.alarm():` raises OutOfTime in whatever is still running at the deadline."""
+        return Alarm(self.seconds_left())
 
     def spend(self, steps: int = 1) -> None:
         self.steps += steps

@@ -15,6 +15,15 @@ class Stream:
     def __init__(self, budget: Budget, *pieces: str | Callable[[], str]) -> None:
         self.budget = budget
         self.pieces = list(pieces)
+        self.is_shown = False  # It is the command's own output.
+        self.passed_to: Stream | None = None  # The output of a filter that reads it.
+        self.passed_whole = False
+
+    def reaches_model(self, *, complete: bool) -> bool:
+        stream, seen = self, {self}
+        while stream.passed_to and stream.passed_to not in seen and (stream.passed_whole or not complete):
+            seen.add(stream := stream.passed_to)
+        return stream.is_shown
 
     def add(self, piece: str | Callable[[], str]) -> None:
         self.pieces.append(piece)

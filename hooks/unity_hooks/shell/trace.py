@@ -1,72 +1,75 @@
-"""Following one command from start to end, and what that leaves: its calls and its effects."""
+"""What following a command leaves: its calls and its effects, each in order."""
 
 from __future__ import annotations
 
-import sys
-
-from unity_hooks.shell import paths
-from unity_hooks.shell.call import Call
-from unity_hooks.shell.disk import Disk
-from unity_hooks.shell.effects import Effect, FileChange
-from unity_hooks.shell.limits import MAX_NESTING, Budget, Unreadable
-from unity_hooks.shell.marks import UNKNOWN, is_known
-from unity_hooks.shell.stream import Stream
+from unity_hooks.shell.call import OPAQUE, Call
+from unity_hooks.shell.effects import Effect, FileChange, FileRead, GitFileChange
+from unity_hooks.shell.limits import Budget
+from unity_hooks.shell.machine import Machine
+from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.bash.syntax import Node
-    from unity_hooks.shell.programs.git import Repository
+    from typing import TypeVar
 
-FRAMES_PER_LEVEL = 50
+    from unity_hooks.shell.bash.syntax import Node
+    from unity_hooks.shell.repository import Repository
+
+    Kind = TypeVar("Kind", bound=Effect)
+
+SYNTAX, LIMIT = "syntax", "limit"
 
 
 class Trace:
-    def __init__(self, env: dict[str, str]) -> None:
-        self.home = paths.normalize(paths.absolute(env.get("HOME") or env.get("USERPROFILE") or "/", "/") or "/")
-        self.temp = (env.get("TMPDIR") or env.get("TEMP") or "/tmp").replace("\\", "/").rstrip("/")
-        self.env = {"HOME": self.home} | env
-        self.budget = Budget()
-        self.disk = Disk()
+    def __init__(self, machine: Machine, budget: Budget) -> None:
+        self.machine = machine
+        self.home, self.temp, self.disk = machine.home, machine.temp, machine.disk
+        self.budget = budget
+        self.calls: list[Call] = []  # On any machine, wrappers included.
+        self.effects: list[Effect] = []  # On this machine.
+        self.remote_effects: list[Effect] = []  # On others.
+        self.reads: list[FileRead] = []  # On any machine.
+        self.problem = ""  # Why the command could not be followed to its end.
+        self.problem_kind = ""  # SYNTAX or LIMIT.
         self.repositories: dict[str | None, Repository] = {}
         self.exported_functions: dict[str, Node] = {}
-        self.calls: list[Call] = []
-        self.effects: list[Effect] = []
-        self.problem = ""  # Why the command could not be followed to its end.
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        """This machine's effects of one type."""
+        return [effect for effect in self.effects if isinstance(effect, kind)]
+
+    def has(self, *kinds: type[Effect]) -> bool:
+        return any(isinstance(effect, kinds) for effect in self.effects)
 
     def known_calls(self) -> list[Call]:
-        """Every program that would run, wrappers included, in order."""
-        return [] if self.problem else self.calls
+        """The calls on this machine; none if the command could not be followed."""
+        return [] if self.problem else [call for call in self.calls if not call.remote]
+
+    def opaque_calls(self) -> list[Call]:
+        """The calls on this machine that may change more than their effects say."""
+        return [call for call in self.calls if call.footprint == OPAQUE and not call.remote]
 
     def known_writes(self) -> list[FileChange]:
-        """The known files that would be overwritten, appended to, edited, emptied, moved or deleted."""
-        changes = [] if self.problem else [effect for effect in self.effects if isinstance(effect, FileChange)]
+        """The known files that would be overwritten, appended to, edited, emptied, moved or deleted, also by git."""
+        effects = [effect.change if isinstance(effect, GitFileChange) else effect for effect in self.effects]
+        changes = [] if self.problem else [effect for effect in effects if isinstance(effect, FileChange)]
         return [change for change in changes if change.kind != "permissions" and is_known(change.path)]
+
+    def on(self, machine: Machine) -> Trace:
+        """For following the part of the command that runs on another machine."""
+        there = Trace(machine, self.budget)
+        there.calls, there.reads = self.calls, self.reads
+        there.effects = there.remote_effects = self.remote_effects
+        return there
 
 
 def language_of(tool_name: str) -> str:
-    return "powershell" if tool_name == "PowerShell" else "bash"
+    from unity_hooks.shell import follow
+
+    return follow.language_of(tool_name)
 
 
 def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
-    """Work out what a command in `bash` or `powershell` would do. Nothing is run."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_PER_LEVEL * MAX_NESTING))
-    # Neither a NUL nor half of a surrogate pair can be part of a path.
-    command = command.encode("utf-8", "surrogatepass").decode("utf-8-sig", "replace").replace("\0", UNKNOWN)
-    trace = _followed(command.replace("\r\n", "\n"), language, cwd, env)
-    if "\r\n" in command and language == "bash":
-        # Bash on Linux keeps the CR as part of the last word, and that can make a `cd` fail.
-        effects = _followed(command, language, cwd, env).effects
-        trace.effects += [effect for effect in effects if isinstance(effect, FileChange) and effect.kind == "delete"]
-    return trace
+    from unity_hooks.shell import follow
 
-
-def _followed(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
-    trace = Trace(env)
-    tool = Call(trace, [language], paths.absolute(cwd, None), trace.env, None, Stream(trace.budget))
-    try:
-        tool.run_script(command, language)
-    except Unreadable as error:
-        trace.problem = str(error)
-    except RecursionError:
-        trace.problem = "it nests too deeply"
-    return trace
+    return follow.follow(command, language, cwd, env)

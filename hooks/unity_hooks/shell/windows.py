@@ -4,10 +4,10 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 
-def environment(call: Call) -> dict[str, str]:
+def environment(call: Process) -> dict[str, str]:
     """The call's variables by upper-case name, over Windows's defaults."""
     home, temp = call.trace.home, call.trace.temp
     defaults = {

@@ -2,8 +2,8 @@
 
 import pytest
 
+from unity_hooks.shell.follow import follow
 from unity_hooks.shell.limits import MAX_CHARACTERS, MAX_NESTING
-from unity_hooks.shell.trace import follow
 
 PAST_A_LIMIT = {
     "size": ("echo " + "a" * MAX_CHARACTERS, "4,000,000 characters"),

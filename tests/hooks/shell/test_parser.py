@@ -13,8 +13,8 @@ from tests.support.guard import CASES, load_cases
 from tests.support.sandbox import CHECKOUT, require
 from unity_hooks.shell.bash import syntax
 from unity_hooks.shell.bash.parser import parse
+from unity_hooks.shell.follow import follow
 from unity_hooks.shell.limits import Budget, Unreadable
-from unity_hooks.shell.trace import follow
 
 DECLARATIONS = {"export", "local", "declare", "typeset", "readonly", "nameref", "let"}
 

@@ -10,13 +10,13 @@ from unity_hooks.shell.marks import SOME, UNKNOWN
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.shell.bash.interpreter import Shell
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 _MAKING = ("new", "create", "init", "clone", "degit", "startproject", "venv", "unzip", "cmake")
 _SHORT_OPTIONS = {"a": "allexport", "e": "errexit", "f": "noglob", "u": "nounset"}
 
 
-def change_folder(shell: Shell, call: Call, state: State) -> list[State]:
+def change_folder(shell: Shell, call: Process, state: State) -> list[State]:
     arguments = Arguments(call.args)
     stack = state.get("DIRSTACK")
     if len(arguments.operands) > 1 and call.name != "popd":
@@ -39,7 +39,7 @@ def change_folder(shell: Shell, call: Call, state: State) -> list[State]:
     return [moved.but(status=SUCCEEDED), state.but(status=FAILED)]
 
 
-def _was_made(call: Call, folder: str) -> bool:
+def _was_made(call: Process, folder: str) -> bool:
     """Whether a program just before looks as though it makes the folder, as `cargo new NAME` does."""
     return any(
         folder.rstrip("/") in earlier.args and any(word.startswith(_MAKING) for word in earlier.argv)
@@ -47,25 +47,25 @@ def _was_made(call: Call, folder: str) -> bool:
     )
 
 
-def leave(shell: Shell, call: Call, state: State) -> list[State]:
+def leave(shell: Shell, call: Process, state: State) -> list[State]:
     if not {"exit": True, "return": bool(shell.running)}.get(call.name, shell.looping):
         return [state.but(status=UNLIKELY)]  # Out of place, it only prints an error.
     status = EITHER if not call.args else LIKELY if call.args == ["0"] else UNLIKELY
     return [state.but(leaving=call.name, status=status)]
 
 
-def constant(shell: Shell, call: Call, state: State) -> list[State]:
+def constant(shell: Shell, call: Process, state: State) -> list[State]:
     return [state.but(status=UNLIKELY if call.name == "false" else LIKELY)]
 
 
-def test(shell: Shell, call: Call, state: State) -> list[State]:
+def test(shell: Shell, call: Process, state: State) -> list[State]:
     from unity_hooks.shell.bash.conditions import decide
 
     words = call.args[:-1] if call.name == "[" else call.args
     return [state.but(status=decide(words, call.trace.disk, state.cwd, sure=not call.unset))]
 
 
-def set_options(shell: Shell, call: Call, state: State) -> list[State]:
+def set_options(shell: Shell, call: Process, state: State) -> list[State]:
     options = set(state.options)
     args = list(call.args)
     if call.name == "shopt":
@@ -82,18 +82,18 @@ def set_options(shell: Shell, call: Call, state: State) -> list[State]:
     return [state.but(options=frozenset(options), status=LIKELY)]
 
 
-def shift(shell: Shell, call: Call, state: State) -> list[State]:
+def shift(shell: Shell, call: Process, state: State) -> list[State]:
     count = int(call.args[0][:9]) if call.args and call.args[0].isdecimal() else 1
     return [state if state.get("@") == (UNKNOWN,) else state.assign("@", state.get("@")[count:])]
 
 
-def unset(shell: Shell, call: Call, state: State) -> list[State]:
+def unset(shell: Shell, call: Process, state: State) -> list[State]:
     for name in Arguments(call.args).operands:
         state = state.assign(name, ())
     return [state.but(status=LIKELY)]
 
 
-def read(shell: Shell, call: Call, state: State) -> list[State]:
+def read(shell: Shell, call: Process, state: State) -> list[State]:
     arguments = Arguments(call.args, "-a -d -i -n -N -p -t -u")
     line = UNKNOWN if arguments.has("-u") else call.read_input().partition("\n")[0]
     separator = call.env.get("IFS", "".join(state.variables.get("IFS", (" ",))))[:1]
@@ -107,18 +107,18 @@ def read(shell: Shell, call: Call, state: State) -> list[State]:
     return [state.but(status=EITHER)]
 
 
-def mapfile(shell: Shell, call: Call, state: State) -> list[State]:
+def mapfile(shell: Shell, call: Process, state: State) -> list[State]:
     names = Arguments(call.args, "-d -n -O -s -u -C -c").operands or ["MAPFILE"]
     return [state.assign(names[0], tuple(call.read_input().splitlines())).but(status=LIKELY)]
 
 
-def getopts(shell: Shell, call: Call, state: State) -> list[State]:
+def getopts(shell: Shell, call: Process, state: State) -> list[State]:
     for name in ("OPTARG", *call.args[1:2]):
         state = state.assign(name, (UNKNOWN,))
     return [state.assign("OPTIND", (SOME,)).but(status=EITHER)]
 
 
-def printf(shell: Shell, call: Call, state: State) -> list[State]:
+def printf(shell: Shell, call: Process, state: State) -> list[State]:
     if call.args[:1] == ["-v"] and len(call.args) > 2:
         state = state.assign(call.args[1], (programs.output_of(call.child(["printf", *call.args[2:]], call.cwd)),))
     else:
@@ -126,24 +126,24 @@ def printf(shell: Shell, call: Call, state: State) -> list[State]:
     return [state.but(status=LIKELY)]
 
 
-def trap(shell: Shell, call: Call, state: State) -> list[State]:
+def trap(shell: Shell, call: Process, state: State) -> list[State]:
     operands = Arguments(call.args, in_order=True).operands
     added = operands[:1] if len(operands) > 1 else []
     return [state.but(traps=tuple(dict.fromkeys((*state.traps, *added))), status=LIKELY)]
 
 
-def alias(shell: Shell, call: Call, state: State) -> list[State]:
+def alias(shell: Shell, call: Process, state: State) -> list[State]:
     for name, _, value in (arg.partition("=") for arg in call.args):
         if value and value.split()[:1] != [name]:
             shell.functions[name] = shell.parse(f'{value.rstrip("; ")} "$@"')
     return [state]
 
 
-def evaluate(shell: Shell, call: Call, state: State) -> list[State]:
+def evaluate(shell: Shell, call: Process, state: State) -> list[State]:
     return _in_this_shell(shell, call, " ".join(call.args), state)
 
 
-def source(shell: Shell, call: Call, state: State) -> list[State]:
+def source(shell: Shell, call: Process, state: State) -> list[State]:
     from unity_hooks.shell.programs.shells import written_text
 
     script = written_text(call, call.args[0]) if call.args else UNKNOWN
@@ -153,7 +153,7 @@ def source(shell: Shell, call: Call, state: State) -> list[State]:
     return [end.assign("@", state.get("@")).but(leaving="exit" * (end.leaving == "exit")) for end in ends]
 
 
-def _in_this_shell(shell: Shell, call: Call, script: str, state: State) -> list[State]:
+def _in_this_shell(shell: Shell, call: Process, script: str, state: State) -> list[State]:
     if script.strip() == UNKNOWN:
         # From here on, a variable that looks unset may have any value.
         return [state.but(options=state.options | {"sourced"}, status=EITHER)]

@@ -7,9 +7,10 @@ from unity_hooks.shell.bash import syntax
 from unity_hooks.shell.bash.expansion import Expansion
 from unity_hooks.shell.bash.parser import parse
 from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, State, branch, settle
-from unity_hooks.shell.call import Call, program_name
+from unity_hooks.shell.call import program_name
 from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.stream import Stream
 
 MAX_RECURSION = 2
@@ -28,14 +29,14 @@ BUILTINS = {
 }
 
 
-def run_script(call: Call, script: str, args: list[str]) -> None:
+def run_script(call: Process, script: str, args: list[str]) -> None:
     variables = {"0": tuple(args[:1]), "BASH_SOURCE": tuple(args[:1]), "@": tuple(args[1:]), "OLDPWD": (UNKNOWN,)}
     state = State(call.cwd, call.env, variables).assign("PWD", (call.cwd or UNKNOWN,))
     Shell(call).subshell(parse(script, call.trace.budget), state, call.input, call.output)
 
 
 class Shell:
-    def __init__(self, process: Call) -> None:
+    def __init__(self, process: Process) -> None:
         self.process = process
         self.trace = process.trace
         self.functions = dict(self.trace.exported_functions)
@@ -147,8 +148,8 @@ class Shell:
             stdin = output
         return [state.but(status=EITHER)]
 
-    def _call(self, argv: list[str], state: State) -> Call:
-        call = Call(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
+    def _call(self, argv: list[str], state: State) -> Process:
+        call = Process(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
         call.parent, call.selective = self.process, self.looping and state.chosen
         return call
 
@@ -200,7 +201,7 @@ class Shell:
         may_be_written = bool(self.trace.disk.files) and "/" in word
         return may_be_written or word in self.functions or word in BUILTINS or programs.is_modelled(program_name(word))
 
-    def _redirect(self, call: Call, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
+    def _redirect(self, call: Process, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
         budget = self.trace.budget
         for redirect in redirects:
             operator = redirect.operator
@@ -221,7 +222,7 @@ class Shell:
             else:
                 call.write(target, None, "append" if ">>" in operator else "overwrite")
 
-    def _function(self, call: Call, state: State) -> list[State]:
+    def _function(self, call: Process, state: State) -> list[State]:
         if self.running.count(call.executable) >= MAX_RECURSION:
             return [state.but(status=EITHER)]
         self.running.append(call.executable)
@@ -236,6 +237,6 @@ class Shell:
         return [end if end.leaving == "exit" else end.but(leaving="") for end in ends]
 
 
-def _file_stream(call: Call, path: str) -> Stream:
+def _file_stream(call: Process, path: str) -> Stream:
     disk, resolved = call.trace.disk, call.resolve(path)
     return Stream(call.trace.budget, lambda: disk.read(resolved))

@@ -17,7 +17,7 @@ from unity_hooks.shell.bash.syntax import (
     Word,
     is_assignment,
 )
-from unity_hooks.shell.limits import Budget, Unreadable
+from unity_hooks.shell.limits import BadSyntax, Budget
 
 METACHARACTERS = " \t\n|&;()<>"
 DIGITS = "0123456789"
@@ -61,11 +61,11 @@ class Scanner:
             raise self.unexpected()
         return body
 
-    def unexpected(self, wanted: str = "") -> Unreadable:
+    def unexpected(self, wanted: str = "") -> BadSyntax:
         found = self.source[self.at : self.at + 20].partition("\n")[0]
         what = f"`{found}`" if found else "the end of the line"
         line = self.source.count("\n", 0, self.at) + 1
-        return Unreadable(f"line {line} has {what}" + (f" where `{wanted}` should be" if wanted else " out of place"))
+        return BadSyntax(f"line {line} has {what}" + (f" where `{wanted}` should be" if wanted else " out of place"))
 
     def peek(self) -> str:
         return self.source[self.at : self.at + 1]

@@ -16,10 +16,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 
-def _items(use: Invocation, call: Call, written: Values) -> Values:
+def _items(use: Invocation, call: Process, written: Values) -> Values:
     if use.has("literalpath"):
         return written
     return [match for path in written for match in expand_windows(use.trace, path, call.cwd)]

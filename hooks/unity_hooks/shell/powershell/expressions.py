@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from unity_hooks.shell import paths
-from unity_hooks.shell.call import Call
 from unity_hooks.shell.globbing import matches
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 from unity_hooks.shell.powershell.tokens import Statement, Token, split
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.values import Values, combined, home_expanded, joined
 from unity_hooks.shell.stream import Stream
 
@@ -43,7 +43,7 @@ def runs(tokens: Statement) -> list[Statement]:
 class Expressions:
     """The half of a session that works below the level of statements."""
 
-    def __init__(self, process: Call, environment: dict[str, str]) -> None:
+    def __init__(self, process: Process, environment: dict[str, str]) -> None:
         self.process = process
         self.trace = process.trace
         self.environment = environment
@@ -60,7 +60,7 @@ class Expressions:
     def statement(self, tokens: Statement) -> Values:
         raise NotImplementedError
 
-    def calls(self, argv: list[str]) -> list[Call]:
+    def calls(self, argv: list[str]) -> list[Process]:
         """One for each folder that the session may be in."""
         return [self.process.child(argv, folder) for folder in self.folders]
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from unity_hooks.shell import windows
-from unity_hooks.shell.call import Call, program_name
+from unity_hooks.shell.call import program_name
 from unity_hooks.shell.limits import MAX_FOLDERS
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.powershell.cmdlets import CMDLETS
 from unity_hooks.shell.powershell.expressions import Expressions, runs
 from unity_hooks.shell.powershell.invocation import Invocation
 from unity_hooks.shell.powershell.tokens import Statement, Token, parse, split
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.values import MAX_VALUES, Values, home_expanded
 from unity_hooks.shell.repetition import rounds
 from unity_hooks.shell.stream import Stream
@@ -19,7 +20,7 @@ _CLAUSES = ("until", "-regex", "-wildcard")
 _SECTIONS = ("begin", "process", "end")
 
 
-def run_script(call: Call, script: str, args: list[str]) -> None:
+def run_script(call: Process, script: str, args: list[str]) -> None:
     session = Runspace(call)
     folder = f"{args[0]}/.." if args[0].lower().endswith(".ps1") else "."
     session.variables |= {"args": args[1:], "psscriptroot": [call.resolve(folder)]}
@@ -27,7 +28,7 @@ def run_script(call: Call, script: str, args: list[str]) -> None:
 
 
 class Runspace(Expressions):
-    def __init__(self, process: Call) -> None:
+    def __init__(self, process: Process) -> None:
         super().__init__(process, windows.environment(process))
         self.functions: dict[str, Token] = {}
         self.pushed: list[list[str | None]] = []

@@ -6,9 +6,9 @@ from unity_hooks.shell.programs.values import Values, home_expanded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
     from unity_hooks.shell.powershell.interpreter import Runspace
     from unity_hooks.shell.powershell.tokens import Statement, Token
+    from unity_hooks.shell.process import Process
 
 # A parameter may be cut short, and the first of these that starts that way is meant. Any other takes a value.
 _SWITCHES = (
@@ -84,7 +84,7 @@ class Invocation:
         given = [path.rpartition("FileSystem::")[2] if "::" in path else path for path in given]
         return [home_expanded(self.trace, path) for path in given if not _in_another_store(path)]
 
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[Process]:
         return self.session.calls([self.name, *self.argv])
 
 

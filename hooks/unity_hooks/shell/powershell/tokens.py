@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from unity_hooks.shell.limits import Budget, Unreadable
+from unity_hooks.shell.limits import BadSyntax, Budget
 
 _CLOSERS = {"(": ")", "$(": ")", "@(": ")", "{": "}", "@{": "}"}
 # PowerShell reads typographic quotes and dashes as plain ones, and a lone CR as the end of a line.
@@ -46,8 +46,8 @@ class Reader:
         self.at = found.end() if found else self.at
         return found
 
-    def fail(self, what: str) -> Unreadable:
-        return Unreadable(f"line {self.source.count(chr(10), 0, self.at) + 1} {what}")
+    def fail(self, what: str) -> BadSyntax:
+        return BadSyntax(f"line {self.source.count(chr(10), 0, self.at) + 1} {what}")
 
     def statements(self, opener: str) -> list[Statement]:
         statements: list[Statement] = [[]]

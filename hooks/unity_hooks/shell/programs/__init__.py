@@ -1,6 +1,6 @@
 """Which function models which program. To add a program, write its function and name it here.
 
-A model takes a `Call` and records effects on it. An output function gives what the program would print.
+A model takes a `Process` and records effects on it. An output function gives what the program would print.
 Modules load on first use, so a command pays only for the programs that it names.
 """
 
@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 
 def _by_program(functions: dict[str, str]) -> dict[str, str]:
@@ -112,12 +112,12 @@ def is_modelled(name: str) -> bool:
     return name in OUTPUTS or model_of(name) is not None
 
 
-def load(function: str) -> Callable[[Call], str | None]:
+def load(function: str) -> Callable[[Process], str | None]:
     module, _, name = function.partition(".")
-    loaded: Callable[[Call], str | None] = getattr(__import__(f"{__name__}.{module}", fromlist=[name]), name)
+    loaded: Callable[[Process], str | None] = getattr(__import__(f"{__name__}.{module}", fromlist=[name]), name)
     return loaded
 
 
-def output_of(call: Call) -> str:
+def output_of(call: Process) -> str:
     output = load(OUTPUTS[call.name])(call) if call.name in OUTPUTS else None
     return UNKNOWN if output is None else output

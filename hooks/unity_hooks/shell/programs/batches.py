@@ -6,14 +6,15 @@ import re
 
 from unity_hooks.shell import paths, programs
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.call import Call, program_name
+from unity_hooks.shell.call import program_name
 from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.repetition import rounds
 
 _XARGS_OPTIONS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-lines"
 
 
-def xargs(call: Call) -> None:
+def xargs(call: Process) -> None:
     arguments = Arguments(call.args, _XARGS_OPTIONS, in_order=True)
     command = arguments.operands or ["echo"]
     placeholder = arguments.value("-I", "-J") or ("{}" if arguments.has("-i", "--replace") else "")
@@ -36,14 +37,14 @@ def xargs(call: Call) -> None:
     return None
 
 
-def _run(call: Call, argv: list[str]) -> None:
+def _run(call: Process, argv: list[str]) -> None:
     call.trace.budget.spend_text(sum(map(len, argv)))
     child = call.child(argv, call.cwd)
     child.input = None
     child.start()
 
 
-def parallel(call: Call) -> None:
+def parallel(call: Process) -> None:
     words = Arguments(call.args, "-j -n -N -P -S --jobs --joblog --timeout", in_order=True).operands
     split = words.index(":::") if ":::" in words else len(words)
     template = " ".join(words[:split])

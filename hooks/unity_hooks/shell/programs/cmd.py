@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 
 from unity_hooks.shell import paths, windows
-from unity_hooks.shell.call import Call
 from unity_hooks.shell.globbing import expand_windows
 from unity_hooks.shell.limits import MAX_FOLDERS
 from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.process import Process
 
 _TOKEN = r'&&|\|\||\d?>>?(?:&\d)?|[&|()<\n]|(?>(?:"[^"\n]*+"?|\^.|[^\s&|()<>"^])+)'
 _SEPARATORS = ("&&", "||", "&", "|", "(", ")", "\n")
 
 
-def run_script(call: Call, script: str, args: list[str]) -> None:
+def run_script(call: Process, script: str, args: list[str]) -> None:
     prompt = Prompt(call)
     if script.startswith('"') and script.endswith('"') and (script.count('"') == 2 or script.startswith('""')):
         script = script[1:-1]
@@ -24,7 +24,7 @@ def run_script(call: Call, script: str, args: list[str]) -> None:
 
 
 class Prompt:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Process) -> None:
         self.call = call
         self.folders = [call.cwd]  # After a `cd` that may fail, there are two.
         self.variables = windows.environment(call)
@@ -108,7 +108,7 @@ def _without_prefixes(words: list[str]) -> list[str]:
     return words
 
 
-def _carry_out(call: Call, switches: str, operands: list[str]) -> None:
+def _carry_out(call: Process, switches: str, operands: list[str]) -> None:
     if call.name in ("rd", "rmdir", "del", "erase"):
         for operand in operands:
             folder, slash, name = operand.replace("\\", "/").rpartition("/")

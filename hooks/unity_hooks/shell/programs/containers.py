@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.call import Call
 from unity_hooks.shell.effects import FileChange
 from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.machine import CONTAINER, Machine
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.stream import Stream
 from unity_hooks.shell.trace import Trace
 
@@ -18,7 +19,7 @@ _OPTIONS = (
 _ELSEWHERE = "Z:/container"
 
 
-def run(call: Call) -> None:
+def run(call: Process) -> None:
     if call.args[:1] != ["run"]:
         return
     arguments = Arguments(call.args[1:], _OPTIONS, in_order=True)
@@ -30,12 +31,12 @@ def run(call: Call) -> None:
     command = arguments.values("--entrypoint") + arguments.operands[1:]
     if not (mounts and command):
         return
-    inside = Trace({"HOME": "/root"})
-    inside.budget = call.trace.budget
+    inside = Trace(Machine(CONTAINER, arguments.operands[0], "/root"), call.trace.budget)
+    inside.disk.visible = True
     inside.disk.links = dict(mounts)
     workdir = arguments.value("-w", "--workdir") or _ELSEWHERE
     try:
-        Call(inside, command, workdir, inside.env, call.input, Stream(inside.budget)).start()
+        Process(inside, command, workdir, {"HOME": "/root"}, call.input, Stream(inside.budget)).start()
     except Unreadable:
         return  # The container's shell may not be Bash.
     for effect in inside.effects:

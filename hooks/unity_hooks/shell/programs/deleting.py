@@ -7,10 +7,10 @@ from unity_hooks.shell.marks import SOME, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 
-def rm(call: Call) -> None:
+def rm(call: Process) -> None:
     arguments = Arguments(call.args)
     if arguments.has("--help", "--version"):
         return
@@ -21,7 +21,7 @@ def rm(call: Call) -> None:
         call.delete(path, recursive=recursive)
 
 
-def rmdir(call: Call) -> None:
+def rmdir(call: Process) -> None:
     if "/s" in (arg.lower().replace("//", "/") for arg in call.args):
         call.run(["cmd", "/c", "rd", *call.args])
         return
@@ -30,7 +30,7 @@ def rmdir(call: Call) -> None:
             call.delete(path, recursive=False)
 
 
-def trees(call: Call) -> None:
+def trees(call: Process) -> None:
     """Deleters that are always recursive, and that expand patterns themselves."""
     from unity_hooks.shell.globbing import expand
 
@@ -44,25 +44,25 @@ def trees(call: Call) -> None:
                 call.delete(path)
 
 
-def subcommand(call: Call) -> None:
+def subcommand(call: Process) -> None:
     if call.name == "shx":
         call.run(call.args)
     elif call.args[:1] in (["trash"], ["remove"]):
         call.run(["trash", *call.args[1:]])
 
 
-def shred(call: Call) -> None:
+def shred(call: Process) -> None:
     for path in Arguments(call.args, "-n -s --iterations --size --random-source").operands:
         call.write(path, kind="empty")
 
 
-def truncate(call: Call) -> None:
+def truncate(call: Process) -> None:
     arguments = Arguments(call.args, "-s -r --size --reference")
     for path in arguments.operands:
         call.write(path, kind="empty" if arguments.value("-s", "--size") == "0" else "edit")
 
 
-def archive(call: Call) -> None:
+def archive(call: Process) -> None:
     """Archivers delete what they pack, when told to."""
     if call.name == "zip":
         arguments = Arguments(call.args, "-x -i -b")
@@ -81,12 +81,12 @@ def archive(call: Call) -> None:
         call.delete(path)
 
 
-def cmake(call: Call) -> None:
+def cmake(call: Process) -> None:
     if call.args[:1] == ["-E"] and call.args[1:2] in (["rm"], ["remove"], ["remove_directory"]):
         call.run(["rm", *(["-r"] if call.args[1] == "remove_directory" else []), *call.args[2:]])
 
 
-def permissions(call: Call) -> None:
+def permissions(call: Process) -> None:
     arguments = Arguments(call.args, "-m -x" if call.name == "setfacl" else "")
     recursive = arguments.has("-R") or arguments.abbreviates("--recursive")
     # A mode such as -w has been taken for an option.

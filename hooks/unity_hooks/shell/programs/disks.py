@@ -6,7 +6,7 @@ from unity_hooks.shell.marks import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 # These write only when given one of the words.
 _WRITES_WITH = {
@@ -34,7 +34,7 @@ _ERASING = {
 }
 
 
-def tool(call: Call) -> None:
+def tool(call: Process) -> None:
     words = {arg.partition("=")[0] for arg in call.args}
     if words.intersection(["--help", "--version", "--dry-run", *_READS_WITH.get(call.name, "").split()]):
         return
@@ -49,7 +49,7 @@ def tool(call: Call) -> None:
             call.write(path, kind="edit")
 
 
-def named_volumes(call: Call) -> None:
+def named_volumes(call: Process) -> None:
     words = [arg.lower() for arg in call.args]
     if call.name == "format":
         erases = any(len(word.rstrip("\\/")) == 2 and word[1] == ":" for word in words)
@@ -62,7 +62,7 @@ def named_volumes(call: Call) -> None:
         call.hazard("disk")
 
 
-def windows_permissions(call: Call) -> None:
+def windows_permissions(call: Process) -> None:
     words = [arg.lower().replace("//", "/") for arg in call.args]
     if call.name == "takeown":
         if "/r" in words and "/f" in words[:-1]:

@@ -11,10 +11,10 @@ from unity_hooks.shell.programs.printing import lines, unescape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 
-def _input(call: Call, files: list[str]) -> str:
+def _input(call: Process, files: list[str]) -> str:
     texts = []
     for path in files or ["-"]:
         texts.append(call.read(path))
@@ -22,11 +22,11 @@ def _input(call: Call, files: list[str]) -> str:
     return "".join(texts)
 
 
-def cat(call: Call) -> str:
+def cat(call: Process) -> str:
     return _input(call, Arguments(call.args).operands if call.name == "cat" else [])
 
 
-def some_lines(call: Call) -> str:
+def some_lines(call: Process) -> str:
     arguments = Arguments(call.args, "-n -c -k -t -o")
     text = _input(call, [operand for operand in arguments.operands if not operand.startswith("+")])
     found = text.splitlines()
@@ -39,7 +39,7 @@ def _some_of(found: list[str]) -> list[str]:
     return [line if " " in line else line.rstrip("/") + SOME for line in found]
 
 
-def grep(call: Call) -> str | None:
+def grep(call: Process) -> str | None:
     arguments = Arguments(call.args, "-e -f -m -A -B -C -g -t --include --exclude --exclude-dir --glob --type")
     patterns = arguments.values("-e") or arguments.operands[:1]
     files = arguments.operands[not arguments.has("-e") :]
@@ -65,7 +65,7 @@ def grep(call: Call) -> str | None:
     return lines(passed)
 
 
-def tr(call: Call) -> str | None:
+def tr(call: Process) -> str | None:
     arguments = Arguments(call.args)
     sets = [unescape(operand) for operand in arguments.operands]
     if arguments.has("-c") or not sets or any(len(chars) > 2 and "-" in chars for chars in sets):
@@ -85,16 +85,16 @@ def decode_base64(text: str, encoding: str = "utf-8") -> str:
         return UNKNOWN
 
 
-def base64(call: Call) -> str | None:
+def base64(call: Process) -> str | None:
     arguments = Arguments(call.args)
     return decode_base64(_input(call, arguments.operands)) if arguments.has("-d", "-D", "--decode") else None
 
 
-def rev(call: Call) -> str:
+def rev(call: Process) -> str:
     return lines(line[::-1] for line in _input(call, call.args).splitlines())
 
 
-def sed(call: Call) -> str | None:
+def sed(call: Process) -> str | None:
     """One substitution of plain text, or at either end of the line."""
     arguments = Arguments(call.args)
     script, *files = arguments.operands or [""]
@@ -110,7 +110,7 @@ def sed(call: Call) -> str | None:
     return lines(re.sub(old, new.replace("&", r"\g<0>"), line, count=count) for line in text.splitlines())
 
 
-def column(call: Call) -> str | None:
+def column(call: Process) -> str | None:
     """`cut -d X -f N`, `cut -c N-`, and an awk script that only prints fields and plain text."""
     arguments = Arguments(call.args, "-F -c -d -f -v")
     files = arguments.operands
@@ -135,7 +135,7 @@ def column(call: Call) -> str | None:
     return lines("".join(value(piece, line) for piece in pieces) for line in text.splitlines())
 
 
-def awk_effects(call: Call) -> None:
+def awk_effects(call: Process) -> None:
     for script in call.args:
         for command, more in re.findall(r'\bsystem\( *"((?>(?:[^"\\]|\\.)*))" *(\)?)', script):
             call.run(["sh", "-c", unescape(command) + ("" if more else UNKNOWN)])

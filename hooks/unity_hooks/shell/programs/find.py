@@ -7,9 +7,10 @@ import re
 
 from unity_hooks.shell import paths, programs, regex
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.call import Call, program_name
+from unity_hooks.shell.call import program_name
 from unity_hooks.shell.globbing import matches
 from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.search import Entry, search
 from unity_hooks.shell.repetition import rounds
 
@@ -27,7 +28,7 @@ Expression = tuple[str, list["Expression"], list[str]]
 
 
 class Query:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Process) -> None:
         self.call = call
         self.words = call.args[::-1]
         while self.words and (self.words[-1] in ("-H", "-L", "-P", "-E", "-x", "-s") or self.words[-1][:2] == "-O"):
@@ -126,7 +127,7 @@ def _tested(test: str, value: str, entry: Entry) -> bool | None:
     return True if test in (*_SETTINGS, *_PRINTING, "-prune", "-true", "-delete") else None
 
 
-def find(call: Call) -> None:
+def find(call: Process) -> None:
     if "-delete" not in call.args and not any(word in call.args for word in _RUNNING):
         return
     query = Query(call)
@@ -140,14 +141,14 @@ def find(call: Call) -> None:
             _run_each(call, command, query.reaching(action) if modelled else [UNKNOWN], in_its_folder="dir" in name)
 
 
-def _run_each(call: Call, command: list[str], found: list[str], *, in_its_folder: bool = False) -> None:
+def _run_each(call: Process, command: list[str], found: list[str], *, in_its_folder: bool = False) -> None:
     for path in rounds(call.trace, found):
         name = f"./{paths.name_of(path)}" if in_its_folder else path
         folder = call.folder(os.path.dirname(path.rstrip("/")) or ".") if in_its_folder else call.cwd
         call.run_in(folder, [word.replace("{}", name) for word in command])
 
 
-def found(call: Call) -> str:
+def found(call: Process) -> str:
     query = Query(call)
     printed = []
     for action in query.actions:
@@ -165,14 +166,14 @@ def _formatted(template: str, parts: dict[str, str]) -> str:
     return re.sub(r"%(T?.)", lambda directive: parts.get(directive[1], SOME), lines)
 
 
-def _fd_query(call: Call) -> tuple[list[str], list[str]]:
+def _fd_query(call: Process) -> tuple[list[str], list[str]]:
     """Its own arguments, and the command that it runs."""
     running = ("-x", "-X", "--exec", "--exec-batch")
     split = next((at for at, arg in enumerate(call.args) if arg in running), len(call.args))
     return call.args[:split], [arg for arg in call.args[split + 1 :] if arg != ";"]
 
 
-def _fd_search(call: Call) -> list[str]:
+def _fd_search(call: Process) -> list[str]:
     valued = "-e -t -d -E -S --extension --type --max-depth --exclude --size --changed-within --changed-before"
     arguments = Arguments(_fd_query(call)[0], valued)
     pattern, *starts = arguments.operands or ["."]
@@ -195,12 +196,12 @@ def _fd_search(call: Call) -> list[str]:
     return [path for start in starts or ["."] for path in search(call, start, selects)]
 
 
-def fd(call: Call) -> None:
+def fd(call: Process) -> None:
     if command := _fd_query(call)[1]:
         placed = any("{" in word for word in command)
         command = [re.sub(r"\{[/.]+\}", SOME, word) for word in command]
         _run_each(call, command if placed else [*command, "{}"], _fd_search(call))
 
 
-def fd_found(call: Call) -> str:
+def fd_found(call: Process) -> str:
     return "".join(f"{path}\n" for path in _fd_search(call))

@@ -6,10 +6,11 @@ from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import BranchLoss, Discard, FileChange
 from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.repository import Repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 # For the guard's own questions to git, which must start no monitor and leave the index alone.
 READ_ONLY = ("-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false")
@@ -24,19 +25,7 @@ _HARMLESS = (
 )  # fmt: skip
 
 
-class Repository:
-    """What the command has done to a repository so far."""
-
-    def __init__(self) -> None:
-        self.branch: str | None = None
-        self.added: list[tuple[set[str], list[str]]] = []
-        self.saved: list[tuple[set[str], list[str]]] = []
-        self.stashed: list[tuple[set[str], list[str]]] = []
-        self.stash_applied = False
-        self.stash_popped = False  # Work from an older stash now exists only in the files.
-
-
-def split_git(call: Call) -> tuple[str | None, str, list[str]]:
+def split_git(call: Process) -> tuple[str | None, str, list[str]]:
     """The folder that git works in, its subcommand, and that one's arguments."""
     arguments = Arguments(call.args, _GLOBAL_OPTIONS, in_order=True)
     git_dir = arguments.value("--git-dir") or call.env.get("GIT_DIR")
@@ -48,7 +37,7 @@ def split_git(call: Call) -> tuple[str | None, str, list[str]]:
     return None if folder is None or folder.startswith(UNKNOWN) else folder, subcommand, args
 
 
-def git(call: Call) -> None:
+def git(call: Process) -> None:
     folder, subcommand, args = split_git(call)
     if subcommand in _HARMLESS or "--help" in args or args == ["-h"]:
         return
@@ -59,7 +48,7 @@ def git(call: Call) -> None:
 class Git:
     """One `on_` method for each subcommand."""
 
-    def __init__(self, call: Call, folder: str | None, args: list[str]) -> None:
+    def __init__(self, call: Process, folder: str | None, args: list[str]) -> None:
         from unity_core.git import checkout_root
 
         self.call = call
@@ -67,6 +56,10 @@ class Git:
         self.args = args
         self.checkout = checkout_root(self.folder) if self.folder and call.trace.disk.exists(self.folder) else None
         self.repository = call.trace.repositories.setdefault(self.checkout, Repository())
+
+    def record(self, effect, folder=None):
+        effect.folder = folder or self.folder
+        self.call.record(effect)
 
     def path(self, name: str) -> str:
         return self.call.trace.disk.resolve(name, self.folder, follow=False)
@@ -76,10 +69,10 @@ class Git:
         return [name if name.startswith(":") else self.path(name) for name in names]
 
     def discard(self, kinds: set[str], names: list[str]) -> Discard:
-        effect = Discard(self.folder, kinds, self.pathspecs(names))
+        effect = Discard(kinds, self.pathspecs(names))
         effect.saved = self.repository.saved + self.repository.stashed
         self.call.trace.budget.spend(len(effect.saved) + len(self.repository.added))
-        self.call.record(effect)
+        self.record(effect)
         return effect
 
     def alias(self, name: str) -> None:
@@ -148,7 +141,7 @@ class Git:
             if ref == "refs/stash":
                 self.discard({"stashes"}, [])
             else:
-                self.call.record(BranchLoss(self.folder, ref.removeprefix("refs/heads/"), "delete", local=True))
+                self.record(BranchLoss(ref.removeprefix("refs/heads/"), "delete", local=True))
 
     def on_reset(self) -> None:
         arguments = Arguments(self.args)
@@ -261,7 +254,7 @@ class Git:
         if action == "add" and places:
             self.call.trace.disk.make_folder(self.path(places[0]))
         elif action == "remove" and places and arguments.has("-f", "--force"):
-            self.call.record(Discard(self.path(places[0]), TRACKED | {"untracked"}, []))
+            self.record(Discard(TRACKED | {"untracked"}, []), self.path(places[0]))
 
     def on_submodule(self) -> None:
         from unity_core.files import read_text
@@ -279,7 +272,7 @@ class Git:
             elif forced and any(
                 paths.within(folder, named) for named in self.pathspecs(arguments.operands) or [folder]
             ):
-                self.call.record(Discard(folder, TRACKED, [folder]))
+                self.record(Discard(TRACKED, [folder]), folder)
 
     def on_clone(self) -> None:
         arguments = Arguments(self.args, "-b -o -c -j --branch --depth --origin --reference --filter --config")
@@ -297,7 +290,7 @@ class Git:
             self.repository.branch = arguments.operands[0]
         if arguments.has("-d", "-D", "--delete") and not arguments.has("-r", "--remotes"):
             for name in arguments.operands:
-                self.call.record(BranchLoss(self.folder, name, "delete", local=True))
+                self.record(BranchLoss(name, "delete", local=True))
 
     def on_push(self) -> None:
         arguments = Arguments(self.args, "-o --push-option --repo --receive-pack --exec")
@@ -312,9 +305,9 @@ class Git:
             source, colon, target = refspec.removeprefix("+").partition(":")
             name = (target or source).removeprefix("refs/").removeprefix("heads/") or ("*" if colon else "")
             if deleting or (colon and target and not source) or (arguments.has("--prune") and "*" in name):
-                self.call.record(BranchLoss(self.folder, name, "delete"))
+                self.record(BranchLoss(name, "delete"))
             elif forced or refspec.startswith("+"):
-                self.call.record(BranchLoss(self.folder, self._pushed(name), "force-push"))
+                self.record(BranchLoss(self._pushed(name), "force-push"))
 
     def _pushed(self, name: str) -> str:
         from unity_core import git

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from unity_core import git
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.call import Call
 from unity_hooks.shell.marks import SOME, is_known
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.git import READ_ONLY, split_git
 from unity_hooks.shell.programs.printing import lines
 
@@ -18,7 +18,7 @@ _LISTING_OPTIONS = {
 MAX_LISTED = 1_000
 
 
-def output(call: Call) -> str | None:
+def output(call: Process) -> str | None:
     folder, subcommand, args = split_git(call)
     arguments = Arguments(args)
     checkout = folder and git.checkout_root(call.resolve(folder))

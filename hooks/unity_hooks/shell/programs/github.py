@@ -7,16 +7,21 @@ from unity_hooks.shell.effects import BranchLoss
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 
-def gh(call: Call) -> None:
+def gh(call: Process) -> None:
     arguments = Arguments(call.args, "-X -f -F -H --method --field --raw-field --header")
     command, subject, *_ = [*arguments.operands, "", ""]
     branch = subject.partition("/git/refs/heads/")[2]
     if (command, subject) == ("repo", "delete") and not arguments.has("-h", "--help"):
-        call.record(BranchLoss(call.cwd, "*", "delete"))
+        _record(call, BranchLoss("*", "delete"))
     elif command == "api" and branch and (arguments.value("-X", "--method") or "").upper() == "DELETE":
-        call.record(BranchLoss(call.cwd, branch, "delete"))
+        _record(call, BranchLoss(branch, "delete"))
     elif command == "api" and branch and "force=true" in call.args:
-        call.record(BranchLoss(call.cwd, branch, "force-push"))
+        _record(call, BranchLoss(branch, "force-push"))
+
+
+def _record(call: Process, loss: BranchLoss) -> None:
+    loss.folder = call.cwd
+    call.record(loss)

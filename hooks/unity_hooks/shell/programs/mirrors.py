@@ -9,7 +9,7 @@ from unity_hooks.shell.marks import SOME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 _RSYNC_OPTIONS = (
     "-e -f -T --rsh --filter --exclude --include --exclude-from --include-from --files-from --link-dest --backup-dir"
@@ -21,7 +21,7 @@ def _is_remote(path: str) -> bool:
     return ":" in path.partition("/")[0] and not paths.has_drive(path)
 
 
-def _mirror(call: Call, sources: list[str], target: str, excluded: list[str]) -> None:
+def _mirror(call: Process, sources: list[str], target: str, excluded: list[str]) -> None:
     """Make `target` hold only what the `sources` folders hold."""
     if _is_remote(target):
         return
@@ -36,7 +36,7 @@ def _mirror(call: Call, sources: list[str], target: str, excluded: list[str]) ->
             call.delete(paths.join(target, name))
 
 
-def rsync(call: Call) -> None:
+def rsync(call: Process) -> None:
     arguments = Arguments(call.args, _RSYNC_OPTIONS)
     if len(arguments.operands) < 2 or arguments.has("-n", "--dry-run", "--list-only"):
         return
@@ -59,7 +59,7 @@ def rsync(call: Call) -> None:
                 call.run(["cp", source, target])
 
 
-def rclone(call: Call) -> None:
+def rclone(call: Process) -> None:
     arguments = Arguments(call.args, "--exclude --include --filter --config")
     action, *places = arguments.operands or [""]
     if arguments.has("-n", "--dry-run") or not places:
@@ -70,14 +70,14 @@ def rclone(call: Call) -> None:
         call.delete(paths.join(places[0], SOME) if arguments.has("--include", "--filter") else places[0])
 
 
-def aws(call: Call) -> None:
+def aws(call: Process) -> None:
     arguments = Arguments(call.args, "--exclude --include --profile --region --endpoint-url --acl --cache-control")
     words = arguments.operands
     if words[:2] == ["s3", "sync"] and len(words) > 3 and arguments.has("--delete") and not arguments.has("--dryrun"):
         _mirror(call, words[2:3], words[3], arguments.values("--exclude"))
 
 
-def robocopy(call: Call) -> None:
+def robocopy(call: Process) -> None:
     switches = [arg.lower().replace("//", "/") for arg in call.args[2:]]
     if "/l" in switches:
         return

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
 
@@ -31,13 +31,13 @@ def lines(items: Iterable[str]) -> str:
     return "".join(f"{item}\n" for item in items)
 
 
-def echo(call: Call) -> str:
+def echo(call: Process) -> str:
     count = next((at for at, arg in enumerate(call.args) if arg[:1] != "-" or arg[1:].strip("neE")), len(call.args))
     flags, text = "".join(call.args[:count]), " ".join(call.args[count:])
     return (unescape(text) if "e" in flags else text) + "\n" * ("n" not in flags)
 
 
-def printf(call: Call) -> str:
+def printf(call: Process) -> str:
     template, *values = call.args[call.args[:1] == ["--"] :] or [""]
     pieces = re.split(r"(%[-+ #0-9.]*+[a-zA-Z%])", template)
     pending = values[::-1]
@@ -54,19 +54,19 @@ def printf(call: Call) -> str:
     return "".join(printed)
 
 
-def nothing(call: Call) -> str:
+def nothing(call: Process) -> str:
     return ""
 
 
-def name(call: Call) -> str:
+def name(call: Process) -> str:
     return f"{SOME}\n"
 
 
-def pwd(call: Call) -> str | None:
+def pwd(call: Process) -> str | None:
     return call.cwd and lines([call.resolve(".") if "-P" in call.args else call.cwd])
 
 
-def path_part(call: Call) -> str | None:
+def path_part(call: Process) -> str | None:
     operands = Arguments(call.args, "-s").operands or [""]
     if call.name == "basename":
         name = paths.name_of(operands[0]).removesuffix("".join(operands[1:2]))
@@ -77,14 +77,14 @@ def path_part(call: Call) -> str | None:
     return lines(folder or slash or "." for folder, slash, _ in folders)
 
 
-def real_path(call: Call) -> str | None:
+def real_path(call: Process) -> str | None:
     arguments = Arguments(call.args)
     if call.name.endswith("path") and call.name != "realpath":
         return lines(arguments.operands)
     return None if arguments.has("--relative-to") else lines(map(call.resolve, arguments.operands))
 
 
-def mktemp(call: Call) -> str:
+def mktemp(call: Process) -> str:
     arguments = Arguments(call.args, "-p --suffix")
     template = "".join(arguments.operands[:1])
     folder = arguments.value("-p", "--tmpdir")
@@ -94,16 +94,16 @@ def mktemp(call: Call) -> str:
     return lines([paths.join(folder, name) if folder else name])
 
 
-def which(call: Call) -> str | None:
+def which(call: Process) -> str | None:
     operands = Arguments(call.args).operands
     return lines(f"/usr/bin/{name}" for name in operands) or None
 
 
-def printenv(call: Call) -> str | None:
+def printenv(call: Process) -> str | None:
     return lines(call.env.get(name, "") for name in call.args) or None
 
 
-def ls(call: Call) -> str | None:
+def ls(call: Process) -> str | None:
     from unity_hooks.shell.globbing import matches
 
     arguments = Arguments(call.args, "-I --ignore")

@@ -6,9 +6,9 @@ import ast
 from string import Template
 
 from unity_hooks.shell import paths
-from unity_hooks.shell.call import Call
 from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.values import Values, combined, home_expanded, joined, matching
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ _RUNNING = {"system", "popen", "run", "call", "check_call", "check_output", "Pop
 _TEMPORARY = {"mkdtemp", "TemporaryDirectory", "mktemp", "NamedTemporaryFile"}
 
 
-def run_script(call: Call, script: str, args: list[str]) -> None:
+def run_script(call: Process, script: str, args: list[str]) -> None:
     for mark, name in _MARK_NAMES.items():
         script = script.replace(mark, name)
     try:
@@ -38,7 +38,7 @@ def run_script(call: Call, script: str, args: list[str]) -> None:
 class Script:
     """An expression's value is the list of texts that it may be, or that it holds. `*` stands for a listing."""
 
-    def __init__(self, call: Call, args: list[str]) -> None:
+    def __init__(self, call: Process, args: list[str]) -> None:
         self.call = call
         self.args = args
         self.variables: dict[str, Values] = {"__file__": args[:1]}

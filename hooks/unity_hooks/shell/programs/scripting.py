@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from unity_hooks.shell.call import Call
 from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.printing import unescape
 from unity_hooks.shell.programs.values import Values, appended, combined, home_expanded, joined, matching
 
@@ -22,12 +22,12 @@ _PROGRAMS = {"spawn", "spawnSync", "execFile", "execFileSync"}
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
 
-def run_script(call: Call, script: str, args: list[str]) -> None:
+def run_script(call: Process, script: str, args: list[str]) -> None:
     Script(call, script, args).follow()
 
 
 class Script:
-    def __init__(self, call: Call, script: str, args: list[str]) -> None:
+    def __init__(self, call: Process, script: str, args: list[str]) -> None:
         self.call = call
         self.args = args
         self.javascript = call.name not in ("ruby", "perl", "php")

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 MAX_ENTRIES = 2_000
 # Their own files are looked at too, since a search by name can hit a vital one.
@@ -30,7 +30,7 @@ class Entry:
         self.pruned = False
 
 
-def search(call: Call, start: str, selects: Callable[[Entry], bool], max_depth: int = 99) -> list[str]:
+def search(call: Process, start: str, selects: Callable[[Entry], bool], max_depth: int = 99) -> list[str]:
     """The paths selected. A folder is given whole if any file in it would be. `start/SOME` stands for the rest."""
     real = call.resolve(start)
     disk = call.trace.disk

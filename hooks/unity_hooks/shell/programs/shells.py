@@ -7,30 +7,30 @@ from unity_hooks.shell.marks import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 _BY_EXTENSION = {"ps1": ["pwsh", "-File"], "bat": ["cmd", "/c"], "cmd": ["cmd", "/c"]}
 
 
-def written_text(call: Call, path: str) -> str:
+def written_text(call: Process, path: str) -> str:
     """A script that this same command wrote or pipes in. One that was there before is the project's own business."""
     known = path in ("-", "/dev/stdin") or call.resolve(path) in call.trace.disk.files
     return call.read(path) if known else UNKNOWN
 
 
-def _follow(call: Call, script: str, language: str, args: list[str]) -> None:
+def _follow(call: Process, script: str, language: str, args: list[str]) -> None:
     if script.strip() != UNKNOWN:
         call.run_script(script, language, args)
 
 
-def written_script(call: Call) -> None:
+def written_script(call: Process) -> None:
     first_line = written_text(call, call.executable).partition("\n")[0]
     interpreter = first_line[2:].split() if first_line.startswith("#!") else None
     interpreter = interpreter or _BY_EXTENSION.get(call.executable.rpartition(".")[2].lower(), ["sh"])
     call.run([*interpreter, call.executable, *call.args])
 
 
-def posix(call: Call) -> None:
+def posix(call: Process) -> None:
     args = ["-" + arg[1:] if arg in ("+o", "+O", "+e", "+x") else arg for arg in call.args]
     arguments = Arguments(args, "-o -O --rcfile --init-file", in_order=True)
     operands = arguments.operands
@@ -49,7 +49,7 @@ def posix(call: Call) -> None:
         call.run_script("".join(options) + script, "bash", args)
 
 
-def make(call: Call) -> None:
+def make(call: Process) -> None:
     """The recipes of the named targets, or of the first, in a makefile that this command wrote."""
     arguments = Arguments(call.args, "-f -C --file")
     goals = [goal for goal in arguments.operands if "=" not in goal and not goal.isdigit()]
@@ -65,7 +65,7 @@ def make(call: Call) -> None:
             call.run(["sh", "-c", line.lstrip("\t@-")])
 
 
-def powershell(call: Call) -> None:
+def powershell(call: Process) -> None:
     args = list(call.args)
     while args and args[0].startswith(("-", "/")) and args[0] != "-" and not args[0].lower().endswith(".ps1"):
         option = args.pop(0).lower().lstrip("-/")
@@ -85,7 +85,7 @@ def powershell(call: Call) -> None:
         _follow(call, " ".join(args), "powershell", [])
 
 
-def cmd(call: Call) -> None:
+def cmd(call: Process) -> None:
     # Git Bash needs the slash doubled.
     switches = [arg.lower().replace("//", "/") for arg in call.args]
     start = next((at for at, switch in enumerate(switches) if switch in ("/c", "/k")), None)
@@ -99,7 +99,7 @@ def cmd(call: Call) -> None:
     return _follow(call, line, "cmd", [])
 
 
-def python(call: Call) -> None:
+def python(call: Process) -> None:
     args = call.args
     while args and args[0].startswith("-") and args[0] != "-":
         # What follows the value of -c or -m is the script's, so take one option at a time.
@@ -112,7 +112,7 @@ def python(call: Call) -> None:
     return _python(call, written_text(call, args[0] if args else "-"), args)
 
 
-def _python(call: Call, script: str, args: list[str]) -> None:
+def _python(call: Process, script: str, args: list[str]) -> None:
     # Reading Python needs its parser, which most scripts are not worth loading.
     telling = ("rm", "remove", "unlink", "system", "subprocess", "open", "write", "move", "rename", "trash", "exec")
     if any(word in script for word in telling):
@@ -120,7 +120,7 @@ def _python(call: Call, script: str, args: list[str]) -> None:
         call.output.add(UNKNOWN)
 
 
-def javascript(call: Call) -> None:
+def javascript(call: Process) -> None:
     """Node, and the languages whose plain one-liners read enough like it."""
     line_editor = call.name in ("perl", "ruby")
     args = call.args if line_editor else ["-e" if arg in ("-p", "--print", "-pe", "eval") else arg for arg in call.args]

@@ -7,10 +7,10 @@ from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 
-def unity(call: Call) -> None:
+def unity(call: Process) -> None:
     arguments = Arguments(call.args)
     command, *words = [word.strip().lower() for word in arguments.operands] or [""]
     if arguments.has("-h", "--help", "--dry-run"):

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
     from unity_hooks.shell.trace import Trace
 
 Values = list[str]
@@ -43,7 +43,7 @@ def home_expanded(trace: Trace, path: str) -> str:
     return trace.home + path[1:] if path[:2] in ("~", "~/", "~\\") else path
 
 
-def matching(call: Call, path: str, *, filtered: bool) -> Values:
+def matching(call: Process, path: str, *, filtered: bool) -> Values:
     """The files behind a path that may come from a listing. After a filter, only some of them."""
     if "*" not in path:
         return [path]

@@ -6,7 +6,7 @@ from unity_hooks.shell.arguments import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 # The options that take a value, and how many operands precede the command.
 _PLAIN = {
@@ -43,7 +43,7 @@ _RUNNER_OPTIONS = (
 )
 
 
-def plain(call: Call) -> None:
+def plain(call: Process) -> None:
     valued, skipped = _PLAIN.get(call.name, ("", 0))
     arguments = Arguments(call.args, valued, in_order=True)
     if call.name == "command" and arguments.has("-v", "-V"):
@@ -52,14 +52,14 @@ def plain(call: Call) -> None:
         call.run(arguments.operands[skipped + (call.name == "dotenv" and arguments.operands[:1] == ["run"]) :])
 
 
-def after_dashes(call: Call) -> None:
+def after_dashes(call: Process) -> None:
     """Tools with a grammar of their own, which end in the command that they run."""
     marks = ("-c", "--command") if call.name == "nix" else ("--", "--args")
     start = next((at for at, arg in enumerate(call.args, 1) if arg in marks), len(call.args))
     call.run(call.args[start:])
 
 
-def env(call: Call) -> None:
+def env(call: Process) -> None:
     arguments = Arguments(call.args, "-u -C -S --unset --chdir --split-string", in_order=True)
     words = (arguments.value("-S", "--split-string") or "").split() + arguments.operands
     cleared = words[:1] == ["-"]
@@ -69,7 +69,7 @@ def env(call: Call) -> None:
     _run_with(call, words[cleared:], variables, arguments.value("-C", "--chdir"))
 
 
-def _run_with(call: Call, words: list[str], variables: dict[str, str], folder: str | None) -> None:
+def _run_with(call: Process, words: list[str], variables: dict[str, str], folder: str | None) -> None:
     """Run `NAME=value ... COMMAND`."""
     for count, word in enumerate(words):
         name, equals, value = word.partition("=")
@@ -81,7 +81,7 @@ def _run_with(call: Call, words: list[str], variables: dict[str, str], folder: s
         variables[name] = value
 
 
-def privileged(call: Call) -> None:
+def privileged(call: Process) -> None:
     if call.args in (["--version"], ["-V"], ["--help"], ["-h"], ["/?"]):
         return
     call.hazard("privilege")
@@ -93,14 +93,14 @@ def privileged(call: Call) -> None:
         _run_with(call, arguments.operands, dict(call.env), arguments.value("-D"))
 
 
-def osascript(call: Call) -> None:
+def osascript(call: Process) -> None:
     for script in Arguments(call.args, "-e").values("-e"):
         if "with administrator privileges" in script:
             call.hazard("privilege")
         call.run(["sh", "-c", script.partition('do shell script "')[2].rpartition('"')[0].replace('\\"', '"')])
 
 
-def runner(call: Call) -> None:
+def runner(call: Process) -> None:
     """Package managers, which run a program in their environment."""
     if call.name == "bun" and call.args[:1] in (["-e"], ["--eval"], ["-p"]):
         return call.run(["node", *call.args])
@@ -127,13 +127,13 @@ def runner(call: Call) -> None:
     return _run_with(call, words, dict(call.env), inner.value(*folder) or outer.value(*folder))
 
 
-def scripted(call: Call) -> None:
+def scripted(call: Process) -> None:
     """Programs that hand some of their arguments to a shell."""
     for script in _scripts(call):
         call.run(["sh", "-c", script])
 
 
-def _scripts(call: Call) -> list[str]:
+def _scripts(call: Process) -> list[str]:
     if call.name in ("script", "nix-shell") or (call.name == "flock" and "-c" in call.args[:4]):
         return Arguments(call.args, "-c --command --run").values("-c", "--command", "--run")
     if call.name == "at":
@@ -152,7 +152,7 @@ def _scripts(call: Call) -> list[str]:
     return []
 
 
-def wsl(call: Call) -> None:
+def wsl(call: Process) -> None:
     arguments = Arguments(call.args, "-d -u --distribution --user --cd", in_order=True)
     if arguments.has("--unregister"):
         call.hazard("disk")

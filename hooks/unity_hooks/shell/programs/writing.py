@@ -11,12 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.process import Process
 
 _TARGET = ("-t", "--target-directory")
 
 
-def _pairs(call: Call, arguments: Arguments) -> Iterator[tuple[str, str]]:
+def _pairs(call: Process, arguments: Arguments) -> Iterator[tuple[str, str]]:
     """Each source, and the path that it gets."""
     folder = arguments.value(*_TARGET)
     sources = arguments.operands if folder else arguments.operands[:-1]
@@ -27,7 +27,7 @@ def _pairs(call: Call, arguments: Arguments) -> Iterator[tuple[str, str]]:
         yield source, paths.join(target, paths.name_of(source)) if into and not replaces else target
 
 
-def copy(call: Call) -> None:
+def copy(call: Process) -> None:
     arguments = Arguments(call.args, "-t -S -m -o -g --target-directory --suffix")
     if call.name == "install" and arguments.has("-d"):
         return mkdir(call)
@@ -36,7 +36,7 @@ def copy(call: Call) -> None:
     return None
 
 
-def transfer(call: Call, source: str, target: str, *, move: bool, keep: bool = False) -> None:
+def transfer(call: Process, source: str, target: str, *, move: bool, keep: bool = False) -> None:
     disk = call.trace.disk
     origin = call.resolve(source)
     written = disk.files.get(origin)
@@ -53,7 +53,7 @@ def transfer(call: Call, source: str, target: str, *, move: bool, keep: bool = F
         disk.remove(change.path)
 
 
-def link(call: Call) -> None:
+def link(call: Process) -> None:
     arguments = Arguments(call.args, "-t -S --target-directory --suffix")
     if len(arguments.operands) == 1:
         arguments.operands.append(".")
@@ -63,18 +63,18 @@ def link(call: Call) -> None:
             call.trace.disk.links[path] = call.resolve(source) if arguments.has("-r") else source
 
 
-def mkdir(call: Call) -> None:
+def mkdir(call: Process) -> None:
     for path in Arguments(call.args, "-m --mode").operands:
         call.trace.disk.make_folder(call.resolve(path))
 
 
-def tee(call: Call) -> None:
+def tee(call: Process) -> None:
     arguments = Arguments(call.args)
     for path in arguments.operands:
         call.write(path, call.input, "append" if arguments.has("-a", "--append") else "overwrite")
 
 
-def dd(call: Call) -> None:
+def dd(call: Process) -> None:
     operands = {name: value for name, _, value in (arg.partition("=") for arg in call.args)}
     if target := operands.get("of"):
         wipes = operands.get("if") in ("/dev/zero", "/dev/null", "/dev/urandom", "/dev/random")
@@ -84,7 +84,7 @@ def dd(call: Call) -> None:
             call.hazard("unknown-target")
 
 
-def in_place(call: Call) -> None:
+def in_place(call: Process) -> None:
     arguments = Arguments(call.args, "-e -f --expression --file")
     if call.name == "sd" or arguments.has("-i", "--in-place", "--inplace"):
         scripted = arguments.has("-e", "-f", "--expression", "--file")
@@ -92,7 +92,7 @@ def in_place(call: Call) -> None:
             call.write(path, kind="edit")
 
 
-def download(call: Call) -> None:
+def download(call: Process) -> None:
     options = ("-o", "--output") if call.name == "curl" else ("-O", "--output-document")
     for path in Arguments(call.args, " ".join(options) + " -d -H -X -u -F -A").values(*options):
         if path != "-":
