@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # In a rendered framework file, the installer replaces this line with `one_liners`.
 PLACEHOLDER = "<!-- unity:laws -->"
+REVIEW = "Each merge into a protected branch needs a review. If this one has had none, run the reviewer agent on it."
 
 
 class Law:
@@ -71,6 +72,15 @@ def _last_good_laws(project: Project) -> list[Law]:
 
 def mode(law: Law, config: Config) -> str:
     return str(config.chosen(f"laws.{law.name}") or law.default)
+
+
+def mode_of(name: str, config: Config) -> str:
+    """A LAW that the project does not have is off."""
+    return next((mode(law, config) for law in config.law_book.laws if law.name == name), "off")
+
+
+def reminder(name: str, advice: str) -> str:
+    return f"Reminder, LAW {name}: {advice}"
 
 
 def is_protected(branch: str | None, config: Config) -> bool:

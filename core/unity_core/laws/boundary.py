@@ -1,0 +1,114 @@
+"""Which of Unity's files a push would send, and which remotes may have them."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from fnmatch import fnmatchcase
+
+from unity_core import files, git
+from unity_core.project import CONFIG, PRIVATE, RECORD
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from unity_core.config import Config
+    from unity_core.project import Project
+
+MAX_LISTED = 5
+GIT_SECONDS = 60
+TRUST = "Only the user may trust a host, in the setting ip_boundary.trusted_hosts."
+# A file that a later commit removed is still sent, inside the commit that added it.
+_HISTORY = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=d", "--full-history", "-c")
+
+
+class Boundary:
+    """Around one project, for git commands that run in `folder`. Paths are from the top of the checkout."""
+
+    def __init__(self, project: Project, config: Config, folder: str) -> None:
+        self.project = project
+        self.config = config
+        self.folder = folder
+        home, checkout = git.checkout_root(project.root), git.checkout_root(folder)
+        self.applies = bool(home and checkout and git.main_checkout(checkout) == git.main_checkout(home))
+        self._claude_dir = os.path.relpath(project.claude_dir, home or project.root).replace(os.sep, "/")
+
+    def against_staging(self, paths: Iterable[str]) -> str:
+        """What is wrong and how to comply; empty if nothing is."""
+        if not self.applies or not (found := self._restricted(paths)):
+            return ""
+        # With one trusted remote the files may be committed. The push is checked all the same.
+        if any(map(self._trusts, (git.run(self.folder, "remote") or "").split())):
+            return ""
+        return (
+            f"This would stage {found}, which must stay out of git. "
+            f"Name the project's own files instead, and do not force ignored ones. {TRUST}"
+        )
+
+    def against_pushing(self, remote: str, sources: Sequence[str], uncommitted: Iterable[str] = ()) -> str:
+        """`sources` are revisions for `git log`. Raises UnityError if git cannot say what they hold."""
+        if not self.applies:
+            return ""
+        found = self._restricted([*self._sent(remote, sources), *uncommitted])
+        if not found or self._trusts(remote):
+            return ""
+        return (
+            f"This push would send {found} to an untrusted remote. Take them out of every unpushed commit: "
+            "`git rm --cached FILE`, then `git commit --amend` if only the last one has them, "
+            f"or else `git reset --soft` to the last pushed commit first. {TRUST}"
+        )
+
+    def _sent(self, remote: str, sources: Sequence[str]) -> list[str]:
+        if not sources:
+            return []
+        commits = [*sources, "--not", f"--remotes={remote}"]
+        names = self._history(*commits)
+        if names and (me := (git.run(self.folder, "config", "user.email") or "").strip()):
+            # What others committed and another remote already has, as in a fork's upstream, is not the user's leak.
+            unpublished = self._history(*commits, "--remotes")
+            return unpublished + self._history("--fixed-strings", f"--author=<{me}>", *commits)
+        return names
+
+    def _history(self, *selection: str) -> list[str]:
+        pathspec = f":(top,icase,literal){self._claude_dir}"
+        return git.output(self.folder, *_HISTORY, *selection, "--", pathspec, timeout=GIT_SECONDS).split("\0")
+
+    def _restricted(self, paths: Iterable[str]) -> str:
+        """The framework and private files among `paths`, as a short list for a message."""
+        prefix = f"{self._claude_dir.lower()}/"
+        inside = {path: path[len(prefix) :].lower() for path in paths if path.lower().startswith(prefix)}
+        if not inside:
+            return ""
+        record = files.read_state(self.project.path(RECORD))
+        private = [f"{name}*" if name.endswith("/") else name for name in PRIVATE]
+        if record.get("answers", {}).get("shared"):
+            private.remove(CONFIG)
+            framework = set()
+        else:
+            framework = {name.lower() for name in (*record.get("files", ()), RECORD)}
+            if record.get("settings"):
+                framework.add("settings.json")
+        found = [
+            path
+            for path, name in inside.items()
+            if name in framework or any(fnmatchcase(name, pattern) for pattern in private)
+        ]
+        listed = ", ".join(found[:MAX_LISTED])
+        return f"{listed} and {len(found) - MAX_LISTED} more" if len(found) > MAX_LISTED else listed
+
+    def _trusts(self, remote: str) -> bool:
+        hosts = [place_of(host) for host in self.config.get("ip_boundary.trusted_hosts") if host.strip()]
+        urls = git.run(self.folder, "remote", "get-url", "--push", "--all", "--", remote) or remote
+        return all(any(place_of(url).startswith(host) for host in hosts) for url in urls.splitlines())
+
+
+def place_of(url: str) -> str:
+    """A remote as host/path/, however it is written: no scheme, user or port. A local path stays a path."""
+    url = url.strip().lower()
+    scheme, rest = url.split("://", 1) if "://" in url else ("", url)
+    authority, _, path = rest.partition("/")
+    host, _, after_colon = authority.rpartition("@")[2].partition(":")
+    if not scheme and not after_colon.isdecimal():  # As in git@host:owner/name.
+        path = f"{after_colon}/{path}"
+    return (host + posixpath.normpath("/" + path.lstrip("/"))).removesuffix(".git").rstrip("/") + "/"

@@ -1,0 +1,51 @@
+"""The LAWs for what Unity itself does with git, which no hook sees.
+
+Each function raises UnityError for a LAW that is enforced, and returns the reminders to show.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from unity_core import git, laws
+from unity_core.config import Config, load_config
+from unity_core.errors import UnityError
+from unity_core.laws.boundary import Boundary
+from unity_core.laws.credit import credit_in, without_credit
+from unity_core.project import Project
+
+
+def before_push(project: Project, folder: str, remote: str, sources: Sequence[str] = ("HEAD",)) -> list[str]:
+    """`remote` is a name or a URL, and `sources` are the revisions to push."""
+    config = load_config(project)
+    if laws.mode_of("ip-boundary", config) == "off":
+        return []
+    return _ruled("ip-boundary", Boundary(project, config, folder).against_pushing(remote, sources), config)
+
+
+def before_merge(project: Project, folder: str, target: str, source: str, *, squash: bool = False) -> list[str]:
+    """For landing the revision `source` on the branch `target`. Pass the message through `commit_message`."""
+    config = load_config(project)
+    reminders = []
+    if not squash and (credit := credit_in(git.output(folder, "log", "--format=%B", source, "--not", target, "--"))):
+        advice = f"A commit of {source} has the line {credit!r}. Reword that commit, or squash the branch."
+        reminders += _ruled("no-attribution", advice, config)
+    if laws.mode_of("git-flow", config) != "off" and laws.is_protected(target, config):
+        reminders.append(laws.reminder("git-flow", laws.REVIEW))
+    return reminders
+
+
+def commit_message(project: Project, message: str) -> str:
+    """A message that Unity put together from others' words, as the LAWs allow it."""
+    if credit_in(message) and laws.mode_of("no-attribution", load_config(project)) != "off":
+        return without_credit(message)
+    return message
+
+
+def _ruled(name: str, advice: str, config: Config) -> list[str]:
+    mode = laws.mode_of(name, config)
+    if not advice or mode == "off":
+        return []
+    if mode == "enforce":
+        raise UnityError(f"LAW {name} refused this. {advice}")
+    return [laws.reminder(name, advice)]
