@@ -175,7 +175,7 @@ def test_the_tool_outlives_its_python_and_ignores_anothers_variables(sandbox, cl
     sandbox.run(sandbox.home / ".local/bin/unity-repair")
     api.script(call("Bash", command="echo hi"), call("Bash", command="sudo -n true"))
     client.ask(project, "hello")
-    assert [(text.strip()[:2], failed) for text, failed in api.requests[-1].tool_results][0] == ("hi", False)
+    assert api.requests[-1].tool_results[0] == ("hi", False)
     assert "Unity" in api.requests[-1].tool_results[1][0]
     assert commit[:12] in unity(sandbox, "upgrade").stdout
     unity(sandbox, "doctor", cwd=project)

@@ -23,12 +23,13 @@ def test_arguments_stay_text(typed, words):
     assert split_arguments(typed) == words
 
 
-def test_the_powershell_form_runs_in_the_client(sandbox, repository, client, api, monkeypatch):
+@pytest.mark.parametrize("folder", ["Zoë", "Zoë's bin"])
+def test_the_powershell_form_runs_in_the_client(folder, sandbox, repository, client, api, monkeypatch):
     monkeypatch.setenv("HOME", str(sandbox.home))
-    program = sandbox.folder("Zoë's bin") / "unity"
+    program = sandbox.folder(folder) / "unity"
     program.symlink_to(BIN / "unity")
     publish(program, {}, powershell=True)
-    (sandbox.bin / "pwsh").symlink_to(require("pwsh"))
+    sandbox.env["PATH"] += f":{program.parent}:" + require("pwsh").removesuffix("/pwsh")
     awkward = 'it\'s "é" b; ni x $(ni y) `n'
     env = {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     result = client.ask(repository, f"/unity-install ./{awkward}", env=env)

@@ -33,9 +33,10 @@ def program_word(path: str, *, powershell: bool | None = None) -> str:
     import shlex
 
     path = path.replace("\\", "/") if WINDOWS else path
-    quoted = shlex.quote(path)
-    if quoted == path or not (is_powershell() if powershell is None else powershell):
-        return quoted
+    if not (is_powershell() if powershell is None else powershell):
+        return shlex.quote(path)
+    if all(char.isalnum() or char in "/:._-" for char in path):
+        return path
     # PowerShell takes the typographic apostrophes for quotes too.
     doubled = "".join(char * 2 if char in "'\u2018\u2019\u201a\u201b" else char for char in path)
     return f"& '{doubled}'"

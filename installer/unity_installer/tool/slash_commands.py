@@ -26,6 +26,9 @@ def publish(unity: Path, written: dict[str, str], *, powershell: bool) -> tuple[
     prompt = jinja2.Template(
         Path(__file__).with_name("slash_command.md.jinja").read_text("utf-8"), keep_trailing_newline=True
     )
+    word = shell.program_word(str(unity), powershell=powershell)
+    if word.startswith("&"):  # No rule can pre-approve that form, and the bootstrap has put the folder on the Path.
+        word = "unity"
     now_written, kept = {}, []
     for command, description in COMMANDS.items():
         path = folder / f"unity-{command}.md"
@@ -34,7 +37,7 @@ def publish(unity: Path, written: dict[str, str], *, powershell: bool) -> tuple[
         text = prompt.render(
             command=command,
             description=description,
-            unity=shell.program_word(str(unity), powershell=powershell),
+            unity=word,
             delimiter=delimiter,
             powershell=powershell,
         )
