@@ -14,6 +14,7 @@ LOCAL_CONFIG = "project-config.local.json"
 LAWS_FILE = "unity/laws.json"
 OWN_LAWS = "laws"
 LAST_GOOD = f"{STATE_FOLDER}/last-good"
+PASSES = f"{STATE_FOLDER}/passes"
 PRESERVED = (
     "settings.local.json",
     ".env",

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from unity_core.config import Config
+    from unity_core.guard_log import Entry
     from unity_core.laws import Law
     from unity_core.project import Project
     from unity_core.session import Session
@@ -32,6 +33,7 @@ class Event:
     def __init__(self, data: dict[str, Any], *, rehearsal: bool = False) -> None:
         self.data = data
         self.rehearsal = rehearsal  # Only the verdict is wanted: nothing is logged, counted, saved or used up.
+        self.allowed_once = False  # The user let this command through, so no step stops it. The guard's step sets it.
         self.name: str = data.get("hook_event_name") or ""
         self.cwd: str = data.get("cwd") or os.getcwd()
         self.tool_name: str = data.get("tool_name") or ""
@@ -72,13 +74,22 @@ class Event:
         return prompt if words and not by_machine else ""
 
     @cached_property
+    def command(self) -> str:
+        """What a shell tool, or an MCP tool that takes a command, would run."""
+        if self.tool_name.startswith("mcp__"):
+            from unity_hooks.mcp import command_of
+
+            return command_of(self.tool_input)
+        return self.tool_input.get("command") or ""
+
+    @cached_property
     def trace(self) -> Trace:
         """What a shell tool's command would do. It is worked out once, for all the steps."""
         from unity_hooks.shell.trace import follow, language_of
 
         # The client gives this variable to hooks, but not to the model's shell.
         env = {name: value for name, value in os.environ.items() if name != "CLAUDE_PROJECT_DIR"}
-        return follow(self.tool_input.get("command") or "", language_of(self.tool_name), self.cwd, env)
+        return follow(self.command, language_of(self.tool_name), self.cwd, env)
 
     @cached_property
     def config(self) -> Config:
@@ -103,6 +114,7 @@ class Reply:
         self.wake = ""  # Starts a new turn, from an asyncRewake hook.
         self.decision = ""
         self.reason = ""
+        self.stops: list[Entry] = []  # The rules behind the decision; see `stops.note`.
 
     def deny(self, reason: str) -> None:
         self.reason = f"{self.reason}\n\n{reason}" if self.decision == "deny" else reason

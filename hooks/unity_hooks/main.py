@@ -10,27 +10,45 @@ from unity_hooks.wiring import GUARD_STEP, HOOKS
 
 
 def main() -> int:
-    name = sys.argv[1] if len(sys.argv) == 2 else ""
-    if name not in HOOKS:
+    name, *options = sys.argv[1:] or [""]
+    for_any_project = options == ["--user"]
+    if name not in HOOKS or (options and not for_any_project):
         # Never 2: the client takes that as an order to block.
-        print(f"usage: unity-hook NAME < event.json\nNAME is one of: {', '.join(HOOKS)}", file=sys.stderr)
+        print(f"usage: unity-hook NAME [--user] < event.json\nNAME is one of: {', '.join(HOOKS)}", file=sys.stderr)
         return 1
-    reply = Reply()
     try:
         event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
     except (ValueError, AttributeError, RecursionError, OSError) as error:
-        event = Event({"cwd": "."})
+        if for_any_project:
+            return 0
+        event, reply = Event({"cwd": "."}), Reply()
         _failed(HOOKS[name].steps[0], event, reply, error)
     else:
-        for step in HOOKS[name].steps:
-            _run(step, event, reply, HOOKS[name].needs_install)
-        if length("\n\n".join(reply.context)) > CONTEXT_CAP:
-            _run("context", event, reply)
+        if for_any_project and not _is_wanted(name, event):
+            return 0
+        reply = answer(name, event)
     if reply.wake:
         sys.stderr.buffer.write(reply.wake.encode("utf-8", "replace"))
         return 2
     sys.stdout.buffer.write(reply.render("PreToolUse" if reply.decision else event.name).encode("utf-8", "replace"))
     return 0
+
+
+def _is_wanted(name: str, event: Event) -> bool:
+    """Hooks in the user's own settings fire in every project, and must leave all but Unity's alone."""
+    from unity_core import projects
+
+    return projects.runs_user_hook(name, event.start_folder)
+
+
+def answer(name: str, event: Event) -> Reply:
+    """Run a hook's steps. `unity guard check` decides through this too, so that the two cannot differ."""
+    reply = Reply()
+    for step in HOOKS[name].steps:
+        _run(step, event, reply, HOOKS[name].needs_install)
+    if length("\n\n".join(reply.context)) > CONTEXT_CAP:
+        _run("context", event, reply)
+    return reply
 
 
 def _run(step: str, event: Event, reply: Reply, needs_install: bool = False) -> None:

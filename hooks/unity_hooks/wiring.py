@@ -6,7 +6,7 @@ switches them all at once, so a released name never goes.
 
 from __future__ import annotations
 
-SHELL_TOOLS = "Bash|PowerShell|Monitor"
+SHELL_TOOLS = "Bash|PowerShell|Monitor|mcp__.*"
 EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
 STATUS_LINE = "statusLine"
 # If this step cannot run, the command is held. Any other broken step must not stop work.

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 
 from unity_core.client.settings import user_path
-from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, RECORD, Project
+from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, PASSES, RECORD, Project
+from unity_core.projects import USER_HOOKS_ID, user_hooks_file
 
 # These also hold what is not Unity's, such as saved approvals.
 CLIENT_SETTINGS = ("settings.json", "settings.local.json")
 # Inside `.claude/`. A folder binds with all that is in it.
-BINDING = (*CLIENT_SETTINGS, CONFIG, LOCAL_CONFIG, RECORD, LAWS_FILE, OWN_LAWS, LAST_GOOD)
+BINDING = (*CLIENT_SETTINGS, CONFIG, LOCAL_CONFIG, RECORD, LAWS_FILE, OWN_LAWS, LAST_GOOD, PASSES, USER_HOOKS_ID)
 
 
 def paths(project: Project) -> list[str]:
     """Where they are for one session: in the project, in the worktree that it is in, and in the user's home."""
     roots = dict.fromkeys((project.root, project.work_root))
     inside = [os.path.join(root, ".claude", *name.split("/")) for root in roots for name in BINDING]
-    return [*inside, user_path()]
+    return [*inside, user_path(), user_hooks_file()]

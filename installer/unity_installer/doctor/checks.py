@@ -107,7 +107,7 @@ def _ledger(target: Target) -> Iterator[Problem]:
 
 def _guard(target: Target) -> Iterator[Problem]:
     """Run the handler just as the settings name it."""
-    path = client_settings.wiring_file(own_files(target.project)).path
+    path = client_settings.wiring_file(target.project, own_files(target.project)).path
     wired = settings.parse(read_blob(Path(path)), path)
     handlers = [value for value in settings.entries(wired).values() if settings.hook_name(value) == "guard"]
     if not handlers:

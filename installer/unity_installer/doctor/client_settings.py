@@ -6,12 +6,13 @@ import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from unity_core import files
+from unity_core import files, projects
 from unity_core.client import policy
 from unity_core.client import settings as client
 from unity_core.client.settings import LOCAL, MANAGED, PROJECT, USER, SettingsFile
 from unity_core.config import load_config
 from unity_core.errors import UnityError
+from unity_core.project import Project
 from unity_installer.doctor import complaints
 from unity_installer.doctor.problem import Problem
 from unity_installer.record import load_machine, load_record
@@ -32,7 +33,7 @@ def problems(target: Target, *, afresh: bool) -> Iterator[Problem]:
     own, managed = client.own_files(target.project), policy.managed_settings()
     found = complaints.ask(target.root, own if afresh else _not_unitys_alone(target, own), afresh=afresh)
     for complaint in found:
-        yield _explained(complaint, own)
+        yield _explained(complaint, wiring_file(target.project, own))
     dropped = [complaint.file for complaint in found if complaint.drops_file]
     stack = [file for file in own if file not in dropped] + managed
     yield from _unreadable(managed)
@@ -43,10 +44,10 @@ def problems(target: Target, *, afresh: bool) -> Iterator[Problem]:
     yield from _privacy_overridden(target, stack)
 
 
-def wiring_file(own: list[SettingsFile]) -> SettingsFile:
+def wiring_file(project: Project, own: list[SettingsFile]) -> SettingsFile:
     """The file that holds Unity's hooks for this project."""
     user, _, local = own
-    return user if _has_hooks(user) and not _has_hooks(local) else local
+    return user if projects.has_user_hooks(project) and not _has_hooks(local) else local
 
 
 def _has_hooks(file: SettingsFile) -> bool:
@@ -59,13 +60,13 @@ def _not_unitys_alone(target: Target, own: list[SettingsFile]) -> list[SettingsF
     return [file for file in own if not file.content or file.content != written.get(file.scope)]
 
 
-def _explained(complaint: complaints.Complaint, own: list[SettingsFile]) -> Problem:
+def _explained(complaint: complaints.Complaint, wired: SettingsFile) -> Problem:
     path, text = complaint.file.path, complaint.text[:300]
     if not complaint.drops_file:
         return Problem(
             f"Claude Code skips one entry of {path}, and uses the rest. {text}", "Correct it.", failing=False
         )
-    if complaint.file is wiring_file(own):
+    if complaint.file is wired:
         return Problem(f"Claude Code drops all of {path}, so none of Unity's hooks run. {text}", "Correct that value.")
     return Problem(
         f"Claude Code drops all of {path}. Unity's hooks are not in it. {text}", "Correct it.", failing=False

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import psutil
 
-from unity_core import files, git
+from unity_core import files, git, projects
 from unity_core.client import shell
 from unity_core.errors import UnityError
+from unity_core.project import Project
 from unity_core.system import locks
-from unity_installer.apply.backups import known_projects
 from unity_installer.blobs import OWNER_ONLY
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
 from unity_installer.plan import settings
@@ -122,9 +122,9 @@ def check_guard() -> None:
 def dependents() -> list[Path]:
     """The known projects whose hooks run this tool."""
     return [
-        root
-        for root in known_projects()
-        if settings.HOOK_PROGRAM in files.read_text(str(root / ".claude" / LOCAL_SETTINGS))
+        Path(project.root)
+        for project in map(Project, projects.known_roots())
+        if settings.HOOK_PROGRAM in files.read_text(project.path(LOCAL_SETTINGS)) or projects.has_user_hooks(project)
     ]
 
 
