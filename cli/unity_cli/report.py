@@ -16,7 +16,7 @@ from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import Blob
 from unity_installer.flow import Result
 from unity_installer.plan import settings
-from unity_installer.plan.framework import Action, Outcome, Plan
+from unity_installer.plan.outcomes import Action, Outcome, Plan
 from unity_installer.record import Template
 
 # Routine outcomes are counted instead of listed when there are more than this.

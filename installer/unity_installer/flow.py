@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import shlex
 from collections.abc import Collection
@@ -12,17 +13,20 @@ from unity_core.client import program
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG
+from unity_installer import advice, enrolment, user_hooks
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History, Run
 from unity_installer.apply.changes import is_mine
+from unity_installer.doctor import in_force
 from unity_installer.plan import wiring
-from unity_installer.plan.framework import Action, Plan, plan_install
+from unity_installer.plan.framework import plan_install
+from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, Template, load_machine, load_record
 from unity_installer.source import template
 from unity_installer.source.location import Source, choose_source, keep_login
 from unity_installer.source.remote import Reporter
 from unity_installer.target import Target, open_target
-from unity_installer.tool import environment
+from unity_installer.tool import environment, launchers
 
 # The personal files that users most want to hear are safe.
 HAND_WRITTEN = (".env", "user.json", "user-context/", CONFIG)
@@ -86,10 +90,14 @@ def install(request: InstallRequest) -> Result:
     result.personal = [name for name in HAND_WRITTEN if (target.claude / name).exists()]
     if request.dry_run or not history.interrupted:
         result.plan = plan()
+    outside = user_hooks.preview(target, wanted if wiring.needs_user_hooks(target) else None)
     if request.dry_run:
+        result.plan.extend(outside)
         if history.interrupted:
             notes.append("An earlier run was interrupted, and would be finished first.")
     else:
+        with contextlib.suppress(OSError):
+            launchers.isolate()
         if result.plan.changes or history.interrupted:
             with history.turn() as finished:
                 notes += [f"Finished an interrupted {run.command}." for run in finished]
@@ -97,6 +105,7 @@ def install(request: InstallRequest) -> Result:
                 _perform(history, Run(request.command, result.plan.changes), notes)
                 for run in finished:
                     _tell_conflicts(run, result.plan)
+        result.plan.extend(enrolment.follow(target))
         if source and source.chosen:
             keep_login(source)
         _seed_memory(result)
@@ -104,6 +113,7 @@ def install(request: InstallRequest) -> Result:
     if source and template.has_newer_hooks(wanted):
         result.warnings.append(f"The source has newer hooks than this tool. Get them with:  {_upgrade_command(wanted)}")
     _advise(result, request)
+    result.warnings += in_force.warnings(target)
     return result
 
 
@@ -176,7 +186,10 @@ def _advise(result: Result, request: InstallRequest) -> None:
         result.notes.append(
             "This is not the root of a git repository, so hooks hold only for sessions started in this folder."
         )
-    if result.new_here and wiring.PRIVACY in now.files and load_config(target.project).get("privacy"):
+    privacy = load_config(target.project).get("privacy")
+    if LOCAL_SETTINGS in target.tracked and not request.dry_run:
+        result.notes += advice.on_tracked_local_settings(target, now, privacy)
+    if result.new_here and wiring.PRIVACY in now.files and privacy and advice.can_write_settings(target, now):
         result.notes.append(
             "Privacy is on: no telemetry, error reports, surveys, /feedback or attribution in commits.\n"
             "  Side effects: no auto-update and no Remote Control in this project.\n"
@@ -184,9 +197,3 @@ def _advise(result: Result, request: InstallRequest) -> None:
         )
     if problem := program.too_old(program.version()):
         result.warnings.append(f"{problem} Renew it with:  claude update")
-    wiring_changes = [change for change in result.plan.changes if change.path.endswith(LOCAL_SETTINGS)]
-    if any(change.before for change in wiring_changes):
-        result.warnings += [
-            f"Claude Code ignores a file's hooks until this is corrected: {problem}"
-            for problem in program.invalid_settings(target.root)
-        ]

@@ -14,9 +14,12 @@ from unity_core.project import RECORD, STATE_FOLDER
 from unity_installer.blobs import OWNER_ONLY, Blob
 
 FORMAT = 1
+# For a file that holds what 0.1.0 does not know of: overlays, or a migration. Any other stays readable by it.
+NEWEST_FORMAT = 2
 MACHINE = f"{STATE_FOLDER}/install.json"
 SETTINGS = "settings.json"
 LOCAL_SETTINGS = "settings.local.json"
+REINSTALL = "Restore it, or delete it and run `unity install`: files that differ are then kept as NAME.mine."
 
 Stored = TypeVar("Stored")
 
@@ -77,21 +80,18 @@ def load_machine(claude: Path) -> Machine:
     return load_versioned(claude / MACHINE, lambda stored: Machine(**stored)) or Machine()
 
 
-def load_versioned(path: Path, build: Callable[[dict[str, Any]], Stored]) -> Stored | None:
+def load_versioned(path: Path, build: Callable[[dict[str, Any]], Stored], remedy: str = REINSTALL) -> Stored | None:
     if not path.exists():
         return None
     try:
         stored = json.loads(path.read_bytes())
         version = stored.pop("format")
-        if version <= FORMAT:
+        if version <= NEWEST_FORMAT:
             return build(stored)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise UnityError(
-            f"{path} is damaged ({type(error).__name__}: {error}).",
-            fix="Restore it, or delete it and run `unity install`: files that differ are then kept as NAME.mine.",
-        ) from None
+        raise UnityError(f"{path} is damaged ({type(error).__name__}: {error}).", fix=remedy) from None
     raise UnityError(
-        f"{path} was written by a newer Unity (format {version}; this one reads up to {FORMAT}).",
+        f"{path} was written by a newer Unity (format {version}; this one reads up to {NEWEST_FORMAT}).",
         fix="Renew the tool with:  unity upgrade",
     )
 

@@ -4,26 +4,34 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from unity_core import projects
 from unity_core.errors import UnityError
 from unity_core.project import RECORD, STATE_FOLDER
+from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History, Run
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import Blob, same_text
 from unity_installer.plan import ignoring, settings, wiring
-from unity_installer.plan.framework import Action, Plan, settings_change
+from unity_installer.plan.framework import settings_change
+from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, Machine, Record, load_machine, load_record
 from unity_installer.target import Target
 
 
 def uninstall(target: Target, *, dry_run: bool = False) -> Plan:
+    outside = user_hooks.preview(target, None)
     if dry_run:
-        return _plan(target)
-    history = History(target)
+        plan = _plan(target)
+        plan.extend(outside)
+        return plan
+    history, former_id = History(target), projects.user_hooks_id(target.project)
     with history.turn() as interrupted:
         if any(run.command == "uninstall" for run in interrupted):
-            return Plan()
-        plan = _plan(target)
-        history.perform(Run("uninstall", plan.changes))
+            plan = Plan()
+        else:
+            plan = _plan(target)
+            history.perform(Run("uninstall", plan.changes))
+    plan.extend(enrolment.follow(target, former_id))
     return plan
 
 
@@ -45,7 +53,7 @@ def _plan(target: Target) -> Plan:
         raise UnityError(f"Unity is not installed in {target.root}.")
     if record:
         _remove_framework(target, plan, record, machine)
-    for name in (RECORD, MACHINE):
+    for name in (projects.USER_HOOKS_ID, RECORD, MACHINE):
         plan.add(Change(path := f".claude/{name}", target.read(path), None, Kind.RECORD))
 
     for change in ignoring.plan_release(target, record, remaining_after(target, plan.changes)):

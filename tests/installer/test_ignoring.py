@@ -105,12 +105,6 @@ def test_a_project_that_tracks_files_keeps_them_as_they_are(repository, upstream
     assert repository.git("status", "--porcelain", "--ignored") == "?? .claude/commands/new.md"
 
 
-def test_a_tracked_local_settings_file_is_refused(repository, upstream):
-    repository.write(".claude/settings.local.json", {})
-    repository.commit()
-    assert "git -C .claude rm --cached settings.local.json" in repository.unity("install", expect=1).stderr
-
-
 def test_force_adding_one_file_does_not_expose_the_rest(app):
     app.write(".claude/diary.md", "mine\n")
     app.write(".claude/team.md", "ours\n")

@@ -10,6 +10,7 @@ from unity_cli import report
 from unity_cli.common import echo_json, json_option, target_argument
 from unity_core.errors import UnityError
 from unity_installer import uninstall as removing
+from unity_installer import user_hooks
 from unity_installer.apply import rollback as undoing
 from unity_installer.target import open_target
 
@@ -69,7 +70,10 @@ def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:
         asked = not (yes or dry_run)
         if asked and not (sys.stdin.isatty() and click.confirm("Remove the tool anyway?", err=True)):
             raise UnityError("The tool is still in use.", fix="Run `unity uninstall` in each first, or add --yes.")
-    removed = [] if dry_run else lifecycle.remove()
+    removed = []
+    if not dry_run:
+        removed = lifecycle.remove()
+        removed += [f"Unity's hooks in {outcome.path}" for outcome in user_hooks.forget().outcomes]
     if as_json:
         echo_json({"dependents": dependents, "removed": removed, "dry_run": dry_run})
     elif dry_run:

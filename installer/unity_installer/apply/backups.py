@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from unity_core import files
+from unity_core import files, projects
 from unity_core.errors import UnityError
 from unity_core.project import PRESERVED
 from unity_core.system import folders, locks
@@ -52,7 +52,7 @@ def state_folder() -> Path:
 
 
 def known_projects() -> list[Path]:
-    return sorted(Path(os.fsdecode(note.read_bytes())) for note in state_folder().glob("backups/*/project"))
+    return [Path(root) for root in projects.known_roots()]
 
 
 class History:
@@ -84,14 +84,22 @@ class History:
     def finished(self) -> list[Path]:
         return sorted(path.parent for path in self.folder.glob(f"*/{FINISHED}"))
 
+    def list_project(self, listed: bool) -> None:
+        """Put the project on this user's list, or take it off."""
+        note, root = self.folder / projects.NOTE, os.fsencode(self.target.root)
+        if not listed:
+            files.remove(str(note))
+        elif not note.exists() or note.read_bytes() != root:
+            files.make_folders(str(self.folder), 0o700)
+            files.write_atomic(str(note), root, mode=OWNER_ONLY)
+
     def perform(self, run: Run) -> None:
         changes.check_writable(self.target, run.changes)
         numbers = [int(folder.name) for folder in self.folder.glob("[0-9]*")]
         run.folder = self.folder / f"{max(numbers, default=0) + 1:06}"
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.list_project(True)
             run.folder.mkdir(mode=0o700)
-            files.write_atomic(str(self.folder / "project"), os.fsencode(self.target.root), mode=OWNER_ONLY)
             if run.undoable:
                 self._stage(run)
             stored = vars(run) | {"format": FORMAT, "changes": [change.to_json() for change in run.changes]}
@@ -110,7 +118,7 @@ class History:
 
     def _worth_staging(self) -> set[str]:
         root = self.target.root
-        preserved = [self.target.claude / name for name in (*PRESERVED, MACHINE)]
+        preserved = [self.target.claude / name for name in (*PRESERVED, MACHINE, projects.USER_HOOKS_ID)]
         preserved += [path for folder in preserved if not folder.is_symlink() for path in folder.rglob("*")]
         extra = [root / path for path in itertools.islice(self.target.walk(), EXTRA_FILES)]
         small = [path for path in extra if not path.is_file() or path.stat().st_size <= EXTRA_FILE_BYTES]

@@ -6,14 +6,17 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from unity_core import projects
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, RECORD
+from unity_installer import enrolment
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History, Run, load_run
 from unity_installer.apply.changes import Kind, is_mine, rebase
 from unity_installer.blobs import Blob, read_blob
 from unity_installer.plan import gitignore, ignoring
-from unity_installer.plan.framework import Action, Plan, plan_install, strict_config
+from unity_installer.plan.framework import plan_install, strict_config
+from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import load_machine, load_record
 from unity_installer.target import Target, open_target
 from unity_installer.uninstall import remaining_after
@@ -32,6 +35,13 @@ class Undone:
 
 def rollback(named: str | None) -> Undone:
     target = open_target(named)
+    former_id = projects.user_hooks_id(target.project)
+    undone = _undo_last_run(target)
+    undone.plan.extend(enrolment.follow(target, former_id))
+    return undone
+
+
+def _undo_last_run(target: Target) -> Undone:
     history = History(target)
     with history.turn() as interrupted:
         if any(run.undoes for run in interrupted):

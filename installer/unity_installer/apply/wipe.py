@@ -10,8 +10,8 @@ from unity_core.project import RECORD
 from unity_installer.apply.backups import History, Run, copy_file, load_run
 from unity_installer.apply.changes import set_aside, write
 from unity_installer.blobs import read_blob, same_text
-from unity_installer.plan.framework import Action, Plan
 from unity_installer.plan.ignoring import INNER_FILE
+from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import MACHINE, load_record
 from unity_installer.target import Target
 

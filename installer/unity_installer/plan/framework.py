@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import enum
 import json
-from dataclasses import dataclass, field, replace
+import os
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from unity_core import files, laws
 from unity_core.config import Config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LAWS_FILE, RECORD
+from unity_core.projects import USER_HOOKS_ID
 from unity_installer.apply.changes import Change, Kind, set_aside
 from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob, same_text
 from unity_installer.plan import ignoring, settings, wiring
 from unity_installer.plan.merge import merge
+from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import (
     LOCAL_SETTINGS,
     MACHINE,
@@ -27,43 +29,13 @@ from unity_installer.record import (
 )
 from unity_installer.source.location import is_local
 from unity_installer.target import Target
-from unity_installer.tool import environment
-
-
-class Action(enum.StrEnum):
-    ADDED = "added"
-    UPDATED = "updated"
-    MERGED = "merged"
-    CONFLICT = "conflict"
-    REMOVED = "removed"
-    RESTORED = "restored"
-    KEPT = "kept"
-    SKIPPED = "skipped"
 
 
 @dataclass(frozen=True)
-class Outcome:
-    path: str
-    action: Action
-    detail: str = ""
-
-
-@dataclass
-class Plan:
-    changes: list[Change] = field(default_factory=list)  # In the order of writing.
-    outcomes: list[Outcome] = field(default_factory=list)
-
-    def add(self, change: Change, action: Action | None = None, detail: str = "") -> None:
-        """Note a change, if it is one. Unity's own bookkeeping is not worth telling."""
-        if not change.needed:
-            return
-        self.changes.append(change)
-        if change.kind is not Kind.RECORD:
-            usual = Action.REMOVED if not change.after else Action.UPDATED if change.before else Action.ADDED
-            self.tell(change.path, action or usual, detail)
-
-    def tell(self, path: str, action: Action, detail: str = "") -> None:
-        self.outcomes.append(Outcome(path, action, detail))
+class Wired:
+    project_file: Change
+    local_file: Change
+    project_entries: settings.Settings  # Unity's, in the file that a team may share.
 
 
 def plan_install(
@@ -81,12 +53,15 @@ def plan_install(
     wanted, written = _tailor(template, config), record.files if record else {}
     machine = replace(machine, root=str(target.root), shared=template.shared, source=chosen_source or machine.source)
 
+    wired = _plan_settings(target, template, record, machine, config)
+    project_file, local_file = wired.project_file, wired.local_file
+    hidden = [*wanted, SETTINGS] if wired.project_entries else list(wanted)
+
     plan = Plan()
-    backstop, *root_ignore = ignoring.plan_ignores(target, template.shared, wanted, written)
+    backstop, *root_ignore = ignoring.plan_ignores(target, template.shared, hidden, [*written, SETTINGS])
     plan.add(backstop)  # First, so that nothing private is ever visible to git.
     framework = Plan()
     now_written = _plan_framework(target, framework, machine, wanted, written, template.shared)
-    project_file, local_file, project_entries = _plan_settings(target, template, record, machine, config)
     for change in (backstop, project_file, local_file, *root_ignore):
         if change.needed and (not record or change is local_file):
             machine.originals.setdefault(change.path, change.before.to_json() if change.before else None)
@@ -98,6 +73,7 @@ def plan_install(
         plan.outcomes += framework.outcomes
         plan.add(project_file)
     plan.add(local_file)
+    plan.add(_user_hooks_id(target))
     plan.add(_bookkeeping(target, MACHINE, machine.to_blob()))
     if not machine_only:
         plan.changes += [change for change in framework.changes if change.path in last]
@@ -105,7 +81,7 @@ def plan_install(
             plan.add(change)
         if template.shared and template.source and is_local(template.source):
             template = replace(template, source=None)  # No machine's path reaches a shared file.
-        plan.add(_bookkeeping(target, RECORD, Record(template, now_written, project_entries).to_blob()))
+        plan.add(_bookkeeping(target, RECORD, Record(template, now_written, wired.project_entries).to_blob()))
     return plan
 
 
@@ -120,12 +96,15 @@ def strict_config(blob: Blob | None) -> Config:
 def settings_change(path: str, before: Blob | None, result: settings.Settings) -> Change:
     if result == settings.parse(before, path):
         return Change(path, before, before, Kind.SETTINGS)
-    mode = before.mode if before else OWNER_ONLY if path.endswith(LOCAL_SETTINGS) else PLAIN
-    return Change(path, before, Blob(files.dump_json(result), mode), Kind.SETTINGS)
+    new_mode = OWNER_ONLY if path.endswith(LOCAL_SETTINGS) else PLAIN
+    return Change(path, before, Blob(files.dump_json(result), before.mode if before else new_mode), Kind.SETTINGS)
 
 
 def _refuse_tracked(target: Target, shared: bool) -> None:
-    for name in (LOCAL_SETTINGS, MACHINE, *[RECORD] * (not shared)):
+    machines_own = [MACHINE, USER_HOOKS_ID]
+    if not shared:
+        machines_own.append(RECORD)
+    for name in machines_own:
         if name in target.tracked:
             raise UnityError(
                 f"git tracks .claude/{name}, which Unity would fill with what is true of this machine only.",
@@ -196,29 +175,40 @@ def _removals_that_can_wait(changes: list[Change]) -> set[str]:
 
 def _plan_settings(
     target: Target, template: Template, record: Record | None, machine: Machine, config: Config
-) -> tuple[Change, Change, settings.Settings]:
-    """The changes to both files, and Unity's entries in the shared one. Those in the local one go to `machine`."""
-    paths = (f".claude/{SETTINGS}", f".claude/{LOCAL_SETTINGS}")
-    blobs = [target.read(path) for path in paths]
-    tracked = not template.shared and SETTINGS in target.tracked
-    bases = (record.settings if record and not tracked else {}, machine.settings)
-    present = [
-        wiring.Merged.of(settings.parse(blob, path), base) for path, blob, base in zip(paths, blobs, bases, strict=True)
-    ]
-    local_only = not template.shared and bool(target.tracked)
-    project, local = wiring.wire(
-        template,
-        *present,
-        privacy=config.get("privacy"),
-        local_only=local_only,
-        hook_program=environment.program("unity-hook"),
-    )
-    machine.settings = settings.from_entries(local.owned)
-    return (
-        settings_change(paths[0], blobs[0], (present[0] if tracked else project).settings),
-        settings_change(paths[1], blobs[1], local.settings),
+) -> Wired:
+    """Unity's entries in the local file go to `machine`."""
+    project_path, local_path = f".claude/{SETTINGS}", f".claude/{LOCAL_SETTINGS}"
+    project_blob, local_blob = target.read(project_path), target.read(local_path)
+    out_of_reach = not template.shared and SETTINGS in target.tracked
+    recorded = record.settings if record and not out_of_reach else {}
+    present = wiring.Merged.of(settings.parse(project_blob, project_path), recorded)
+    local = wiring.Merged.of(settings.parse(local_blob, local_path), machine.settings)
+    privacy = config.get("privacy")
+
+    if LOCAL_SETTINGS in target.tracked:
+        project = wiring.wire_without_local(template, present, privacy=privacy)
+        if not local.has_wiring:  # Else it is the file that Unity wrote, committed since.
+            machine.settings = {}
+    else:
+        local_only = not template.shared and bool(target.tracked)
+        project, local = wiring.wire(template, present, local, privacy=privacy, local_only=local_only)
+        machine.settings = settings.from_entries(local.owned)
+    if out_of_reach:
+        project = wiring.Merged(present.settings, {})
+    return Wired(
+        settings_change(project_path, project_blob, project.settings),
+        settings_change(local_path, local_blob, local.settings),
         settings.from_entries(project.owned),
     )
+
+
+def _user_hooks_id(target: Target) -> Change:
+    before = target.read(path := f".claude/{USER_HOOKS_ID}")
+    if not wiring.needs_user_hooks(target):
+        return Change(path, before, None, Kind.RECORD)
+    if before and before.data.strip():
+        return Change(path, before, before, Kind.RECORD)
+    return Change(path, before, Blob(f"{os.urandom(16).hex()}\n".encode(), OWNER_ONLY), Kind.RECORD)
 
 
 def _bookkeeping(target: Target, name: str, after: Blob) -> Change:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -16,15 +15,20 @@ def merge(base: Blob | None, mine: Blob, fresh: Blob) -> Blob | None:
         data: bytes | None = mine.data
     elif base is None:
         data = None
+    elif same_text(mine, base):
+        data = fresh.data
     else:
-        data = fresh.data if same_text(mine, base) else _merge_lines(base, mine, fresh)
+        data = _merge_lines(base, mine, fresh)
     return None if data is None else Blob(data, _merge_mode(base, mine, fresh))
 
 
 def _merge_mode(base: Blob | None, mine: Blob, fresh: Blob) -> int:
     if base is None or base.mode & 0o100 == fresh.mode & 0o100:
         return mine.mode
-    return mine.mode | (mine.mode & 0o444) >> 2 if fresh.mode & 0o100 else mine.mode & ~0o111
+    if not fresh.mode & 0o100:
+        return mine.mode & ~0o111
+    runnable_by_readers = (mine.mode & 0o444) >> 2
+    return mine.mode | runnable_by_readers
 
 
 def _merge_lines(base: Blob, mine: Blob, fresh: Blob) -> bytes | None:
@@ -32,9 +36,7 @@ def _merge_lines(base: Blob, mine: Blob, fresh: Blob) -> bytes | None:
         versions = {"mine": mine, "base": base, "fresh": fresh}
         for name, blob in versions.items():
             Path(folder, name).write_bytes(blob.plain)
-        done = subprocess.run(
-            ["git", "merge-file", "-p", *versions], cwd=folder, env=git.environment(), capture_output=True
-        )
+        done = git.call(folder, "merge-file", "-p", *versions)
     if done.returncode:
         return None
     return done.stdout.replace(b"\n", b"\r\n") if b"\r\n" in fresh.data else done.stdout

@@ -15,6 +15,8 @@ from unity_installer.blobs import Blob
 HOOK_PROGRAM = "unity-hook"
 MAX_DEPTH = 64
 _NOUNS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+# A broken handler of one of these makes the client drop the whole file. Any other is merely skipped.
+_GATES = ("PreToolUse", "PermissionRequest")
 _HOOK_COMMAND = re.compile(r"(?:^|[/\\])unity-hook(?:\.exe)?['\"]?(?: +([\w-]+))?$")
 
 
@@ -38,7 +40,7 @@ def parse(blob: Blob | None, name: str) -> Settings:
     def expect(value: Any, kind: type, where: str) -> Any:
         if not isinstance(value, kind):
             raise UnityError(
-                f"{name}: {where} must be {_NOUNS[kind]}; Claude Code ignores the file otherwise.",
+                f"{name}: {where} must be {_NOUNS[kind]}, or Claude Code cannot use it.",
                 fix="Fix that value, then run the command again.",
             )
         return value
@@ -61,7 +63,8 @@ def parse(blob: Blob | None, name: str) -> Settings:
         for group in expect(groups, list, f"hooks.{event}"):
             handlers = expect(group, dict, f"each member of hooks.{event}").get("hooks")
             for handler in expect(handlers, list, f"hooks.{event}[].hooks"):
-                if expect(handler, dict, f"each handler of hooks.{event}").get("type") == "command":
+                kind = expect(handler, dict, f"each handler of hooks.{event}").get("type")
+                if kind == "command" and event in _GATES:
                     expect(handler.get("command"), str, f"the command of each handler of hooks.{event}")
     return settings
 

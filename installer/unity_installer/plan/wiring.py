@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from unity_core.client.folders import client_config_dir
+from unity_core.client import shell
+from unity_core.client.settings import user_path
 from unity_core.errors import UnityError
+from unity_core.system import platforms
 from unity_installer.blobs import read_blob
 from unity_installer.plan import settings
 from unity_installer.plan.settings import Entries, Key, Settings
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Template
+from unity_installer.target import Target
+from unity_installer.tool import environment
 
+USER_FLAG = "--user"
 PRIVACY = "unity/privacy.json"
 OLD_ATTRIBUTION = Key(("includeCoAuthoredBy",))
 
@@ -30,24 +34,72 @@ class Merged:
             owned = {key: value for key, value in entries.items() if settings.hook_name(value) is not None}
         return cls(present, owned)
 
+    @property
+    def has_wiring(self) -> bool:
+        return any(settings.hook_name(value) is not None for value in settings.entries(self.settings).values())
+
 
 def hooks_needed(template: Template) -> set[str]:
     values = (_of(template, SETTINGS) | _of(template, LOCAL_SETTINGS)).values()
     return {name for value in values if (name := settings.hook_name(value)) is not None}
 
 
+def needs_user_hooks(target: Target) -> bool:
+    """On Windows, the client does not read the local file from a subfolder or a worktree."""
+    return platforms.WINDOWS or LOCAL_SETTINGS in target.tracked
+
+
+def user_handlers(template: Template) -> Entries:
+    """They run in all of the user's projects, so a missing tool must not block anything."""
+    handlers = {}
+    for key, handler in _everything(template, privacy=False).items():
+        if key.is_hook and (name := settings.hook_name(handler)):
+            lenient = {field: value for field, value in handler.items() if field != "onFailure"}
+            handlers[key] = lenient | {"command": settings.HOOK_PROGRAM, "args": [name, USER_FLAG]}
+    return handlers
+
+
+def is_user_handler(value: object) -> bool:
+    return (settings.hook_name(value) or "").endswith(f" {USER_FLAG}")
+
+
+def wire_without_local(template: Template, project: Merged, *, privacy: bool) -> Merged:
+    """With the local file out of reach, the other takes all but Unity's hooks, which the user's settings get."""
+    if template.shared:
+        return _wire_project(template, project, _portable(_common(template, privacy)))
+    wanted = {
+        key: locate(value)
+        for key, value in _everything(template, privacy).items()
+        if not (key.is_hook and settings.hook_name(value))
+    }
+    return _wire_project(template, project, wanted)
+
+
+def not_applied(template: Template, present: list[Settings], *, privacy: bool) -> list[str]:
+    """In words, the template's settings that are in none of these files. Unity's hooks do not count."""
+    in_files = _user_settings()
+    for file in present:
+        in_files |= settings.entries(file)
+    private = _of(template, PRIVACY)
+    names = {
+        "statusLine": "the status line",
+        "permissions": "the permission rules",
+        "hooks": "the template's own hooks",
+    }
+    missing = [
+        "the privacy settings" if key in private else names.get(key.path[0], key.path[0])
+        for key, value in _yielding_to(in_files, _everything(template, privacy)).items()
+        if key not in in_files and not (key.is_hook and settings.hook_name(value))
+    ]
+    return list(dict.fromkeys(missing))
+
+
 def wire(
-    template: Template, project: Merged, local: Merged, *, privacy: bool, local_only: bool, hook_program: Path
+    template: Template, project: Merged, local: Merged, *, privacy: bool, local_only: bool
 ) -> tuple[Merged, Merged]:
     """The two settings files, brought from what they hold to what the template wants."""
-    common = _of(template, SETTINGS) | (_of(template, PRIVACY) if privacy else {})
-    users_own = _user_settings()
-
-    wanted = {} if local_only else {key: value for key, value in common.items() if settings.hook_name(value) is None}
-    if not template.shared:
-        wanted = _yielding_to(users_own, wanted)
-    wanted = _yielding_to({OLD_ATTRIBUTION: project.settings.get("includeCoAuthoredBy")}, wanted)
-    project = Merged(*settings.merge(project.settings, project.owned, wanted))
+    common, users_own = _common(template, privacy), _user_settings()
+    project = _wire_project(template, project, {} if local_only else _portable(common))
     in_project = settings.entries(project.settings)
 
     # The local file is the only one that a session in a subfolder or worktree reads, so it repeats the other.
@@ -60,8 +112,28 @@ def wire(
         for key in project.owned
         if key.item is None and key in users_own and in_project.get(key) == project.owned[key] != users_own[key]
     }
-    wanted = {key: _locate(value, hook_program) for key, value in wanted.items()}
+    wanted = {key: locate(value) for key, value in wanted.items()}
     return project, Merged(*settings.merge(local.settings, local.owned, wanted))
+
+
+def _wire_project(template: Template, project: Merged, wanted: Entries) -> Merged:
+    if not template.shared:
+        wanted = _yielding_to(_user_settings(), wanted)
+    wanted = _yielding_to({OLD_ATTRIBUTION: project.settings.get("includeCoAuthoredBy")}, wanted)
+    return Merged(*settings.merge(project.settings, project.owned, wanted))
+
+
+def _common(template: Template, privacy: bool) -> Entries:
+    return _of(template, SETTINGS) | (_of(template, PRIVACY) if privacy else {})
+
+
+def _everything(template: Template, privacy: bool) -> Entries:
+    return _common(template, privacy) | _of(template, LOCAL_SETTINGS)
+
+
+def _portable(entries: Entries) -> Entries:
+    """Without those that would name this machine's `unity-hook`."""
+    return {key: value for key, value in entries.items() if settings.hook_name(value) is None}
 
 
 def _of(template: Template, name: str) -> Entries:
@@ -69,7 +141,7 @@ def _of(template: Template, name: str) -> Entries:
 
 
 def _user_settings() -> Entries:
-    path = Path(client_config_dir(), SETTINGS)
+    path = Path(user_path())
     try:
         return settings.entries(settings.parse(read_blob(path), str(path)))
     except UnityError:
@@ -89,9 +161,10 @@ def _yielding_to(theirs: Entries, wanted: Entries) -> Entries:
     return {key: value for key, value in wanted.items() if not {key.path, key.path[:1]} & taken}
 
 
-def _locate(value: object, hook_program: Path) -> object:
+def locate(value: object) -> object:
+    """A handler or status line that runs `unity-hook`, with the program's absolute path."""
     name = settings.hook_name(value)
     if name is None or not isinstance(value, dict):
         return value
-    in_shell = f"{shlex.quote(hook_program.as_posix())} {name}"
-    return value | {"command": str(hook_program) if "args" in value else in_shell}
+    program = str(environment.program(settings.HOOK_PROGRAM))
+    return value | {"command": program if "args" in value else f"{shell.program_word(program)} {name}"}

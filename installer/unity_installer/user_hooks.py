@@ -1,0 +1,137 @@
+"""Unity's hooks in the user's own settings, for projects whose local settings cannot carry them everywhere.
+
+The entries follow from a list of the projects that need them, so they are not journalled: any run puts them right.
+"""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from unity_core import files, projects
+from unity_core.client.settings import user_path
+from unity_core.errors import UnityError
+from unity_core.project import Project
+from unity_core.system import folders, locks
+from unity_installer.apply.changes import Change, Kind, check_writable, write
+from unity_installer.blobs import OWNER_ONLY, Blob, read_blob
+from unity_installer.plan import settings, wiring
+from unity_installer.plan.outcomes import Plan
+from unity_installer.plan.settings import Entries, Settings
+from unity_installer.record import FORMAT, Template, load_record, load_versioned
+from unity_installer.target import Target
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    settings: Settings  # The handlers that its template asks for.
+
+
+Members = dict[str, Member]  # By the project's root.
+
+
+def preview(target: Target, template: Template | None) -> Plan:
+    """What `follow` will do once the project needs the hooks of this template, or none. Raises if it could not."""
+    own_id = projects.user_hooks_id(target.project)
+    plan = _plan(_with_project(_load(), target, own_id or "new", template, own_id))
+    check_writable(target, plan.changes)
+    return plan
+
+
+def follow(target: Target, former_id: str = "") -> Plan:
+    """Bring the entries in line with the project as it is now. `former_id` is the one that it had before the run."""
+    own_id = projects.user_hooks_id(target.project)
+    if not own_id and not os.path.exists(projects.user_hooks_file()):
+        return Plan()
+    record = load_record(target.claude) if own_id else None
+    with _lock():
+        members = _with_project(_load(), target, own_id, record.template if record else None, former_id or own_id)
+        return _carry_out(_plan(members))
+
+
+def forget(roots: list[str] | None = None) -> Plan:
+    """Stop serving these projects, or all."""
+    with _lock():
+        kept = {root: member for root, member in _load().items() if roots is not None and root not in roots}
+        return _carry_out(_plan(kept))
+
+
+def missing_roots() -> list[str]:
+    """These keep the entries alive, since a project that seems deleted may only have been moved."""
+    return [root for root in _load() if not os.path.isdir(root)]
+
+
+def _lock() -> locks.Lock:
+    return locks.exclusive(folders.state("locks", "user-hooks.lock"))
+
+
+def _load() -> Members:
+    listed = load_versioned(
+        Path(projects.user_hooks_file()),
+        lambda stored: {root: Member(**member) for root, member in stored["projects"].items()},
+        remedy="Delete it, then run:  unity update --all",
+    )
+    return listed or {}
+
+
+def _with_project(members: Members, target: Target, own_id: str, template: Template | None, former_id: str) -> Members:
+    def still_needs_them(root: str, member: Member) -> bool:
+        if os.path.isdir(root):
+            return projects.user_hooks_id(Project(root)) == member.id
+        return member.id != former_id  # Or else it is this very project, before a move.
+
+    own_root = str(target.root)
+    others = {root: member for root, member in members.items() if root != own_root and still_needs_them(root, member)}
+    if template is None:
+        return others
+    return others | {own_root: Member(own_id, settings.from_entries(wiring.user_handlers(template)))}
+
+
+def _plan(members: Members) -> Plan:
+    plan, listed = Plan(), _load()
+    if not members and not listed:
+        return plan
+    stored = {"format": FORMAT, "projects": {root: vars(members[root]) for root in sorted(members)}}
+    before = read_blob(Path(path := projects.user_hooks_file()))
+    after = replace(before or Blob(b"", OWNER_ONLY), data=files.dump_json(stored)) if members else None
+    # The list last: it is the base of the next merge, and without it no run would look at the settings.
+    plan.add(
+        _settings_change(_handlers(listed), _handlers(members)),
+        detail="Unity's hooks, which act only in projects that need them there" if members else "Unity's hooks are out",
+    )
+    plan.add(Change(path, before, after, Kind.RECORD))
+    return plan
+
+
+def _handlers(members: Members) -> Entries:
+    merged: Entries = {}
+    for root in sorted(members):
+        merged |= settings.entries(members[root].settings)
+    return {key: wiring.locate(handler) for key, handler in merged.items()}
+
+
+def _settings_change(base: Entries, wanted: Entries) -> Change:
+    before = read_blob(Path(path := user_path()))
+    try:
+        present = settings.parse(before, path)
+    except UnityError:
+        if base == wanted:
+            return Change(path, before, before, Kind.SETTINGS)  # `doctor` and the run's warnings name the damage.
+        raise
+    unlisted = {key: value for key, value in settings.entries(present).items() if wiring.is_user_handler(value)}
+    merged, _ = settings.merge(present, unlisted | base, wanted)
+    if merged == present:
+        after = before
+    elif merged or os.path.islink(path):
+        after = replace(before or Blob(b"", OWNER_ONLY), data=files.dump_json(merged))
+    else:
+        after = None
+    return Change(path, before, after, Kind.SETTINGS)
+
+
+def _carry_out(plan: Plan) -> Plan:
+    for change in plan.changes:
+        write(Target(Path(change.path).parent), change)
+    return plan
