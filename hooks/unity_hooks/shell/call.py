@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.shell import paths
+from unity_hooks.shell.disk import MAX_READ
 from unity_hooks.shell.machine import HERE, Machine
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.stream import Stream
@@ -57,6 +58,6 @@ class Call:
         resolved = self.resolve(path)
         return None if resolved.startswith(UNKNOWN) else resolved
 
-    def read(self, path: str) -> str:
-        """A file's text, or the input for `-`. UNKNOWN if it is missing or large."""
-        return self.read_input() if path in ("-", "/dev/stdin") else self.machine.disk.read(self.resolve(path))
+    def read(self, path: str, limit: int = MAX_READ) -> str:
+        """A file's text, or the input for `-`. UNKNOWN if it is missing, or has more than `limit` bytes."""
+        return self.read_input() if path in ("-", "/dev/stdin") else self.machine.disk.read(self.resolve(path), limit)

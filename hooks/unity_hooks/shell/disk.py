@@ -10,6 +10,8 @@ from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from unity_hooks.shell.stream import Stream
 
 MAX_LINKS = 40
@@ -24,6 +26,8 @@ class Disk:
         self.links: dict[str, str] = {}
         self.folders: set[str] = set()
         self.removed: set[str] = set()
+        self._moved_to: set[str] = set()
+        self._above_moved: set[str] = set()
         self._real_links: dict[str, str | None] = {}
 
     def resolve(self, path: str, cwd: str | None, *, follow: bool = True) -> str:
@@ -92,13 +96,48 @@ class Disk:
         except (OSError, ValueError):
             return []
 
-    def read(self, path: str) -> str:
+    def read(self, path: str, limit: int = MAX_READ) -> str:
         if path in self.files:
             return self.files[path].text()
         if path == "/dev/null":
             return ""
-        small = self.is_file(path) and 0 < os.path.getsize(path) <= MAX_READ
-        return read_text(path, MAX_READ) if small else UNKNOWN
+        return _real_text(path, limit) if self.is_file(path) else UNKNOWN
+
+    def reader(self, path: str, missing: str = UNKNOWN) -> Callable[[], str]:
+        """Gives, when called later, the text that the file has at this point of the command."""
+        if path in self.files:
+            return self.files[path].text
+        if path == "/dev/null":
+            return lambda: ""
+        if self.is_file(path):
+            return lambda: _real_text(path, MAX_READ)
+        return lambda: missing
+
+    def is_real_file(self, path: str) -> bool:
+        """Whether it is there before the command runs."""
+        return self._is_real(path) and os.path.isfile(path)
+
+    def is_real_folder(self, path: str) -> bool:
+        return self._is_real(path) and os.path.isdir(path)
+
+    def new_name(self, source: str, target: str, cwd: str | None) -> str:
+        """Where a move to `target` leads. If only the letter case changes, that is kept."""
+        resolved = self.resolve(target, cwd)
+        return paths.join(paths.parent(source), paths.name_of(target)) if resolved == source else resolved
+
+    def was_made(self, path: str) -> bool:
+        """Whether the command itself made the path, and all that is in it."""
+        if not (self.files or self.folders or self.links) or not self._is_real(path) or UNKNOWN in path:
+            return False
+        lineage = paths.lineage(path)
+        if path in self._above_moved or not self._moved_to.isdisjoint(lineage):
+            return False
+        made = (place for place in lineage if place in self.files or place in self.folders or place in self.links)
+        return any(not os.path.lexists(place) for place in made)
+
+    def moved_to(self, path: str) -> None:
+        self._moved_to.add(path)
+        self._above_moved.update(paths.lineage(path))
 
     def make_folder(self, path: str) -> None:
         while UNKNOWN not in path and path not in self.folders:
@@ -111,3 +150,10 @@ class Disk:
         self.folders.discard(path)
         self.files.pop(path, None)
         self.links.pop(path, None)
+
+
+def _real_text(path: str, limit: int) -> str:
+    try:
+        return read_text(path, limit) if 0 < os.path.getsize(path) <= limit else UNKNOWN
+    except OSError:
+        return UNKNOWN

@@ -181,6 +181,10 @@ class Discard(GitEffect):
         self.saved: list[Work] = []  # Committed or stashed just before.
 
 
+class WorktreeRemoval(GitEffect):
+    """The worktree at `folder` goes, with its ignored files. If work goes too, a `Discard` precedes this."""
+
+
 class TreeUpdate(GitEffect):
     """Git writes a revision's files into the checkout, over any ignored file of the same name.
 
@@ -239,6 +243,15 @@ class Push(GitEffect):
     def __init__(self, remote: str, sources: list[str]) -> None:
         self.remote = remote
         self.sources = sources
+        self.targets: list[PushedRef] = []  # Those that the command names.
+
+
+class PushedRef:
+    """`branch` is its name on the remote. A tag's starts with `tags/`, if the command says that it is one."""
+
+    def __init__(self, source: str, branch: str) -> None:
+        self.source = source
+        self.branch = branch
 
 
 class BranchLoss(GitEffect):

@@ -91,10 +91,16 @@ class Budget:
         self.steps += steps
         if self.steps > MAX_STEPS:
             raise Unreadable(f"following it takes more than {MAX_STEPS:,} steps")
+        self.check_time()
+
+    def check_time(self) -> None:
         if time.monotonic() > self.deadline:
             out_of_time()
 
     def spend_text(self, length: int) -> None:
+        self.check_size(length)
+        self.spend(length // CHARACTERS_PER_STEP)
+
+    def check_size(self, length: int) -> None:
         if length > MAX_CHARACTERS:
             raise Unreadable(f"it is, or expands to, more than {MAX_CHARACTERS:,} characters")
-        self.spend(length // CHARACTERS_PER_STEP)

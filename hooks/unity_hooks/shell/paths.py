@@ -64,6 +64,14 @@ def parent(path: str) -> str:
     return folder if "/" in folder else f"{folder}/"
 
 
+def lineage(path: str) -> list[str]:
+    """The path, and each folder above it."""
+    found = [path]
+    while (above := parent(found[-1])) != found[-1]:
+        found.append(above)
+    return found
+
+
 def name_of(path: str) -> str:
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from unity_hooks.shell import programs
-from unity_hooks.shell.call import Call
-from unity_hooks.shell.effects import DiskErasure, Effect, FileChange, Hazard, Privilege
+from unity_hooks.shell import models
+from unity_hooks.shell.call import KNOWN, OPAQUE, READS, Call
+from unity_hooks.shell.effects import Creation, DiskErasure, Effect, FileChange, FileRead, Hazard, Privilege
 from unity_hooks.shell.marks import UNKNOWN, Swept
 from unity_hooks.shell.stream import Stream
 from unity_hooks.shell.trace import Trace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # Each has `run_script(call, script, args)`.
 INTERPRETERS = {
@@ -32,6 +36,7 @@ class Process(Call):
         """A call that this one makes. Adjust it, then `start` it."""
         child = Process(self.trace, argv, folder, self.env, self.input, self.output)
         child.parent, child.unset, child.selective = self, self.unset, self.selective
+        child.script = self.script
         self.delegated = True
         return child
 
@@ -48,11 +53,13 @@ class Process(Call):
         trace.calls.append(self)
         with trace.budget.nesting:
             if trace.disk.files and self.resolve(self.executable) in trace.disk.files:
-                programs.load("shells.written_script")(self)
-            elif model := programs.model_of(self.name):
-                programs.load(model)(self)
+                models.load("shells.written_script")(self)
+            elif model := models.model_of(self.name):
+                models.load(model)(self)
         if not self.delegated:
-            self.output.add(lambda: programs.output_of(self))
+            if self.footprint == READS and not models.is_harmless(self.name):
+                self.may_change_anything()
+            self.output.add(lambda: models.output_of(self))
 
     def run_script(self, script: str, language: str = "bash", args: list[str] | None = None) -> None:
         """Follow a script in a new process. `args` starts with the script's own name."""
@@ -66,6 +73,16 @@ class Process(Call):
         self.trace.budget.spend()
         effect.call = self
         self.trace.effects.append(effect)
+        if self.footprint == READS:
+            self.footprint = KNOWN
+
+    def may_change_anything(self) -> None:
+        self.footprint = OPAQUE
+
+    def pass_on_file(self, path: str, output: Stream, *, complete: bool) -> None:
+        read = FileRead(self.resolve(path), output, complete=complete)
+        read.call = self
+        self.trace.reads.append(read)
 
     def hazard(self, rule: str, target: str = "") -> None:
         self.record(Hazard(rule, target or " ".join(self.argv)))
@@ -74,6 +91,7 @@ class Process(Call):
 
     def change(self, kind: str, path: str, *, recursive: bool = False, follow: bool = True) -> FileChange:
         change = FileChange(kind, self.resolve(path, follow=follow), recursive=recursive, swept=isinstance(path, Swept))
+        change.made_here = self.trace.disk.was_made(change.path)
         self.record(change)
         return change
 
@@ -81,13 +99,31 @@ class Process(Call):
         if path:
             self.trace.disk.remove(self.change("delete", path, recursive=recursive, follow=follow).path)
 
-    def write(self, path: str, content: Stream | None = None, kind: str = "overwrite") -> None:
+    def write(self, path: str, content: Stream | None = None, kind: str = "overwrite") -> FileChange | None:
         if path in ("", "/dev/null"):
-            return
+            return None
         change = self.change(kind, path)
         change.content = content
-        files, budget = self.trace.disk.files, self.trace.budget
-        if kind == "append" and change.path in files:
-            files[change.path].add(content.text if content else UNKNOWN)
+        disk, text = self.trace.disk, content.text if content else UNKNOWN
+        if kind == "append" and change.path in disk.files:
+            disk.files[change.path].add(text)
+        elif kind == "append":
+            disk.files[change.path] = Stream(self.trace.budget, disk.reader(change.path, missing=""), text)
         elif kind != "edit":
-            files[change.path] = Stream(budget, content.text if content else UNKNOWN)
+            disk.files[change.path] = Stream(self.trace.budget, text)
+        return change
+
+    def edit(self, path: str, editor: Callable[[str], str | None]) -> None:
+        """`editor` gives the file's new text from its old one, if it can."""
+        if change := self.write(path, kind="edit"):
+            change.editor = editor
+            before = self.trace.disk.reader(change.path)
+            self.trace.disk.files[change.path] = Stream(self.trace.budget, lambda: editor(before()) or UNKNOWN)
+
+    def create(self, path: str, *, is_folder: bool) -> None:
+        disk, resolved = self.trace.disk, self.resolve(path)
+        self.record(Creation(resolved, is_folder=is_folder))
+        if is_folder:
+            disk.make_folder(resolved)
+        elif not disk.exists(resolved):
+            disk.files[resolved] = Stream(self.trace.budget, UNKNOWN)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_hooks.shell import paths, programs
+from unity_hooks.shell import models, paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, SUCCEEDED, UNLIKELY, State
 from unity_hooks.shell.marks import SOME, UNKNOWN
@@ -120,7 +120,7 @@ def getopts(shell: Shell, call: Process, state: State) -> list[State]:
 
 def printf(shell: Shell, call: Process, state: State) -> list[State]:
     if call.args[:1] == ["-v"] and len(call.args) > 2:
-        state = state.assign(call.args[1], (programs.output_of(call.child(["printf", *call.args[2:]], call.cwd)),))
+        state = state.assign(call.args[1], (models.output_of(call.child(["printf", *call.args[2:]], call.cwd)),))
     else:
         call.start()
     return [state.but(status=LIKELY)]
@@ -155,6 +155,8 @@ def source(shell: Shell, call: Process, state: State) -> list[State]:
 
 def _in_this_shell(shell: Shell, call: Process, script: str, state: State) -> list[State]:
     if script.strip() == UNKNOWN:
+        call.may_change_anything()
+        call.trace.calls.append(call)
         # From here on, a variable that looks unset may have any value.
         return [state.but(options=state.options | {"sourced"}, status=EITHER)]
     with call.trace.budget.nesting:

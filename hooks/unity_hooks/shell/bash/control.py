@@ -39,7 +39,7 @@ def _if(shell: Shell, node: syntax.If, state: State) -> list[State]:
     ends: list[State] = []
     states = [state]
     for condition, body in node.branches:
-        tested = shell.redirected(condition, states, shell.stdin, Stream(shell.trace.budget))
+        tested = shell.redirected(condition, states, shell.stdin, shell.aside())
         ends += [state for state in tested if state.leaving]
         ends += shell.alternative(body, branch(tested, True), printed_before)
         states = branch(tested, False)

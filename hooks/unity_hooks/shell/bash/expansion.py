@@ -31,6 +31,7 @@ class Expansion:
         self.state = state
         self.stdin = stdin
         self.unset: list[str] = []
+        self.substituted: list[Stream] = []
 
     def missing(self, name: str, *, required: bool) -> str:
         """What a variable with no value gives."""
@@ -141,6 +142,7 @@ class Expansion:
         output = Stream(self.trace.budget)
         self.shell.subshell(part.body, self.state, self.stdin if part.kind != ">" else None, output)
         if part.kind == "$":
+            self.substituted.append(output)
             return output.text().rstrip("\n")
         name = f"/dev/fd/{len(self.trace.disk.files) + 63}"
         self.trace.disk.files[name] = output

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_hooks.shell import programs
+from unity_hooks.shell import models
 from unity_hooks.shell.bash import syntax
 from unity_hooks.shell.bash.expansion import Expansion
 from unity_hooks.shell.bash.parser import parse
@@ -69,7 +69,13 @@ class Shell:
     def alternative(self, body: syntax.Node, states: list[State], printed_before: int) -> list[State]:
         """Follow a second choice. If the first has printed something, that stands as the output."""
         printed = len(self.output.pieces) > printed_before
-        return self.redirected(body, states, self.stdin, Stream(self.trace.budget) if printed else self.output)
+        return self.redirected(body, states, self.stdin, self.aside() if printed else self.output)
+
+    def aside(self) -> Stream:
+        """For output that may be shown, but that is not taken as the script's own."""
+        stream = Stream(self.trace.budget)
+        stream.passed_to = self.output
+        return stream
 
     def round(self, body: syntax.Node, states: list[State]) -> list[State]:
         outer, self.looping = self.looping, True
@@ -151,6 +157,7 @@ class Shell:
     def _call(self, argv: list[str], state: State) -> Process:
         call = Process(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
         call.parent, call.selective = self.process, self.looping and state.chosen
+        call.script = self.process.script
         return call
 
     def _simple(self, command: syntax.Simple, state: State) -> list[State]:
@@ -173,6 +180,9 @@ class Shell:
             if call.input is not self.stdin:
                 call.output.add(call.read_input)  # $(< file)
             return [expansion.state.but(status=EITHER)]
+        if argv[0] in ("echo", "printf"):
+            for stream in expansion.substituted:
+                stream.passed_to = call.output
         if argv[0] in self.functions:
             return self._function(call, expansion.state)
         if argv[0] in BUILTINS:
@@ -199,7 +209,7 @@ class Shell:
 
     def _uses_arguments(self, word: str) -> bool:
         may_be_written = bool(self.trace.disk.files) and "/" in word
-        return may_be_written or word in self.functions or word in BUILTINS or programs.is_modelled(program_name(word))
+        return may_be_written or word in self.functions or word in BUILTINS or models.is_modelled(program_name(word))
 
     def _redirect(self, call: Process, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
         budget = self.trace.budget
@@ -213,6 +223,7 @@ class Shell:
             if operator.endswith("&") and (target.isdigit() or target == "-"):
                 if operator == ">&" and redirect.descriptor in ("", "1"):
                     call.output = Stream(budget)
+                    call.output.is_shown = target == "2"
             elif operator == "<":
                 if redirect.descriptor in ("", "0"):
                     call.input = _file_stream(call, target)
@@ -238,5 +249,6 @@ class Shell:
 
 
 def _file_stream(call: Process, path: str) -> Stream:
-    disk, resolved = call.trace.disk, call.resolve(path)
-    return Stream(call.trace.budget, lambda: disk.read(resolved))
+    stream = Stream(call.trace.budget, call.trace.disk.reader(call.resolve(path)))
+    call.pass_on_file(path, stream, complete=True)
+    return stream

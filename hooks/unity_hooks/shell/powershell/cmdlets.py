@@ -156,9 +156,11 @@ def new_item(use: Invocation) -> Values:
             if kind in ("symboliclink", "junction"):
                 call.run(["ln", "-s", *use.get("target", "value"), path])
             elif kind.startswith(("d", "m")):
-                use.trace.disk.make_folder(call.resolve(path))
+                call.create(path, is_folder=True)
             elif use.has("force"):
                 call.write(path)
+            else:
+                call.create(path, is_folder=False)
     return places
 
 
@@ -176,6 +178,10 @@ def write_content(use: Invocation) -> None:
 
 def get_content(use: Invocation) -> Values:
     written = use.paths()
+    for call in use.calls() if use.session.is_shown else []:
+        complete = use.session.only_shown and not use.has("totalcount", "head", "tail", "first", "last")
+        for path in _items(use, call, written):
+            call.pass_on_file(path, call.output, complete=complete)
     return [line for path in written for line in use.calls()[0].read(path).splitlines()]
 
 

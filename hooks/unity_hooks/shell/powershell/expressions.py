@@ -204,7 +204,7 @@ def compare(left: Values, operator: str, right: Values) -> bool | None:
     kind = _NEGATED.get(operator, operator)
     pairs = [(text, wanted) for text in left for wanted in right]
     if kind == "-match":
-        from unity_hooks.shell.regex import finds
+        from unity_hooks.shell.posix_patterns import finds
 
         # One that cannot be tried is taken to pick out a few odd names. Either slash may be meant in a path.
         texts = [(spelling, wanted) for text, wanted in pairs for spelling in (text, text.replace("/", "\\"))]

@@ -17,6 +17,7 @@ from unity_hooks.shell.stream import Stream
 
 _BRANCHING = ("if", "elseif", "else", "switch", "while", "for", "do", "try", "catch", "finally", "trap")
 _CLAUSES = ("until", "-regex", "-wildcard")
+_PRINTING = ("select", "sls", "where", "sort", "format", "out-string", "out-host", "write", "convert", "more")
 _SECTIONS = ("begin", "process", "end")
 
 
@@ -35,6 +36,7 @@ class Runspace(Expressions):
         self.stops_on_error = False  # Whether the next command runs only if this one succeeds.
         self.top_level = self.trace.budget.nesting.depth + 1
         self.only_shown = False  # Nothing reads the output of the command being followed.
+        self.is_shown = False  # Some of it may get to the end of the pipeline.
         self.conditions = 0
         self.looping = {"psitem"}  # The names of loop variables.
         self.tested: set[str] = set()  # Paths that Test-Path was asked about.
@@ -73,8 +75,10 @@ class Runspace(Expressions):
             self.stops_on_error = link == "&&" or "stop" in map(str.lower, self.variable("ErrorActionPreference"))
             piped: Values | None = None
             stages = split(pipeline, "operator", "|")
+            at_top = self.trace.budget.nesting.depth == self.top_level
+            ends_shown = at_top and _is_shown(stages[-1], alone=len(stages) == 1)
             for stage in stages:
-                self.only_shown = stage is stages[-1] and self.trace.budget.nesting.depth == self.top_level
+                self.only_shown, self.is_shown = at_top and stage is stages[-1], ends_shown
                 piped = self._stage(stage, piped)
             output += piped or []
         return output
@@ -192,3 +196,10 @@ class Runspace(Expressions):
             call.output = output
             call.start()
         return [UNKNOWN] if self.only_shown else output.text().splitlines()
+
+
+def _is_shown(stage: Statement, *, alone: bool) -> bool:
+    """Whether the last stage of a pipeline prints what reaches it."""
+    if any(token.means("operator", ">", ">>") for token in stage):
+        return False
+    return alone or any(token.text.lower().startswith(_PRINTING) for token in stage[:1])

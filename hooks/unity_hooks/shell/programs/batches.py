@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from unity_hooks.shell import paths, programs
+from unity_hooks.shell import models, paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.call import program_name
 from unity_hooks.shell.marks import UNKNOWN
@@ -19,7 +19,7 @@ def xargs(call: Process) -> None:
     command = arguments.operands or ["echo"]
     placeholder = arguments.value("-I", "-J") or ("{}" if arguments.has("-i", "--replace") else "")
     name = program_name(command[0])
-    if not programs.is_modelled(name) or name in ("grep", "wc", "cat"):
+    if not models.is_modelled(name) or name in ("grep", "wc", "cat"):
         return _run(call, [*command, UNKNOWN])
     text = call.read(arguments.value("-a", "--arg-file") or "-")
     delimiter = arguments.value("-d", "--delimiter")

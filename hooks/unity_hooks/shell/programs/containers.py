@@ -23,6 +23,7 @@ def run(call: Process) -> None:
     if call.args[:1] != ["run"]:
         return
     arguments = Arguments(call.args[1:], _OPTIONS, in_order=True)
+    call.may_change_anything()
     mounts = {}
     for volume in arguments.values("-v", "--volume"):
         source, _, target = volume.removesuffix(":rw").rpartition(":")

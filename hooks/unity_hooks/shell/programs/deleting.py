@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.marks import SOME, UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.shell.process import Process
+from unity_hooks.shell.process import Process
 
 
 def rm(call: Process) -> None:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.shell.marks import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.shell.process import Process
+from unity_hooks.shell.process import Process
 
 # These write only when given one of the words.
 _WRITES_WITH = {

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 
-from unity_hooks.shell import paths, regex
+from unity_hooks.shell import paths, posix_patterns
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
+from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.printing import lines, unescape
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.shell.process import Process
+from unity_hooks.shell.programs.reading import GREP_OPTIONS
 
 
-def _input(call: Process, files: list[str]) -> str:
+def joined_input(call: Process, files: list[str]) -> str:
     texts = []
     for path in files or ["-"]:
         texts.append(call.read(path))
@@ -23,12 +21,12 @@ def _input(call: Process, files: list[str]) -> str:
 
 
 def cat(call: Process) -> str:
-    return _input(call, Arguments(call.args).operands if call.name == "cat" else [])
+    return joined_input(call, Arguments(call.args).operands if call.name == "cat" else [])
 
 
 def some_lines(call: Process) -> str:
     arguments = Arguments(call.args, "-n -c -k -t -o")
-    text = _input(call, [operand for operand in arguments.operands if not operand.startswith("+")])
+    text = joined_input(call, [operand for operand in arguments.operands if not operand.startswith("+")])
     found = text.splitlines()
     # The order of a listing is not modelled.
     return lines(_some_of(found)) if call.name in ("head", "tail") and len(found) > 1 else text
@@ -40,7 +38,7 @@ def _some_of(found: list[str]) -> list[str]:
 
 
 def grep(call: Process) -> str | None:
-    arguments = Arguments(call.args, "-e -f -m -A -B -C -g -t --include --exclude --exclude-dir --glob --type")
+    arguments = Arguments(call.args, GREP_OPTIONS)
     patterns = arguments.values("-e") or arguments.operands[:1]
     files = arguments.operands[not arguments.has("-e") :]
     if arguments.has("-l", "-L", "--files-with-matches", "--files"):
@@ -51,13 +49,13 @@ def grep(call: Process) -> str | None:
     if arguments.has("-F"):
         patterns = [re.escape(pattern) for pattern in patterns]
     elif call.name == "grep" and not arguments.has("-E", "-P"):
-        patterns = [regex.from_basic(pattern) for pattern in patterns]
+        patterns = [posix_patterns.translated(pattern, extended=False) for pattern in patterns]
     shape = "^(?:{})$" if arguments.has("-x") else r"\b(?:{})\b" if arguments.has("-w") else "{}"
     inverted, fold_case = arguments.has("-v"), arguments.has("-i")
     passed = []
-    for line in _input(call, files).splitlines():
+    for line in joined_input(call, files).splitlines():
         call.trace.budget.spend(len(patterns) // 4)
-        found = {regex.finds(shape.format(pattern), line, fold_case=fold_case) for pattern in patterns}
+        found = {posix_patterns.finds(shape.format(pattern), line, fold_case=fold_case) for pattern in patterns}
         if True not in found and None in found:
             passed += [line] if inverted or not is_known(line) else _some_of([line])
         elif (True in found) != inverted:
@@ -87,27 +85,11 @@ def decode_base64(text: str, encoding: str = "utf-8") -> str:
 
 def base64(call: Process) -> str | None:
     arguments = Arguments(call.args)
-    return decode_base64(_input(call, arguments.operands)) if arguments.has("-d", "-D", "--decode") else None
+    return decode_base64(joined_input(call, arguments.operands)) if arguments.has("-d", "-D", "--decode") else None
 
 
 def rev(call: Process) -> str:
-    return lines(line[::-1] for line in _input(call, call.args).splitlines())
-
-
-def sed(call: Process) -> str | None:
-    """One substitution of plain text, or at either end of the line."""
-    arguments = Arguments(call.args)
-    script, *files = arguments.operands or [""]
-    parts = script.split(script[1]) if script.startswith("s") and len(script) > 1 else []
-    if len(parts) != 4 or arguments.has("-n", "-i") or "\\" in parts[2]:
-        return None
-    _, old, new, flags = parts
-    if old != ".*" and not re.fullmatch(r"\^?[\w/ :=@.-]*\$?", old):
-        return None
-    count = 0 if "g" in flags and old != ".*" else 1
-    text = _input(call, files)
-    call.trace.budget.spend_text(len(text) * len(new) // max(len(old), 16))
-    return lines(re.sub(old, new.replace("&", r"\g<0>"), line, count=count) for line in text.splitlines())
+    return lines(line[::-1] for line in joined_input(call, call.args).splitlines())
 
 
 def column(call: Process) -> str | None:
@@ -115,7 +97,9 @@ def column(call: Process) -> str | None:
     arguments = Arguments(call.args, "-F -c -d -f -v")
     files = arguments.operands
     if start := re.fullmatch(r"([1-9]\d?)-", arguments.value("-c") or ""):
-        return lines(line[int(start[1]) - 1 :] if is_known(line) else line for line in _input(call, files).splitlines())
+        return lines(
+            line[int(start[1]) - 1 :] if is_known(line) else line for line in joined_input(call, files).splitlines()
+        )
     script = f"{{print ${arguments.value('-f')}}}" if call.name == "cut" else "".join(files[:1])
     piece = r'\$(?:\d{1,3}|NF)|"[^"]*+"|,'
     printed = re.fullmatch(rf"\s*\{{\s*print((?>(?: *(?:{piece}))+))[;\s]*\}}\s*", script)
@@ -130,12 +114,11 @@ def column(call: Process) -> str | None:
         index = -1 if piece == "$NF" else int(piece[1:]) - 1
         return line if piece == "$0" or not is_known(line) else "".join(line.split(separator)[index:][:1])
 
-    text = _input(call, files[call.name == "awk" :])
+    text = joined_input(call, files[call.name == "awk" :])
     call.trace.budget.spend_text(len(text) * len(pieces))
     return lines("".join(value(piece, line) for piece in pieces) for line in text.splitlines())
 
 
-def awk_effects(call: Process) -> None:
-    for script in call.args:
-        for command, more in re.findall(r'\bsystem\( *"((?>(?:[^"\\]|\\.)*))" *(\)?)', script):
-            call.run(["sh", "-c", unescape(command) + ("" if more else UNKNOWN)])
+def run_awk_commands(call: Process, script: str) -> None:
+    for command, more in re.findall(r'\bsystem\( *"((?>(?:[^"\\]|\\.)*))" *(\)?)', script):
+        call.run(["sh", "-c", unescape(command) + ("" if more else UNKNOWN)])

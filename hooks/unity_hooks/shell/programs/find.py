@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from unity_hooks.shell import paths, programs, regex
+from unity_hooks.shell import models, paths, posix_patterns
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.call import program_name
 from unity_hooks.shell.globbing import matches
@@ -115,8 +115,10 @@ def _tested(test: str, value: str, entry: Entry) -> bool | None:
         text = entry.name if test.endswith("name") and "whole" not in test else entry.path
         return matches(text.casefold(), value.casefold()) if test.startswith("-i") else matches(text, value)
     if test in ("-regex", "-iregex"):
-        whole = regex.from_basic(value) if "\\(" in value else value
-        return bool(regex.finds(f"^(?:{whole})$", entry.path.replace(SOME, "\x01"), fold_case=test == "-iregex"))
+        whole = posix_patterns.translated(value, extended=False) if "\\(" in value else value
+        return bool(
+            posix_patterns.finds(f"^(?:{whole})$", entry.path.replace(SOME, "\x01"), fold_case=test == "-iregex")
+        )
     if test in ("-type", "-xtype"):
         return entry.kind in value.split(",") and (test, value) != ("-xtype", "l")
     if test in ("-empty", "-size", "-lname", "-samefile", "-inum", "-false", "-executable", "-perm"):
@@ -137,7 +139,7 @@ def find(call: Process) -> None:
             for path in query.reaching(action):
                 call.delete(path)
         elif name in _RUNNING and command:
-            modelled = programs.model_of(program_name(command[0])) or command[0] in ("dirname", "realpath", "echo")
+            modelled = models.model_of(program_name(command[0])) or command[0] in ("dirname", "realpath", "echo")
             _run_each(call, command, query.reaching(action) if modelled else [UNKNOWN], in_its_folder="dir" in name)
 
 
@@ -184,7 +186,9 @@ def _fd_search(call: Process) -> list[str]:
     def selects(entry: Entry) -> bool:
         hidden = "/." in entry.path[len(entry.path.split("/")[0]) :] and not arguments.has("-H", "-u", "--hidden")
         named = (
-            matches(entry.name, pattern) if arguments.has("-g", "--glob") else bool(regex.finds(pattern, entry.name))
+            matches(entry.name, pattern)
+            if arguments.has("-g", "--glob")
+            else bool(posix_patterns.finds(pattern, entry.name))
         )
         return (
             bool(entry.depth)

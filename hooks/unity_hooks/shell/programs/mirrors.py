@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.effects import FolderCopy
 from unity_hooks.shell.globbing import matches
-from unity_hooks.shell.marks import SOME
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.shell.process import Process
+from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.process import Process
 
 _RSYNC_OPTIONS = (
     "-e -f -T --rsh --filter --exclude --include --exclude-from --include-from --files-from --link-dest --backup-dir"
@@ -45,6 +43,7 @@ def rsync(call: Process) -> None:
         for source in sources:
             if not _is_remote(source):
                 call.change("move", source, recursive=True).destination = call.resolve(target)
+                call.trace.disk.moved_to(call.resolve(target))
     if any(name.startswith("--del") and name != "--delay-updates" for name, _ in arguments.options):
         excluded = [] if arguments.has("--delete-excluded") else arguments.values("--exclude")
         # With a final slash, a source means its contents.
@@ -54,9 +53,28 @@ def rsync(call: Process) -> None:
             if source not in contents and (_is_remote(source) or not call.trace.disk.is_file(call.resolve(source))):
                 _mirror(call, [source], paths.join(target, paths.name_of(source.rpartition(":")[2])), excluded)
     if not _is_remote(target):
+        keep = arguments.has("--ignore-existing")
         for source in sources:
-            if call.trace.disk.is_file(call.resolve(source)):
-                call.run(["cp", source, target])
+            _copy_here(call, source, target, contents=source.endswith(("/", "/.")), keep=keep)
+
+
+def _copy_here(call: Process, source: str, target: str, *, contents: bool, keep: bool = False) -> None:
+    disk = call.trace.disk
+    inside = target if contents else paths.join(target, paths.name_of(source.rpartition(":")[2]))
+    if not _is_remote(source) and disk.is_file(call.resolve(source)):
+        call.run(["cp", *(["-n"] if keep else []), source, target])
+    elif keep:
+        call.create(inside, is_folder=True)
+    elif disk.is_file(call.resolve(target)) or disk.is_file(call.resolve(inside)):
+        call.write(target if disk.is_file(call.resolve(target)) else inside)
+    else:
+        call.record(FolderCopy(UNKNOWN if _is_remote(source) else call.resolve(source), call.resolve(inside)))
+
+
+def scp(call: Process) -> None:
+    *sources, target = Arguments(call.args, "-c -D -F -i -J -l -o -P -S -X").operands or [""]
+    for source in [] if _is_remote(target) else sources:
+        _copy_here(call, source, target, contents=False)
 
 
 def rclone(call: Process) -> None:

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.marks import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.shell.process import Process
+from unity_hooks.shell.process import Process
 
 _BY_EXTENSION = {"ps1": ["pwsh", "-File"], "bat": ["cmd", "/c"], "cmd": ["cmd", "/c"]}
 
@@ -52,6 +49,7 @@ def posix(call: Process) -> None:
 def make(call: Process) -> None:
     """The recipes of the named targets, or of the first, in a makefile that this command wrote."""
     arguments = Arguments(call.args, "-f -C --file")
+    call.may_change_anything()
     goals = [goal for goal in arguments.operands if "=" not in goal and not goal.isdigit()]
     if arguments.has("-n", "--dry-run", "-C"):
         return
@@ -114,6 +112,7 @@ def python(call: Process) -> None:
 
 def _python(call: Process, script: str, args: list[str]) -> None:
     # Reading Python needs its parser, which most scripts are not worth loading.
+    call.may_change_anything()
     telling = ("rm", "remove", "unlink", "system", "subprocess", "open", "write", "move", "rename", "trash", "exec")
     if any(word in script for word in telling):
         call.run_script(script, "python", args)
@@ -124,11 +123,20 @@ def javascript(call: Process) -> None:
     """Node, and the languages whose plain one-liners read enough like it."""
     line_editor = call.name in ("perl", "ruby")
     args = call.args if line_editor else ["-e" if arg in ("-p", "--print", "-pe", "eval") else arg for arg in call.args]
-    arguments = Arguments(args, "-e -E -r -I -M --eval --require --import --input-type", in_order=True)
+    arguments = Arguments(
+        args,
+        "-e -E -r -I -M --eval --require --import --input-type",
+        in_order=True,
+        attached="-i" if line_editor else "",
+    )
     operands = arguments.operands
     scripts = arguments.values("-r") if call.name == "php" else arguments.values("-e", "-E", "--eval")
-    for path in operands if line_editor and arguments.has("-i") else []:
-        call.write(path, kind="edit")
+    call.may_change_anything()
+    if line_editor and arguments.has("-i"):
+        from unity_hooks.shell.programs.editing import perl_in_place
+
+        by_line = call.name == "perl" and {name for name, _ in arguments.options} <= {"-p", "-i", "-e", "-w", "-l"}
+        perl_in_place(call, ";".join(scripts), operands, by_line=by_line and arguments.has("-p"))
     script = "\n".join(scripts) or written_text(call, operands[0] if operands else "-")
     _follow(call, script, "javascript", [call.name, *operands])
     call.output.add(UNKNOWN)

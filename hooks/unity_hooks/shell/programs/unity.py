@@ -1,25 +1,48 @@
-"""Unity's own commands, some of which would weaken the guard."""
+"""Unity's own commands."""
 
 from __future__ import annotations
 
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.marks import is_known
+from unity_hooks.shell.effects import NewTask, SettingChange, UnityCommand, UnityRemoval
+from unity_hooks.shell.marks import UNKNOWN, is_known
+from unity_hooks.shell.process import Process
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.shell.process import Process
+_VALUED = "--tier --parent --note --law --name --role --about --persona"
 
 
 def unity(call: Process) -> None:
-    arguments = Arguments(call.args)
-    command, *words = [word.strip().lower() for word in arguments.operands] or [""]
-    if arguments.has("-h", "--help", "--dry-run"):
+    arguments = Arguments(call.args, _VALUED)
+    if arguments.has("-h", "--help"):
         return
-    if command in ("uninstall", "rollback") and not arguments.has("--list"):
+    words = [word.strip().lower() for word in arguments.operands]
+    call.record(UnityCommand(words, [name for name, _ in arguments.options]))
+    command, action = [*words, "", ""][:2]
+    if command in ("uninstall", "rollback") and not arguments.has("--list", "--dry-run"):
+        call.record(UnityRemoval())
         call.hazard("guard-off")
-    elif command == "config" and words and words[0] not in ("get", "list"):
-        key, values = "".join(words[1:2]), words[2:]
-        switches_on = values in (["true"], ["on"], ["yes"])
+    elif command == "config" and action not in ("", "get", "list"):
+        _change(call, action, arguments.operand(2), arguments.operands[3:], local=arguments.has("--local"))
+        key = "".join(words[2:3])
         guarding = key.partition(".")[0] == "guard" or key == "git_flow.protected_branches" or not is_known(key)
-        if guarding and not switches_on:
+        if guarding and words[3:] not in (["true"], ["on"], ["yes"]):
             call.hazard("guard-off")
+    elif command == "setup":
+        _setup(call, arguments)
+    elif (command, action) == ("tasks", "add") and words[2:]:
+        texts = [(call.stdin or UNKNOWN) if text == "-" else text for text in arguments.operands[2:]]
+        call.record(NewTask(texts + arguments.values("--note"), arguments.value("--parent")))
+
+
+def _setup(call: Process, arguments: Arguments) -> None:
+    for option, value in arguments.options:
+        if option in ("--git-flow", "--no-git-flow"):
+            _change(call, "set", "laws.git-flow", ["enforce" if option == "--git-flow" else "off"])
+        elif option == "--law":
+            name, _, mode = value.partition("=")
+            _change(call, "set", f"laws.{name.strip()}", [mode])
+
+
+def _change(call: Process, action: str, key: str, words: list[str], *, local: bool = False) -> None:
+    from unity_core.config.edits import Edit
+
+    call.record(SettingChange(Edit(action, key, words, local=local)))

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from unity_hooks.shell.arguments import Arguments
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.shell.process import Process
+from unity_hooks.shell.effects import UnityRemoval
+from unity_hooks.shell.process import Process
 
 # The options that take a value, and how many operands precede the command.
 _PLAIN = {
@@ -112,6 +110,7 @@ def runner(call: Process) -> None:
     inner = outer
     if words[:1] in (["uninstall"], ["uninstall-all"]):
         if words[0] == "uninstall-all" or {"unity-workflow", "unity_workflow"}.intersection(words):
+            call.record(UnityRemoval())
             call.hazard("guard-off")
         return None
     if words and words[0] in subcommands:

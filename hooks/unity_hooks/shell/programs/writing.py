@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.effects import FolderCopy
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.stream import Stream
 
@@ -38,18 +39,30 @@ def copy(call: Process) -> None:
 
 def transfer(call: Process, source: str, target: str, *, move: bool, keep: bool = False) -> None:
     disk = call.trace.disk
-    origin = call.resolve(source)
-    written = disk.files.get(origin)
+    origin = call.resolve(source, follow=not move)
+    destination = disk.new_name(origin, target, call.cwd)
     if disk.is_folder(origin):
-        disk.make_folder(call.resolve(target))
+        if not (move or keep):
+            call.record(FolderCopy(origin, destination))
+        if move:
+            disk.make_folder(destination)
+        else:
+            call.create(target, is_folder=True)
         if paths.name_of(target) in (".", ".claude"):
             for name in disk.names(origin):
                 call.write(paths.join(target, name), kind="edit")
-    elif not keep:
-        call.write(target, written, "empty" if source == "/dev/null" else "overwrite")
+    elif keep:
+        call.create(target, is_folder=False)
+    elif call.resolve(target) != origin:
+        text = disk.reader(origin)
+        if change := call.write(target, disk.files.get(origin), "empty" if source == "/dev/null" else "overwrite"):
+            change.source = origin
+            disk.files[change.path] = Stream(call.trace.budget, text)
     if move:
         change = call.change("move", source, recursive=True, follow=False)
-        change.destination = call.resolve(target)
+        change.destination = destination
+        if not change.made_here:
+            disk.moved_to(destination)
         disk.remove(change.path)
 
 
@@ -65,11 +78,18 @@ def link(call: Process) -> None:
 
 def mkdir(call: Process) -> None:
     for path in Arguments(call.args, "-m --mode").operands:
-        call.trace.disk.make_folder(call.resolve(path))
+        call.create(path, is_folder=True)
+
+
+def touch(call: Process) -> None:
+    for path in Arguments(call.args, "-d -r -t --date --reference").operands:
+        call.create(path, is_folder=False)
 
 
 def tee(call: Process) -> None:
     arguments = Arguments(call.args)
+    if call.input and call.name == "tee":
+        call.input.passed_to, call.input.passed_whole = call.output, True
     for path in arguments.operands:
         call.write(path, call.input, "append" if arguments.has("-a", "--append") else "overwrite")
 
@@ -84,16 +104,12 @@ def dd(call: Process) -> None:
             call.hazard("unknown-target")
 
 
-def in_place(call: Process) -> None:
-    arguments = Arguments(call.args, "-e -f --expression --file")
-    if call.name == "sd" or arguments.has("-i", "--in-place", "--inplace"):
-        scripted = arguments.has("-e", "-f", "--expression", "--file")
-        for path in arguments.operands[2 if call.name == "sd" else 0 if scripted else 1 :]:
-            call.write(path, kind="edit")
-
-
 def download(call: Process) -> None:
     options = ("-o", "--output") if call.name == "curl" else ("-O", "--output-document")
-    for path in Arguments(call.args, " ".join(options) + " -d -H -X -u -F -A").values(*options):
-        if path != "-":
-            call.write(path)
+    arguments = Arguments(call.args, " ".join(options) + " -d -H -X -u -F -A -w --output-dir")
+    targets = [path for path in arguments.values(*options) if path != "-"]
+    if call.name == "curl" and arguments.has("-O", "--remote-name", "--remote-name-all"):
+        targets += [paths.name_of(url.partition("?")[0]) for url in arguments.operands if "/" in url]
+    folder = arguments.value("--output-dir")
+    for path in targets:
+        call.write(paths.join(folder, path) if folder else path)

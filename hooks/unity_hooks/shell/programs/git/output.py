@@ -6,7 +6,7 @@ from unity_core import git
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.marks import SOME, is_known
 from unity_hooks.shell.process import Process
-from unity_hooks.shell.programs.git import READ_ONLY, split_git
+from unity_hooks.shell.programs.git import READ_ONLY, GitLine
 from unity_hooks.shell.programs.printing import lines
 
 # Only these reach the git that is asked, so a question can never be made to write or run anything.
@@ -19,9 +19,10 @@ MAX_LISTED = 1_000
 
 
 def output(call: Process) -> str | None:
-    folder, subcommand, args = split_git(call)
+    line = GitLine(call)
+    folder, subcommand, args = line.folder, line.subcommand, line.args
     arguments = Arguments(args)
-    checkout = folder and git.checkout_root(call.resolve(folder))
+    checkout = folder and not call.remote and git.checkout_root(call.resolve(folder))
     if not (folder and checkout):
         return None
     if subcommand == "rev-parse" and arguments.has("--show-toplevel"):
@@ -51,7 +52,7 @@ def output(call: Process) -> str | None:
         # With the index left alone, --name-only would also list files of which only the time has changed.
         counting = ("--numstat", "--no-renames", "--no-ext-diff", "--no-textconv")
         counts = _answer(folder, subcommand, *counting, *options, *revisions, "--", *pathspecs)
-        return _files(lines(line.rpartition("\t")[2] for line in (SOME if counts is None else counts).splitlines()))
+        return _files(lines(row.rpartition("\t")[2] for row in (SOME if counts is None else counts).splitlines()))
     return None
 
 

@@ -1,0 +1,88 @@
+"""Git: which function models each subcommand. The usual ones that only read load nothing more."""
+
+from __future__ import annotations
+
+from unity_hooks.shell import models
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.call import Call
+from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.process import Process
+
+# For Unity's own questions to git, which must start no monitor and leave the index alone.
+READ_ONLY = ("-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false")
+_GLOBAL_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
+# These change no file in the checkout.
+_HARMLESS = (
+    "", "status", "diff", "log", "fetch", "remote", "config", "grep", "blame", "rev-parse", "ls-files", "ls-remote",
+    "ls-tree", "describe", "archive", "shortlog", "cat-file", "rev-list", "merge-base", "for-each-ref", "check-ignore",
+    "format-patch", "fsck", "notes", "show-ref", "symbolic-ref", "diff-tree", "count-objects", "help", "version",
+    "cherry", "range-diff", "name-rev", "merge-tree", "diff-index", "diff-files", "hash-object", "write-tree", "var",
+    "check-attr", "verify-commit", "whatchanged", "show-branch", "update-index", "commit-tree", "bundle",
+)  # fmt: skip
+_SUBCOMMANDS = models.by_name(
+    {
+        "commits.add": "add stage",
+        "commits.commit": "commit",
+        "commits.replay": "cherry-pick revert am",
+        "commits.merge": "merge",
+        "commits.pull": "pull",
+        "commits.rebase": "rebase",
+        "commits.stash": "stash",
+        "refs.branch": "branch",
+        "refs.tag": "tag",
+        "refs.push": "push",
+        "refs.update_ref": "update-ref",
+        "refs.reflog": "reflog",
+        "refs.collect": "gc prune",
+        "refs.rewrite": "filter-branch filter-repo",
+        "files.reset": "reset",
+        "files.read_tree": "read-tree",
+        "files.checkout_index": "checkout-index",
+        "files.checkout": "checkout",
+        "files.switch": "switch",
+        "files.restore": "restore",
+        "files.clean": "clean",
+        "files.remove": "rm",
+        "files.move": "mv",
+        "files.apply": "apply",
+        "files.show": "show",
+        "checkouts.worktree": "worktree",
+        "checkouts.submodule": "submodule",
+        "checkouts.clone": "clone",
+        "checkouts.init": "init",
+        "checkouts.bisect": "bisect",
+        "checkouts.unmodelled": "lfs flow sparse-checkout mergetool subtree",
+    }
+)
+
+
+class GitLine:
+    """A call to git, split at its subcommand."""
+
+    def __init__(self, call: Call) -> None:
+        self.options = Arguments(call.args, _GLOBAL_OPTIONS, in_order=True)
+        self.subcommand, *self.args = self.options.operands or [""]
+        git_dir = self.options.value("--git-dir") or call.env.get("GIT_DIR") or ""
+        tree = self.options.value("--work-tree") or call.env.get("GIT_WORK_TREE")
+        folder = call.cwd
+        for step in [*self.options.values("-C"), tree or git_dir.removesuffix("/").removesuffix(".git")]:
+            if step:
+                folder = call.machine.disk.resolve(step, folder)
+        self.folder = None if folder is None or folder.startswith(UNKNOWN) else folder
+
+
+def split_git(call: Call) -> tuple[str | None, str, list[str]]:
+    line = GitLine(call)
+    return line.folder, line.subcommand, line.args
+
+
+def git(call: Process) -> None:
+    line = GitLine(call)
+    if line.subcommand in _HARMLESS or line.options.has("--help", "--version"):
+        return
+    from unity_hooks.shell.programs.git.command import Git
+
+    command = Git(call, line)
+    if not command.arguments.has("--help", "-h", "--dry-run"):
+        # Git never lets an alias hide its own commands.
+        models.load(f"git.{_SUBCOMMANDS.get(line.subcommand, 'checkouts.alias')}")(command)

@@ -1,0 +1,73 @@
+"""Git's commands that make or remove whole checkouts, and those that run other commands."""
+
+from __future__ import annotations
+
+from unity_hooks.shell import paths
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.effects import Discard, WorktreeRemoval
+from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.programs.git.command import TRACKED, Git
+
+
+def alias(git: Git) -> None:
+    name = git.line.subcommand
+    meaning = git.settings().get(f"alias.{name.lower()}")
+    if meaning is None and name.replace("-", "").isalnum():
+        meaning = git.ask("config", "--get", f"alias.{name}")
+    if not meaning:
+        return git.call.may_change_anything()
+    if meaning.startswith("!"):
+        script, folder = meaning[1:], git.checkout
+    else:
+        script, folder = f"git {meaning}", git.folder
+    return git.call.run_in(folder, ["sh", "-c", f'{script.strip()} "$@"', "git", *git.line.args])
+
+
+def unmodelled(git: Git) -> None:
+    git.call.may_change_anything()
+    if git.line.subcommand == "flow":
+        git.switch_to(UNKNOWN)
+
+
+def bisect(git: Git) -> None:
+    git.call.may_change_anything()
+    if git.line.args[:1] == ["run"]:
+        git.call.run_in(git.checkout, git.line.args[1:])
+
+
+def worktree(git: Git) -> None:
+    action, place = git.arguments.operand(0), git.arguments.operand(1)
+    if action == "add" and place:
+        git.disk.make_folder(git.path(place))
+    elif action == "remove" and place:
+        if git.arguments.has("--force"):
+            git.record(Discard(TRACKED | {"untracked"}, []), git.path(place))
+        git.record(WorktreeRemoval(), git.path(place))
+
+
+def submodule(git: Git) -> None:
+    action, *rest = Arguments(git.line.args, in_order=True).operands or ["status"]
+    if action in ("status", "summary"):
+        return
+    git.call.may_change_anything()
+    operands = Arguments(rest, in_order=action == "foreach").operands
+    forced = action in ("deinit", "update") and git.arguments.has("--force")
+    for line in git.disk.read(f"{git.checkout}/.gitmodules").splitlines() if git.checkout else []:
+        key, _, value = line.partition("=")
+        if key.strip() != "path":
+            continue
+        folder = paths.join(git.checkout or "", value.strip())
+        if action == "foreach":
+            git.call.run_in(folder, ["sh", "-c", " ".join(operands)])
+        elif forced and any(paths.within(folder, named) for named in git.pathspecs(operands) or [folder]):
+            git.record(Discard(TRACKED, [folder]), folder)
+
+
+def clone(git: Git) -> None:
+    if source := git.arguments.operand(0):
+        git.disk.make_folder(git.path(git.arguments.operand(1) or paths.name_of(source).removesuffix(".git")))
+
+
+def init(git: Git) -> None:
+    for name in git.arguments.operands:
+        git.disk.make_folder(git.path(name))
