@@ -5,35 +5,51 @@ from __future__ import annotations
 import importlib
 import io
 import sys
+from typing import NamedTuple
 
 import click
 
 from unity_core.errors import UnityError
 
-# Command name, and the module of `unity_cli.commands` that defines it under that name.
+
+class Entry(NamedTuple):
+    """A command is defined, under its own name, in a module of `unity_cli.commands` that loads only when it runs."""
+
+    module: str
+    job: str = ""  # Its heading in the help; the plumbing has none.
+    summary: str = ""
+
+
+SAFETY, WORK, WATCH, SETUP, TOOL = (
+    "Stay safe",
+    "Get work done",
+    "See what is going on",
+    "Set up a project",
+    "This machine",
+)
 COMMANDS = {
-    "install": "install",
-    "update": "install",
-    "diff": "install",
-    "rollback": "rollback",
-    "uninstall": "rollback",
-    "doctor": "doctor",
-    "upgrade": "tool",
-    "config": "config",
-    "guard": "guard",
-    "tasks": "tasks",
-    "note": "note",
-    "scan": "scan",
-    "memory": "memory",
-    "setup": "setup",
-    "persona": "persona",
-    "start": "start",
-    "usage": "usage",
-    "board": "board",
-    "dispatch": "dispatch",
-    "completion": "completion",
-    "bootstrap": "tool",
-    "slash": "slash",
+    "guard": Entry("guard", SAFETY, "Try a command on the guard, see what it stopped, let one through"),
+    "config": Entry("config", SAFETY, "Read and change the settings"),
+    "start": Entry("start", WORK, "Open Claude Code on /workflow"),
+    "tasks": Entry("tasks", WORK, "List, add, start and close tasks"),
+    "note": Entry("note", WORK, "Keep a note across compaction"),
+    "scan": Entry("scan", WORK, "Print a short map of the project"),
+    "dispatch": Entry("dispatch", WORK, "Start named sessions, follow them and merge their work"),
+    "board": Entry("board", WATCH, "Open the page of sessions, tasks, usage and stops"),
+    "usage": Entry("usage", WATCH, "Show tokens and cost"),
+    "doctor": Entry("doctor", WATCH, "Check that Unity is in force, and name the fix if not"),
+    "install": Entry("install", SETUP, "Put Unity into a project"),
+    "update": Entry("install", SETUP, "Bring it up to date, keeping your edits"),
+    "diff": Entry("install", SETUP, "Show what an update would change"),
+    "rollback": Entry("rollback", SETUP, "Take back the last install or update"),
+    "uninstall": Entry("rollback", SETUP, "Remove Unity from a project, or the tool itself"),
+    "setup": Entry("setup", SETUP, "Say who you are and which LAWs hold"),
+    "persona": Entry("persona", SETUP, "Choose or make a voice"),
+    "memory": Entry("memory", SETUP, "Sync the memory notes"),
+    "upgrade": Entry("tool", TOOL, "Renew the tool, and so every project's hooks"),
+    "completion": Entry("completion", TOOL, "Print the script for your shell's completion"),
+    "bootstrap": Entry("tool"),
+    "slash": Entry("slash"),
 }
 
 
@@ -44,8 +60,15 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"unity_cli.commands.{COMMANDS[cmd_name]}"), cmd_name)
+        module = importlib.import_module(f"unity_cli.commands.{COMMANDS[cmd_name].module}")
+        command: click.Command = getattr(module, cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job in (SAFETY, WORK, WATCH, SETUP, TOOL):
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), it.summary) for name, it in COMMANDS.items() if it.job == job])
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -4,16 +4,27 @@ from importlib.metadata import version
 import pytest
 
 from tests.support.sandbox import BIN
+from unity_cli.main import COMMANDS, unity
 
 
 def test_version(repository):
     assert repository.unity("--version").stdout == f"unity {version('unity-workflow')}\n"
 
 
-def test_help_loads_every_command_and_hides_the_plumbing(repository):
-    listed = {line.split()[0] for line in repository.unity("--help").stdout.partition("Commands:\n")[2].splitlines()}
-    assert {"install", "guard", "tasks", "usage", "dispatch", "board"} <= listed
-    assert not {"bootstrap", "slash"} & listed
+def test_help_lists_every_command_by_job_and_hides_the_plumbing(repository):
+    text = repository.unity("--help").stdout
+    listed = {line.split()[0] for line in text.partition("Stay safe:\n")[2].splitlines() if line.startswith("  ")}
+    assert listed == {name for name in COMMANDS if not unity.get_command(None, name).hidden}
+    assert {"install", "guard", "tasks", "usage", "dispatch", "board"} <= listed and "slash" not in listed
+
+
+def test_an_unexpected_error_gives_a_few_lines_and_a_log(project, sandbox):
+    project.write(".env", "API_KEY=opensesame\n")
+    broken = "import unity_core.config as c, unity_cli.main as m; c.Config.require = lambda *a: {}[a[1]]; m.main()"
+    said = sandbox.run(BIN / "python", "-c", broken, "config", "get", "opensesame", cwd=project, expect=1).stderr
+    log = sandbox.home / ".local/state/unity-workflow/crash.log"
+    assert str(log) in said and "KeyError" in said and "Traceback" not in said and len(said.splitlines()) == 3
+    assert "Traceback" in log.read_text() and "opensesame" not in said + log.read_text()
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,14 @@ PYTHON_VARIABLE = "UNITY_PYTHON"
 NEEDED = "ssl, sqlite3, venv"
 # These stay where they are for as long as the system does. A path with a version also outlasts a change of default.
 SYSTEM_PYTHONS = ("/usr/bin/python3.[1-9][0-9]", "/Library/Frameworks/Python.framework/Versions/3.*/bin/python3")
-USAGE = "usage: install-globally [PROJECT]\nInstalls the unity command, and Unity in PROJECT if one is named."
+USAGE = """\
+usage: install-globally [PROJECT]
+Installs, for this user and without root:
+  the tool and the Python packages that it needs, in {tool}
+  unity, unity-hook and unity-repair, in {programs}
+  the commands /unity-install and /unity-update, among your own Claude Code commands
+  Unity in PROJECT, if one is named. No other project is touched.
+`unity uninstall --global` removes the tool again."""
 REPAIR_USAGE = "usage: unity-repair\nBuilds the unity command again, on a Python that works."
 
 
@@ -48,6 +55,10 @@ def load_tool() -> dict[str, Any]:
         return dict(json.loads((tool_folder() / TOOL_FILE).read_bytes()))
     except (OSError, TypeError, ValueError):
         return {}
+
+
+def programs_folder() -> Path:
+    return Path(load_tool().get("bin") or Path.home() / ".local" / "bin")
 
 
 def program_in(folder: Path | str, name: str) -> Path:
@@ -156,7 +167,7 @@ def main(arguments: list[str]) -> int:
     checkout, packages = here.parents[3], here.parents[2]
     repairing = packages.name == "site-packages"
     if len(arguments) > (0 if repairing else 1) or any(argument.startswith("-") for argument in arguments):
-        print(REPAIR_USAGE if repairing else USAGE)
+        print(REPAIR_USAGE if repairing else USAGE.format(tool=tool_folder(), programs=programs_folder()))
         return 0 if {"-h", "--help"} & set(arguments) else 2
     try:
         if not shutil.which("git"):

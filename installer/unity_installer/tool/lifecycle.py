@@ -53,7 +53,7 @@ def publish(commit: str | None, source: Source | None) -> list[str]:
         raise _not_managed()
     with locks.exclusive(str(tool_folder() / "lock"), 300):
         earlier = load_tool()
-        folder = Path(earlier.get("bin") or Path.home() / ".local" / "bin")
+        folder = environment.programs_folder()
         folder.mkdir(parents=True, exist_ok=True)
         for name in PROGRAMS:
             _check_is_ours(program_in(folder, name))

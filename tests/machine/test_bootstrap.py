@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -11,51 +10,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.api import call
-from tests.support.sandbox import BIN, CHECKOUT, Folder, Sandbox, require
+from tests.support.machine import unity
+from tests.support.sandbox import Folder, require
 from tests.support.upstream import Upstream
-
-# How this machine reaches its package index.
-INDEX_VARIABLES = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
-
-
-@pytest.fixture(scope="session")
-def origin(tmp_path_factory):
-    """The working tree as a repository."""
-    origin = Sandbox(tmp_path_factory.mktemp("origin")).folder("unity")
-    listed = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard"], cwd=CHECKOUT, text=True)
-    for name in listed.split("\0"):
-        if (CHECKOUT / name).is_file() and not name.startswith("tests/"):
-            (origin / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, origin / name)
-    origin.git("init", "-q")
-    origin.commit()
-    return origin
-
-
-@pytest.fixture
-def sandbox(tmp_path, tmp_path_factory):
-    sandbox = Sandbox(tmp_path / "Zoë's machine")
-    sandbox.env |= {name: value for name, value in os.environ.items() if name.upper().startswith(INDEX_VARIABLES)}
-    sandbox.env["UV_CACHE_DIR"] = str(tmp_path_factory.getbasetemp() / "uv-cache")
-    (sandbox.bin / "python3").symlink_to(Path(sys.executable).resolve())
-    return sandbox
-
-
-@pytest.fixture
-def uv(sandbox):
-    (sandbox.bin / "uv").symlink_to(BIN / "uv")
-    return sandbox.bin / "uv"
-
-
-@pytest.fixture
-def clone(sandbox, origin):
-    clone = sandbox.folder("unity clone")
-    clone.git("clone", "-q", origin, ".")
-    return clone
-
-
-def unity(sandbox, *args, **options):
-    return sandbox.run(sandbox.home / ".local/bin/unity", *args, **options)
 
 
 def test_one_command_with_only_git_and_python_gives_a_working_session(sandbox, clone, origin, client, api):
