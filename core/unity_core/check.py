@@ -47,21 +47,24 @@ def run_check(
     folder: str,
     timeout: float,
     *,
+    stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     should_stop: Callable[[], object] | None = None,
 ) -> CheckResult:
-    """Run it in Bash, or where there is none in the system's shell, with no input."""
+    """Run it in Bash, or where there is none in the system's shell."""
     bash = None if platforms.WINDOWS else shutil.which("bash")
     started = time.monotonic()
     # Not a pipe: a server that the command leaves behind would hold that open.
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
+        given.write(stdin)
+        given.seek(0)
         process = subprocess.Popen(
             command,
             shell=True,
             executable=bash,
             cwd=folder,
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=given,
             stdout=output,
             stderr=subprocess.STDOUT,
         )

@@ -85,7 +85,7 @@ class Event:
     @cached_property
     def trace(self) -> Trace:
         """What a shell tool's command would do. It is worked out once, for all the steps."""
-        from unity_hooks.shell.trace import follow, language_of
+        from unity_hooks.shell.follow import follow, language_of
 
         # The client gives this variable to hooks, but not to the model's shell.
         env = {name: value for name, value in os.environ.items() if name != "CLAUDE_PROJECT_DIR"}
