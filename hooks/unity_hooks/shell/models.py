@@ -112,12 +112,12 @@ OUTPUTS = by_name(
 
 # With no effect on record, these change no file. Any other program may.
 _HARMLESS = (
-    ": echo printf ls tree stat file du df pwd wc diff cmp comm which whereis type whoami id groups hostname uname date"
-    " cal uptime free ps pgrep pidof top lsof ss netstat kill pkill killall wait jobs sleep seq expr bc yes true false"
-    " test [ env printenv locale nproc uuidgen dirname basename realpath readlink cygpath wslpath mktemp md5sum shasum"
-    " sha1sum sha256sum cksum man ping dig nslookup host nc clear tput umask ulimit hash disown pbcopy xclip chmod chown"
-    " chgrp rmdir tee"
-    " curl find gfind fd fdfind git gh glab unity ssh sed gsed sd awk gawk mawk nawk sqlite3 xargs"
+    ": echo printf ls tree stat file du df pwd wc diff cmp comm which whereis type whoami id groups hostname uname"
+    " date cal uptime free ps pgrep pidof top lsof ss netstat kill pkill killall wait jobs sleep seq expr bc yes true"
+    " false test [ env printenv locale nproc uuidgen dirname basename realpath readlink cygpath wslpath mktemp md5sum"
+    " shasum sha1sum sha256sum cksum man ping dig nslookup host nc clear tput umask ulimit hash disown pbcopy xclip"
+    " chmod chown chgrp rmdir tee curl find gfind fd fdfind git gh glab unity ssh sed gsed sd awk gawk mawk nawk"
+    " sqlite3 xargs"
 )
 _HARMLESS_VERBS = ("get-", "select-", "measure-", "write-", "out-host", "format-t", "format-l", "convertto-", "test-")
 HARMLESS = {*_HARMLESS.split(), *(name for name, model in MODELS.items() if model.startswith("reading."))}

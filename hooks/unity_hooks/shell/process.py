@@ -31,6 +31,7 @@ class Process(Call):
         self.trace = trace
         self.output = out
         self.delegated = False  # Its output is that of what it runs.
+        self.passed_on: dict[str, Callable[[], str]] = {}  # Its files as it finds them; its output is worked out later.
 
     def child(self, argv: list[str], folder: str | None) -> Process:
         """A call that this one makes. Adjust it, then `start` it."""
@@ -83,6 +84,7 @@ class Process(Call):
         read = FileRead(self.resolve(path), output, complete=complete)
         read.call = self
         self.trace.reads.append(read)
+        self.passed_on[path] = self.trace.disk.reader(read.path)
 
     def hazard(self, rule: str, target: str = "") -> None:
         self.record(Hazard(rule, target or " ".join(self.argv)))

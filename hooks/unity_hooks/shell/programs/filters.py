@@ -15,7 +15,7 @@ from unity_hooks.shell.programs.reading import GREP_OPTIONS
 def joined_input(call: Process, files: list[str]) -> str:
     texts = []
     for path in files or ["-"]:
-        texts.append(call.read(path))
+        texts.append(call.passed_on[path]() if path in call.passed_on else call.read(path))
         call.trace.budget.spend_text(len(texts[-1]))
     return "".join(texts)
 

@@ -22,7 +22,7 @@ _VALUED = {
 def pass_on(call: Process, files: list[str], *, complete: bool = False) -> None:
     """With no files, it is the input that is passed on."""
     for path in files or ["-"]:
-        if path != "-":
+        if path not in ("-", "/dev/stdin"):
             call.pass_on_file(path, call.output, complete=complete)
         elif call.input:
             call.input.passed_to, call.input.passed_whole = call.output, complete
