@@ -7,7 +7,7 @@ import hashlib
 import os
 import threading
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,11 @@ from markupsafe import Markup
 from unity_board import tasks, usage
 from unity_board.sessions import Sessions, View
 from unity_core import git, ledger, log
+from unity_core.guard_log import path as guard_log_path
 from unity_core.project import Project
 from unity_core.usage import FILE, OFF_SWITCH, is_on, percent, warmth
 from unity_core.usage.figures import cost_text, dollars, short_count
 from unity_core.usage.history import UsageHistory
-from unity_hooks.guard.hook import LOG as GUARD_LOG
 
 PAGE = Path(__file__).with_name("page")
 STOPS_SHOWN = 50
@@ -53,6 +53,7 @@ templates.filters |= {
     "warmth": warmth,
     "time": local_time,
     "day": day_name,
+    "counted": lambda count, noun: f"{count:,} {noun}",
 }
 STYLE, SCRIPT = ((PAGE / name).read_text("utf-8") for name in ("board.css", "board.js"))
 
@@ -78,8 +79,6 @@ class Board:
         self.sessions = sessions
         self._rendered: dict[str, tuple[object, Markup]] = {}
         self._lock = threading.Lock()
-        self._history: UsageHistory | None = None
-        self._usage_size = 0
 
     def parts(self, selected: str = "") -> dict[str, Markup]:
         """Each part of the page by the id of its element."""
@@ -120,7 +119,7 @@ class Board:
 
     def _parts(self, sidebar: View, selected: str) -> dict[str, Markup]:
         project = self.project
-        guard_log = project.state_path(GUARD_LOG)
+        guard_log = guard_log_path(project)
         claims = _stamp(project.state_path("claims.json"), project.state_path("sessions"))
         chosen = _views(sidebar).get(selected)
         return {
@@ -138,12 +137,8 @@ class Board:
         return {"usage": self._cached("usage", stamp, self._usage)}
 
     def _usage(self) -> dict[str, Any]:
-        earlier, self._usage_size = self._usage_size, sum(size for _, size in _stamp(self.project.path(FILE)))
-        if self._history and self._usage_size > earlier:
-            self._history.read_on()
-        else:
-            self._history = UsageHistory(self.project)
-        return usage.view(self._history, is_on(self.project))
+        charts = usage.charts(UsageHistory(self.project).summary(), date.today())
+        return {"charts": charts, "series": usage.SERIES, "tracking": is_on(self.project)}
 
     def _cached(self, name: str, stamp: object, context: Callable[[], dict[str, Any]]) -> Markup:
         if name not in self._rendered or self._rendered[name][0] != stamp:

@@ -3,57 +3,73 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
 
 from unity_core.usage import COUNTS
-from unity_core.usage.history import UsageHistory
-from unity_core.usage.report import usage_reports
+from unity_core.usage.report import Report, Total
+from unity_core.usage.summary import Summary
 
 SERIES = dict(zip(COUNTS, ("Input", "Cache write", "Cache read", "Output"), strict=True))
 MOST_DAYS = 30
 FEWEST_DAYS = 14
 TASKS_SHOWN = 8
 
-Row = dict[str, Any]
+
+@dataclass
+class Segment:
+    series: str
+    start: float
+    size: float
 
 
-def view(history: UsageHistory, tracking: bool) -> dict[str, Any]:
-    by_day, by_task = usage_reports(history, ["day", "task"])
-    days = _calendar(by_day["rows"])
-    tasks = by_task["rows"]
-    top = _round_up(max(map(tokens, days), default=0))
-    longest = max(map(tokens, tasks), default=0)
-    return {
-        "tracking": tracking,
-        "series": SERIES,
-        "whole": by_day | by_day["totals"] | {"tokens": tokens(by_day["totals"])},
-        "top": top,
-        "days": [_stacked(row, top) for row in days],
-        "tasks": [_stacked(row, longest) for row in tasks[:TASKS_SHOWN]],
-        "more_tasks": len(tasks[TASKS_SHOWN:]),
-        "ratios": [
-            {"x": 100 * (index + 0.5) / len(days), "y": 100 - 100 * row["cache_hit_ratio"], "row": row}
-            for index, row in enumerate(days)
-            if row["cache_hit_ratio"] is not None
-        ],
-    }
+@dataclass
+class Bar:
+    name: str
+    total: Total
+    segments: list[Segment]
 
 
-def tokens(row: Row) -> int:
-    return sum(row[count] for count in COUNTS)
+@dataclass
+class Charts:
+    """`recent` and every chart cover `days`."""
+
+    days: list[Bar]
+    top: float
+    tasks: list[Bar]
+    more_tasks: int
+    recent: Total
+    all_time: Total
+    ends_today: bool
 
 
-def _calendar(rows: list[Row]) -> list[Row]:
-    """The last days of use with the idle ones between them, so that the axis is true to time."""
-    used = {date.fromisoformat(row["key"]): row for row in rows if row["key"][:1].isdigit()}
+def charts(summary: Summary, today: date) -> Charts | None:
+    """The last days of use, with the idle ones between them so that the axis is true to time."""
+    summaries = {"": summary}
+    everything = Report(summaries)
+    used = [date.fromisoformat(day) for day in everything.rows if day[:1].isdigit()]
     if not used:
-        return []
+        return None
     last = max(used)
+    if 0 < (today - last).days < FEWEST_DAYS:
+        last = today
     length = min(MOST_DAYS, max(FEWEST_DAYS, (last - min(used)).days + 1), last.toordinal())
-    idle = dict.fromkeys(("requests", *COUNTS), 0) | {"cache_hit_ratio": None, "cost_usd": None}
-    days = (last - timedelta(days=back) for back in reversed(range(length)))
-    return [used.get(day) or idle | {"key": day.isoformat()} for day in days]
+    first = last - timedelta(days=length - 1)
+    by_task = Report(summaries, "task", since=first)
+    names = [(first + timedelta(days=offset)).isoformat() for offset in range(length)]
+    days = {name: everything.rows.get(name, Total()) for name in names}
+    top = _round_up(max(total.tokens for total in days.values()))
+    longest = max((total.tokens for total in by_task.rows.values()), default=0)
+    tasks = list(by_task.rows.items())
+    return Charts(
+        days=[_bar(name, total, top) for name, total in days.items()],
+        top=top,
+        tasks=[_bar(name, total, longest) for name, total in tasks[:TASKS_SHOWN]],
+        more_tasks=len(tasks[TASKS_SHOWN:]),
+        recent=by_task.whole,
+        all_time=everything.whole,
+        ends_today=last == today,
+    )
 
 
 def _round_up(count: int) -> float:
@@ -62,10 +78,10 @@ def _round_up(count: int) -> float:
     return float(next(step * unit for step in (1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10) if step * unit >= count))
 
 
-def _stacked(row: Row, scale: float) -> Row:
-    parts, start = [], 0.0
-    for count in COUNTS:
-        size = 100 * row[count] / (scale or 1)
-        parts.append({"series": count, "start": start, "size": size})
-        start += size
-    return row | {"tokens": tokens(row), "parts": parts}
+def _bar(name: str, total: Total, scale: float) -> Bar:
+    segments, start = [], 0.0
+    for series, count in zip(COUNTS, total.counts, strict=True):
+        if count:
+            segments.append(Segment(series, start, 100 * count / scale))
+            start += segments[-1].size
+    return Bar(name, total, segments)

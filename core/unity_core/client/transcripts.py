@@ -24,11 +24,12 @@ BLOCK_BYTES = 1 << 18
 
 
 class Opening:
-    """Where and when a session began. Later rows follow the model's `cd`."""
+    """Where and when a file began, and the session that it names. Later rows follow the model's `cd`."""
 
-    def __init__(self, cwd: str, time: str) -> None:
+    def __init__(self, cwd: str, time: str, session: str = "") -> None:
         self.cwd = cwd
         self.time = time
+        self.session = session
 
 
 class Message:
@@ -55,12 +56,20 @@ def find(session_id: str, config_dir: str | None = None) -> str | None:
 
 def side_files(transcript: str) -> list[str]:
     """Those of the session's subagents, at any depth, and of its compactions."""
+    subagents = os.path.join(transcript.removesuffix(".jsonl"), "subagents")
+    if not os.path.isdir(subagents):
+        return []
     return [
         os.path.join(folder, name)
-        for folder, _, names in os.walk(os.path.join(transcript.removesuffix(".jsonl"), "subagents"))
+        for folder, _, names in os.walk(subagents)
         for name in sorted(names)
         if name.endswith((".jsonl", ".jsonl.record"))
     ]
+
+
+def is_loose_agent(path: str) -> bool:
+    """Clients before 2.1 kept a subagent's file beside the sessions' own. Only its rows say whose it is."""
+    return os.path.basename(path).startswith("agent-")
 
 
 def rows(transcript: str | None, holding: bytes = b"") -> Iterator[Row]:
@@ -94,7 +103,7 @@ def opening(transcript: str) -> Opening:
         for row in islice(rows(transcript), HEAD_LINES):
             began = began or str(row.get("timestamp") or "")
             if isinstance(row.get("cwd"), str):
-                return Opening(row["cwd"], began)
+                return Opening(row["cwd"], began, str(row.get("sessionId") or ""))
     except OSError:
         pass  # Whoever goes on to read it reports the error.
     return Opening("", began)

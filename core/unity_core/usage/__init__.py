@@ -24,18 +24,28 @@ def is_on(project: Project) -> bool:
 
 def hit_ratio(counts: Sequence[int]) -> float | None:
     """The client's formula: cache reads over the whole prompt."""
-    prompt = sum(counts[:3])
-    return counts[2] / prompt if prompt else None
+    uncached, written, read, _ = counts or (0, 0, 0, 0)
+    prompt = uncached + written + read
+    return read / prompt if prompt else None
+
+
+def prompt_size(counts: Sequence[int]) -> int:
+    uncached, written, read, _ = counts
+    return uncached + written + read
 
 
 def warmth(ratio: float) -> str:
-    return "warm" if ratio >= 0.5 else "partial" if ratio >= 0.2 else "cold"
+    if ratio >= 0.5:
+        return "warm"
+    return "partial" if ratio >= 0.2 else "cold"
 
 
 def percent(ratio: float) -> str:
     """Rounded, but never up into a band that the ratio has not reached."""
     rounded = round(ratio * 100)
-    return f"{rounded - (warmth(rounded / 100) != warmth(ratio))}%"
+    if warmth(rounded / 100) != warmth(ratio):
+        rounded -= 1
+    return f"{rounded}%"
 
 
 def timestamp(nanoseconds: int | None = None) -> str:

@@ -6,17 +6,9 @@ The client writes a total whenever a session is closed. A resume continues it, a
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from unity_core.usage.history import Cost
-
-
-def totals_by_session(costs: Iterable[Cost]) -> dict[str, list[Cost]]:
-    """Each session's totals in order. A run is the requests up to one of them."""
-    sessions = defaultdict(list)
-    for cost in sorted(costs, key=lambda cost: (cost.time, cost.usd)):
-        sessions[cost.session].append(cost)
-    return dict(sessions)
+from unity_core.usage.summary import Cost
 
 
 def spent_in_run(cost: Cost, own_counts: Sequence[int], family: list[Cost]) -> dict[str, float]:

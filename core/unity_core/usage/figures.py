@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from unity_core.usage.report import Total
 
 
 def short_count(count: float) -> str:
@@ -18,8 +18,13 @@ def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
 
 
-def cost_text(row: dict[str, Any]) -> str:
-    """A usage row's cost: "~" if it is a share, "+" if some requests have none yet."""
-    if row["cost_usd"] is None:
+def cost_text(total: Total) -> str:
+    """The cost, with "~" if it is a share and "+" if some requests have none yet."""
+    if total.usd is None:
         return "-"
-    return ("~" if row["cost_estimated"] else "") + dollars(row["cost_usd"]) + ("+" if row["unpriced_requests"] else "")
+    text = dollars(total.usd)
+    if total.estimated:
+        text = f"~{text}"
+    if total.unpriced:
+        text += "+"
+    return text

@@ -1,107 +1,113 @@
-"""The usage file. Lines are only ever added, and reading merges those that describe the same thing."""
+"""Everything recorded for a project: the usage file, with the lines that describe the same thing merged."""
 
 from __future__ import annotations
 
 import struct
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, cast
+from zlib import crc32
 
 from unity_core import journal
-from unity_core.system import locks
-from unity_core.usage import COUNTS, FILE
+from unity_core.project import Project
+from unity_core.usage import FILE, lines, original, snapshot
+from unity_core.usage.requests import Requests
+from unity_core.usage.summary import Calendar, Cost, Span, Summary, with_requests
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+    from unity_core.usage.lines import Line
 
-    from unity_core.project import Project
-
-# Session, model, branch and tasks.
-Origin = tuple[str, str, str, tuple[str, ...]]
-# A request: its origin's number, its time and the four counts. Packed, it takes a third of the memory.
-_REQUEST = struct.Struct("<I24s4I")
-
-
-class Cost:
-    """The client's running total for a session, as of `time`."""
-
-    def __init__(self, entry: dict[str, Any]) -> None:
-        self.session = str(entry["session"])
-        self.time = str(entry["time"])
-        self.started = int(entry["started"])
-        self.usd = float(entry["usd"])
-        self.unknown_price = bool(entry.get("unknown_price"))
-        self.models = {str(model): float(used["usd"]) for model, used in entry["models"].items()}
-        self.counts = [sum(int(used[name]) for used in entry["models"].values()) for name in COUNTS]
+# Fewer new bytes than this are parsed faster than the snapshot is written.
+WORTH_SAVING = 50_000
+# Requests are summed in lots, to bound the memory that they take while unpacked.
+LOT = 20_000
 
 
 class UsageHistory:
-    """Everything recorded for a project, each request once."""
-
     def __init__(self, project: Project) -> None:
-        self.costs: dict[tuple[str, int, float], Cost] = {}
-        self.requests_of: dict[str, int] = {}  # By session.
-        self._requests: dict[str, bytes] = {}
-        self._numbers: dict[Origin, int] = {}
-        self._origins: list[Origin] = []
-        self._path = project.path(FILE)
-        self._offset = 0
+        self.project = project
+        self._requests = Requests()
+        self._costs: dict[tuple[str, int, float], Cost] = {}
+        self._spans: list[Span] = []
+        self._unsummed: dict[str, None] = {}  # The keys of the requests that no span holds yet, in order.
+        self._spans_are_stale = False
+        self._size = self._checksum = 0  # Of the part of the file that has been read.
+        self._matches_file = True  # Nothing has been taken in from beyond that part.
+        if saved := snapshot.load(project.state_path(snapshot.NAME), project.path(FILE)):
+            self._size, self._checksum, self._requests, (self._spans, costs) = saved
+            self._costs = {(cost.session, cost.started, cost.usd): cost for cost in costs}
+        self._saved_size = self._size
         self.read_on()
 
     def read_on(self) -> None:
         """Take in what the file has gained since it was last read."""
         try:
-            with open(self._path, "rb") as file:
-                file.seek(self._offset)
-                for line in journal.lines_of(file):
-                    self.add(journal.parse_line(line))
-                    if not line.endswith(b"\n") and len(line) < journal.MAX_LINE_BYTES:
+            with open(self.project.path(FILE), "rb") as file:
+                file.seek(self._size)
+                for text in journal.lines_of(file):
+                    row = journal.parse_line(text)
+                    is_news = self._add(original.as_request(row) or cast("Line", row))
+                    if not text.endswith(b"\n") and len(text) < journal.MAX_LINE_BYTES:
+                        self._matches_file &= not is_news
                         break  # It may still be being written.
-                    self._offset += len(line)
+                    self._move_past(text)
         except FileNotFoundError:
             pass
 
-    def requests(self) -> Iterator[tuple[Origin, str, list[int]]]:
-        """Each one's origin, time and counts."""
-        for number, time, *counts in map(_REQUEST.unpack, self._requests.values()):
-            yield self._origins[number], time.rstrip(b"\0").decode(), counts
+    def record(self, found: Iterable[Line]) -> list[Line]:
+        """Add to the file those lines that say something new, and give them."""
+        if not (news := [line for line in found if self._add(line)]):
+            return []
+        matched, self._matches_file = self._matches_file, False
+        added, size = lines.append(self.project, news)
+        if size == self._size + len(added):  # No other process wrote in between.
+            self._move_past(added)
+            self._matches_file = matched
+        return news
 
-    def add(self, entry: dict[str, Any]) -> bool:
-        """Whether the entry said anything new. One of an unknown type, or a damaged one, says nothing."""
+    def summary(self) -> Summary:
+        costs = list(self._costs.values())
+        calendar = Calendar(costs)
+        keys = list(self._unsummed)
+        summed_anew = self._spans_are_stale or not all(map(calendar.still_holds, self._spans))
+        if summed_anew:
+            self._spans, keys = [], list(self._requests.packed)
+        for start in range(0, len(keys), LOT):
+            self._spans = with_requests(self._spans, self._requests, keys[start : start + LOT], calendar)
+        self._unsummed, self._spans_are_stale = {}, False
+        summary = Summary(self._spans, costs)
+        if self._matches_file and (summed_anew or self._size - self._saved_size >= WORTH_SAVING):
+            path = self.project.state_path(snapshot.NAME)
+            snapshot.save(path, snapshot.Snapshot(self._size, self._checksum, self._requests, summary))
+            self._saved_size = self._size
+        return summary
+
+    def requests_by_session(self) -> Counter[str]:
+        counted: Counter[str] = Counter()
+        for span in self.summary().spans:
+            counted[span.origin.session] += span.requests
+        return counted
+
+    def _move_past(self, text: bytes) -> None:
+        self._size += len(text)
+        self._checksum = crc32(text, self._checksum)
+
+    def _add(self, line: Line) -> bool:
+        """Whether the line said anything new. One of an unknown type, or a damaged one, says nothing."""
         try:
-            if entry["type"] == "request":
-                return self._add_request(entry)
-            if entry["type"] == "cost":
-                cost = Cost(entry)
-                return self.costs.setdefault((cost.session, cost.started, cost.usd), cost) is cost
+            if line["type"] == "request":
+                known = len(self._requests.packed)
+                key = self._requests.add(line)
+                if key is None:
+                    return False
+                if len(self._requests.packed) > known:
+                    self._unsummed[key] = None
+                elif key not in self._unsummed:
+                    self._spans_are_stale = True
+                return True
+            if line["type"] == "cost":
+                cost = Cost.of(line)
+                return self._costs.setdefault((cost.session, cost.started, cost.usd), cost) is cost
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError, struct.error):
             pass
         return False
-
-    def _add_request(self, entry: dict[str, Any]) -> bool:
-        origin = (
-            str(entry["session"]),
-            str(entry.get("model") or ""),
-            str(entry.get("branch") or ""),
-            tuple(map(str, entry.get("tasks") or ())),
-        )
-        number = self._numbers.setdefault(origin, len(self._origins))
-        if number == len(self._origins):
-            self._origins.append(origin)
-        counts = [entry[name] for name in COUNTS]
-        request = _REQUEST.pack(number, entry["time"].encode("ascii"), *counts)
-        earlier = self._requests.setdefault(entry["id"], request)
-        if earlier is request:
-            self.requests_of[origin[0]] = self.requests_of.get(origin[0], 0) + 1
-            return True
-        # The first line decides who is credited. If it came from a fork's copy, the original knows the tasks.
-        credited, time, *earlier_counts = _REQUEST.unpack(earlier)
-        session, _, _, tasks = self._origins[credited]
-        if session == origin[0] and origin[3] and not tasks:
-            credited = number
-        self._requests[entry["id"]] = _REQUEST.pack(credited, time, *map(max, earlier_counts, counts))
-        return self._requests[entry["id"]] != earlier
-
-
-def append(project: Project, entries: list[dict[str, Any]]) -> None:
-    with locks.if_possible(project.state_path("usage.lock")):
-        journal.append_objects(project.path(FILE), entries)

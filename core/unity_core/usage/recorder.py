@@ -4,40 +4,65 @@ from __future__ import annotations
 
 import os
 
+from unity_core.client.transcripts import is_loose_agent, side_files
 from unity_core.system import locks
-from unity_core.usage import COUNTS, STATE, history
+from unity_core.usage import STATE, lines
 from unity_core.usage.timeline import Timeline
-from unity_core.usage.transcript import Reader, side_files
+from unity_core.usage.transcript import Reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
     from unity_core.session import Session
+    from unity_core.usage.history import UsageHistory
+    from unity_core.usage.lines import Line
+    from unity_core.usage.transcript import Place
+
+    class State(TypedDict, total=False):
+        """A session's progress. It can always be rebuilt."""
+
+        transcript: str
+        others: list[str]  # Its files that lie elsewhere, as an old client's subagents' do.
+        places: dict[str, Place]
+        named: bool  # Its replies were told apart from the first one on, which release 0.1.0 did not do.
+        in_step: bool  # Nothing past those places is in the usage file, so a turn need not read that file.
+        requests: int  # How many of its own were recorded, to notice a usage file that has lost lines.
+        answered: bool  # The reply that ends this turn has been read.
+        turn: list[int]  # Counts for the banner, as are the next two.
+        last_turn: list[int]
+        total: list[int]
+
 
 BATCH = 2000
 
 
+def read_state(session: Session) -> State:
+    state: State = session.read(STATE)  # type: ignore[assignment]
+    return state
+
+
+def files_of(state: State) -> dict[str, str]:
+    """A session's files, each under the name of its place: the client moves them when it enters a worktree."""
+    transcript = state["transcript"]
+    folder = os.path.dirname(transcript)
+    own = {path[len(folder) :]: path for path in (transcript, *side_files(transcript))}
+    return own | {path: path for path in state.get("others", ())}
+
+
 class Recorder:
-    """Holds the session's lock while in use as a context manager. Its state can always be rebuilt:
+    """Holds the session's lock while in use as a context manager."""
 
-    - `transcript` and `places`: the main file, and how far each file has been read.
-    - `in_step`: nothing past those places is in the usage file, so a turn need not read that file.
-    - `requests`: how many of the session's own were recorded, to notice a usage file that has lost lines.
-    - `answered`: the reply that ends this turn has been read.
-    - `turn`, `last_turn` and `total`: counts for the banner.
-    """
-
-    def __init__(self, session: Session, known: history.UsageHistory | None = None) -> None:
+    def __init__(self, session: Session, known: UsageHistory | None = None) -> None:
         self.session = session
         self.known = known
-        self.state: dict[str, Any] = {}
+        self.state: State = {}
         self._saved = ""
 
     def __enter__(self) -> Recorder:
         self._lock = locks.if_possible(self.session.path("usage.lock"))
         self._lock.__enter__()
-        self.state = self.session.read(STATE)
+        self.state = read_state(self.session)
         self._saved = repr(self.state)
         return self
 
@@ -50,22 +75,23 @@ class Recorder:
 
     def _save(self) -> None:
         if repr(self.state) != self._saved:
-            self.session.write(STATE, self.state)
+            self.session.write(STATE, dict(self.state))
             self._saved = repr(self.state)
 
     def catch_up(self, transcript: str | None = None) -> None:
         """Record what is new. Progress is saved as it goes, so a hook that is cut short loses nothing."""
-        if not (transcript := transcript or self.state.get("transcript")):
+        transcript = transcript or self.state.get("transcript")
+        if not transcript or is_loose_agent(transcript):
             return
         self.state["transcript"] = transcript
-        if self.known and self._has_lost_requests(self.known):
-            self.state["places"] = {}
+        if not self.state.get("places"):
+            self.state["places"], self.state["named"] = {}, True
         timeline = Timeline(self.session)
-        for path in (transcript, *side_files(transcript)):
-            # The client moves the files when the session enters a worktree.
-            place = self.state.setdefault("places", {}).setdefault(path[len(os.path.dirname(transcript)) :], {})
-            reader = Reader(path, place, "main" if path == transcript else "subagent")
+        for name, path in files_of(self.state).items():
+            source = "main" if path == transcript else "subagent"
+            reader = Reader(path, self.state["places"].get(name, {}), self.session.id, source)
             for batch in reader.batches(BATCH):
+                self.state["places"][name] = reader.place
                 if reader.restarted:
                     self.state["in_step"] = False
                 self._record(batch, timeline)
@@ -73,35 +99,34 @@ class Recorder:
                     self._save()
             if path == transcript and reader.answered is not None:
                 self.state["answered"] = reader.answered
-        if self.known:
-            self.state["requests"] = self.known.requests_of.get(self.session.id, 0)
         # A fork's file may come late, and then starts with copies.
         if self.state.get("requests"):
             self.state["in_step"] = True
 
-    def _has_lost_requests(self, known: history.UsageHistory) -> bool:
-        recorded: int = self.state.get("requests", 0)
-        if known.requests_of.get(self.session.id, 0) < recorded:
-            known.read_on()  # A hook may have recorded them since the file was read.
-        return known.requests_of.get(self.session.id, 0) < recorded
+    def _record(self, found: list[Line], timeline: Timeline) -> None:
+        if not found:
+            return
+        for request in self._own_requests(found):
+            request["tasks"] = timeline.tasks_at(request["time"])
+            request["branch"] = timeline.branch_at(request["time"], request["branch"])
+        if not self.known and not self.state.get("in_step"):
+            from unity_core.usage.history import UsageHistory  # An ordinary turn does without it.
 
-    def _record(self, entries: list[dict[str, Any]], timeline: Timeline) -> None:
-        for entry in entries:
-            entry["session"] = entry.get("session") or self.session.id
-            if entry["type"] == "request":
-                entry["tasks"] = []
-                if entry["session"] == self.session.id:
-                    entry["tasks"] = timeline.tasks_at(entry["time"])
-                    entry["branch"] = timeline.branch_at(entry["time"], entry["branch"])
-        if entries and not self.known and not self.state.get("in_step"):
-            self.known = history.UsageHistory(self.session.project)
+            self.known = UsageHistory(self.session.project)
         if self.known:
-            entries = [entry for entry in entries if self.known.add(entry)]
-        if entries:
-            history.append(self.session.project, entries)
-        own_requests = {e["id"]: e for e in entries if e["type"] == "request" and e["session"] == self.session.id}
-        if own_requests:
-            self.state["requests"] = self.state.get("requests", 0) + len(own_requests)
-            gained = [sum(entry[name] for entry in own_requests.values()) for name in COUNTS]
-            for key in ("turn", "total"):
-                self.state[key] = [sum(pair) for pair in zip(self.state.get(key) or [0] * 4, gained, strict=True)]
+            found = self.known.record(found)
+        else:
+            lines.append(self.session.project, found)
+        latest = {(line["id"], line["reply"]): lines.counts_of(line) for line in self._own_requests(found)}
+        if latest:
+            self.state["requests"] = self.state.get("requests", 0) + len(latest)
+            gained = list(map(sum, zip(*latest.values(), strict=True)))
+            self.state["turn"] = _plus(self.state.get("turn"), gained)
+            self.state["total"] = _plus(self.state.get("total"), gained)
+
+    def _own_requests(self, found: list[Line]) -> list[lines.RequestLine]:
+        return [line for line in found if line["type"] == "request" and line["session"] == self.session.id]
+
+
+def _plus(before: list[int] | None, gained: list[int]) -> list[int]:
+    return [sum(pair) for pair in zip(before, gained, strict=True)] if before else gained

@@ -25,9 +25,14 @@ class Timeline:
 
     def tasks_at(self, moment: str) -> list[str]:
         """The tasks in progress then. Planning goes to the turn's next task, and wrapping up to its last."""
+        if not self.changes:
+            return []
         earlier = [tasks for since, tasks in self.changes if since <= moment]
-        later = [tasks for _, tasks in self.changes[len(earlier) :]]
-        return next(filter(None, [*earlier[-1:], *later, *reversed(earlier)]), [])
+        later = [tasks for since, tasks in self.changes if since > moment]
+        for tasks in (*earlier[-1:], *later, *reversed(earlier)):
+            if tasks:
+                return tasks
+        return []
 
     def branch_at(self, moment: str, logged: str | None) -> str | None:
         """The client logs a branch with each request, but takes a second or two to notice a switch."""

@@ -14,7 +14,7 @@ from unity_core.project import Project
 from unity_core.session import Session
 from unity_core.usage import discovery, recorder
 from unity_core.usage.history import UsageHistory
-from unity_core.usage.report import usage_report
+from unity_core.usage.report import Report
 
 CAPTURED = Path(__file__).parent / "data/transcripts"
 CASES = sorted(path.name for path in CAPTURED.iterdir() if path.is_dir())
@@ -29,7 +29,11 @@ def lay_out(case, project):
 def catch_up(folder, transcript):
     with recorder.Recorder(Session(Project(str(folder)), transcript.stem)) as session_recorder:
         session_recorder.catch_up(str(transcript))
-    return usage_report(UsageHistory(Project(str(folder))))["totals"]
+    return totals(UsageHistory(Project(str(folder))))
+
+
+def totals(history):
+    return Report({"app": history.summary()}).whole.counts_as_json()
 
 
 def served(expected):
@@ -79,8 +83,8 @@ def test_transcripts_that_arrive_in_random_pieces_give_the_same_totals(tmp_path,
             waiting[name] = waiting[name][size:]
             if not waiting[name]:
                 del waiting[name]
-            totals = catch_up(folder, folder / f"{Path(name.parts[0]).stem}.jsonl")
-        assert totals == served(json.loads((CAPTURED / case / "expected.json").read_text())["totals"]), seed
+            counted = catch_up(folder, folder / f"{Path(name.parts[0]).stem}.jsonl")
+        assert counted == served(json.loads((CAPTURED / case / "expected.json").read_text())["totals"]), seed
 
 
 def test_the_largest_value_of_each_field_wins_in_any_order(tmp_path):
@@ -167,8 +171,8 @@ def test_sessions_that_record_at_once_leave_whole_lines_and_no_repeats(project):
 def test_a_report_that_overlaps_a_turn_repeats_no_line(project):
     known = UsageHistory(Project(str(project)))
     PlayedSession(project).turn()
-    assert discovery.catch_up(Project(str(project)), known) == []
-    assert usage_report(known)["totals"]["requests"] == len(recorded(project)) == 1
+    assert discovery.catch_up(known) == []
+    assert totals(known)["requests"] == len(recorded(project)) == 1
 
 
 def test_the_stored_format_keeps_opening(project):

@@ -1,15 +1,20 @@
 """Who is charged for each request and each dollar."""
 
+import contextlib
 import random
+import shutil
 from datetime import date
 
+import click
 import pytest
+from ptyprocess import PtyProcess
 
 from tests.support.harness import COUNTS, PlayedSession, reply_row, rows
+from tests.support.sandbox import BIN
 from unity_core import usage
 from unity_core.project import Project
 from unity_core.usage.history import UsageHistory
-from unity_core.usage.report import GROUPINGS, usage_report
+from unity_core.usage.report import GROUPINGS, Report
 
 
 def request(key, output, *, time="2026-03-01T12:00", session="s", model="m", branch="main", tasks=()):
@@ -28,9 +33,8 @@ def cost(time, session="s", started=1, **models):
 def report(tmp_path):
     def report(entries, by, since=None):
         history = UsageHistory(Project(str(tmp_path)))
-        for entry in entries:
-            history.add(entry)
-        return usage_report(history, by, since)
+        history.record(entries)
+        return Report({"app": history.summary()}, by, since).as_json()
 
     return report
 
@@ -137,3 +141,28 @@ def test_the_table_shows_text_as_it_is(project):
     assert "Parse [bold]x[/red]" in table and "\x1b" not in table
     assert "1,234,567" in table and "\N{FULL BLOCK}" in table and "Total" in table
     assert "%Y-%m-%d" in project.unity("usage", "--since", "01/02/2026", expect=2).stderr
+
+
+def test_all_sums_the_projects_from_anywhere_and_a_copied_project_once(sandbox):
+    anywhere = sandbox.folder("elsewhere")
+    assert "No project on this machine" in anywhere.unity("usage", "--all").stdout
+    app, site = sandbox.repository("work/app"), sandbox.repository("work/site")
+    for project, output in ((app, 7), (site, 30)):
+        project.unity("install")
+        PlayedSession(project, project.path.name).log(reply_row((1, 1, 1, output)))
+    assert rows(anywhere, "project", "output_tokens", "--all") == {str(site): 30, str(app): 7}
+    assert rows(app, "project") == {str(app): 7}
+    copy = sandbox.folder("work/copy")
+    shutil.copytree(app, copy, dirs_exist_ok=True)
+    assert rows(copy, "model", "output_tokens", "--all") == {"model-a": 37}
+
+
+def test_a_long_first_read_shows_its_progress_on_a_terminal(project):
+    PlayedSession(project).log(reply_row(), {"type": "user", "content": "x" * 6_000_000})
+    terminal = PtyProcess.spawn([BIN / "unity", "usage"], cwd=project, env=project.sandbox.env, dimensions=(24, 80))
+    shown = b""
+    with contextlib.suppress(EOFError):
+        while True:
+            shown += terminal.read()
+    assert terminal.wait() == 0 and b"Reading transcripts" in shown and b"100%" in shown
+    assert max(len(line) for line in click.unstyle(shown.decode()).splitlines() if "89%" in line) <= 80
