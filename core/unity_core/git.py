@@ -93,9 +93,11 @@ def call(
         raise UnityError(f"git did not answer within {timeout:g} seconds in {folder}.") from None
 
 
-def output(folder: str, *args: str, stdin: str = "", timeout: float | None = None) -> str:
+def output(
+    folder: str, *args: str, stdin: str = "", timeout: float | None = None, env: Mapping[str, str] | None = None
+) -> str:
     """Git's output. Raises UnityError, with what git said, if it failed."""
-    done = call(folder, *args, stdin=os.fsencode(stdin), timeout=timeout)
+    done = call(folder, *args, stdin=os.fsencode(stdin), timeout=timeout, env=env)
     if done.returncode:
         raise UnityError(f"git {args[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
     return os.fsdecode(done.stdout)
