@@ -14,7 +14,7 @@ from unity_core.project import Project, find_project
 from unity_core.session import Session
 from unity_core.usage import is_on
 from unity_core.usage.history import UsageHistory
-from unity_core.usage.recorder import Recorder, files_of, read_state
+from unity_core.usage.recorder import Recorder, files_of, preview, read_state
 
 if TYPE_CHECKING:
     from unity_core.usage.recorder import State
@@ -31,10 +31,26 @@ class Behind(NamedTuple):
 
 def catch_up(history: UsageHistory, watch: Callable[[list[Behind]], Iterable[Behind]] = iter) -> list[str]:
     """Record all that is not recorded yet, and give what could not be done. `watch` can show the progress."""
-    if not is_on(history.project):
-        return []
+    return _record(history, watch(_behind(history)))
+
+
+def look(history: UsageHistory) -> list[str]:
+    """Like `catch_up`, for a reader that comes back every second: a turn in progress is counted, and not recorded."""
+    mid_turn, at_rest = [], []
+    for behind in _behind(history):
+        if behind.session.is_live() and not behind.from_start:
+            mid_turn.append(behind)
+        else:
+            at_rest.append(behind)
+    problems = _record(history, at_rest)
+    for behind in mid_turn:
+        preview(behind.session, behind.state, history)
+    return problems
+
+
+def _record(history: UsageHistory, sessions: Iterable[Behind]) -> list[str]:
     problems, done = [], []
-    for behind in watch(_behind(history)):
+    for behind in sessions:
         try:
             with Recorder(behind.session, history) as recorder:
                 history.read_on()  # A hook may have recorded more before it let go of the session.
@@ -50,6 +66,8 @@ def catch_up(history: UsageHistory, watch: Callable[[list[Behind]], Iterable[Beh
 
 
 def _behind(history: UsageHistory) -> list[Behind]:
+    if not is_on(history.project):
+        return []
     states = _with_unfollowed(history.project, _followed(history.project))
     history.read_on()  # So that it holds all that those states count.
     recorded = history.requests_by_session()

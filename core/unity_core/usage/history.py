@@ -65,6 +65,12 @@ class UsageHistory:
             self._matches_file = matched
         return news
 
+    def preview(self, found: Iterable[Line]) -> None:
+        """Count lines without adding them to the file."""
+        for line in found:
+            if self._add(line):
+                self._matches_file = False
+
     def summary(self) -> Summary:
         costs = list(self._costs.values())
         calendar = Calendar(costs)
@@ -81,6 +87,11 @@ class UsageHistory:
             snapshot.save(path, snapshot.Snapshot(self._size, self._checksum, self._requests, summary))
             self._saved_size = self._size
         return summary
+
+    def summary_of(self, session: str, since: str) -> Summary:
+        """One session's requests from a UTC time on. It has no dollars, which are known only for whole runs."""
+        keys = self._requests.keys_of(session, since)
+        return Summary(with_requests([], self._requests, keys, Calendar(())), [])
 
     def requests_by_session(self) -> Counter[str]:
         counted: Counter[str] = Counter()

@@ -50,6 +50,15 @@ def files_of(state: State) -> dict[str, str]:
     return own | {path: path for path in state.get("others", ())}
 
 
+def preview(session: Session, state: State, history: UsageHistory) -> None:
+    """Count what a session has gained, and record nothing: the rest of its turn may yet decide who is charged."""
+    timeline = Timeline(session)
+    for name, path in files_of(state).items():
+        for batch in Reader(path, state.get("places", {}).get(name, {}), session.id, "main").batches(BATCH):
+            _attribute(_own_requests(batch, session), timeline)
+            history.preview(batch)
+
+
 class Recorder:
     """Holds the session's lock while in use as a context manager."""
 
@@ -106,9 +115,7 @@ class Recorder:
     def _record(self, found: list[Line], timeline: Timeline) -> None:
         if not found:
             return
-        for request in self._own_requests(found):
-            request["tasks"] = timeline.tasks_at(request["time"])
-            request["branch"] = timeline.branch_at(request["time"], request["branch"])
+        _attribute(_own_requests(found, self.session), timeline)
         if not self.known and not self.state.get("in_step"):
             from unity_core.usage.history import UsageHistory  # An ordinary turn does without it.
 
@@ -117,15 +124,22 @@ class Recorder:
             found = self.known.record(found)
         else:
             lines.append(self.session.project, found)
-        latest = {(line["id"], line["reply"]): lines.counts_of(line) for line in self._own_requests(found)}
+        latest = {(line["id"], line["reply"]): lines.counts_of(line) for line in _own_requests(found, self.session)}
         if latest:
             self.state["requests"] = self.state.get("requests", 0) + len(latest)
             gained = list(map(sum, zip(*latest.values(), strict=True)))
             self.state["turn"] = _plus(self.state.get("turn"), gained)
             self.state["total"] = _plus(self.state.get("total"), gained)
 
-    def _own_requests(self, found: list[Line]) -> list[lines.RequestLine]:
-        return [line for line in found if line["type"] == "request" and line["session"] == self.session.id]
+
+def _own_requests(found: list[Line], session: Session) -> list[lines.RequestLine]:
+    return [line for line in found if line["type"] == "request" and line["session"] == session.id]
+
+
+def _attribute(requests: list[lines.RequestLine], timeline: Timeline) -> None:
+    for request in requests:
+        request["tasks"] = timeline.tasks_at(request["time"])
+        request["branch"] = timeline.branch_at(request["time"], request["branch"])
 
 
 def _plus(before: list[int] | None, gained: list[int]) -> list[int]:

@@ -46,6 +46,11 @@ class Requests:
     def unpacked(self, keys: Iterable[str]) -> Iterator[tuple[int, int, bytes, int, int, int, int]]:
         return map(_PACKED.unpack, map(self.packed.__getitem__, keys))
 
+    def keys_of(self, session: str, since: str) -> Iterator[str]:
+        for key, (number, _, time, *_) in zip(self.packed, self.unpacked(self.packed), strict=True):
+            if self.origins[number].session == session and time.decode() >= since:
+                yield key
+
     def add(self, line: RequestLine) -> str | None:
         """The request's key, if the line said anything new."""
         key, name = str(line["id"]), line.get("reply")

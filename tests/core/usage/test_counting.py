@@ -189,3 +189,24 @@ def test_the_stored_format_keeps_opening(project):
     report = project.unity_json("usage", "--by", "task")
     assert list(report["totals"].values()) == [1, 1, 2, 3, 4]
     assert [(row["key"], row["cost_usd"], row["cache_hit_ratio"]) for row in report["rows"]] == [("Ship", 0.5, 0.5)]
+
+
+def test_a_look_counts_a_turn_in_progress_and_leaves_its_recording_to_the_hooks(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project.sandbox.home))
+    project.write("docs/TODO.md", "- [ ] Paint\n")
+    session = PlayedSession(project)
+    session.start()
+    session.prompt()
+    session.log(planning := reply_row(stop="tool_use"))
+    PlayedSession(project, "crashed").log(reply_row())
+    for _ in range(2):
+        history = UsageHistory(Project(str(project)))
+        assert discovery.look(history) == []
+        assert totals(history)["requests"] == 2 and [entry["session"] for entry in recorded(project)] == ["crashed"]
+    session.unity("tasks", "start", "Paint")
+    session.log(reply_row())
+    session.stop()
+    assert rows(project, "task", "requests") == {"Paint": 2, "(no task)": 1}
+    history = UsageHistory(Project(str(project)))
+    for since, expected in ((planning["timestamp"], 2), (planning["timestamp"] + "later", 1)):
+        assert Report({"": history.summary_of("one", since)}, "task").rows["Paint"].requests == expected
