@@ -33,7 +33,7 @@ class Opening:
 
 
 class Message:
-    """`role` is user, assistant or tool."""
+    """`role` is user, assistant, tool or peer."""
 
     def __init__(self, id: str, role: str, text: str, time: str) -> None:
         self.id = id
@@ -129,7 +129,10 @@ def total_cost(transcript: str | None) -> float:
 
 def messages_backwards(transcript: str | None) -> Iterator[Message]:
     """What was said and which tools were called, leaving out subagents and the client's own notes."""
-    for row in rows_backwards(transcript, b'"message"'):
+    for row in rows_backwards(transcript, b'"uuid"'):
+        if from_peer := _peer_message(row):
+            yield from_peer
+            continue
         if row.get("type") not in ("user", "assistant") or row.get("isMeta") or row.get("isSidechain"):
             continue
         content = row.get("message", {}).get("content") or []
@@ -140,6 +143,15 @@ def messages_backwards(transcript: str | None) -> Iterator[Message]:
                 yield Message(name, row["type"], block.get("text", ""), time)
             elif block.get("type") == "tool_use":
                 yield Message(name, "tool", describe_call(block.get("name", ""), block.get("input", {})), time)
+
+
+def _peer_message(row: Row) -> Message | None:
+    """Another session's message is a row of its own between turns, and an attachment in the middle of one."""
+    origin = (row.get("attachment") or row).get("origin")
+    if not isinstance(origin, dict) or origin.get("kind") != "peer" or not origin.get("body"):
+        return None
+    text = f"{origin.get('name') or 'Another session'}: {origin['body']}"
+    return Message(f"{row.get('uuid')}.0", "peer", text, row.get("timestamp", ""))
 
 
 def describe_call(tool: str, tool_input: dict[str, Any]) -> str:
