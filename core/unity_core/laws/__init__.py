@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
-from unity_core import files
-from unity_core.config import last_good
-from unity_core.config.options.option import MODES
-from unity_core.errors import UnityError
-from unity_core.project import LAWS_FILE, RECORD
+from unity_core.laws.table import CHECKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from unity_core.config import Config
+    from unity_core.laws.own import Terms
     from unity_core.project import Project
 
 # In a rendered framework file, the installer replaces this line with `one_liners`.
 PLACEHOLDER = "<!-- unity:laws -->"
+ENFORCE, REMIND, OFF = "enforce", "remind", "off"
+# The mode of a LAW that is on, but that nothing checks.
+ADVISORY = "advisory"
+LABELS = {ENFORCE: " (enforced)", REMIND: "", ADVISORY: " (advisory)"}
 REVIEW = "Each merge into a protected branch needs a review. If this one has had none, run the reviewer agent on it."
 
 
 class Law:
-    def __init__(self, name: str, rule: str, default: str) -> None:
+    """`terms` is None for a LAW of the template."""
+
+    def __init__(self, name: str, rule: str, default: str, terms: Terms | None = None) -> None:
         self.name = name
         self.rule = rule
         self.default = default
+        self.terms = terms
+
+    @property
+    def checked(self) -> bool:
+        return self.terms.checks_anything if self.terms else self.name in CHECKS
 
 
 class LawBook:
@@ -32,51 +40,54 @@ class LawBook:
         self.laws = laws
         self.problems = problems or []
 
+    @property
+    def built_in(self) -> list[Law]:
+        return [law for law in self.laws if not law.terms]
+
+    @property
+    def own(self) -> list[Law]:
+        return [law for law in self.laws if law.terms]
+
+    def is_unchecked(self, name: str) -> bool:
+        return not any(law.checked for law in self.laws if law.name == name)
+
 
 def parse_laws(content: dict[str, Any]) -> list[Law]:
-    """The LAWs that a template's `laws.json` lists. Raises UnityError if one is incomplete."""
-    try:
-        laws = [Law(entry["name"], entry["rule"], entry["default"]) for entry in content["laws"]]
-        if all(law.name and law.rule and law.default in MODES for law in laws):
-            return laws
-    except (LookupError, TypeError):
-        pass
-    raise UnityError(f"Each LAW in .claude/{LAWS_FILE} needs a name, a rule and a default of {', '.join(MODES)}.")
+    from unity_core.laws import built_in
+
+    return built_in.parse(content)
 
 
 def load_law_book(project: Project) -> LawBook:
-    try:
-        if not (content := files.read_object(project.path(LAWS_FILE))):
-            raise UnityError(f".claude/{LAWS_FILE} is missing or empty.")
-        laws = parse_laws(content)
-    except (UnityError, OSError) as error:
-        if not (laws := _last_good_laws(project)):
-            return LawBook([])  # Unity is not installed here, or its template has no LAWs.
-        problem = str(error).splitlines()[0]
-        return LawBook(laws, [f"{problem} The last good LAWs hold. Delete it if it is there, and run `unity update`."])
-    last_good.remember(project, LAWS_FILE, content)
-    return LawBook(laws)
+    """Never raises: what is wrong with a file lands in `problems`, and its last good form holds."""
+    from unity_core.laws import built_in, own
+
+    given, added = built_in.load(project), own.load(project)
+    every_law = given.laws + added.laws
+    return LawBook(every_law, given.problems + added.problems + _namesakes(every_law))
 
 
-def _last_good_laws(project: Project) -> list[Law]:
-    installed = files.read_state(project.path(RECORD)).get("files", {}).get(LAWS_FILE)
-    if not installed:
-        return []
-    try:
-        return parse_laws(
-            last_good.recall(project, LAWS_FILE) or files.parse_object(installed.get("text", "").encode(), RECORD)
-        )
-    except UnityError:
-        return []
+def _namesakes(laws: list[Law]) -> list[str]:
+    """A new file must not displace a LAW, so both hold."""
+    from unity_core.config.keys import fold
+
+    problems, seen = [], set()
+    for law in laws:
+        if (key := fold(law.name)) in seen and law.terms:
+            problems.append(f"{law.terms.file} has the name of another LAW. Both hold, under one setting. Rename it.")
+        seen.add(key)
+    return problems
 
 
 def mode(law: Law, config: Config) -> str:
-    return str(config.chosen(f"laws.{law.name}") or law.default)
+    """enforce, remind, off or advisory."""
+    chosen = str(config.chosen(f"laws.{law.name}") or law.default)
+    return chosen if chosen == OFF or law.checked else ADVISORY
 
 
 def mode_of(name: str, config: Config) -> str:
-    """A LAW that the project does not have is off."""
-    return next((mode(law, config) for law in config.law_book.laws if law.name == name), "off")
+    """Of a built-in LAW. One that the project's template does not have is off."""
+    return next((mode(law, config) for law in config.law_book.built_in if law.name == name), OFF)
 
 
 def reminder(name: str, advice: str) -> str:
@@ -92,8 +103,11 @@ def is_protected(branch: str | None, config: Config) -> bool:
 
 def one_liners(laws: list[Law], config: Config) -> str:
     """The LAWs in force, as the index and the STABLE PREFIX both show them."""
-    return "\n".join(
-        f"- {law.name}{' (enforced)' if mode(law, config) == 'enforce' else ''}: {law.rule}"
-        for law in laws
-        if mode(law, config) != "off"
-    )
+    modes = [(law, mode(law, config)) for law in laws]
+    return "\n".join(f"- {law.name}{LABELS[chosen]}: {law.rule}" for law, chosen in modes if chosen != OFF)
+
+
+def stated_in(index: str, laws: list[Law]) -> str:
+    """The lines of an index that state these LAWs, in whichever mode."""
+    starts = tuple(f"- {law.name}{label}:" for law in laws for label in LABELS.values())
+    return "\n".join(line for line in index.splitlines() if line.startswith(starts))

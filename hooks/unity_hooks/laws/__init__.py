@@ -1,4 +1,5 @@
-"""The LAWs that a program can check. `edit`, `shell` and `reads` are hook steps; the rest are the checks.
+"""The LAWs that a program can check.
 
-A false refusal is worse than a miss: what a check cannot know, it lets through.
+`shell`, `edit` and `reads` are hook steps. They describe a tool call as a `ToolCall`, and `judge` puts that before
+each LAW. A false refusal is worse than a miss: what a check cannot know, it lets through.
 """

@@ -1,66 +1,59 @@
-"""Before a file tool runs: the LAWs about the file, and about what is written into it."""
+"""Before a file tool runs: put the change before the LAWs."""
 
 from __future__ import annotations
 
-import os
+from unity_core.laws.table import EDITED
+from unity_hooks.laws import consent
+from unity_hooks.laws.call import ToolCall, Write, name_in, plain
+from unity_hooks.laws.judge import judge
+from unity_hooks.laws.reads import target_of
+from unity_hooks.shell.limits import Budget
 
-from unity_core.ledger import is_ledger_name
-from unity_core.project import CONFIG, LAWS_FILE
-from unity_hooks.event import Event, Reply
-from unity_hooks.laws import reads
-from unity_hooks.laws.rulings import Rulings
-
-# Most edits hold none of these, and so never load the patterns of `content`.
-CONTENT_HINTS = ("task", "todo", "user", "claude")
-# The client guards .claude/ itself, except when it bypasses permissions.
-RULE_FILES = (f".claude/{CONFIG}", f".claude/{LAWS_FILE}")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.event import Event, Reply
 
 
 def run(event: Event, reply: Reply) -> None:
-    path = reads.target_of(event)
-    rulings = Rulings(event, reply)
-    name = rulings.inside(path) if path else None
-    if name is None:
+    if not (path := target_of(event)) or not event.project.installed:
         return
-    edits = _edits(event)
-    if (name.lower() in RULE_FILES or _touches_wiring(name, edits)) and event.project.installed:
-        rulings.leave_to_user(name)
-    if rulings.in_force("git-flow"):
-        from unity_hooks.laws import git_flow
-
-        git_flow.check_write(rulings, path)
-    if os.path.lexists(path):
-        reads.check(rulings, path)
-    else:
-        from unity_hooks.laws import new_paths
-
-        new_paths.check(rulings, path)
-
-    if is_ledger_name(name):
-        from unity_hooks.laws import ledger
-
-        ledger.check_edit(rulings, path, edits)
-    elif any(hint in new.lower() for _, new, _ in edits for hint in CONTENT_HINTS):
-        from unity_hooks.laws import content
-
-        content.check(rulings, path, edits)
+    write = _write_of(event, path)
+    consent.check(event, reply, write)
+    if write.name:
+        call = ToolCall(event, Budget())
+        call.add(write)
+        judge(call, reply)
 
 
-def _touches_wiring(name: str, edits: list[tuple[str | None, str, bool]]) -> bool:
-    """Whether a change to the client's settings may switch Unity's hooks off."""
-    local = name.lower() == ".claude/settings.local.json"
-    return (local or name.lower() == ".claude/settings.json") and any(
-        "disableAllHooks" in new or (local and ("unity-hook" not in new if old is None else "unity-hook" in old))
-        for old, new, _ in edits
-    )
+def after(event: Event, reply: Reply, path: str) -> None:
+    """The file tool has run."""
+    if (write := _write_of(event, path)).name:
+        call = ToolCall(event, Budget())
+        call.add(write)
+        call.occasions.add(EDITED)
+        judge(call, reply)
 
 
-def _edits(event: Event) -> list[tuple[str | None, str, bool]]:
-    """Each change as (old text, new text, everywhere). Without an old text, the whole file is replaced."""
-    given = event.tool_input
+def _write_of(event: Event, path: str) -> Write:
+    given, name = event.tool_input, name_in(event.project, path)
     if event.tool_name == "Write":
-        return [(None, given.get("content") or "", False)]
-    return [
-        (edit.get("old_string") or "", edit.get("new_string") or edit.get("new_source") or "", edit.get("replace_all"))
-        for edit in given.get("edits") or [given]
+        write = Write("overwrite", path, name, lambda before: given.get("content") or "")
+        write.fragments = lambda: ["", given.get("content") or ""]
+        return write
+    edits = given.get("edits") or [given]
+
+    def text_after(text: str) -> str | None:
+        for edit in edits:
+            old, new = plain(edit.get("old_string") or ""), plain(edit.get("new_string") or "")
+            # The client also matches other quotes than those given, and a notebook is edited by cell.
+            if old not in text or (text and not old) or "new_source" in edit:
+                return None
+            text = text.replace(old, new, -1 if edit.get("replace_all") else 1)
+        return text
+
+    write = Write("edit", path, name, text_after)
+    write.fragments = lambda: [
+        "\n".join(edit.get("old_string") or "" for edit in edits),
+        "\n".join(edit.get("new_string") or edit.get("new_source") or "" for edit in edits),
     ]
+    return write

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import re
 
-from unity_core.ledger import is_ledger_name
+from unity_core import ledger
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.laws.call import ToolCall
 
 _SOURCE = (
     "py js jsx mjs cjs ts tsx vue svelte go rs c h cc cpp hpp cs java kt scala swift m rb php pl lua r jl dart ex exs "
@@ -18,22 +22,32 @@ def is_code(name: str) -> bool:
 
 
 def is_test(name: str) -> bool:
-    return is_code(name) and re.search(_TEST, name, re.IGNORECASE) is not None
+    lower = name.lower()
+    hinted = "test" in lower or "spec" in lower or "e2e" in lower
+    return hinted and is_code(name) and re.search(_TEST, name, re.IGNORECASE) is not None
 
 
 def is_prose(name: str) -> bool:
     lower = name.lower()
-    return lower.endswith((".md", ".mdx", ".rst", ".adoc")) or lower.rpartition("/")[2].startswith(
-        ("readme", "changelog")
-    )
+    file = lower.rpartition("/")[2]
+    return file.endswith((".md", ".mdx", ".rst", ".adoc")) or file.startswith(("readme", "changelog"))
 
 
-def is_workflow_doc(name: str) -> bool:
+def is_ledger(call: ToolCall, name: str) -> bool:
+    return ledger.is_ledger_name(name)
+
+
+def reaches_ledger(call: ToolCall) -> bool:
+    return any(write.name.lower() == "docs" or is_ledger(call, write.name) for write in call.all_writes)
+
+
+def is_workflow_doc(call: ToolCall, name: str) -> bool:
     lower = name.lower()
     return (
-        is_ledger_name(name) or lower.startswith(".claude/") or lower in ("docs/architecture.md", "docs/skill_tree.md")
+        is_ledger(call, name) or lower.startswith(".claude/") or lower in ("docs/architecture.md", "docs/skill_tree.md")
     )
 
 
-def is_doc(name: str) -> bool:
-    return not is_ledger_name(name) and (is_prose(name) or bool({"doc", "docs"} & set(name.lower().split("/")[:-1])))
+def is_doc(call: ToolCall, name: str) -> bool:
+    in_docs_folder = not {"doc", "docs"}.isdisjoint(name.lower().split("/")[:-1])
+    return (is_prose(name) or in_docs_folder) and not is_ledger(call, name)

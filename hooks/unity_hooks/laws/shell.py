@@ -1,36 +1,40 @@
-"""Before a shell command runs: hand what it would do to the LAWs that care. Everyday commands load none of them."""
+"""Before a shell command runs: put what it would do before the LAWs. An everyday command loads none of them."""
 
 from __future__ import annotations
+
+import os
+
+from unity_core.project import OWN_LAWS
+from unity_hooks.shell import effects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.event import Event, Reply
 
-# A program, and the words of which one must be among its arguments for any LAW to apply.
-WATCHED = {
-    "git": {"add", "stage", "commit", "push", "merge", "tag", "cherry-pick", "revert", "am", "mv", "rm"},
-    "gh": {"pr"},
-    "glab": {"mr"},
-    "unity": {"add", "config", "setup"},
-}
-CREATORS = ("mkdir", "touch", "cp")
+CONCERNS = (
+    effects.FileChange,
+    effects.GitFileChange,
+    effects.Creation,
+    effects.Stage,
+    effects.Commit,
+    effects.Merge,
+    effects.Tag,
+    effects.Push,
+    effects.PullRequest,
+    effects.UnityCommand,
+    effects.NewTask,
+)
 
 
 def run(event: Event, reply: Reply) -> None:
-    calls, writes = event.trace.known_calls(), event.trace.known_writes()
-    watched = any(not WATCHED[call.name].isdisjoint(call.args) for call in calls if call.name in WATCHED)
-    creators = [call for call in calls if call.name in CREATORS]
-    if reply.decision == "deny" or not (watched or writes or creators):
+    if reply.decision == "deny" or event.trace.problem or not event.project.installed:
         return
-    from unity_hooks.laws.rulings import Rulings
+    has_own_laws = os.path.isdir(event.project.path(OWN_LAWS))
+    if not event.allowed_once and (has_own_laws or event.trace.has(*CONCERNS)):
+        from unity_hooks.laws import from_shell
 
-    rulings = Rulings(event, reply)
-    if watched:
-        from unity_hooks.laws import commands
+        from_shell.judge_command(event, reply)
+    if event.trace.reads and reply.decision != "deny" and not event.rehearsal:
+        from unity_hooks.laws import reads
 
-        writes = writes + commands.moves_and_removals(calls)
-        commands.check(rulings, calls, writes)
-    if writes or creators:
-        from unity_hooks.laws import shell_writes
-
-        shell_writes.check(rulings, calls, creators, writes)
+        reads.note_printed(event)

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.workflow import configure, shell
-from unity_hooks.laws.boundary import place_of
+from unity_core.laws.boundary import place_of
 
 LAW = ["ip-boundary"]
 

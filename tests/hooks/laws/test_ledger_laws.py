@@ -70,7 +70,7 @@ def test_finalized_only_grows(project):
         ("echo '- [x] New' > docs/FINALIZED.md", KEEP),
         ("sort -u a.txt > docs/FINALIZED.md", KEEP),
         ("rm docs/FINALIZED.md", KEEP),
-        ("rm -r docs", FINALIZE * 2 + KEEP),
+        ("rm -r docs", FINALIZE + KEEP),
         ("sed -i 's/\\[ \\] Add login/[x] Add login/' docs/TODO.md", []),
         ("sed -i '/Old work/d' docs/TODO.md", []),
         ("echo '- [x] Fix the crash' >> docs/FINALIZED.md && sed -i '/crash/d' docs/TODO.md", []),

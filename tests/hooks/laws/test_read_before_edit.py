@@ -35,9 +35,9 @@ def test_without_a_final_newline_the_last_line_counts(project):
 
 
 def test_chunks_of_wide_lines_stay_under_the_limit_of_read(project):
-    project.write("a.txt", lines(900, width=200))
+    project.write("a.txt", lines(300, width=200))
     limits = [int(limit) for limit in re.findall(r"limit=(\d+)", edit(project, "a.txt", "x", "y").reason)]
-    assert sum(limits) == 900
+    assert sum(limits) == 300
     assert max(limits) < 250
 
 

@@ -1,0 +1,101 @@
+"""`unity law`: see the LAWs, add one of your own, and try them."""
+
+from __future__ import annotations
+
+import os
+from typing import BinaryIO
+
+import click
+
+from unity_cli.common import echo_json, installed_project, json_option
+from unity_core import laws
+from unity_core.config import load_config
+from unity_core.laws import counts, own
+
+source_type = click.File("rb")
+
+
+@click.group()
+def law() -> None:
+    """See the LAWs, add one of your own, and try them."""
+
+
+@law.command("list")
+@json_option
+def list_laws(as_json: bool) -> None:
+    """Show each LAW with its mode, and how often it refused or reminded on this machine."""
+    project = installed_project()
+    config = load_config(project)
+    rows = [
+        {
+            "name": each.name,
+            "mode": laws.mode(each, config),
+            "refused": counts.read(project, each.name, counts.REFUSED),
+            "reminded": counts.read(project, each.name, counts.REMINDED),
+            "rule": each.rule,
+            "file": each.terms.file if each.terms else None,
+        }
+        for each in config.law_book.laws
+    ]
+    if as_json:
+        echo_json(rows)
+    else:
+        width = max((len(each.name) for each in config.law_book.laws), default=0)
+        line = f"{{name:<{width}}}  {{mode:<8}}  {{refused:>7}}  {{reminded:>8}}  {{rule}}"
+        click.secho(
+            line.format(name="LAW", mode="Mode", refused="Refused", reminded="Reminded", rule="Rule"), bold=True
+        )
+        for row in rows:
+            click.echo(line.format(**row))
+    _warn(config.problems)
+
+
+@law.command()
+@click.argument("name")
+@click.option("--from", "source", type=source_type, metavar="FILE", help="The finished LAW; - is standard input.")
+def new(name: str, source: BinaryIO | None) -> None:
+    """Write .claude/laws/NAME.yml, as a commented start or from a finished LAW."""
+    from unity_core.laws import own_files
+
+    project = installed_project()
+    path = own_files.create(project, name, source.read(own.MAX_BYTES + 1) if source else own_files.START.encode())
+    step = "It is in force." if source else "Fill it in: it is in force as soon as you save it."
+    click.echo(f"Wrote {path}. {step}")
+    click.echo("Try it with:  unity law test 'COMMAND'   or   unity law test --edit PATH --adds 'TEXT'")
+
+
+@law.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1)
+@click.option("--edit", "path", metavar="PATH", help="Try a change of this file in place of a command.")
+@click.option("--adds", "text", metavar="TEXT", default="", help="The text that the change adds.")
+@click.option("--draft", type=source_type, metavar="FILE", help="Try only this unsaved LAW; - is standard input.")
+@click.option("--powershell", is_flag=True, help="Read the command as PowerShell.")
+@json_option
+def test(
+    command: tuple[str, ...], path: str | None, text: str, draft: BinaryIO | None, powershell: bool, as_json: bool
+) -> None:
+    """Say what the LAWs would do with a command or an edit. Nothing is run, changed or counted."""
+    import shlex
+
+    from unity_hooks.laws import trial
+
+    if bool(command) == bool(path) or (text and not path):
+        raise click.UsageError("Give a command, or --edit PATH with or without --adds TEXT.")
+    project = installed_project()
+    source = draft.read(own.MAX_BYTES + 1) if draft else None
+    if path:
+        outcome = trial.of_edit(project, os.path.abspath(path), text, source)
+    else:
+        outcome = trial.of_command(
+            project, command[0] if len(command) == 1 else shlex.join(command), powershell, source
+        )
+    if as_json:
+        echo_json({"verdict": outcome.verdict, "messages": outcome.messages})
+    else:
+        click.echo("\n".join([click.style(outcome.verdict, bold=True), *outcome.messages]))
+    _warn(outcome.warnings)
+
+
+def _warn(problems: list[str]) -> None:
+    for problem in problems:
+        click.echo(f"warning: {problem}", err=True)

@@ -1,0 +1,130 @@
+"""A team's own LAWs, one to a file in `.claude/laws/`.
+
+Loading YAML costs more than a whole hook, so what the files say is cached. The cache's seal covers every byte of the
+files and of the cache itself: if any differs, the files are parsed again.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from unity_core import files
+from unity_core.laws import Law, LawBook
+from unity_core.project import LAST_GOOD, OWN_LAWS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from unity_core.project import Project
+
+MAX_BYTES = 64 * 1024
+ENDINGS = (".yml", ".yaml", ".yml.txt")  # Notepad adds the last.
+# Among the files that bind the model.
+CACHE = f"{LAST_GOOD}/own-laws.cache"
+# Raise it when parsing a file gives something else than it did.
+CACHE_VERSION = 1
+
+
+class Pattern:
+    """A regular expression. Every match holds one of `hints`, in lower case, so most texts need no compiling."""
+
+    def __init__(self, regex: str, hints: list[str], excludes: bool = False) -> None:
+        self.regex = regex
+        self.hints = hints
+        self.excludes = excludes  # A path pattern that starts with `!`.
+
+    def may_match(self, lowered: str) -> bool:
+        return any(map(lowered.__contains__, self.hints))
+
+
+class Terms:
+    """What breaks an own LAW. `runs` holds each command as its words."""
+
+    def __init__(
+        self, file: str, edits: list[Pattern], adds: list[Pattern], runs: list[list[str]], check: str, instead: str
+    ) -> None:
+        self.file = file  # From the project's root.
+        self.edits = edits
+        self.adds = adds
+        self.runs = runs
+        self.check = check
+        self.instead = instead
+
+    @property
+    def checks_anything(self) -> bool:
+        return bool(self.edits or self.adds or self.runs or self.check)
+
+
+def exist(project: Project) -> bool:
+    return os.path.isdir(project.path(OWN_LAWS))
+
+
+def load(project: Project) -> LawBook:
+    if not exist(project) or not project.installed:
+        return LawBook([])
+    sources = _sources(project.path(OWN_LAWS))
+    seal, body = _read_cache(project)
+    if sources is not None and seal == _seal(project, sources, body):
+        rows, problems = json.loads(body)
+        return LawBook([_from_row(*row) for row in rows], problems)
+
+    from unity_core.laws import own_files
+
+    book = own_files.read_all(project, sources)
+    if sources is not None:
+        _write_cache(project, sources, book)
+    return book
+
+
+def _sources(folder: str) -> dict[str, bytes | None] | None:
+    """The bytes of each file, by name. None stands for a file or a folder that cannot be read."""
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return None
+    return {name: _read(f"{folder}/{name}") for name in names if name.lower().endswith(ENDINGS) and name[0] != "."}
+
+
+def _read(path: str) -> bytes | None:
+    # Fifty of these run on every tool call, and `open` takes three times as long.
+    try:
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0))
+        try:
+            return os.read(descriptor, MAX_BYTES + 1)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+
+
+def _seal(project: Project, sources: dict[str, bytes | None], body: bytes) -> bytes:
+    from binascii import crc32
+
+    sizes = [(name, source and len(source)) for name, source in sources.items()]
+    layout = ascii((CACHE_VERSION, project.root, sizes)).encode()
+    return b"%08x" % crc32(b"".join([layout, *filter(None, sources.values()), body]))
+
+
+def _read_cache(project: Project) -> tuple[bytes, bytes]:
+    try:
+        with open(project.path(CACHE), "rb") as file:
+            return file.readline().strip(), file.read()
+    except OSError:
+        return b"", b""
+
+
+def _write_cache(project: Project, sources: dict[str, bytes | None], book: LawBook) -> None:
+    rows = [[law.name, law.rule, law.default, law.terms] for law in book.laws]
+    body = json.dumps([rows, book.problems], default=lambda plain: list(vars(plain).values())).encode()
+    try:
+        files.write_atomic(project.path(CACHE), _seal(project, sources, body) + b"\n" + body, mode=0o600)
+    except OSError:
+        pass  # The next hook is slower, and no less right.
+
+
+def _from_row(name: str, rule: str, default: str, terms: list[Any]) -> Law:
+    file, edits, adds, runs, check, instead = terms
+    edits, adds = [Pattern(*pattern) for pattern in edits], [Pattern(*pattern) for pattern in adds]
+    return Law(name, rule, default, Terms(file, edits, adds, runs, check, instead))

@@ -1,0 +1,77 @@
+"""The `edits` and `adds` of an own LAW as patterns. ValueError says what is wrong with one, after the field's name."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from re import _parser  # type: ignore[attr-defined]
+from typing import Any
+
+from pathspec import PathSpec
+
+from unity_core.laws.own import Pattern
+
+MAX_CHOICES = 200
+
+
+def for_text(regex: str) -> Pattern:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(regex)
+            return Pattern(regex, _hints(_parser.parse(regex)))
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"is not a regular expression ({error}). A plain ( or [ takes a backslash.") from None
+
+
+def for_paths(glob: str) -> list[Pattern]:
+    """As in .gitignore, but in any letter case, with either slash, and with `{a,b}`."""
+    glob = re.sub(r"\\(?![\[\]!#])", "/", glob.strip().lower())
+    if re.search(r"\n|, ", re.sub(r"\{[^{}]*\}", "", glob)):
+        raise ValueError("takes one path. For several, write a list: ['src/**', 'lib/**'].")
+    if re.match(r"!?(~/|[a-z]:/|\.\./)", glob):
+        raise ValueError("takes paths inside the project, from its root.")
+    patterns = []
+    for choice in _choices(re.sub(r"^(!?)\./", r"\1/", glob)):
+        # Folders such as app/[id]/ are common, so brackets also stand for themselves.
+        spellings = dict.fromkeys([choice, re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", choice)])
+        try:
+            found = [each for each in PathSpec.from_lines("gitignore", spellings).patterns if each.include is not None]
+        except (ValueError, re.error):
+            found = []
+        if not found:
+            raise ValueError(f"is not a path as .gitignore takes it: {choice[:100]!r}.")
+        for each in found:
+            regex = each.regex.pattern if each.regex else ""
+            patterns.append(Pattern(regex, _hints(_parser.parse(regex)), excludes=not each.include))
+    return patterns
+
+
+def _choices(glob: str) -> list[str]:
+    done, waiting = [], [glob]
+    while waiting:
+        text = waiting.pop(0)
+        if braces := re.search(r"\{([^{},]*,[^{}]*)\}", text):
+            waiting += [text[: braces.start()] + part.strip() + text[braces.end() :] for part in braces[1].split(",")]
+        else:
+            done.append(text)
+        if len(done) + len(waiting) > MAX_CHOICES:
+            raise ValueError(f"stands for more than {MAX_CHOICES} paths.")
+    return done
+
+
+def _hints(parsed: Any) -> list[str]:
+    """Texts of which every match holds at least one. The longer they are, the more they rule out."""
+    candidates, literal = [], ""
+    for operation, argument in parsed:
+        if operation is _parser.LITERAL and argument < 128:
+            literal += chr(argument).lower()
+            continue
+        candidates.append([literal])
+        literal = ""
+        if operation is _parser.SUBPATTERN:
+            candidates.append(_hints(argument[-1]))
+        elif operation is _parser.BRANCH:
+            candidates.append([hint for branch in argument[1] for hint in _hints(branch)])
+        elif operation in (_parser.MAX_REPEAT, _parser.MIN_REPEAT) and argument[0] > 0:
+            candidates.append(_hints(argument[-1]))
+    return max([*candidates, [literal]], key=lambda hints: min(map(len, hints)))

@@ -1,0 +1,128 @@
+"""What a tool call would do, in one form for the file tools and the shell."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from unity_core import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    from unity_core.project import Project
+    from unity_hooks.event import Event
+    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.effects import Effect, Switch
+    from unity_hooks.shell.limits import Budget
+
+    Kind = TypeVar("Kind", bound=Effect)
+
+LEAVING = ("delete", "move")
+EMPTY_NEW = ("touch", "mkdir")
+MAX_CHARACTERS = 4_000_000
+
+
+class Difference:
+    """The lines from the first that changes to the last, as they were and as they would be."""
+
+    def __init__(self, before: str, after: str) -> None:
+        old, new = (text.split("\n") if text else [] for text in (before, after))
+        shorter = min(len(old), len(new))
+        head = next((number for number in range(shorter) if old[number] != new[number]), shorter)
+        tail = next(
+            (number for number in range(shorter - head) if old[-1 - number] != new[-1 - number]), shorter - head
+        )
+        self.old = old[head : len(old) - tail]
+        self.new = new[head : len(new) - tail]
+
+    @cached_property
+    def added(self) -> str:
+        """Without the lines that only move."""
+        present = set(self.old)
+        return "\n".join(line for line in self.new if line not in present)
+
+    @cached_property
+    def lowered(self) -> str:
+        return "\n".join(self.new).lower()
+
+
+class Write:
+    """One change of one path in the project.
+
+    `kind` is overwrite, append, edit, empty, delete, move, touch or mkdir. `name` is the path from the project's root,
+    with forward slashes. `text_after` gives what the file would hold from what it holds, or None if that is unknown.
+    """
+
+    def __init__(self, kind: str, path: str, name: str, text_after: Callable[[str], str | None]) -> None:
+        self.kind = kind
+        self.path = path
+        self.name = name
+        self.text_after = text_after
+        self.exists = os.path.lexists(path)
+        # Where the whole new text is not known: what is known of the text that goes, and of the text that comes.
+        self.fragments: Callable[[], list[str]] = lambda: ["", ""]
+        self.call: Call | None = None  # None for a file tool.
+        self.destination = ""  # Where a move takes it.
+        self.renamed = False  # It is the destination of a move from elsewhere in the project.
+        self.switches: list[Switch] = []  # Those that come before it in the command.
+
+    @property
+    def creates(self) -> bool:
+        return not self.exists and self.kind not in LEAVING
+
+    @cached_property
+    def before(self) -> str:
+        return files.read_text(self.path, MAX_CHARACTERS) if os.path.isfile(self.path) else ""
+
+    @cached_property
+    def after(self) -> str | None:
+        return self.text_after(self.before)
+
+    @cached_property
+    def difference(self) -> Difference:
+        if self.renamed or self.kind in (*LEAVING, *EMPTY_NEW):
+            return Difference("", "")
+        if self.after is not None and len(self.before) < MAX_CHARACTERS:
+            return Difference(self.before, plain(self.after))
+        replaced, added = self.fragments()
+        return Difference(self.before if self.kind == "overwrite" else replaced, plain(added))
+
+
+class ToolCall:
+    def __init__(self, event: Event, budget: Budget) -> None:
+        self.event = event
+        self.project = event.project
+        self.budget = budget
+        self.occasions: set[str] = set()  # See `unity_core.laws.table`.
+        self.writes: list[Write] = []  # By the call itself.
+        self.all_writes: list[Write] = []  # Also by the project's own scripts and recipes, which it starts.
+        self.effects: list[Effect] = []
+        self.programs: list[Call] = []
+        # What to note down if the call goes ahead.
+        self.unless_refused: list[Callable[[], None]] = []
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        return [effect for effect in self.effects if isinstance(effect, kind)]
+
+    def add(self, write: Write) -> None:
+        self.all_writes.append(write)
+        if not (write.call and write.call.script and name_in(self.project, write.call.script)):
+            self.writes.append(write)
+
+
+def name_in(project: Project, path: str) -> str:
+    """A resolved path as seen from the project's root, with forward slashes; empty outside the project."""
+    path = os.path.normpath(path)
+    for root in (project.work_root, project.root):
+        prefix = os.path.join(root, "")
+        if os.path.normcase(path).startswith(os.path.normcase(prefix)):
+            return path[len(prefix) :].replace(os.sep, "/")
+    return ""
+
+
+def plain(text: str) -> str:
+    """As the file tools show it."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

@@ -1,0 +1,1 @@
+"""One module for each line of `unity_core.laws.table`."""

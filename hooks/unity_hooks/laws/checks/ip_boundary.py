@@ -1,0 +1,40 @@
+"""Staging or pushing framework and private files, except for a trusted host."""
+
+from __future__ import annotations
+
+from unity_core.errors import UnityError
+from unity_core.laws.boundary import Boundary
+from unity_hooks.laws import outgoing
+from unity_hooks.laws.call import ToolCall
+from unity_hooks.laws.rulings import Ruling
+from unity_hooks.shell.effects import Commit, Push, Stage
+from unity_hooks.shell.marks import is_known
+
+
+def check(call: ToolCall, law: Ruling) -> None:
+    for effect in call.effects:
+        if not isinstance(effect, (Stage, Push)) or not effect.checkout:
+            continue
+        boundary = Boundary(call.project, call.event.config, effect.checkout)
+        if not boundary.applies:
+            continue
+        try:
+            if isinstance(effect, Stage):
+                advice = boundary.against_staging(outgoing.new_files(effect))
+            else:
+                advice = _against_pushing(call, boundary, effect)
+        except UnityError as error:
+            law.cannot_tell(error.problem)
+        else:
+            if advice:
+                law.broken(advice)
+
+
+def _against_pushing(call: ToolCall, boundary: Boundary, push: Push) -> str:
+    if not push.sources or not is_known(remote := outgoing.remote_of(push)):
+        return ""
+    earlier, uncommitted = outgoing.before(call, push), []
+    if any(isinstance(step, Commit) for step in earlier):
+        uncommitted = outgoing.staged(push)
+        uncommitted += [name for step in earlier if isinstance(step, Stage) for name in outgoing.new_files(step)]
+    return boundary.against_pushing(remote, outgoing.revisions_of(push), uncommitted)

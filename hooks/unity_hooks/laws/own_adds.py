@@ -1,0 +1,49 @@
+"""`adds` of an own LAW: whether a change brings in a match that the file did not have."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from unity_hooks.shell import patterns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_core.laws.own import Pattern
+    from unity_hooks.laws.call import Difference
+
+# From this likeness on, a new line is an old one that was touched up.
+SAME_LINE = 0.7
+MAX_COMPARED = 50
+CONTEXT = 200
+
+
+def added_match(adds: list[Pattern], difference: Difference) -> str | None:
+    """The line of the first such match. Moving, indenting or touching up a line that matched already adds none."""
+    for pattern in adds:
+        if not difference.new or not pattern.may_match(difference.lowered):
+            continue
+        new, old = _matches(pattern, difference.new), _matches(pattern, difference.old)
+        gone = list((old - new).elements())
+        for text, line in (new - old).elements():
+            alike = (other for other in gone[:MAX_COMPARED] if other[0] == text and _alike(other[1], line))
+            if (earlier := next(alike, None)) is None:
+                return line
+            gone.remove(earlier)
+    return None
+
+
+def _matches(pattern: Pattern, lines: list[str]) -> Counter[tuple[str, str]]:
+    """Each matching text, with the line around it."""
+    text = "\n".join(lines)
+    found: Counter[tuple[str, str]] = Counter()
+    for start, end in patterns.spans(pattern.regex, text) if lines else ():
+        left = text[max(0, start - CONTEXT) : start].rpartition("\n")[2]
+        right = text[end : end + CONTEXT].partition("\n")[0]
+        found[text[start:end].strip(), (left + text[start:end] + right).strip()] += 1
+    return found
+
+
+def _alike(one: str, other: str) -> bool:
+    from difflib import SequenceMatcher
+
+    return one in other or SequenceMatcher(None, one[:500], other[:500]).ratio() >= SAME_LINE

@@ -1,0 +1,110 @@
+"""The one check behind all of a team's own LAWs. Matching comes first: most calls break none, and load nothing more."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import partial
+
+from unity_hooks.laws.call import LEAVING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_core.laws import Law
+    from unity_core.laws.own import Pattern, Terms
+    from unity_hooks.laws.call import ToolCall, Write
+    from unity_hooks.laws.judge import Check
+    from unity_hooks.laws.rulings import Ruling
+
+MAX_FOLDER_FILES = 20_000
+
+
+def concerned(call: ToolCall, laws: list[Law]) -> Iterator[tuple[Law, Check]]:
+    """The LAWs that the call may break, as far as that can be told without running a pattern."""
+    # Each of fifty LAWs asks, so the answers are gathered once.
+    programs = " ".join(f"{program.name} {' '.join(program.args[:2])}" for program in call.programs).lower()
+    paths = "\n".join(write.name for write in call.writes).lower()
+    takes_folder = any(write.kind in LEAVING and os.path.isdir(write.path) for write in call.writes)
+    for law in laws:
+        if not (terms := law.terms):
+            continue
+        if (
+            any(_program_hint(words[0]) in programs for words in terms.runs)
+            or (paths and _may_edit(call, terms, paths, takes_folder))
+            or (terms.check and not (terms.edits or terms.adds or terms.runs))
+            or (terms.check and any(write.name.rpartition("/")[2] in terms.check for write in call.writes))
+        ):
+            yield law, partial(_check, law.rule, terms)
+
+
+def _program_hint(word: str) -> str:
+    """A part of the name that every spelling of the program has."""
+    return word.replace("\\", "/").rpartition("/")[2].partition(".")[0].partition("*")[0].lower()
+
+
+def _may_edit(call: ToolCall, terms: Terms, paths: str, takes_folder: bool) -> bool:
+    if terms.edits and not takes_folder and not any(pattern.may_match(paths) for pattern in terms.edits):
+        return False
+    if terms.adds:
+        return any(pattern.may_match(write.difference.lowered) for write in call.writes for pattern in terms.adds)
+    return bool(terms.edits)
+
+
+def _check(rule: str, terms: Terms, call: ToolCall, law: Ruling) -> None:
+    from unity_hooks.shell.patterns import PatternError
+
+    try:
+        breaches = [*_commands(call, terms), *_edits(call, terms)]
+    except PatternError as error:
+        return law.cannot_tell(f"the pattern in {terms.file} {error}.")
+    if terms.check:
+        from unity_hooks.laws import own_check
+
+        own_check.protect(call, law, terms)
+        if breaches or not (terms.edits or terms.adds or terms.runs):
+            breaches = own_check.run(call, law, terms, breaches)
+    for breach in breaches:
+        law.broken(" ".join(filter(None, [breach, rule, terms.instead])))
+
+
+def _commands(call: ToolCall, terms: Terms) -> list[str]:
+    if not terms.runs or not call.programs:
+        return []
+    from unity_hooks.laws import own_runs
+
+    return own_runs.breaches(call.programs, terms)
+
+
+def _edits(call: ToolCall, terms: Terms) -> Iterator[str]:
+    for write in call.writes:
+        if terms.adds:
+            from unity_hooks.laws.own_adds import added_match
+
+            covered = _covers(terms.edits, write.name) if terms.edits else not write.name.startswith(".claude/laws/")
+            if covered and (line := added_match(terms.adds, write.difference)) is not None:
+                yield f"It would add {line[:200]!r} to {write.name}."
+        elif terms.edits and (name := next((name for name in _names(write) if _covers(terms.edits, name)), "")):
+            yield f"It would change {name}."
+
+
+def _names(write: Write) -> Iterator[str]:
+    """A folder that is moved or deleted takes its files along."""
+    if write.kind not in LEAVING or not os.path.isdir(write.path) or os.path.islink(write.path):
+        yield f"{write.name}/" if write.kind == "mkdir" else write.name
+        return
+    from itertools import islice
+
+    inside = (os.path.join(folder, name) for folder, _, names in os.walk(write.path) for name in names)
+    for path in islice(inside, MAX_FOLDER_FILES):
+        yield write.name + path.removeprefix(write.path).replace(os.sep, "/")
+
+
+def _covers(patterns: list[Pattern], name: str) -> bool:
+    """As in .gitignore, the last pattern that matches decides."""
+    lower = name.lower()
+    for pattern in reversed(patterns):
+        if pattern.may_match(lower) and re.search(pattern.regex, lower):
+            return not pattern.excludes
+    return False
