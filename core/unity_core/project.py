@@ -13,6 +13,7 @@ CONFIG = "project-config.json"
 LOCAL_CONFIG = "project-config.local.json"
 LAWS_FILE = "unity/laws.json"
 OWN_LAWS = "laws"
+OWN_INDEX = "rules/unity-own-laws.md"  # The hooks write it from OWN_LAWS.
 LAST_GOOD = f"{STATE_FOLDER}/last-good"
 PASSES = f"{STATE_FOLDER}/passes"
 PRESERVED = (
@@ -36,6 +37,7 @@ PRESERVED = (
 PRIVATE = (
     *PRESERVED,
     f"{STATE_FOLDER}/",
+    OWN_INDEX,
     "worktrees/",
     "agent-memory-local/",
     "scheduled_tasks.*",

@@ -44,13 +44,21 @@ HOOKS = {
             "session.fork",
             "session.start",
             "session.restore",
+            "laws.index",
             "session.usage",
             "session.tidy",
         ],
     ),
     "prompt": Hook(
         ["UserPromptSubmit"],
-        ["session.presence", "session.request_log", "yolo.prompt", "session.usage", "session.state_refresh"],
+        [
+            "session.presence",
+            "session.request_log",
+            "yolo.prompt",
+            "session.usage",
+            "session.state_refresh",
+            "laws.index",
+        ],
     ),
     "command": Hook(
         ["UserPromptExpansion"], ["yolo.command", "session.persona_command", "session.skill_context"], matcher="*"

@@ -7,7 +7,8 @@ from functools import cached_property
 from unity_core.config import keys
 from unity_core.config.layers import FILES, PROJECT, Layer, load_layer
 from unity_core.config.options import OPTIONS
-from unity_core.config.options.option import Option, mode_option
+from unity_core.config.options.laws import settings_of
+from unity_core.config.options.option import Option
 from unity_core.errors import UnityError
 
 TYPE_CHECKING = False
@@ -34,6 +35,8 @@ class Config:
 
     def get(self, key: str) -> Any:
         chosen = self.chosen(key)
+        if key.startswith("laws.") and chosen not in (None, "off") and self.law_book.is_unchecked(key[len("laws.") :]):
+            return "advisory"
         return (OPTIONS.get(key) or self.options[key]).default if chosen is None else chosen
 
     def chosen(self, key: str) -> Any:
@@ -59,7 +62,7 @@ class Config:
     @cached_property
     def options(self) -> dict[str, Option]:
         """The tool's settings, and one for each of the project's LAWs."""
-        return OPTIONS | {f"laws.{law.name}": mode_option(law.default, law.rule) for law in self.law_book.laws}
+        return OPTIONS | settings_of(self.law_book.laws)
 
     def find(self, typed: str) -> str | None:
         """The key that a spelling means. This is the only lookup: commands, files and the guard must agree."""
