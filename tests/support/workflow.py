@@ -3,6 +3,9 @@
 import json
 from dataclasses import dataclass
 
+from unity_core.ledger.model import Ledger
+from unity_core.project import Project
+
 
 @dataclass
 class Said:
@@ -66,3 +69,7 @@ def ledger(folder, roadmap="", todo="", decomposed="", finalized=""):
     for name, text in files.items():
         if text is not None:
             folder.write(f"docs/{name}.md", text)
+
+
+def load_ledger(folder):
+    return Ledger.of(Project(str(folder)))

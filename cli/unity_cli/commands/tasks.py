@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
 
 import click
 
+from unity_cli.commands import tasks_text
 from unity_cli.common import current_project, echo_json, json_option
-from unity_core.errors import UnityError
-from unity_core.ledger import TIERS, load_ledger
-from unity_core.ledger.changes import Editor, editing
-from unity_core.ledger.claims import Claims
-from unity_core.ledger.markdown import MARKS, Task
-from unity_core.ledger.model import Ledger, clip
-from unity_core.session import calling_session, yolo
-from unity_core.usage import timeline
+from unity_core.ledger import TIERS, actions
+from unity_core.ledger.agenda import Agenda
+from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task, folded
+from unity_core.ledger.model import BLOCKED, Ledger, state_of
+from unity_core.project import Project
+from unity_core.session import Session, calling_session, yolo
 
 # The user's words may start with a dash, as in "--verbose is broken". A short option would be found inside them.
 FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+OPEN = "open"
 
 tier_option = click.option("--tier", type=click.Choice(TIERS, case_sensitive=False), help="The tier.")
 note_option = click.option("--note", "notes", multiple=True, help="Text to keep under the task. Can be repeated.")
@@ -30,46 +29,87 @@ def tasks() -> None:
 
 
 @tasks.command("list")
+@click.argument("words", nargs=-1)
 @tier_option
+@click.option(
+    "--status",
+    type=click.Choice([OPEN, PENDING, IN_PROGRESS, BLOCKED, DONE], case_sensitive=False),
+    help="Only tasks in this state.",
+)
+@click.option("--all", "show_all", is_flag=True, help="Show every match, however many.")
 @json_option
-def list_(tier: str | None, as_json: bool) -> None:
-    """Show the tasks that are not archived yet."""
-    ledger, claims = _read()
-    shown = [task for task in ledger.tasks if tier in (None, task.tier)]
+def list_(words: tuple[str, ...], tier: str | None, status: str | None, show_all: bool, as_json: bool) -> None:
+    """Show the tasks that are not archived yet, or those whose text holds all the WORDS."""
+    ledger, agenda = _read()
+    found = [task for task in ledger.tasks if tier in (None, task.tier)]
+    if status:
+        found = [task for task in found if (task.open if status == OPEN else state_of(task) == status)]
+    for word in map(folded, words):
+        found = [task for task in found if word in folded(task.text)]
     if as_json:
-        return echo_json([task.as_dict() | {"claimed_by_other": claims.rival(task)} for task in shown])
-    lines = [_line(task) + ("  (claimed by another session)" if claims.rival(task) else "") for task in shown]
-    click.echo("\n".join(lines) or 'No tasks. Add one with:  unity tasks add "TEXT"')
+        return echo_json([task.as_dict() | {"claimed_by_other": agenda.claims.rival(task)} for task in found])
+    if not found:
+        return click.echo("No task matches." if ledger.tasks else 'No tasks. Add one with:  unity tasks add "TEXT"')
+
+    def line(task: Task) -> str:
+        claimed = "  (claimed by another session)" if agenda.claims.rival(task) else ""
+        return tasks_text.line(task, whole=show_all) + claimed
+
+    if show_all or len(tasks_text.fitting([line(task) for task in found[: tasks_text.LIST_LINES]])) == len(found):
+        return click.echo("\n".join(map(line, found)))
+    own = set(agenda.own_tasks(ledger))
+    found.sort(key=lambda task: (not task.open, task not in own, task.status != IN_PROGRESS))
+    shown = tasks_text.fitting([line(task) for task in found[: tasks_text.LIST_LINES]])
+    click.echo("\n".join(shown))
+    return click.echo(
+        f"That is {len(shown)} of {len(found):,}, work in hand first. Narrow it with:  "
+        "unity tasks list WORDS --status STATUS --tier TIER   (--all shows every one)"
+    )
 
 
 @tasks.command("next")
 @json_option
 def next_(as_json: bool) -> None:
-    """Show the task that comes next. That is the lowest tier first, and work in progress first."""
-    ledger, claims = _read()
-    task = ledger.next(claims.rival)
-    if task:
-        _show(task, as_json, in_full=True)
+    """Show the task that comes next: this session's own first, then the lowest tier, then work in progress."""
+    ledger, agenda = _read()
+    task = agenda.next(ledger)
+    if as_json:
+        echo_json(task.as_dict() if task else None)
     else:
-        click.echo("null" if as_json else _nothing_next(ledger))
+        click.echo(tasks_text.briefing(task) if task else agenda.why_nothing(ledger))
+
+
+@tasks.command()
+@click.argument("task")
+@json_option
+def show(task: str, as_json: bool) -> None:
+    """Show one task, archived or not, with its notes and its parts."""
+    ledger, agenda = _read()
+    found = ledger.find(task, archived_too=True)
+    holder = agenda.claims.holder(found)
+    if as_json:
+        more = {"parts": [part.id for part in found.children], "archived": found.finalized_on or None}
+        echo_json(found.as_dict() | more | {"claimed_by": holder})
+    else:
+        click.echo(tasks_text.in_full(found, holder))
 
 
 @tasks.command(context_settings=FREE_TEXT)
 @click.argument("text")
 @tier_option
 @click.option("--parent", metavar="TASK", help="The task that this one is a part of.")
+@click.option("--first", is_flag=True, help="Put it above the other tasks of its tier.")
 @note_option
 @json_option
-def add(text: str, tier: str | None, parent: str | None, notes: tuple[str, ...], as_json: bool) -> None:
+def add(text: str, tier: str | None, parent: str | None, first: bool, notes: tuple[str, ...], as_json: bool) -> None:
     """Add a task: a minor one, or one tier below its parent. With - as TEXT, read it from standard input."""
     if text != "-" and text.startswith("-") and len(text.split()) == 1:
         raise click.NoSuchOption(text)
     if text == "-":
-        text = click.open_file("-", encoding="utf-8-sig", errors="replace").read()
-    with _editing() as editor:
-        task, new = editor.add(text, tier, editor.find(parent) if parent is not None else None, notes)
-    _show(task, as_json)
-    if not new:
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    outcome = actions.add(*_caller(), text, tier=tier, parent=parent, notes=notes, first=first)
+    _report(outcome, as_json)
+    if outcome.already_so:
         click.echo("That task was already in the ledger.", err=True)
 
 
@@ -78,11 +118,11 @@ def add(text: str, tier: str | None, parent: str | None, notes: tuple[str, ...],
 @json_option
 def start(task: str | None, as_json: bool) -> None:
     """Mark a task as in progress, and claim it for this session. Without TASK, take the next one."""
-    with _editing() as editor:
-        chosen = editor.ledger.next(editor.claims.rival) if task is None else editor.find(task)
-        if chosen is None:
-            raise UnityError(_nothing_next(editor.ledger))
-        _show(editor.start(chosen), as_json, in_full=True)
+    project, session = _caller()
+    if session:
+        yolo.require_time_left(session)
+    outcome = actions.start(project, session, task)
+    _report(outcome, as_json, tasks_text.briefing(outcome.task))
 
 
 @tasks.command()
@@ -90,15 +130,8 @@ def start(task: str | None, as_json: bool) -> None:
 @note_option
 @json_option
 def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
-    """Close a task. Its text stays as it is."""
-    with _editing() as editor:
-        closed = editor.done(editor.find(task), notes)
-    _show(closed, as_json)
-    if editor.session and yolo.is_on(editor.session):
-        click.echo(f"YOLO: write {yolo.TEST_PLAN}.", err=as_json)
-        if closed.is_milestone:
-            yolo.note_milestone(editor.session, closed.text)
-            click.echo("A milestone has closed: archive it, report, and end your turn.", err=as_json)
+    """Close a task. With verify.command set, a minor or major task must pass that check first."""
+    _report(actions.done(*_caller(), task, notes), as_json)
 
 
 @tasks.command(context_settings=FREE_TEXT)
@@ -107,8 +140,7 @@ def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def block(task: str, reason: str, as_json: bool) -> None:
     """Set a task aside, with what it waits for."""
-    with _editing() as editor:
-        _show(editor.block(editor.find(task), reason), as_json)
+    _report(actions.block(*_caller(), task, reason), as_json)
 
 
 @tasks.command()
@@ -116,63 +148,80 @@ def block(task: str, reason: str, as_json: bool) -> None:
 @json_option
 def unblock(task: str, as_json: bool) -> None:
     """Let a blocked task come up again."""
-    with _editing() as editor:
-        _show(editor.block(editor.find(task), None), as_json)
+    _report(actions.unblock(*_caller(), task), as_json)
+
+
+@tasks.command()
+@click.argument("task")
+@note_option
+@json_option
+def reopen(task: str, notes: tuple[str, ...], as_json: bool) -> None:
+    """Open a closed task again. An archived one comes back as a new task."""
+    _report(actions.reopen(*_caller(), task, notes), as_json)
 
 
 @tasks.command()
 @click.argument("task", nargs=-1)
 @json_option
 def archive(task: tuple[str, ...], as_json: bool) -> None:
-    """Move closed tasks, or just the named ones, to docs/FINALIZED.md."""
-    with _editing() as editor:
-        moved = editor.archive([editor.find(reference) for reference in task])
+    """Move closed tasks to FINALIZED.md. Without TASK, a session moves those that it closed, and you move all."""
+    project, session = _caller()
+    outcome = actions.archive(project, session, task)
     if as_json:
-        return echo_json([each.as_dict() for each in moved])
-    click.echo("\n".join(["Archived:", *map(_line, moved)]) if moved else "Nothing to archive.")
-    gone = set(moved)
-    for kept in editor.ledger.tasks:
-        if not task and not kept.open and kept not in gone:
-            click.echo(f"Kept, as it has open parts: {_line(kept)}")
+        echo_json([each.as_dict() for each in outcome.tasks])
+    else:
+        lines = ["Archived:", *tasks_text.listing(outcome.tasks)] if outcome.tasks else ["Nothing to archive."]
+        if not task and (kept := sum(not each.open for each in outcome.ledger.tasks)):
+            whose = ", or this session did not close them" if session else ""
+            lines.append(f"Closed tasks that stay: {kept:,}. They belong to open ones or have open parts{whose}.")
+        click.echo("\n".join(lines))
+    _follow_up(outcome, as_json)
 
 
-def _read() -> tuple[Ledger, Claims]:
+@tasks.command()
+@json_option
+def resolve(as_json: bool) -> None:
+    """Mend the merge conflicts in the ledger's files, task by task."""
+    from unity_core.ledger import conflicts
+
+    mended = conflicts.resolve(current_project())
+    if as_json:
+        echo_json({"resolved": mended})
+    else:
+        click.echo("\n".join(f"Resolved {path}" for path in mended) or "The ledger has no merge conflict.")
+
+
+def _caller() -> tuple[Project, Session | None]:
     project = current_project()
-    ledger = load_ledger(project.work_root)
-    if ledger.errors:
-        raise ledger.errors[0]
+    return project, calling_session(project)
+
+
+def _read() -> tuple[Ledger, Agenda]:
+    project, session = _caller()
+    ledger = Ledger(actions.current_store(project, session)).require_sound()
+    _warn(ledger)
+    ledger.ids.remember_shown()
+    return ledger, Agenda(ledger.store, session)
+
+
+def _warn(ledger: Ledger) -> None:
     for warning in ledger.warnings:
         click.echo(f"warning: {warning}", err=True)
-    return ledger, Claims(project, calling_session(project))
 
 
-@contextmanager
-def _editing() -> Iterator[Editor]:
-    project = current_project()
-    session = calling_session(project)
-    with editing(project, session) as editor:
-        yield editor
-    if session and project.installed:
-        timeline.observe(session)  # A task may start and close within one turn, and its cost must still be its own.
-
-
-def _line(task: Task) -> str:
-    parent = f"  (part of {task.parent.id})" if task.parent else ""
-    blocked = f"  (blocked: {task.blocked})" if task.blocked and task.open else ""
-    return f"{task.id}  {task.tier:<10}  [{MARKS[task.status]}] {task.text}{parent}{blocked}"
-
-
-def _show(task: Task, as_json: bool, in_full: bool = False) -> None:
+def _report(outcome: actions.Outcome, as_json: bool, text: str = "") -> None:
     if as_json:
-        return echo_json(task.as_dict())
-    click.echo(_line(task))
-    if in_full:
-        above = [f"part of: {clip(task.parent.text, 200)}"] if task.parent else []
-        for line in (*task.notes, *above):
-            click.echo(f"    {line}")
+        echo_json(outcome.task.as_dict())
+    else:
+        click.echo(text or tasks_text.line(outcome.task))
+    _follow_up(outcome, as_json)
 
 
-def _nothing_next(ledger: Ledger) -> str:
-    if any(task.open for task in ledger.tasks):
-        return "Nothing is ready: every open task is blocked or claimed. See:  unity tasks list"
-    return "No open tasks."
+def _follow_up(outcome: actions.Outcome, as_json: bool) -> None:
+    _warn(outcome.ledger)
+    session = outcome.session
+    if session and not outcome.queued and yolo.is_on(session):
+        from unity_hooks.yolo import closing
+
+        for line in closing.after(session, outcome):
+            click.echo(line, err=as_json)

@@ -43,5 +43,7 @@ def stamp(work_root: str) -> str:
 def load_ledger(work_root: str) -> Ledger:
     """Never raises: what is wrong with a file lands in `problems`."""
     from unity_core.ledger.model import Ledger
+    from unity_core.project import find_project
 
-    return Ledger(work_root)
+    project = find_project(work_root)
+    return Ledger.of(project if project.work_root == work_root else type(project)(work_root))

@@ -2,51 +2,74 @@
 
 from __future__ import annotations
 
-from unity_core import files
+import os
+
 from unity_core.ledger.markdown import IN_PROGRESS
+from unity_core.ledger.store import Store
 from unity_core.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import TypedDict
+
     from unity_core.ledger.markdown import Task
     from unity_core.project import Project
+
+    class Claim(TypedDict):
+        session: str
+        work_root: str
+
+
+STATE = "claims"
 
 
 class Claims:
     """The claims as one session sees them; `session` is None in the user's own shell."""
 
-    def __init__(self, project: Project, session: Session | None) -> None:
+    def __init__(self, project: Project, session: Session | None, store: Store | None = None) -> None:
         self._project = project
         self._me = session.id if session else None
-        self._path = project.state_path("claims.json")
-        self._claims = {key: claim for key, claim in files.read_state(self._path).items() if isinstance(claim, dict)}
+        self._store = store or Store(project)
+        self._claims: dict[str, Claim] = {
+            task_id: {"session": str(claim.get("session")), "work_root": str(claim.get("work_root"))}
+            for task_id, claim in self._store.recall(STATE).items()
+            if isinstance(claim, dict)
+        }
 
-    def _holder(self, task: Task) -> str | None:
+    def _claimant(self, task: Task) -> str | None:
         claim = self._claims.get(task.id)
         # Another worktree has its own copy of the ledger, so its start does not show in this one.
-        if claim and (task.status == IN_PROGRESS or claim.get("work_root") != self._project.work_root):
-            return str(claim.get("session"))
+        if claim and (task.status == IN_PROGRESS or claim["work_root"] != self._project.work_root):
+            return claim["session"]
         return None
 
     def is_mine(self, task: Task) -> bool:
-        return self._me is not None and self._holder(task) == self._me
+        return self._me is not None and self._claimant(task) == self._me
+
+    def was_mine(self, task: Task) -> bool:
+        """It was claimed here, whatever an edit has made of its box since."""
+        return task.id in self._claims and self._claims[task.id]["session"] == self._me
+
+    def holder(self, task: Task) -> str | None:
+        """The id of the live session that holds the task, in any worktree."""
+        claimant = self._claimant(task)
+        return claimant if claimant and Session(self._project, claimant).is_live() else None
 
     def rival(self, task: Task) -> str | None:
-        """The id of another live session that holds the task."""
-        holder = self._holder(task)
-        return holder if holder and holder != self._me and Session(self._project, holder).is_live() else None
+        """The holder, if that is another session."""
+        return None if self.is_mine(task) else self.holder(task)
 
     def take(self, task: Task) -> None:
         if self._me is None:
-            self.release(task)
-        else:
-            self._save(self._claims | {task.id: {"session": self._me, "work_root": self._project.work_root}})
+            return self.release([task])
+        self._claims = {key: claim for key, claim in self._claims.items() if self._is_remembered(claim["session"])}
+        self._claims[task.id] = {"session": self._me, "work_root": self._project.work_root}
+        return self._store.remember(STATE, self._claims)
 
-    def release(self, task: Task) -> None:
-        if task.id in self._claims:
-            self._save({key: claim for key, claim in self._claims.items() if key != task.id})
+    def release(self, tasks: list[Task]) -> None:
+        released = [self._claims.pop(task.id) for task in tasks if task.id in self._claims]
+        if released:
+            self._store.remember(STATE, self._claims)
 
-    def _save(self, claims: dict[str, dict[str, str]]) -> None:
-        self._claims = claims
-        if self._project.installed:
-            files.write_atomic(self._path, files.dump_json(claims))
+    def _is_remembered(self, session_id: str) -> bool:
+        return session_id == self._me or os.path.isdir(Session(self._project, session_id).folder)

@@ -2,46 +2,68 @@
 
 from __future__ import annotations
 
+import io
 import re
 
 from unity_core.ledger import FINALIZED
 
+BOM = "\ufeff"
 PENDING, IN_PROGRESS, DONE = "pending", "in_progress", "done"
 MARKS = {PENDING: " ", IN_PROGRESS: "~", DONE: "x"}
-_STATUSES = {"~": IN_PROGRESS, "x": DONE, "X": DONE}
+TICKS = "\N{CHECK MARK}\N{HEAVY CHECK MARK}\N{WHITE HEAVY CHECK MARK}"
+# A cross means failed to some and dropped to others. Neither is done, and neither is to be taken up unasked.
+CROSSES = "\N{BALLOT X}\N{HEAVY BALLOT X}\N{CROSS MARK}"
+_STATUSES = {
+    **dict.fromkeys(["", "!", *CROSSES], PENDING),
+    **dict.fromkeys("~/", IN_PROGRESS),
+    **dict.fromkeys(f"xX{TICKS}", DONE),
+}
+_AROUND_A_MARK = " \t\N{NO-BREAK SPACE}\N{VARIATION SELECTOR-16}"
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 # A box followed by "(" or "[" is a link, as in "[x](url)".
-_TASK = re.compile(r"\ufeff?\s*(?:#{1,6}\s*(?:\d[\d.]*\)?\s*)?|[-*+]\s*|\d[\d.]*\)?\s*)\[(\s?[~xX]?\s?)\](?![(\[])")
-_HEADING = re.compile(r"(#{1,6})(?:\s|\[|$)")
-_FENCE = re.compile(r"(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}+(?!.*`)|~{3,})")
-_FIELD = re.compile(r"(?:[-*+]\s+)?[*_]*(parent|blocked)[*_]*\s*(?::[*_]*|$)(.*)", re.IGNORECASE)
-# The heading that `unity tasks archive` writes above each entry of FINALIZED.md.
-_ENTRY = re.compile(r"## (\d{4}-\d\d-\d\d) \((major|minor|decomposed)\)$")
+_BOX = re.compile(r"\s*(?:[-*+]\s*|#{1,6}\s*(?:\d[\d.]*\)?\s*)?|\d[\d.]*\)?\s*)\[([^\]]{0,4})\](?![(\[])")
+# Most files need none of the following, so they are compiled on first use.
+_HEADING = r"(#{1,6})(?:\s|\[|$)"
+_FENCE = r"(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}+(?!.*`)|~{3,})"
+_FIELD = r"(?i)(?:[-*+]\s+)?[*_]*(parent|blocked|id(?=: t[0-9a-f]{6}$))[*_]*\s*(?::[*_]*|$)(.*)"
+# The original template's: **Parent minor task (from `docs/TODO.md`, verbatim):**, with the text quoted below.
+_PARENT_NOTE = r"(?i)(?:[-*+]\s+)?[*_]*parent [a-z ]{0,30}(?:task|milestone)(?: \([^)]{0,200}\))?[*_]*:[*_]*(.*)"
+_STRAY_BOX = r"(?:\|(?:[^|]*\|)*?\s*|(?:[-*+]|#{1,6})\s+[*_`]+|)\[[ ~/!xX\u2713\u2717]\](?![(\[:])"
+# What `unity tasks archive` writes above each entry of FINALIZED.md.
+ENTRY = r"## (\d{4}-\d\d-\d\d) \((major|minor|decomposed)\)"
+ENTRY_IDS = r"<!-- ids: ([t0-9a-f ]+); from (\w+) -->"
 
 
 class Task:
     """One box. `start` and `end` span its lines: its own, its notes, and the tasks nested in it."""
 
-    def __init__(self, tier: str, text: str, status: str, start: int) -> None:
-        self.id = ""
+    # Most tasks keep these, and a large ledger is read faster for not setting them.
+    id = ""
+    pinned_id = ""  # From an `id:` note, or from its entry in the archive.
+    blocked = ""  # The reason.
+    blocked_lines: tuple[int, ...] = ()
+    parent: Task | None = None
+    parent_link = ""  # From a `parent:` note.
+    parent_quote = ""  # From the original template's note.
+    container: Task | None = None
+    finalized_on = ""
+    unread_line = 0  # The first box in it whose mark means nothing to Unity.
+
+    def __init__(
+        self, tier: str, text: str, mark: str, start: int, section: str = "", indent: int = 0, level: int = 0
+    ) -> None:
         self.tier = tier
         self.text = text
-        self.status = status
+        self.status = _STATUSES[mark]
         self.notes: list[str] = []
-        self.blocked = ""  # The reason.
-        self.parent: Task | None = None
         self.children: list[Task] = []
-        self.finalized_on = ""
-
+        self.section = section  # The heading above it.
         self.start = start
         self.end = start + 1
-        self.box = (0, 0)  # Where the mark is in its line.
-        self.indent = 0
-        self.level = 0  # Of its heading; 0 for a list item.
-        self.container: Task | None = None
-        self.parent_link = ""
-        self.blocked_lines: list[int] = []
+        self.indent = indent
+        self.level = level  # Of its heading; 0 for a list item.
+        if mark and mark in CROSSES:
+            self.blocked = f"marked [{mark}]"
 
     @property
     def open(self) -> bool:
@@ -67,16 +89,22 @@ class Document:
     """A file's lines, each with its own ending, and the tasks among them."""
 
     def __init__(self, text: str, tier: str) -> None:
-        self.lines: list[str] = _LINE.findall(text)
+        self.text = text
+        self.lines = split_lines(text)
         self.tier = tier
         self.tasks: list[Task] = []
         self.unclosed_line = 0  # Where a code fence or comment opens and never closes.
         self.conflict_line = 0  # Where git marked a merge conflict.
+        self.skipped_lines: list[int] = []  # They look like tasks, and are not read as such.
         self._around: list[Task] = []
-        self._entry = ("", tier)
+        self._section = ""
         self._closer = ""
-        for number, line in enumerate(self.lines):
-            if content := line.lstrip("\ufeff").strip():
+        self._awaits_quote: Task | None = None
+        self._entry_date, self._entry_tier = "", tier
+        self._entry_ids: list[str] = []
+        for number, line in enumerate(split_lines(readable(text)) if not text.isascii() else self.lines):
+            line = line.lstrip(BOM)
+            if content := line.strip():
                 self._read(number, line, content)
         self._leave(0)
 
@@ -87,41 +115,97 @@ class Document:
 
     def _read(self, number: int, line: str, content: str) -> None:
         if self._closer:
-            if "-->" in content if self._closer == "-->" else self._closes_fence(content):
+            if self._closes(content):
                 self._closer, self.unclosed_line = "", 0
             return self._note(number, content)
 
-        spaced = line.lstrip("\ufeff").expandtabs(4)
-        indent = len(spaced) - len(spaced.lstrip())
-        depth = len(self._around)
-        while depth and not self._around[depth - 1].level and indent <= self._around[depth - 1].indent:
-            depth -= 1
-        in_item = depth and not self._around[depth - 1].level
-        level = len(heading[1]) if not in_item and (heading := _HEADING.match(content)) else 0
-        while level and depth and self._around[depth - 1].level >= level:
-            depth -= 1
-        if level and self.tier == FINALIZED and (entry := _ENTRY.match(content)):
-            depth, self._entry = 0, (entry[1], entry[2])
+        indent = 0 if line[0] == content[0] else len(line[: line.index(content[0])].expandtabs(4))
+        around = self._around
+        while around and not around[-1].level and indent <= around[-1].indent:
+            left = around.pop()
+            if left.container:
+                left.container.end = left.end
+        level = self._enter_heading(content) if content[0] == "#" else 0
+
+        box = _BOX.match(content)
+        text = content[box.end() :].lstrip() if box else ""
+        mark = box[1].strip(_AROUND_A_MARK) if box else ""
+        if not text or mark not in _STATUSES:
+            return self._read_other(number, line, content, mark if text else "")
+        task = Task(self._entry_tier, text, mark, number, self._section, indent, level)
+        if around:
+            task.container = around[-1]
+        if self._entry_date:
+            task.finalized_on = self._entry_date
+            task.pinned_id = self._entry_ids.pop() if self._entry_ids else ""
+        self.tasks.append(task)
+        around.append(task)
+        return None
+
+    def _enter_heading(self, content: str) -> int:
+        """Its level; 0 if the line is no heading."""
+        in_list_item = self._around and not self._around[-1].level
+        if in_list_item or not (heading := re.match(_HEADING, content)):
+            return 0
+        level = len(heading[1])
+        depth = sum(task.level < level for task in self._around)
+        if self.tier == FINALIZED and (entry := re.fullmatch(ENTRY, content)):
+            depth, self._entry_date, self._entry_tier, self._entry_ids = 0, entry[1], entry[2], []
         self._leave(depth)
+        if not _BOX.match(content):
+            self._section = content
+        return level
 
-        if (box := _TASK.match(line)) and (text := readable(line[box.end() :].strip())):
-            task = Task(self._entry[1], text, _STATUSES.get(box[1].strip(), PENDING), number)
-            task.box, task.indent, task.level, task.finalized_on = box.span(1), indent, level, self._entry[0]
-            task.container = self._around[-1] if self._around else None
-            self.tasks.append(task)
-            self._around.append(task)
-            return None
-        if line.lstrip("\ufeff").startswith("<<<<<<< "):
+    def _read_other(self, number: int, line: str, content: str, mark: str) -> None:
+        task = self._around[-1] if self._around else None
+        if self._awaits_quote is task and task and content[0] == ">":
+            task.parent_quote = content[1:].strip()
+        self._awaits_quote = None
+
+        if len(mark) == 1 and not mark.isalnum():  # "[1]" and "[P]" are labels.
+            self.skipped_lines.append(number + 1)
+            if task and not task.unread_line:
+                task.unread_line = number + 1
+        elif line.startswith("<<<<<<< "):
             self.conflict_line = self.conflict_line or number + 1
-        elif fence := _FENCE.match(content):
+        elif ("```" in content or "~~~" in content) and (fence := re.match(_FENCE, content)):
             self._closer, self.unclosed_line = fence[1], number + 1
-        elif content.startswith("<!--") and "-->" not in content:
-            self._closer, self.unclosed_line = "-->", number + 1
-        elif self._around and (field := _FIELD.match(content)):
-            return self._field(number, field[1].lower(), readable(field[2].strip()))
-        return self._note(number, content)
+        elif content.startswith("<!--"):
+            if "-->" not in content:
+                self._closer, self.unclosed_line = "-->", number + 1
+            elif self._entry_date and (ids := re.fullmatch(ENTRY_IDS, content)):
+                self._entry_ids = ids[1].split()[::-1]
+        elif task and self._read_field(task, number, content):
+            return
+        elif "[" in content and re.match(_STRAY_BOX, content):
+            self.skipped_lines.append(number + 1)
+        self._note(number, content)
 
-    def _closes_fence(self, content: str) -> bool:
+    def _read_field(self, task: Task, number: int, content: str) -> bool:
+        """Whether the line is a field, and so no note."""
+        opening = content.lstrip("-*+_ \t")[:7].lower()
+        if not opening.startswith(("parent", "blocked", "id:")):
+            return False
+        if not (field := re.match(_FIELD, content)):
+            if note := re.match(_PARENT_NOTE, content):
+                task.parent_quote = note[1].strip()
+                self._awaits_quote = None if task.parent_quote else task
+            return False
+        name, value = field[1].lower(), field[2].strip()
+        task.end = number + 1
+        if name == "parent":
+            task.parent_link = value
+            self._awaits_quote = None if value else task
+        elif name == "id":
+            task.pinned_id = value.lower()
+        else:
+            task.blocked = value or "no reason given"
+            task.blocked_lines += (number,)
+        return True
+
+    def _closes(self, content: str) -> bool:
+        if self._closer == "-->":
+            return "-->" in content
         return content.startswith(self._closer) and not content.strip(self._closer[0])
 
     def _leave(self, depth: int) -> None:
@@ -133,26 +217,28 @@ class Document:
     def _note(self, number: int, content: str) -> None:
         if self._around:
             self._around[-1].end = number + 1
-            self._around[-1].notes.append(readable(content[2:] if content[:2] in ("- ", "* ", "> ", ">") else content))
-
-    def _field(self, number: int, name: str, value: str) -> None:
-        task = self._around[-1]
-        task.end = number + 1
-        if name == "parent":
-            task.parent_link = value
-        else:
-            task.blocked = value or "no reason given"
-            task.blocked_lines.append(number)
+            self._around[-1].notes.append(content[2:] if content[:2] in ("- ", "* ", "> ", ">") else content)
 
 
-def decode(data: bytes) -> str:
-    """Text that `encode` turns back into the same bytes, whatever they are."""
-    return data.decode("utf-8", "surrogateescape")
+def split_lines(text: str) -> list[str]:
+    """With their endings. Unlike `str.splitlines`, only at CR and LF."""
+    return io.StringIO(text, newline="").readlines()
 
 
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+def with_mark(line: str, status: str) -> str:
+    """A task's line with another status."""
+    start = line.index("[") + 1
+    return line[:start] + MARKS[status] + line[line.index("]", start) :]
 
 
 def readable(text: str) -> str:
+    """With "?" for each byte that was not UTF-8."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 3].rstrip() + "..."
+
+
+def folded(text: str) -> str:
+    return " ".join(text.casefold().split())

@@ -1,137 +1,174 @@
-"""The ledger as a whole: its tasks, how they belong together, and which comes next."""
+"""The ledger as a whole: its tasks, what is wrong with it, and which task comes next."""
 
 from __future__ import annotations
 
-import os
-from binascii import crc32
 from functools import cached_property
 
 from unity_core.errors import UnityError
-from unity_core.ledger import FINALIZED, TIERS, paths
-from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Document, Task, decode, encode
+from unity_core.ledger import FINALIZED, TIERS, links
+from unity_core.ledger.identity import Identities, give_archived_ids
+from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Document, Task, clip, folded, readable
+from unity_core.ledger.store import Draft, Store, read_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable, Iterator
 
-MAX_BYTES = 32 * 1024 * 1024
-TAIL_BYTES = 32 * 1024
-LINK_LENGTH = 60
+    from unity_core.project import Project
 
+__all__ = ["BLOCKED", "UNCHANGED", "Ledger", "clip", "listed", "read_source", "state_of"]
 
-def read_source(path: str) -> str:
-    """A ledger file's text, or "" if there is none."""
-    try:
-        with open(path, "rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except OSError as error:
-        raise UnityError(f"{path} cannot be read ({error.strerror}).") from None
-    if len(data) > MAX_BYTES:
-        raise UnityError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.", fix="Move its older part away.")
-    if b"\0" in data:
-        raise UnityError(
-            f"{path} holds NUL bytes, so it is not UTF-8 text (it may be UTF-16).", fix="Save it as UTF-8."
-        )
-    return decode(data)
-
-
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 3].rstrip() + "..."
-
-
-def link_to(parent: Task) -> str:
-    """The words are for people. The id tells equal texts apart."""
-    return f"{clip(parent.text, LINK_LENGTH)} (id {parent.id})"
-
-
-def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+BLOCKED = "blocked"
+UNCHANGED = "The ledger was not changed."
+TAIL_CHARACTERS = 32 * 1024
+MAX_NAMED = 5
 
 
 class Ledger:
-    def __init__(self, work_root: str) -> None:
-        self.paths = paths(work_root)
+    """Reading never raises: what is wrong with a file lands in `errors` and `warnings`."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.paths = store.paths
         self.errors: list[UnityError] = []  # Files that could not be read, or not be trusted.
         self.warnings: list[str] = []
-        self.documents = {tier: self._load(tier) for tier in TIERS}
+        if store.location.problem:
+            self.errors.append(UnityError(store.location.problem, fix="unity config set ledger.folder FOLDER"))
+        self.documents = {tier: self._parse(self._text(tier, self.errors), tier) for tier in TIERS}
         self.tasks = [task for document in self.documents.values() for task in document.tasks]
-        _give_ids(self.tasks)
-        _link(self.tasks, [])
+
+        # All but archiving can do without the archive.
+        self.archive_errors: list[UnityError] = []
+        self.archive_text = self._text(FINALIZED, self.archive_errors)
+        self.warnings += [error.problem for error in self.archive_errors]
+        self.ids = Identities(store, self.archive_text, [document.text for document in self.documents.values()])
+        self.ids.give(self.tasks)
+        orphans = links.link(self.tasks, [])
         for task in self.tasks:
             if task.parent:
                 task.parent.children.append(task)
+        self._report_orphans([task for task in orphans if task.open])
 
-    def _load(self, kind: str) -> Document:
-        path = self.paths[kind]
+    @classmethod
+    def of(cls, project: Project, texts: dict[str, str] | None = None) -> Ledger:
+        """`texts` stand in for the files of those kinds."""
+        return cls(Store(project) if texts is None else Draft(project, texts))
+
+    def _text(self, kind: str, errors: list[UnityError]) -> str:
         try:
-            text = read_source(path)
+            return self.store.read(kind)
         except UnityError as error:
-            self.errors.append(error)
-            text = ""
-        document = Document(text, kind)
+            errors.append(error)
+            return ""
+
+    def _parse(self, text: str, kind: str) -> Document:
+        document, path = Document(text, kind), self.paths[kind]
         if document.conflict_line:  # Each side still shows the tasks that the other has closed.
             problem = f"{path} has an unresolved merge conflict on line {document.conflict_line}."
-            self.errors.append(UnityError(problem, fix="Resolve it, then run the command again."))
+            self.errors.append(UnityError(problem, fix="Mend it with:  unity tasks resolve"))
         if document.unclosed_line:
             self.warnings.append(
                 f"{path}: the code fence or comment on line {document.unclosed_line} never closes, "
                 "so nothing after it is a task."
             )
-        if not text.isascii() and text.encode("utf-8", "replace") != encode(text):
+        if document.skipped_lines and kind != FINALIZED:
+            self.warnings.append(
+                f"{path}: what looks like a task on line {_some(map(str, document.skipped_lines))} is skipped. "
+                "A task is [ ], [~] or [x] right after a bullet, a number or a heading's #."
+            )
+        if readable(text) != text:
             self.warnings.append(f"{path} is not UTF-8, so some letters show as '?'. Save it as UTF-8.")
         return document
+
+    def _report_orphans(self, orphans: list[Task]) -> None:
+        if orphans:
+            archived = links.Names(self.finalized)
+            orphans = [task for task in orphans if not archived.parent_of(task)]
+        for task in orphans[:MAX_NAMED]:
+            self.warnings.append(
+                f"{self.paths[task.tier]}, line {task.start + 1}: the parent of {clip(task.text, 60)!r} is "
+                f"{clip(task.parent_link or task.parent_quote, 80)!r}, which names no task above it. "
+                "If that one was reworded, put its new words or its id there."
+            )
+        if orphans[MAX_NAMED:]:
+            self.warnings.append(f"{len(orphans) - MAX_NAMED} more tasks name a parent that is not there.")
 
     @property
     def problems(self) -> list[str]:
         return [error.problem for error in self.errors] + self.warnings
 
+    def require_sound(self) -> Ledger:
+        if self.errors:
+            raise self.errors[0]
+        return self
+
     @cached_property
     def archive(self) -> Document:
-        return self._load(FINALIZED)
+        return self._parse(self.archive_text, FINALIZED)
 
     @cached_property
     def finalized(self) -> list[Task]:
         """The archived tasks, oldest first. Each has its `parent`, but is not among that one's `children`."""
         tasks = self.archive.tasks
-        _give_ids(tasks)
-        _link(tasks[::-1], self.tasks)  # Parts are archived before their parent.
+        give_archived_ids(tasks)
+        links.link(tasks[::-1], self.tasks)  # Parts are archived before their parent.
         return tasks
+
+    def find(self, reference: str, *, archived_too: bool = False, prefer_open: bool = True) -> Task:
+        """The task with that id or text, or the only one whose text holds it."""
+        wanted = folded(reference)
+        matches = [task for task in self.tasks if task.id == wanted]
+        if wanted and not matches:
+            partial = [task for task in self.tasks if wanted in folded(task.text)]
+            matches = [task for task in partial if folded(task.text) == wanted]
+            # A repeated command must not go on to the next task with similar words.
+            if not matches and (archived := self._find_archived(wanted, exactly=not archived_too or bool(partial))):
+                if archived_too:
+                    return archived
+                raise UnityError(f"{reference!r} is already archived.", state=UNCHANGED)
+            matches = matches or partial
+        matches = [task for task in matches if task.open == prefer_open] or matches
+        if not matches:
+            raise UnityError(f"No task matches {reference!r}.", state=UNCHANGED, fix="See them with:  unity tasks list")
+        if len(matches) > 1:
+            raise _ambiguous(reference, matches)
+        return matches[0]
+
+    def _find_archived(self, wanted: str, *, exactly: bool) -> Task | None:
+        looks_like_id = len(wanted) == 7 and wanted[0] == "t" and not wanted[1:].strip("0123456789abcdef")
+        if not looks_like_id and max(wanted.split(), key=len) not in self.archive_text.casefold():
+            return None  # Which spares reading a large archive task by task.
+        if matches := [task for task in self.finalized if wanted in (task.id, folded(task.text))]:
+            return matches[-1]
+        matches = [] if exactly else [task for task in self.finalized if wanted in folded(task.text)]
+        if len(matches) > 1:
+            raise _ambiguous(wanted, matches)
+        return matches[0] if matches else None
 
     def active(self) -> list[Task]:
         """The tasks in progress that are not blocked, smallest first."""
-        return [task for task in self._cascade() if task.status == IN_PROGRESS and not task.blocked]
+        started = [task for task in self.tasks if task.status == IN_PROGRESS and not task.blocked]
+        return list(_cascade(started))
 
-    def _cascade(self) -> list[Task]:
-        return sorted(
-            (task for task in self.tasks if task.open),
-            key=lambda task: (-TIERS.index(task.tier), task.status != IN_PROGRESS),
-        )
-
-    def next(self, taken: Callable[[Task], object] = lambda task: False) -> Task | None:
+    def next(
+        self, taken: Callable[[Task], object] = lambda task: False, among: list[Task] | None = None
+    ) -> Task | None:
         """The cascade: lowest tier first, work in progress first, then upward.
 
         A task waits for its open children. One that is blocked or `taken` is skipped with all that is under it.
         """
-        held: set[Task] = set()
-        for task in self.tasks:  # Parents come first.
-            if task.parent in held or (task.open and (task.blocked or taken(task))):
-                held.add(task)
-        ready = (task for task in self._cascade() if task not in held and not any(c.open for c in task.children))
-        return next(ready, None)
+        for task in _cascade(self.tasks if among is None else among):
+            waits = any(child.open for child in task.children)
+            if not waits and not any(each.open and (each.blocked or taken(each)) for each in lineage(task)):
+                return task
+        return None
 
     def finished_under(self, parent: Task) -> list[Task]:
         return [task for task in (*self.finalized, *parent.children) if task.parent is parent and not task.open]
 
     def last_finalized(self) -> str:
-        """The text of the newest entry. Only the end of the file is read, since it grows for ever."""
-        try:
-            with open(self.paths[FINALIZED], "rb") as file:
-                file.seek(max(0, os.fstat(file.fileno()).st_size - TAIL_BYTES))
-                tail = decode(file.read())
-        except OSError:
-            return ""
+        """The text of the newest entry. Only the end of the file is parsed, since it grows for ever."""
+        tail = self.archive_text[-TAIL_CHARACTERS:]
         tasks = Document(tail[max(0, tail.rfind("\n## 2")) :], FINALIZED).tasks or Document(tail, FINALIZED).tasks
         return next((task.text for task in reversed(tasks) if not task.container), "")
 
@@ -139,44 +176,41 @@ class Ledger:
         """One line of counts; empty if there is nothing to count."""
         parts = []
         for tier, document in self.documents.items():
-            states = ["blocked" if task.open and task.blocked else task.status for task in document.tasks]
-            counts = [(states.count(state), state) for state in (IN_PROGRESS, PENDING, "blocked", DONE)]
+            states = list(map(state_of, document.tasks))
+            counts = {state.replace("_", " "): states.count(state) for state in (IN_PROGRESS, PENDING, BLOCKED, DONE)}
             if states:
-                parts.append(f"{tier}: " + ", ".join(f"{n} {state.replace('_', ' ')}" for n, state in counts if n))
-        return "; ".join(parts + [clip(problem, 200) for problem in self.problems])
+                parts.append(f"{tier}: " + ", ".join(f"{count} {state}" for state, count in counts.items() if count))
+        return "; ".join(parts + [clip(problem, 200) for problem in self.problems[:3]])
 
 
-def _id(task: Task, repeat: int = 1) -> str:
-    """An id comes from what the task says, so that it needs no room in the file and outlives moves of its line."""
-    above = task.parent_link or (task.container.text if task.container else "")
-    key = f"{task.tier}\n{task.text}\n{above}\n{repeat}"
-    return f"t{crc32(key.encode()) & 0xFFFFFF:06x}"
+def state_of(task: Task) -> str:
+    """Its status, or BLOCKED."""
+    return BLOCKED if task.blocked and task.open else task.status
 
 
-def _give_ids(tasks: list[Task]) -> None:
-    used: set[str] = set()
-    repeats: dict[str, int] = {}
-    for task in tasks:
-        task.id = first = _id(task)
-        while task.id in used:
-            repeats[first] = repeats.get(first, 1) + 1
-            task.id = _id(task, repeats[first])
-        used.add(task.id)
+def lineage(task: Task | None) -> Iterator[Task]:
+    """The task, its parent, and so on up."""
+    while task:
+        yield task
+        task = task.parent
 
 
-def _link(tasks: list[Task], earlier: list[Task]) -> None:
-    """A parent is the task that a `parent:` note names, by id or text, or else the one that it is nested in.
-
-    A note can name only a task that comes before, which rules out a circle. Of several, it means the nearest.
-    """
-    named = {name: task for task in earlier for name in _names(task)}
-    for task in tasks:
-        link = folded(task.parent_link)
-        words, _, task_id = link.removesuffix(")").rpartition(" (id ")
-        task.parent = (words and named.get(task_id)) or named.get(words or link) or task.container
-        named |= dict.fromkeys(_names(task), task)
+def listed(tasks: list[Task]) -> str:
+    return "\n".join(f"  {task.id}  {clip(task.text, 100)}" for task in tasks[:10])
 
 
-def _names(task: Task) -> list[str]:
-    # A task that was done twice is archived twice, and the parts of both know it by the same id.
-    return [_id(task) if task.finalized_on else task.id, folded(task.text), folded(clip(task.text, LINK_LENGTH))]
+def _cascade(tasks: list[Task]) -> Iterator[Task]:
+    for tier in reversed(TIERS):
+        in_tier = [task for task in tasks if task.tier == tier]
+        for status in (IN_PROGRESS, PENDING):
+            yield from (task for task in in_tier if task.status == status)
+
+
+def _ambiguous(reference: str, matches: list[Task]) -> UnityError:
+    problem = f"{len(matches)} tasks match {reference!r}:\n{listed(matches)}"
+    return UnityError(problem, state=UNCHANGED, fix="Name one by its id.")
+
+
+def _some(names: Iterable[str]) -> str:
+    every = list(names)
+    return ", ".join(every[:MAX_NAMED]) + (f" and {len(every) - MAX_NAMED} more" if every[MAX_NAMED:] else "")

@@ -1,67 +1,107 @@
-"""Where the ledger stands for one session. Hooks ask on every turn, so the answer is kept until a file changes."""
+"""Where the ledger stands for one session. Hooks ask on every turn, so the answer is kept until an input changes."""
 
 from __future__ import annotations
 
-import os
-
-from unity_core import ledger
+from unity_core import files
+from unity_core.ledger.location import Location, file_stamp
+from unity_core.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
 
+    from unity_core.ledger.agenda import Agenda
     from unity_core.ledger.markdown import Task
-    from unity_core.session import Session
+    from unity_core.ledger.model import Ledger
+    from unity_core.project import Project
 
+    class Known(TypedDict, total=False):
+        inputs: str
+        summary: str
+        active: list[str]
+        more_active: int
+        current: list[str]
+        next: str
+        last_finalized: str
+
+
+STATE = "progress"
 MAX_TASKS = 20
 
 
 class Progress:
-    """`active` is smallest first. `current` is the part of it that the session's work is charged to."""
+    """`active` is the session's own first, then smallest first. `current` is what its work is charged to."""
 
     def __init__(self, session: Session) -> None:
-        known = _known(session)
-        self.summary: str = known.get("summary", "")
-        self.active: list[str] = known.get("active", [])
-        self.more_active: int = known.get("more_active", 0)
-        self.current: list[str] = known.get("current", [])
-        self.next: str = known.get("next", "")
-        self.last_finalized: str = known.get("last_finalized", "")
+        location = Location(session.project)
+        known = _known(session, location)
+        self.folder = location.name
+        self.summary = known.get("summary", "")
+        self.active = known.get("active", [])
+        self.more_active = known.get("more_active", 0)
+        self.current = known.get("current", [])
+        self.next = known.get("next", "")
+        self.last_finalized = known.get("last_finalized", "")
 
 
-def _known(session: Session) -> dict[str, Any]:
-    project = session.project
-    if not (stamp := ledger.stamp(project.work_root)):
+def inputs(project: Project, location: Location | None = None) -> str:
+    """Changes whenever the tasks, their ids or their holders may have. A claim lapses with no file changing."""
+    location = location or Location(project)
+    claims = files.read_state(project.state_path("claims.json"))
+    claimants = {str(claim.get("session")) for claim in claims.values() if isinstance(claim, dict)}
+    live = [session_id for session_id in sorted(claimants) if Session(project, session_id).is_live()]
+    state = [file_stamp(project.state_path(name)) for name in ("claims.json", "task-ids.json")]
+    return " ".join([location.folder, location.problem, location.stamp(), project.work_root, *state, *live])
+
+
+def refresh(session: Session, ledger: Ledger, agenda: Agenda) -> None:
+    """For a caller that has just changed the ledger, and so has it at hand."""
+    _work_out(session, ledger, agenda, _inputs_for(session, ledger.store.location))
+
+
+def _inputs_for(session: Session, location: Location) -> str:
+    return f"{inputs(session.project, location)} {file_stamp(session.path('agenda.json'))}"
+
+
+def _known(session: Session, location: Location) -> Known:
+    if not location.stamp() and not location.problem:
         return {}
-    claims = project.state_path("claims.json")
-    stamp += f" {os.stat(claims).st_mtime_ns if os.path.exists(claims) else 0} {project.work_root}"
-    known = session.read("progress")
-    if known.get("stamp") != stamp:
-        known = _read_ledger(session) | {"stamp": stamp}
-        try:
-            session.write("progress", known)
-        except OSError:
-            pass  # A read-only project is only slower.
-    return known
+    now = _inputs_for(session, location)
+    known: Known = session.read(STATE)  # type: ignore[assignment]
+    if known.get("inputs") == now:
+        return known
+
+    from unity_core.ledger.agenda import Agenda
+    from unity_core.ledger.model import Ledger
+
+    ledger = Ledger.of(session.project)
+    return _work_out(session, ledger, Agenda(ledger.store, session), now)
 
 
-def _read_ledger(session: Session) -> dict[str, Any]:
-    from unity_core.ledger.claims import Claims
-
-    loaded = ledger.load_ledger(session.project.work_root)
-    claims = Claims(session.project, session)
-    available = [task for task in loaded.active() if not claims.rival(task)]
+def _work_out(session: Session, ledger: Ledger, agenda: Agenda, now: str) -> Known:
+    claims = agenda.claims
+    available = [task for task in ledger.active() if not claims.rival(task)]
     mine = [task for task in available if claims.is_mine(task)]
-    active = sorted(available, key=lambda task: not claims.is_mine(task))
-    following = loaded.next(claims.rival)
-    return {
-        "summary": loaded.summary(),
+    others = [task for task in available if not claims.is_mine(task)]
+    if agenda.request is not None:
+        requested = set(agenda.own_tasks(ledger))
+        others = [task for task in others if task in requested]
+    active = mine + others
+    following = agenda.next(ledger)
+    known: Known = {
+        "inputs": now,
+        "summary": ledger.summary(),
         "active": [task.text for task in active[:MAX_TASKS]],
         "more_active": len(active[MAX_TASKS:]),
-        "current": [task.text for task in _smallest(mine or available)[:MAX_TASKS]],
+        "current": [task.text for task in _smallest(mine or others)[:MAX_TASKS]],
         "next": following.text if following else "",
-        "last_finalized": loaded.last_finalized(),
+        "last_finalized": ledger.last_finalized(),
     }
+    try:
+        session.write(STATE, dict(known))
+    except OSError:
+        pass  # A read-only project is only slower.
+    return known
 
 
 def _smallest(tasks: list[Task]) -> list[Task]:

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from unity_core import journal
 from unity_core.session import Session
-from unity_core.usage.transcript import copied_from
 from unity_hooks.event import Event, Reply
 
 
@@ -16,21 +13,12 @@ def run(event: Event, reply: Reply) -> None:
         session.write("fork", {"time": journal.local_time(precise=True)})
     # Only the transcript names the parent, and it may not be written yet when the fork starts.
     elif event.name == "PreCompact" and (fork := session.read("fork")) and "ancestors" not in fork:
+        from unity_core.client import transcripts
+
         ancestors: dict[str, str] = {}
         parted = fork
-        for parent in reversed(_parents(event.transcript)):
+        for parent in reversed(transcripts.fork_parents(event.transcript)):
             ancestors = {parent: parted.get("time", fork["time"])} | ancestors
             parted = Session(event.project, parent).read("fork")
         ancestors = parted.get("ancestors", {}) | ancestors
         session.write("fork", fork | {"ancestors": ancestors})
-
-
-def _parents(transcript: str) -> list[str]:
-    """The sessions whose replies the transcript starts with, oldest first."""
-    parents: dict[str, None] = {}
-    if os.path.exists(transcript):
-        with open(transcript, "rb") as file:
-            for row in (journal.parse_line(line) for line in journal.lines_of(file) if b'"assistant"' in line):
-                if parent := copied_from(row):
-                    parents[parent] = None
-    return list(parents)

@@ -13,7 +13,8 @@ def run(event: Event, reply: Reply) -> None:
         from unity_hooks.yolo.progress import standing
 
         root = event.project.work_root
-        yolo.turn_on(event.session, standing(root, load_ledger(root)))
+        yolo.turn_on(event.session)
+        event.session.write(yolo.STATE, event.session.read(yolo.STATE) | standing(root, load_ledger(root)))
         reply.notices.append('YOLO is on for this session. Say "stop" or type /sober to end it.')
     elif name == "sober":
         yolo.turn_off(event.session)

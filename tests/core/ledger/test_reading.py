@@ -1,8 +1,9 @@
 import pytest
 
-from tests.support.workflow import ledger
-from unity_core.ledger import load_ledger, stamp
+from tests.support.workflow import ledger, load_ledger
+from unity_core.ledger.location import Location
 from unity_core.ledger.markdown import Document
+from unity_core.project import Project
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def test_notes_fields_and_nesting(folder):
     roadmap = "## [ ] Ship\nWhy it matters.\n- [ ] Pack\n## Ideas\n- [ ] Later\n"
     todo = "- [ ] Login\n  - by Friday\n  - **Blocked:** needs a key\n  - Parent: ship\n  - [ ] Form\nProse.\n  - no\n"
     ledger(folder, roadmap, todo)
-    ship, pack, later, login, form = load_ledger(str(folder)).tasks
+    ship, pack, later, login, form = load_ledger(folder).tasks
     assert (ship.notes, login.notes, login.blocked) == (["Why it matters."], ["by Friday"], "needs a key")
     assert [task.parent for task in (pack, later, login, form)] == [ship, None, ship, login]
     assert form.notes == []
@@ -70,23 +71,23 @@ def test_notes_fields_and_nesting(folder):
 )
 def test_the_cascade(folder, roadmap, todo, decomposed, expected):
     ledger(folder, roadmap, todo, decomposed)
-    task = load_ledger(str(folder)).next()
+    task = load_ledger(folder).next()
     assert (task and task.text) == expected
 
 
 def test_an_id_survives_moves_and_changes_of_status_and_tells_twins_apart(folder):
     ledger(folder, todo="- [ ] one\n- [ ] two\n- [ ] two\n")
-    before = [task.id for task in load_ledger(str(folder)).tasks]
+    before = [task.id for task in load_ledger(folder).tasks]
     ledger(folder, todo="# New\r\n* [~] two\r\n* [ ] two\r\n* [x] one\r\n")
-    assert [task.id for task in load_ledger(str(folder)).tasks] == [*before[1:], before[0]]
+    assert [task.id for task in load_ledger(folder).tasks] == [*before[1:], before[0]]
     assert len(set(before)) == 3
 
 
 def test_files_in_another_letter_case_are_the_ledger(folder):
-    assert stamp(str(folder)) == ""
+    assert Location(Project(str(folder))).stamp() == ""
     folder.write("Docs/todo.md", "- [ ] one\n")
-    assert load_ledger(str(folder)).next().text == "one"
-    assert stamp(str(folder))
+    assert load_ledger(folder).next().text == "one"
+    assert Location(Project(str(folder))).stamp()
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_files_in_another_letter_case_are_the_ledger(folder):
 )
 def test_a_file_that_may_be_misread_names_the_cause(folder, content, cause):
     folder.write("docs/TODO.md", content)
-    loaded = load_ledger(str(folder))
+    loaded = load_ledger(folder)
     assert cause in loaded.problems[0]
     assert "TODO.md" in loaded.summary()
 
@@ -108,7 +109,7 @@ def test_a_file_that_may_be_misread_names_the_cause(folder, content, cause):
 def test_summary_and_last_finalized(folder):
     entries = "".join(f"\n## 2026-01-02 (minor)\n\n- [x] old {number}\n  - [x] part\n" for number in range(3000))
     ledger(folder, "- [ ] A", "- [~] B\n- [ ] C\n  - blocked: why\n- [x] D", finalized=entries)
-    loaded = load_ledger(str(folder))
+    loaded = load_ledger(folder)
     assert loaded.summary() == "major: 1 pending; minor: 1 in progress, 1 blocked, 1 done"
     assert loaded.last_finalized() == "old 2999"
     assert (loaded.finalized[0].tier, loaded.finalized[0].finalized_on) == ("minor", "2026-01-02")

@@ -1,0 +1,120 @@
+"""Moving finished tasks to FINALIZED.md: write, read back, and only then remove."""
+
+from __future__ import annotations
+
+import time
+
+from unity_core.errors import UnityError
+from unity_core.ledger import FINALIZED, TIERS
+from unity_core.ledger.identity import checksum
+from unity_core.ledger.lines import Lines, note_indent, notes_end, require_closed
+from unity_core.ledger.links import link_to
+from unity_core.ledger.markdown import BOM, Document, Task
+from unity_core.ledger.model import UNCHANGED, Ledger, listed
+
+
+def staying(ledger: Ledger) -> set[Task]:
+    """What is unfinished, and each ticked box under such a task in the same file, where it shows the progress."""
+    stay: set[Task] = set()
+    for task in reversed(ledger.tasks):  # Children come after their parents.
+        if task.open or task.unread_line or task in stay:
+            stay.update(filter(None, (task, task.parent, task.container)))
+    for task in ledger.tasks:
+        if task.container in stay or (task.parent in stay and task.parent and task.parent.tier == task.tier):
+            stay.add(task)
+    return stay
+
+
+def require_ready(ledger: Ledger, tasks: list[Task]) -> list[Task]:
+    stay = staying(ledger)
+    if early := [task for task in tasks if task in stay]:
+        raise UnityError(f"Not done, with open parts, or under an open task:\n{listed(early)}", state=UNCHANGED)
+    return tasks
+
+
+def ready(ledger: Ledger, chosen: list[Task], *, with_parts: bool) -> list[Task]:
+    """Those of them that may move, with what is nested in them. Parts come before their parents."""
+    stay, wanted = staying(ledger), set(chosen)
+    moving: set[Task] = set()
+    for task in ledger.tasks:
+        follows = task.container in moving or (with_parts and task.parent in moving)
+        if task not in stay and (task in wanted or follows):
+            moving.add(task)
+    return [task for tier in reversed(TIERS) for task in ledger.documents[tier].tasks if task in moving]
+
+
+def move(ledger: Ledger, tasks: list[Task]) -> None:
+    if ledger.archive_errors:
+        raise ledger.archive_errors[0]
+    _require_writable_end(ledger)
+    ledger.ids.remember([], moving=[task.id for task in tasks])
+    for tier in reversed(TIERS):
+        if in_tier := [task for task in tasks if task.tier == tier]:
+            _move_from(ledger, ledger.documents[tier], in_tier)
+    ledger.ids.retired.update(task.id for task in tasks)
+    ledger.ids.remember([], moving=[])
+
+    gone = set(tasks)
+    for document in ledger.documents.values():
+        document.tasks = [task for task in document.tasks if task not in gone]
+    ledger.tasks = [task for task in ledger.tasks if task not in gone]
+
+
+def _require_writable_end(ledger: Ledger) -> None:
+    """Only an archive that may hide or garble a new entry is worth parsing."""
+    text = ledger.archive_text
+    if "<<<<<<< " in text or "```" in text or "~~~" in text or text.count("<!--") != text.count("-->"):
+        require_closed(ledger.archive, ledger.store)
+        ledger.require_sound()
+
+
+def _move_from(ledger: Ledger, source: Document, tasks: list[Task]) -> None:
+    store, before = ledger.store, ledger.archive_text
+    require_closed(source, store)
+    blocks: list[list[Task]] = []  # Each is a task, and those that are nested in it.
+    for task in tasks:
+        if blocks and task.start < blocks[-1][0].end:
+            blocks[-1].append(task)
+        else:
+            blocks.append([task])
+
+    opening = before if store.exists(FINALIZED) else store.starter(FINALIZED)
+    newline = Document(opening[:4096], FINALIZED).newline
+    if opening.strip(BOM) and not opening.endswith(("\n", "\r")):
+        opening += newline
+    origin = checksum(source.text)
+    entries, entered = [], []
+    for block in blocks:
+        copy = "".join(line + newline for line in _copy(source, block[0]))
+        if block[0].id not in ledger.ids.half_archived or copy not in before:
+            heading = f"## {time.strftime('%Y-%m-%d')} ({source.tier})"
+            ids = f"<!-- ids: {' '.join(task.id for task in block)}; from {origin} -->"
+            entries.append(newline.join(["", heading, ids, "", copy]))
+            entered += [task.text for task in block]
+    after = opening + "".join(entries)
+    store.write(FINALIZED, after, before=before)
+    if store.read(FINALIZED) != after or [task.text for task in Document("".join(entries), FINALIZED).tasks] != entered:
+        raise UnityError(
+            f"{store.paths[FINALIZED]} does not hold what was written to it.", state="No task was removed."
+        )
+
+    lines = Lines(store, source)
+    for block in blocks:
+        lines.remove(range(block[0].start, block[0].end))
+    try:
+        lines.save()
+    except (UnityError, OSError):
+        store.write(FINALIZED, before or opening, before=after)
+        raise
+    ledger.archive_text = after
+
+
+def _copy(source: Document, task: Task) -> list[str]:
+    """A task's lines as they stand, less the indentation of its place."""
+    lines = [line.rstrip("\r\n") for line in source.lines[task.start : task.end]]
+    lines[0] = lines[0].removeprefix(BOM)
+    margin = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
+    lines = [line.removeprefix(margin) for line in lines]
+    if task.container and not task.parent_link:
+        lines.insert(notes_end(task) - task.start, f"{note_indent(task, lines[0])}- parent: {link_to(task.container)}")
+    return lines
