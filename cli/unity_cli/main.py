@@ -51,6 +51,7 @@ COMMANDS = {
     "completion": Entry("completion", TOOL, "Print the script for your shell's completion"),
     "bootstrap": Entry("tool"),
     "slash": Entry("slash"),
+    "mergedriver": Entry("tasks_merge"),
 }
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # The client replaces longer context with its first 2,000 characters and a file path.
 CONTEXT_CAP = 10_000
-MACHINE_PROMPTS = ("<task-notification", "<teammate-message", "<channel")
+MACHINE_PROMPTS = ("<task-notification", "<teammate-message", "<cross-session-message", "<channel")
 
 
 def length(text: str) -> int:

@@ -13,7 +13,7 @@ from unity_core.client import program
 from unity_core.client.settings import own_files
 from unity_core.config import load_config
 from unity_core.errors import UnityError
-from unity_core.ledger import load_ledger
+from unity_core.ledger.model import Ledger
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import read_blob
@@ -101,7 +101,7 @@ def _memory(target: Target) -> Iterator[Problem]:
 
 
 def _ledger(target: Target) -> Iterator[Problem]:
-    for problem in load_ledger(str(target.root)).problems:
+    for problem in Ledger.of(target.project).problems:
         yield Problem(problem, "Correct it in that file.")
 
 
