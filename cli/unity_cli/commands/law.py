@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shlex
+import sys
 from typing import BinaryIO
 
 import click
@@ -58,13 +60,13 @@ def new(name: str, source: BinaryIO | None) -> None:
     from unity_core.laws import own_files
 
     project = installed_project()
-    path = own_files.create(project, name, source.read(own.MAX_BYTES + 1) if source else own_files.START.encode())
+    path = own_files.create(project, name, source.read(own.MAX_BYTES + 1) if source else None)
     step = "It is in force." if source else "Fill it in: it is in force as soon as you save it."
     click.echo(f"Wrote {path}. {step}")
     click.echo("Try it with:  unity law test 'COMMAND'   or   unity law test --edit PATH --adds 'TEXT'")
 
 
-@law.command(context_settings={"allow_interspersed_args": False})
+@law.command(context_settings={"ignore_unknown_options": True})
 @click.argument("command", nargs=-1)
 @click.option("--edit", "path", metavar="PATH", help="Try a change of this file in place of a command.")
 @click.option("--adds", "text", metavar="TEXT", default="", help="The text that the change adds.")
@@ -74,9 +76,10 @@ def new(name: str, source: BinaryIO | None) -> None:
 def test(
     command: tuple[str, ...], path: str | None, text: str, draft: BinaryIO | None, powershell: bool, as_json: bool
 ) -> None:
-    """Say what the LAWs would do with a command or an edit. Nothing is run, changed or counted."""
-    import shlex
+    """Say what the LAWs would do with a command or an edit. Nothing is run, changed or counted.
 
+    Quote the command. Exits 1 if the call would be stopped.
+    """
     from unity_hooks.laws import trial
 
     if bool(command) == bool(path) or (text and not path):
@@ -94,6 +97,7 @@ def test(
     else:
         click.echo("\n".join([click.style(outcome.verdict, bold=True), *outcome.messages]))
     _warn(outcome.warnings)
+    sys.exit(outcome.verdict in ("refuse", "ask"))
 
 
 def _warn(problems: list[str]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 
 from unity_core import files
@@ -13,8 +14,8 @@ from unity_core.project import OWN_LAWS, Project
 
 LAST_GOOD_SOURCES = "own-laws.json"
 START = """\
-# The LAW's line in the index, which the model reads in every session. With nothing below, the LAW is advisory.
-rule: Say in one sentence what the model must do.
+# One sentence, which the model reads in every session. With nothing below, the LAW is advisory.
+rule: {rule}.
 
 # Paths that must not be changed, written as in .gitignore. One, or a list.
 # edits: 'src/**'
@@ -61,8 +62,11 @@ def read_all(project: Project, sources: dict[str, bytes | None] | None) -> LawBo
     return book
 
 
-def create(project: Project, name: str, source: bytes) -> str:
-    """Add a LAW, and give its file's path. An existing one is never replaced."""
+def create(project: Project, name: str, source: bytes | None) -> str:
+    """Add a LAW, or with no source a start of one, and give its file's path. An existing one is never replaced."""
+    name = re.sub(r"(?i)\.ya?ml$", "", name)
+    if source is None:
+        source = START.format(rule=" ".join(re.findall(r"[^\W_]+", name)).capitalize()).encode()
     law = own_yaml.parse(f"{name}.yml", source)
     path = project.path(OWN_LAWS, f"{law.name}.yml")
     taken = {keys.fold(other.name) for other in load_config(project).law_book.laws}

@@ -24,7 +24,7 @@ MAX_FOLDER_FILES = 20_000
 def concerned(call: ToolCall, laws: list[Law]) -> Iterator[tuple[Law, Check]]:
     """The LAWs that the call may break, as far as that can be told without running a pattern."""
     # Each of fifty LAWs asks, so the answers are gathered once.
-    programs = " ".join(f"{program.name} {' '.join(program.args[:2])}" for program in call.programs).lower()
+    programs = " ".join(f"{program.name} {' '.join(program.args[:4])}" for program in call.programs).lower()
     paths = "\n".join(write.name for write in call.writes).lower()
     takes_folder = any(write.kind in LEAVING and os.path.isdir(write.path) for write in call.writes)
     for law in laws:
