@@ -34,6 +34,7 @@ class Call:
         self.parent: Call | None = None  # The wrapper or shell that starts it.
         self.footprint = READS
         self.script = ""  # The script or recipe on the disk that holds it; "" if the command itself does.
+        self.conditional = False  # It stands behind a test whose outcome is not known.
         self.unset: list[str] = []  # Variables that its words name, but that have no value.
         self.selective = False  # A loop runs it for only some of its items.
 

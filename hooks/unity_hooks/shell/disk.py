@@ -23,6 +23,8 @@ class Disk:
     def __init__(self, *, visible: bool) -> None:
         self.visible = visible  # Whether the real one is this machine's.
         self.files: dict[str, Stream] = {}
+        self.replaced: set[str] = set()  # Those of `files` that keep nothing of their old text.
+        self.shared: list[str] = []  # Folders of this machine that another one sees.
         self.links: dict[str, str] = {}
         self.folders: set[str] = set()
         self.removed: set[str] = set()
@@ -60,7 +62,8 @@ class Disk:
         return reached
 
     def _is_real(self, path: str) -> bool:
-        return self.visible and paths.is_native(path)
+        seen = self.visible or any(paths.within(path, folder) for folder in self.shared)
+        return seen and paths.is_native(path)
 
     def _link(self, path: str) -> str | None:
         # Links in /dev and /proc mean something else in this process than in the command's.
@@ -102,6 +105,10 @@ class Disk:
         if path == "/dev/null":
             return ""
         return _real_text(path, limit) if self.is_file(path) else UNKNOWN
+
+    def beginning(self, path: str) -> str:
+        """Enough of a real file to tell its kind."""
+        return read_text(path, 256)
 
     def reader(self, path: str, missing: str = UNKNOWN) -> Callable[[], str]:
         """Gives, when called later, the text that the file has at this point of the command."""

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 class Effect:
     call: Call
 
+    def is_vague(self) -> bool:
+        """Whether it is not known what it acts on."""
+        return False
+
 
 class FileChange(Effect):
     """`kind` is overwrite, append, edit, empty, delete, move or permissions. The path need not exist yet."""
@@ -33,6 +37,9 @@ class FileChange(Effect):
         self.destination = ""  # Where a move takes it.
         self.content: Stream | None = None
         self.editor: Callable[[str], str | None] | None = None
+
+    def is_vague(self) -> bool:
+        return UNKNOWN in self.path
 
     @property
     def text(self) -> str | None:
@@ -152,6 +159,9 @@ class GitEffect(Effect):
     checkout: str | None = None  # The top of its checkout, if the folder exists now and lies in one.
     on_branch: str | None = None  # What is checked out at that point of the command; None if detached or unknown.
 
+    def is_vague(self) -> bool:
+        return self.folder is None or not is_known(self.folder)
+
 
 class Work:
     """Uncommitted work of some kinds (staged, unstaged, untracked, ignored) under pathspecs; with none, anywhere."""
@@ -179,6 +189,9 @@ class Discard(GitEffect):
         self.unless_revision = ""  # With a revision of this name, git switches to it and drops nothing.
         self.spared: list[str] = []  # Patterns of untracked files that stay.
         self.saved: list[Work] = []  # Committed or stashed just before.
+
+    def is_vague(self) -> bool:
+        return super().is_vague() or any(UNKNOWN in pathspec for pathspec in self.pathspecs)
 
 
 class WorktreeRemoval(GitEffect):
@@ -265,6 +278,9 @@ class BranchLoss(GitEffect):
         self.source = ""  # The local revision that a forced push puts in its place.
         self.leased = False  # --force-with-lease.
         self.forced = True  # Without force, git deletes a local branch only if it is merged.
+
+    def is_vague(self) -> bool:
+        return super().is_vague() or UNKNOWN in self.branch
 
 
 class RefChange(GitEffect):

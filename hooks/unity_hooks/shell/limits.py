@@ -9,6 +9,8 @@ import time
 MAX_CHARACTERS = 4_000_000
 MAX_NESTING = 64
 MAX_STEPS = 200_000
+# For all the scripts on the disk that one command runs. They do not count towards MAX_STEPS.
+MAX_STORED_STEPS = 100_000
 MAX_VARIABLES = 2_000
 MAX_SECONDS = 20
 # How many folders a PowerShell or cmd script may be in at once, after changes of folder that may fail.
@@ -47,9 +49,9 @@ class Nesting:
         self.depth = 0
 
     def __enter__(self) -> None:
-        self.depth += 1
-        if self.depth > MAX_NESTING:
+        if self.depth >= MAX_NESTING:
             raise Unreadable(f"it nests more than {MAX_NESTING} levels deep")
+        self.depth += 1
 
     def __exit__(self, *_: object) -> None:
         self.depth -= 1
@@ -77,6 +79,9 @@ class Budget:
 
     def __init__(self, deadline: float | None = None) -> None:
         self.steps = 0
+        self.max_steps = MAX_STEPS
+        self.stored_steps = 0
+        self.stored_scripts: list[str] = []  # Those being followed, outermost first.
         self.nesting = Nesting()
         self.deadline = deadline or time.monotonic() + MAX_SECONDS
 
@@ -87,9 +92,12 @@ class Budget:
         """`with budget.alarm():` raises OutOfTime in whatever is still running at the deadline."""
         return Alarm(self.seconds_left())
 
+    def for_stored(self, script: str) -> StoredAllowance:
+        return StoredAllowance(self, script)
+
     def spend(self, steps: int = 1) -> None:
         self.steps += steps
-        if self.steps > MAX_STEPS:
+        if self.steps > self.max_steps:
             raise Unreadable(f"following it takes more than {MAX_STEPS:,} steps")
         self.check_time()
 
@@ -104,3 +112,25 @@ class Budget:
     def check_size(self, length: int) -> None:
         if length > MAX_CHARACTERS:
             raise Unreadable(f"it is, or expands to, more than {MAX_CHARACTERS:,} characters")
+
+
+class StoredAllowance:
+    """Within it, steps are drawn from MAX_STORED_STEPS."""
+
+    def __init__(self, budget: Budget, script: str) -> None:
+        self.budget = budget
+        self.script = script
+
+    def __enter__(self) -> None:
+        budget = self.budget
+        self.steps_before = budget.steps
+        if not budget.stored_scripts:
+            budget.max_steps = budget.steps + MAX_STORED_STEPS - budget.stored_steps
+        budget.stored_scripts.append(self.script)
+
+    def __exit__(self, *_: object) -> None:
+        budget = self.budget
+        budget.stored_scripts.pop()
+        if not budget.stored_scripts:
+            budget.stored_steps += budget.steps - self.steps_before
+            budget.steps, budget.max_steps = self.steps_before, MAX_STEPS

@@ -16,3 +16,8 @@ def is_known(text: str) -> bool:
 
 def readable(text: str) -> str:
     return text.replace(UNKNOWN, "<unknown>").replace(SOME, "<some>")
+
+
+def quoted(text: str) -> str:
+    """As one word of a shell script, with its marks kept."""
+    return "'" + text.replace("'", "'\\''") + "'"

@@ -23,24 +23,33 @@ def by_name(functions: dict[str, str]) -> dict[str, str]:
 MODELS = by_name(
     {
         "wrappers.plain": "command builtin exec nohup time timeout gtimeout nice ionice chrt taskset stdbuf setsid"
-        " unbuffer caffeinate busybox toybox strace ltrace chronic winpty eatmydata fakeroot xvfb-run dotenv numactl"
+        " unbuffer caffeinate busybox toybox strace ltrace chronic winpty eatmydata fakeroot xvfb-run dotenv numactl lvm"
         " systemd-run unshare arch noglob retry srun torsocks proxychains valgrind"
         " ssh-agent dbus-run-session firejail nocache cpulimit sshpass corepack",
-        "wrappers.after_dashes": "doppler op infisical aws-vault dotenvx nix devbox fnm perf gdb lerna sops",
+        "wrappers.after_dashes": "doppler op infisical aws-vault dotenvx nix devbox fnm perf gdb sops",
         "wrappers.env": "env cross-env",
         "wrappers.privileged": "sudo sudoedit su doas pkexec runas runuser run0 gsudo sudo-rs gksudo kdesu",
-        "wrappers.runner": "npx pnpx bunx uvx npm pnpm yarn bun uv poetry pipenv pdm hatch pipx pixi rye bundle conda"
-        " mamba micromamba direnv mise asdf pip pyenv rbenv nodenv volta",
+        "runners.runner": "npx pnpx bunx uvx uv poetry pipenv pdm hatch pipx pixi rye bundle conda mamba micromamba"
+        " direnv mise asdf pip pyenv rbenv nodenv volta composer",
+        "runners.go": "go",
+        "packages.manager": "npm pnpm yarn bun",
+        "packages.several": "npm-run-all run-s run-p",
+        "packages.everywhere": "turbo lerna",
+        "make.make": "make gmake",
+        "just.just": "just",
+        "remote.ssh": "ssh autossh",
+        "remote.kubectl": "kubectl oc",
+        "remote.gateway": "gcloud vagrant fly flyctl az ansible lxc incus multipass",
+        "remote.heroku": "heroku",
         "wrappers.scripted": "watch flock script nix-shell cross-env-shell concurrently hyperfine entr tmux screen at",
         "wrappers.osascript": "osascript",
         "wrappers.wsl": "wsl",
         "batches.xargs": "xargs gxargs",
         "batches.parallel": "parallel",
-        "containers.run": "docker podman",
+        "containers.docker": "docker podman nerdctl docker-compose podman-compose",
         "shells.posix": "bash sh zsh dash ksh ash mksh fish csh tcsh",
         "shells.powershell": "pwsh powershell",
         "shells.cmd": "cmd",
-        "shells.make": "make gmake",
         "shells.python": "python pypy py ipython",
         "shells.javascript": "node nodejs deno tsx ts-node ruby perl php",
         "deleting.rm": "rm grm unlink srm wipe",
@@ -117,7 +126,7 @@ _HARMLESS = (
     " false test [ env printenv locale nproc uuidgen dirname basename realpath readlink cygpath wslpath mktemp md5sum"
     " shasum sha1sum sha256sum cksum man ping dig nslookup host nc clear tput umask ulimit hash disown pbcopy xclip"
     " chmod chown chgrp rmdir tee curl find gfind fd fdfind git gh glab unity ssh sed gsed sd awk gawk mawk nawk"
-    " sqlite3 xargs"
+    " sqlite3 xargs docker podman docker-compose kubectl"
 )
 _HARMLESS_VERBS = ("get-", "select-", "measure-", "write-", "out-host", "format-t", "format-l", "convertto-", "test-")
 HARMLESS = {*_HARMLESS.split(), *(name for name, model in MODELS.items() if model.startswith("reading."))}

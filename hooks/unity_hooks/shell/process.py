@@ -5,6 +5,7 @@ from __future__ import annotations
 from unity_hooks.shell import models
 from unity_hooks.shell.call import KNOWN, OPAQUE, READS, Call
 from unity_hooks.shell.effects import Creation, DiskErasure, Effect, FileChange, FileRead, Hazard, Privilege
+from unity_hooks.shell.limits import OutOfTime, Unreadable
 from unity_hooks.shell.marks import UNKNOWN, Swept
 from unity_hooks.shell.stream import Stream
 from unity_hooks.shell.trace import Trace
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 # Each has `run_script(call, script, args)`.
 INTERPRETERS = {
     "bash": "bash.interpreter",
+    "zsh": "bash.interpreter",
     "powershell": "powershell.interpreter",
     "cmd": "programs.cmd",
     "python": "programs.python",
@@ -33,11 +35,11 @@ class Process(Call):
         self.delegated = False  # Its output is that of what it runs.
         self.passed_on: dict[str, Callable[[], str]] = {}  # Its files as it finds them; its output is worked out later.
 
-    def child(self, argv: list[str], folder: str | None) -> Process:
-        """A call that this one makes. Adjust it, then `start` it."""
-        child = Process(self.trace, argv, folder, self.env, self.input, self.output)
+    def child(self, argv: list[str], folder: str | None, trace: Trace | None = None) -> Process:
+        """A call that this one makes. Adjust it, then `start` it. `trace` is for one on another machine."""
+        child = Process(trace or self.trace, argv, folder, self.env, self.input, self.output)
         child.parent, child.unset, child.selective = self, self.unset, self.selective
-        child.script = self.script
+        child.script, child.conditional = self.script, self.conditional
         self.delegated = True
         return child
 
@@ -48,19 +50,60 @@ class Process(Call):
         if argv:
             self.child(argv, folder).start()
 
+    def run_unmodelled(self, argv: list[str]) -> None:
+        """An interpreter runs a module or a file, whose name says nothing of what it does to files."""
+        delegated, child = self.delegated, self.child(argv, self.cwd)
+        self.delegated, child.footprint = delegated, OPAQUE
+        self.trace.calls.append(child)
+
     def start(self) -> None:
         trace = self.trace
         trace.budget.spend()
         trace.calls.append(self)
         with trace.budget.nesting:
-            if trace.disk.files and self.resolve(self.executable) in trace.disk.files:
-                models.load("shells.written_script")(self)
-            elif model := models.model_of(self.name):
-                models.load(model)(self)
+            self._model()
         if not self.delegated:
             if self.footprint == READS and not models.is_harmless(self.name):
                 self.may_change_anything()
             self.output.add(lambda: models.output_of(self))
+
+    def _model(self) -> None:
+        by_path = (
+            "/" in self.executable or "\\" in self.executable or self.executable.endswith((".bat", ".cmd", ".ps1"))
+        )
+        if by_path and models.load("scripts.run_by_path")(self):
+            return
+        if model := models.model_of(self.name):
+            models.load(model)(self)
+        elif self.args and not models.is_harmless(self.name):
+            models.load("unknown.wrapped_command")(self)
+
+    def follow_stored(self, script: str, follow: Callable[[], object]) -> bool:
+        """Follow a script that is on the disk. If that is too hard, it is just an unknown program, and False is given."""
+        budget, outer = self.trace.budget, self.script
+        self.may_change_anything()
+        if budget.stored_scripts.count(script) > 1:
+            return False  # It runs itself.
+        self.script = script
+        try:
+            with budget.for_stored(script):
+                follow()
+        except OutOfTime:
+            raise
+        except (Unreadable, RecursionError):
+            self.output.add(UNKNOWN)
+            return False
+        finally:
+            self.script = outer
+        return True
+
+    def run_recipe(self, script: str, line: str, folder: str, env: dict[str, str], *, shown: bool = True) -> Stream:
+        """Run a line of a makefile or the like in a shell of its own, and give its output."""
+        shell = self.child(["sh", "-c", line], folder)
+        shell.env, shell.script, shell.unset = self.env | env, script, []
+        shell.output = self.output if shown else Stream(self.trace.budget)
+        shell.follow_stored(script, shell.start)
+        return shell.output
 
     def run_script(self, script: str, language: str = "bash", args: list[str] | None = None) -> None:
         """Follow a script in a new process. `args` starts with the script's own name."""
@@ -73,6 +116,8 @@ class Process(Call):
     def record(self, effect: Effect) -> None:
         self.trace.budget.spend()
         effect.call = self
+        if self.script and effect.is_vague():
+            return self.may_change_anything()  # Builds are full of these, and say nothing by them.
         self.trace.effects.append(effect)
         if self.footprint == READS:
             self.footprint = KNOWN
@@ -113,6 +158,7 @@ class Process(Call):
             disk.files[change.path] = Stream(self.trace.budget, disk.reader(change.path, missing=""), text)
         elif kind != "edit":
             disk.files[change.path] = Stream(self.trace.budget, text)
+            disk.replaced.add(change.path)
         return change
 
     def edit(self, path: str, editor: Callable[[str], str | None]) -> None:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from unity_hooks.shell import models, paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, SUCCEEDED, UNLIKELY, State
-from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.call import OPAQUE
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.shell.bash.interpreter import Shell
     from unity_hooks.shell.process import Process
 
+MAX_SOURCED = 32 * 1024  # A larger one is a tool such as nvm, and would slow every command that loads it.
 _MAKING = ("new", "create", "init", "clone", "degit", "startproject", "venv", "unzip", "cmake")
 _SHORT_OPTIONS = {"a": "allexport", "e": "errexit", "f": "noglob", "u": "nounset"}
 
@@ -33,7 +35,8 @@ def change_folder(shell: Shell, call: Process, state: State) -> list[State]:
     written = None if target.startswith(UNKNOWN) else paths.absolute(target, state.cwd)
     cwd = written and (call.folder(written) if arguments.has("-P") or UNKNOWN in written else paths.normalize(written))
     moved = state.moved_to(cwd).assign("DIRSTACK", stack)
-    if cwd is None or state.improbable or call.trace.disk.is_folder(call.resolve(cwd)) or _was_made(call, target):
+    trusted = cwd is None or state.improbable or call.remote or _was_made(call, target)
+    if trusted or call.trace.disk.is_folder(call.resolve(cwd or "")):
         return [moved.but(status=LIKELY)]
     # The folder is not there now. An earlier program may make it; if not, the script goes on where it was.
     return [moved.but(status=SUCCEEDED), state.but(status=FAILED)]
@@ -41,6 +44,8 @@ def change_folder(shell: Shell, call: Process, state: State) -> list[State]:
 
 def _was_made(call: Process, folder: str) -> bool:
     """Whether a program just before looks as though it makes the folder, as `cargo new NAME` does."""
+    if call.script and any(earlier.footprint == OPAQUE and earlier.script for earlier in call.trace.calls[-8:]):
+        return True  # A script's author knew what its programs make.
     return any(
         folder.rstrip("/") in earlier.args and any(word.startswith(_MAKING) for word in earlier.argv)
         for earlier in call.trace.calls[-8:]
@@ -62,7 +67,7 @@ def test(shell: Shell, call: Process, state: State) -> list[State]:
     from unity_hooks.shell.bash.conditions import decide
 
     words = call.args[:-1] if call.name == "[" else call.args
-    return [state.but(status=decide(words, call.trace.disk, state.cwd, sure=not call.unset))]
+    return [state.but(status=decide(words, call.trace.disk, state.cwd, sure=not call.unset or bool(call.script)))]
 
 
 def set_options(shell: Shell, call: Process, state: State) -> list[State]:
@@ -113,9 +118,20 @@ def mapfile(shell: Shell, call: Process, state: State) -> list[State]:
 
 
 def getopts(shell: Shell, call: Process, state: State) -> list[State]:
-    for name in ("OPTARG", *call.args[1:2]):
-        state = state.assign(name, (UNKNOWN,))
-    return [state.assign("OPTIND", (SOME,)).but(status=EITHER)]
+    letters, name = [*call.args, "", ""][:2]
+    args = call.args[2:] or list(state.get("@"))
+    if not all(map(is_known, args)):
+        state = state.assign("OPTARG", (UNKNOWN,)).assign(name, (UNKNOWN,))
+        return [state.assign("OPTIND", (SOME,)).but(status=EITHER)]
+    valued = " ".join(f"-{letter}" for letter, following in zip(letters, letters[1:], strict=False) if following == ":")
+    arguments = Arguments(args, valued, in_order=True)
+    taken = len(state.get("getopts[taken]"))
+    if taken >= len(arguments.options):
+        state = state.assign("OPTIND", (str(len(args) - len(arguments.operands) + 1),))
+        return [state.assign("getopts[taken]", ()).but(status=FAILED)]
+    option, value = arguments.options[taken]
+    state = state.assign(name, (option[1:] if option[1:] in letters else "?",)).assign("OPTARG", (value,))
+    return [state.assign("getopts[taken]", ("",) * (taken + 1)).but(status=SUCCEEDED)]
 
 
 def printf(shell: Shell, call: Process, state: State) -> list[State]:
@@ -135,28 +151,39 @@ def trap(shell: Shell, call: Process, state: State) -> list[State]:
 def alias(shell: Shell, call: Process, state: State) -> list[State]:
     for name, _, value in (arg.partition("=") for arg in call.args):
         if value and value.split()[:1] != [name]:
-            shell.functions[name] = shell.parse(f'{value.rstrip("; ")} "$@"')
+            shell.define(name, shell.parse(f'{value.rstrip("; ")} "$@"'))
     return [state]
 
 
 def evaluate(shell: Shell, call: Process, state: State) -> list[State]:
+    call.trace.calls.append(call)
     return _in_this_shell(shell, call, " ".join(call.args), state)
 
 
 def source(shell: Shell, call: Process, state: State) -> list[State]:
-    from unity_hooks.shell.programs.shells import written_text
+    from unity_hooks.shell.programs.scripts import is_stored, stored_text, written_text
 
-    script = written_text(call, call.args[0]) if call.args else UNKNOWN
+    call.trace.calls.append(call)
+    path = call.args[0] if call.args else UNKNOWN
+    entered = state.assign("@", tuple(call.args[1:]) or state.get("@")).assign("BASH_SOURCE", (path,))
+    ends: list[State] = []
     shell.running.append(call.name)
-    ends = _in_this_shell(shell, call, script, state.assign("@", tuple(call.args[1:]) or state.get("@")))
+    if not is_stored(call, path):
+        ends += _in_this_shell(shell, call, written_text(call, path), entered)
+    elif path.endswith((".sh", ".bash", ".zsh")):  # Settings and secrets in other files are left unread.
+        library = shell.for_library(call)
+        text = stored_text(call, path, MAX_SOURCED)
+        if call.follow_stored(call.resolve(path), lambda: ends.extend(_in_this_shell(library, call, text, entered))):
+            shell.functions = library.functions
     shell.running.pop()
-    return [end.assign("@", state.get("@")).but(leaving="exit" * (end.leaving == "exit")) for end in ends]
+    ends = ends or _in_this_shell(shell, call, UNKNOWN, entered)
+    ends = [end.assign("@", state.get("@")).assign("BASH_SOURCE", state.get("BASH_SOURCE")) for end in ends]
+    return [end.but(leaving="exit" if end.leaving == "exit" else "") for end in ends]
 
 
 def _in_this_shell(shell: Shell, call: Process, script: str, state: State) -> list[State]:
     if script.strip() == UNKNOWN:
         call.may_change_anything()
-        call.trace.calls.append(call)
         # From here on, a variable that looks unset may have any value.
         return [state.but(options=state.options | {"sourced"}, status=EITHER)]
     with call.trace.budget.nesting:

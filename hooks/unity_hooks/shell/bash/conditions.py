@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from unity_hooks.shell.disk import Disk
 
 MAX_WORDS = 64
+_ORDERS = {"-eq": "=", "-ne": "<>", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
 
 
 def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, patterns: bool = False) -> int:
@@ -22,7 +23,7 @@ def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, pattern
                     return combine(outcome(words[:at]), outcome(words[at + 1 :]))
         if words[:1] == ["!"]:
             return -outcome(words[1:])
-        if len(words) == 2 and words[0] in ("-d", "-e", "-f") and UNKNOWN not in words[1]:
+        if len(words) == 2 and words[0] in ("-d", "-e", "-f") and UNKNOWN not in words[1] and disk.visible:
             path = disk.resolve(words[1], cwd)
             is_there = {"-d": disk.is_folder, "-f": disk.is_file, "-e": disk.exists}[words[0]]
             # An earlier program may have made or removed it, so neither outcome is certain.
@@ -39,6 +40,9 @@ def _compared(words: list[str], patterns: bool) -> bool | None:
         return bool(words[1]) == (words[0] == "-n")
     if not all(map(is_known, words)):
         return None
+    if len(words) == 3 and words[1] in _ORDERS and all(word.isdecimal() and len(word) < 10 for word in words[::2]):
+        left, right = int(words[0]), int(words[2])
+        return ("<" if left < right else ">" if left > right else "=") in _ORDERS[words[1]]
     if len(words) == 1:
         return bool(words[0])
     if len(words) == 3 and words[1] in ("=", "==", "!="):

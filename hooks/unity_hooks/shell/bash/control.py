@@ -5,7 +5,7 @@ from __future__ import annotations
 from unity_hooks.shell.bash import syntax
 from unity_hooks.shell.bash.conditions import decide
 from unity_hooks.shell.bash.expansion import Expansion
-from unity_hooks.shell.bash.state import EITHER, State, branch, settle
+from unity_hooks.shell.bash.state import EITHER, State, branch, is_decided, settle
 from unity_hooks.shell.marks import SOME, is_known
 from unity_hooks.shell.repetition import rounds
 from unity_hooks.shell.stream import Stream
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from unity_hooks.shell.bash.interpreter import Shell
+
+MAX_ARGUMENT_ROUNDS = 12  # For a loop that goes through a script's arguments.
 
 
 def follow_control(shell: Shell, node: syntax.Node, state: State) -> list[State]:
@@ -30,20 +32,21 @@ def follow_control(shell: Shell, node: syntax.Node, state: State) -> list[State]
     assert isinstance(node, syntax.Test)
     after_equals = [False] + [syntax.plain(word) in ("=", "==", "!=") for word in node.words]
     words = [(expansion.pattern if after_equals[at] else expansion.text)(word) for at, word in enumerate(node.words)]
-    status = decide(words, shell.trace.disk, state.cwd, sure=not expansion.unset, patterns=True)
+    status = decide(words, shell.trace.disk, state.cwd, sure=expansion.is_sure, patterns=True)
     return [expansion.state.but(status=status)]
 
 
 def _if(shell: Shell, node: syntax.If, state: State) -> list[State]:
     printed_before = len(shell.output.pieces)
     ends: list[State] = []
-    states = [state]
+    states, certain = [state], True
     for condition, body in node.branches:
         tested = shell.redirected(condition, states, shell.stdin, shell.aside())
         ends += [state for state in tested if state.leaving]
-        ends += shell.alternative(body, branch(tested, True), printed_before)
+        certain = certain and is_decided(tested)
+        ends += shell.alternative(body, branch(tested, True), printed_before, certain=certain)
         states = branch(tested, False)
-    return ends + shell.alternative(node.otherwise, states, printed_before)
+    return ends + shell.alternative(node.otherwise, states, printed_before, certain=certain)
 
 
 def _case(shell: Shell, node: syntax.Case, expansion: Expansion) -> list[State]:
@@ -56,10 +59,10 @@ def _case(shell: Shell, node: syntax.Case, expansion: Expansion) -> list[State]:
     falling = False
     for words, body, falls_through in node.arms:
         patterns = [expansion.pattern(word) for word in words]
-        certain = is_known(subject + "".join(patterns)) and not expansion.unset
+        certain = is_known(subject + "".join(patterns)) and expansion.is_sure
         matched = any(matches(subject, pattern) for pattern in patterns)
         if matched or falling or not certain:
-            ends += shell.alternative(body, [state], printed_before)
+            ends += shell.alternative(body, [state], printed_before, certain=certain)
             falling = falls_through
             if not falling and ((matched and certain) or "*" in patterns):
                 return ends
@@ -95,9 +98,12 @@ def _while(shell: Shell, node: syntax.While, state: State) -> list[State]:
         left.extend(branch(tested, False))
         return shell.round(node.body, branch(tested, True))
 
-    # With nothing to read, a second round shows what the first one's assignments lead to.
-    lines = shell.stdin.text().replace("\0", "\n").splitlines() if shell.stdin and reads else ["", ""]
-    ends = _loop([state], rounds(shell.trace, lines or [SOME]), run_round)
+    if shell.stdin and reads:
+        lines = rounds(shell.trace, shell.stdin.text().replace("\0", "\n").splitlines() or [SOME])
+    else:
+        # With nothing to read, a second round shows what the first one's assignments lead to.
+        lines = iter([""] * min(len(state.get("@")) + 2, MAX_ARGUMENT_ROUNDS))
+    ends = _loop([state], lines, run_round)
     return ends if reads and ends else ends + left
 
 

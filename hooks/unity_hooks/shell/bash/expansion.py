@@ -35,7 +35,7 @@ class Expansion:
 
     def missing(self, name: str, *, required: bool) -> str:
         """What a variable with no value gives."""
-        if "sourced" in self.state.options:
+        if "sourced" in self.state.options or self.shell.process.remote:
             return UNKNOWN
         if required or "nounset" in self.state.options:
             self.state = self.state.but(improbable=True)
@@ -44,6 +44,11 @@ class Expansion:
             return f"{self.trace.temp}/{SOME}"
         self.unset.append(name)
         return ""
+
+    @property
+    def is_sure(self) -> bool:
+        """A variable that looks unset may have a value in the user's shell. A script gets only what is exported."""
+        return not self.unset or bool(self.shell.process.script)
 
     def text(self, word: Word, *, assigned: bool = False) -> str:
         """One string, neither split nor matched against files."""

@@ -6,7 +6,7 @@ from unity_hooks.shell import models
 from unity_hooks.shell.bash import syntax
 from unity_hooks.shell.bash.expansion import Expansion
 from unity_hooks.shell.bash.parser import parse
-from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, State, branch, settle
+from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, State, branch, is_decided, settle
 from unity_hooks.shell.call import program_name
 from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.marks import UNKNOWN
@@ -43,10 +43,12 @@ class Shell:
         self.running: list[str] = []  # The functions and sourced files being followed, outermost first.
         self.locals: list[str] = []  # Of the innermost of them.
         self.looping = False
+        self.conditional = process.conditional  # Behind a test whose outcome is not known.
         self.stdin: Stream | None = None
         self.output = process.output
 
     def subshell(self, body: syntax.Node, state: State, stdin: Stream | None, output: Stream) -> None:
+        outer_functions = self.functions
         ends = self.redirected(body, [state.but(traps=()) if state.traps else state], stdin, output)
         trapped = [end for end in ends if end.traps]
         # After an early exit, the variables that a trap names may not be set yet.
@@ -54,6 +56,17 @@ class Shell:
             for trap in end.traps:
                 with self.trace.budget.nesting:
                     self.subshell(self.parse(trap), end.but(leaving=""), stdin, output)
+        self.functions = outer_functions
+
+    def for_library(self, source: Process) -> Shell:
+        """A shell for a sourced file, so that this one stays sound if the file cannot be followed to its end."""
+        library = type(self)(source)
+        library.functions, library.running = self.functions, list(self.running)
+        return library
+
+    def define(self, name: str, body: syntax.Node) -> None:
+        self.trace.budget.spend(len(self.functions) // 64)
+        self.functions = self.functions | {name: body}  # A new table, so that a subshell's functions end with it.
 
     def parse(self, script: str) -> syntax.Node:
         self.trace.budget.spend_text(len(script))
@@ -66,10 +79,13 @@ class Shell:
         self.stdin, self.output = outer
         return states
 
-    def alternative(self, body: syntax.Node, states: list[State], printed_before: int) -> list[State]:
-        """Follow a second choice. If the first has printed something, that stands as the output."""
+    def alternative(self, body: syntax.Node, states: list[State], printed_before: int, *, certain: bool) -> list[State]:
+        """Follow one choice of several. If an earlier one has printed something, that stands as the output."""
         printed = len(self.output.pieces) > printed_before
-        return self.redirected(body, states, self.stdin, self.aside() if printed else self.output)
+        outer, self.conditional = self.conditional, self.conditional or not certain
+        ends = self.redirected(body, states, self.stdin, self.aside() if printed else self.output)
+        self.conditional = outer
+        return ends
 
     def aside(self) -> Stream:
         """For output that may be shown, but that is not taken as the script's own."""
@@ -87,7 +103,9 @@ class Shell:
         ends = []
         for state in states:
             self.trace.budget.spend()
-            ends += [state] if state.leaving else self._step(node, state)
+            # A script on the disk has many branches that are not for today, and is taken at its word.
+            skipped = state.leaving or (state.improbable and self.process.script)
+            ends += [state] if skipped else self._step(node, state)
         return settle(ends)
 
     def _step(self, node: syntax.Node, state: State) -> list[State]:
@@ -107,7 +125,7 @@ class Shell:
             self._redirect(call, node.redirects, Expansion(self, state, self.stdin))
             return self.redirected(node.body, [state], call.input, call.output)
         if isinstance(node, syntax.Function):
-            self.functions[node.name] = node.body
+            self.define(node.name, node.body)
             return [state]
         from unity_hooks.shell.bash.control import follow_control
 
@@ -128,11 +146,14 @@ class Shell:
     def _chain(self, chain: syntax.Chain, state: State) -> list[State]:
         printed_before = len(self.output.pieces)
         states = self.run(chain.first, [state])
+        tests = _is_test(chain.first)
         for operator, node in chain.rest:
             needs_success = operator == "&&"
             skipped = [state for state in states if state.leaving] + branch(states, not needs_success)
             taken = branch(states, needs_success)
-            ends = self.run(node, taken) if needs_success else self.alternative(node, taken, printed_before)
+            certain = is_decided(states) or (needs_success and not tests)
+            printed = len(self.output.pieces) if needs_success else printed_before
+            ends = self.alternative(node, taken, printed, certain=certain)
             states = settle(ends + skipped)
         return states
 
@@ -157,7 +178,7 @@ class Shell:
     def _call(self, argv: list[str], state: State) -> Process:
         call = Process(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
         call.parent, call.selective = self.process, self.looping and state.chosen
-        call.script = self.process.script
+        call.script, call.conditional = self.process.script, self.conditional
         return call
 
     def _simple(self, command: syntax.Simple, state: State) -> list[State]:
@@ -192,6 +213,8 @@ class Shell:
             ends: list[State] = getattr(builtins, BUILTINS[argv[0]])(self, call, scoped)
             return ends
         call.start()
+        if call.name == "exec" and call.args:
+            return [before.but(leaving="exit", status=EITHER)] if call.script else [before.but(status=EITHER)]
         return [before.but(status=LIKELY if call.name in ("echo", "mkdir") else EITHER)]
 
     def _arguments(self, words: list[syntax.Word], expansion: Expansion) -> list[str]:
@@ -205,11 +228,13 @@ class Shell:
             if argv and not named:
                 # Most programs cannot do harm, and their patterns are not worth a walk over the disk.
                 matters = self._uses_arguments(argv[0])
+            elif argv and not matters:
+                matters = argv[-1] in ("rm", "git")  # Behind a wrapper that has no model.
         return argv
 
     def _uses_arguments(self, word: str) -> bool:
-        may_be_written = bool(self.trace.disk.files) and "/" in word
-        return may_be_written or word in self.functions or word in BUILTINS or models.is_modelled(program_name(word))
+        is_ours = word in self.functions or word in BUILTINS
+        return is_ours or "/" in word or models.is_modelled(program_name(word))
 
     def _redirect(self, call: Process, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
         budget = self.trace.budget
@@ -246,6 +271,11 @@ class Shell:
         self.locals = outer_locals
         self.running.pop()
         return [end if end.leaving == "exit" else end.but(leaving="") for end in ends]
+
+
+def _is_test(node: syntax.Node) -> bool:
+    name = syntax.plain(node.words[0]) if isinstance(node, syntax.Simple) and node.words else ""
+    return isinstance(node, syntax.Test) or name in ("[", "test", "command", "which", "type", "grep")
 
 
 def _file_stream(call: Process, path: str) -> Stream:

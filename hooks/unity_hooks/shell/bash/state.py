@@ -75,6 +75,12 @@ def branch(states: list[State], succeeded: bool) -> list[State]:
     ]
 
 
+def is_decided(states: list[State]) -> bool:
+    """Whether the last command would most likely end the same way in all of them."""
+    statuses = [state.status for state in states if not state.leaving]
+    return all(status > EITHER for status in statuses) or all(status < EITHER for status in statuses)
+
+
 def settle(states: list[State]) -> list[State]:
     """Drop the states that add nothing, so that branches do not multiply."""
     if len(states) < 2:

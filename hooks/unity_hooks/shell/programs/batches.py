@@ -7,20 +7,29 @@ import re
 from unity_hooks.shell import models, paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.call import program_name
-from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.marks import UNKNOWN, quoted
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.repetition import rounds
 
-_XARGS_OPTIONS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-lines"
+_XARGS = "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-chars --process-slot-var"
+_PARALLEL = (
+    "-a -C -d -E -I -j -L -n -N -P -S --arg-file --colsep --delimiter --delay --jobs --joblog --timeout --results"
+    " --halt --retries --tmpdir --workdir --wd --load --memfree --max-args --max-procs --tagstring --header --env"
+    " --sshlogin --sshloginfile --basefile --nice --block"
+)
 
 
 def xargs(call: Process) -> None:
-    arguments = Arguments(call.args, _XARGS_OPTIONS, in_order=True)
+    arguments = Arguments(
+        call.args, _XARGS, in_order=True, attached="-i -l -e", shortened=f"{_XARGS} --replace --null --no-run-if-empty"
+    )
     command = arguments.operands or ["echo"]
-    placeholder = arguments.value("-I", "-J") or ("{}" if arguments.has("-i", "--replace") else "")
+    placeholder = arguments.value("-I", "-J", "-i", "--replace") or ("{}" if arguments.has("-i", "--replace") else "")
     name = program_name(command[0])
-    if not models.is_modelled(name) or name in ("grep", "wc", "cat"):
-        return _run(call, [*command, UNKNOWN])
+    if not (models.is_modelled(name) or "/" in command[0]) or name in ("grep", "wc", "cat", "rg", "head", "tail"):
+        return _run(
+            call, [word.replace(placeholder, UNKNOWN) for word in command] if placeholder else [*command, UNKNOWN]
+        )
     text = call.read(arguments.value("-a", "--arg-file") or "-")
     delimiter = arguments.value("-d", "--delimiter")
     if delimiter and not delimiter.startswith("\\"):
@@ -45,15 +54,21 @@ def _run(call: Process, argv: list[str]) -> None:
 
 
 def parallel(call: Process) -> None:
-    words = Arguments(call.args, "-j -n -N -P -S --jobs --joblog --timeout", in_order=True).operands
-    split = words.index(":::") if ":::" in words else len(words)
-    template = " ".join(words[:split])
-    items = [word for word in words[split:] if word != ":::"] or call.read_input().splitlines()
+    arguments = Arguments(call.args, _PARALLEL, in_order=True)
+    words = arguments.operands
+    if arguments.has("--dry-run", "--dryrun"):
+        return
+    split = next((at for at, word in enumerate(words) if word.startswith(":::")), len(words))
+    template = " ".join(words[:split]).replace(arguments.value("-I") or "{}", "{}")
+    items = [word for word in words[split:] if not word.startswith(":::")]
+    if not items or words[split] == "::::":
+        files = items or arguments.values("-a", "--arg-file") or ["-"]
+        items = [line for path in files for line in call.read(path).splitlines()]
     for item in rounds(call.trace, items):
         script = template if "{" in template else f"{template} {{}}"
-        script = script.replace("{/}", paths.name_of(item)).replace("{}", _quoted(item) if template else item)
+        script = (
+            script.replace("{1}", "{}")
+            .replace("{/}", paths.name_of(item))
+            .replace("{}", quoted(item) if template else item)
+        )
         _run(call, ["sh", "-c", script])
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "'\\''") + "'"

@@ -1,47 +1,80 @@
-"""A container can harm only the folders that are mounted into it."""
+"""Docker and its kin. A running container is another machine; a new one can harm only what is mounted into it."""
 
 from __future__ import annotations
 
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import FileChange
-from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.machine import CONTAINER, Machine
 from unity_hooks.shell.process import Process
-from unity_hooks.shell.stream import Stream
-from unity_hooks.shell.trace import Trace
+from unity_hooks.shell.programs.remote import process_on, start
 
+_GLOBAL = "-H -c -l --host --context --config --log-level --connection --namespace"
+_COMPOSE = "-f -p --file --project-name --project-directory --profile --env-file --ansi --progress --parallel"
 _OPTIONS = (
     "-v -w -e -p -u -m -h -l --volume --workdir --env --env-file --publish --user --name --network --net --mount"
     " --entrypoint --platform --memory --cpus --gpus --label --add-host --cap-add --device --restart --pull --tmpfs"
+    " --index --detach-keys --hostname --link --volumes-from --security-opt --shm-size --ulimit --pid --ipc --dns"
 )
-# The container's own files are put here, where this machine has none.
+_READING = ("ps", "logs", "images", "inspect", "stats", "top", "version", "info", "ls", "config", "port", "history")
+# A new container's own files are put here, where this machine has none.
 _ELSEWHERE = "Z:/container"
 
 
-def run(call: Process) -> None:
-    if call.args[:1] != ["run"]:
+def docker(call: Process) -> None:
+    composed = call.name.endswith("-compose")
+    words = Arguments(call.args, _COMPOSE if composed else _GLOBAL, in_order=True).operands
+    if words[:1] in (["compose"], ["container"]):
+        composed, words = words[0] == "compose", Arguments(words[1:], _COMPOSE, in_order=True).operands
+    action, *rest = words or ["ps"]
+    if action not in _READING:
+        call.may_change_anything()  # The project may be mounted in it.
+    arguments = Arguments(rest, _OPTIONS, in_order=True)
+    command = arguments.values("--entrypoint") + arguments.operands[1:]
+    command = command[1:] if command[:1] == ["--"] else command
+    if action not in ("exec", "run") or not command or arguments.has("--help"):
         return
-    arguments = Arguments(call.args[1:], _OPTIONS, in_order=True)
-    call.may_change_anything()
+    is_new = action == "run" and not composed
+    folder = arguments.value("-w", "--workdir") or (_ELSEWHERE if is_new else None)
+    there = process_on(call, Machine(CONTAINER, arguments.operand(0), "/root"), command, folder)
+    for name, equals, value in (pair.partition("=") for pair in arguments.values("-e", "--env")):
+        there.env[name] = value if equals else call.env.get(name, "")
+    if is_new:
+        _run_new(call, there, _mounts(arguments))
+    else:
+        start(there)
+
+
+def _mounts(arguments: Arguments) -> dict[str, str]:
+    """What can be written to, by its place in the container: a folder of this machine, or a volume's name."""
     mounts = {}
     for volume in arguments.values("-v", "--volume"):
-        source, _, target = volume.removesuffix(":rw").rpartition(":")
-        if target.startswith("/") and (source.startswith((".", "/")) or paths.has_drive(source)):
-            mounts[paths.normalize(target)] = call.resolve(source)
-    command = arguments.values("--entrypoint") + arguments.operands[1:]
-    if not (mounts and command):
-        return
-    inside = Trace(Machine(CONTAINER, arguments.operands[0], "/root"), call.trace.budget)
-    inside.disk.visible = True
-    inside.disk.links = dict(mounts)
-    workdir = arguments.value("-w", "--workdir") or _ELSEWHERE
-    try:
-        Process(inside, command, workdir, {"HOME": "/root"}, call.input, Stream(inside.budget)).start()
-    except Unreadable:
-        return  # The container's shell may not be Bash.
-    for effect in inside.effects:
-        if isinstance(effect, FileChange) and effect.kind == "delete":
-            path = mounts.get(effect.path, effect.path)
-            if any(paths.within(path, source) for source in mounts.values()):
-                call.record(FileChange("delete", path, recursive=effect.recursive, swept=effect.swept))
+        source, _, target = volume.removesuffix(":rw").removesuffix(":z").removesuffix(":Z").rpartition(":")
+        if source and target.startswith("/"):
+            mounts[paths.normalize(target)] = source
+    for mount in arguments.values("--mount"):
+        fields = {name: value for name, _, value in (field.partition("=") for field in mount.split(","))}
+        source, target = fields.get("source", fields.get("src", "")), fields.get("target", fields.get("dst", ""))
+        if source and target.startswith("/") and not fields.keys() & {"ro", "readonly"}:
+            mounts[paths.normalize(target)] = source
+    return mounts
+
+
+def _run_new(call: Process, there: Process, mounts: dict[str, str]) -> None:
+    folders = {
+        target: call.resolve(source)
+        for target, source in mounts.items()
+        if source.startswith((".", "/")) or paths.has_drive(source)
+    }
+    volumes = {target: f"/var/lib/docker/volumes/{name}" for target, name in mounts.items() if target not in folders}
+    inside = there.trace
+    inside.effects = []
+    inside.disk.links = folders | volumes
+    inside.disk.shared = list(folders.values()) if call.trace.disk.visible else []
+    start(there)
+    for change in inside.of(FileChange):
+        change.path = inside.disk.links.get(change.path, change.path)
+        if any(paths.within(change.path, folder) for folder in folders.values()):
+            call.record(change)
+        elif any(paths.within(change.path, volume) for volume in volumes.values()):
+            call.trace.remote_effects.append(change)

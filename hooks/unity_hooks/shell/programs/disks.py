@@ -21,6 +21,7 @@ _READS_WITH = {
     "sfdisk": "-l --list -d --dump -J --json -s -V --verify -F -n --no-act",
     "sgdisk": "-p --print -i -v --verify -b --backup -P --pretend",
     "wipefs": "-n --no-act",
+    **dict.fromkeys(("lvremove", "vgremove", "pvremove", "pvcreate"), "-t --test"),
     "mke2fs": "-n",
     **dict.fromkeys(("mkfs.ext2", "mkfs.ext3", "mkfs.ext4"), "-n"),
 }

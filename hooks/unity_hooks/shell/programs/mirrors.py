@@ -6,8 +6,10 @@ from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import FolderCopy
 from unity_hooks.shell.globbing import matches
-from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.marks import SOME, UNKNOWN, Swept
 from unity_hooks.shell.process import Process
+from unity_hooks.shell.programs.remote import gateway, host, process_on
+from unity_hooks.shell.programs.values import home_expanded
 
 _RSYNC_OPTIONS = (
     "-e -f -T --rsh --filter --exclude --include --exclude-from --include-from --files-from --link-dest --backup-dir"
@@ -22,6 +24,10 @@ def _is_remote(path: str) -> bool:
 def _mirror(call: Process, sources: list[str], target: str, excluded: list[str]) -> None:
     """Make `target` hold only what the `sources` folders hold."""
     if _is_remote(target):
+        destination, _, path = target.partition(":")
+        if call.name == "rsync" and not path.startswith((":", "//")):
+            there = process_on(call, host(destination), call.argv)
+            there.delete(Swept(paths.join(home_expanded(there.trace, path or "~"), SOME)))
         return
     disk = call.trace.disk
     call.delete(paths.join(target, SOME))
@@ -91,6 +97,7 @@ def rclone(call: Process) -> None:
 def aws(call: Process) -> None:
     arguments = Arguments(call.args, "--exclude --include --profile --region --endpoint-url --acl --cache-control")
     words = arguments.operands
+    gateway(call)
     if words[:2] == ["s3", "sync"] and len(words) > 3 and arguments.has("--delete") and not arguments.has("--dryrun"):
         _mirror(call, words[2:3], words[3], arguments.values("--exclude"))
 

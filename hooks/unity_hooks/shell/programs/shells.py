@@ -2,65 +2,45 @@
 
 from __future__ import annotations
 
+from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
+from unity_hooks.shell.programs.scripts import follow_file, follow_text, written_text
 
-_BY_EXTENSION = {"ps1": ["pwsh", "-File"], "bat": ["cmd", "/c"], "cmd": ["cmd", "/c"]}
-
-
-def written_text(call: Process, path: str) -> str:
-    """A script that this same command wrote or pipes in. One that was there before is the project's own business."""
-    known = path in ("-", "/dev/stdin") or call.resolve(path) in call.trace.disk.files
-    return call.read(path) if known else UNKNOWN
-
-
-def _follow(call: Process, script: str, language: str, args: list[str]) -> None:
-    if script.strip() != UNKNOWN:
-        call.run_script(script, language, args)
-
-
-def written_script(call: Process) -> None:
-    first_line = written_text(call, call.executable).partition("\n")[0]
-    interpreter = first_line[2:].split() if first_line.startswith("#!") else None
-    interpreter = interpreter or _BY_EXTENSION.get(call.executable.rpartition(".")[2].lower(), ["sh"])
-    call.run([*interpreter, call.executable, *call.args])
+_MODELLED_MODULES = ("pip", "pipx", "uv", "poetry", "pdm", "hatch", "pipenv", "send2trash", "dotenv")
+# Reading Python needs its parser, which most scripts are not worth loading.
+_TELLING = (
+    "rm",
+    "remove",
+    "unlink",
+    "system",
+    "subprocess",
+    "open",
+    "write",
+    "move",
+    "rename",
+    "trash",
+    "exec",
+    "copy",
+)
 
 
 def posix(call: Process) -> None:
     args = ["-" + arg[1:] if arg in ("+o", "+O", "+e", "+x") else arg for arg in call.args]
     arguments = Arguments(args, "-o -O --rcfile --init-file", in_order=True)
-    operands = arguments.operands
+    operands, language = arguments.operands, "zsh" if call.name == "zsh" else "bash"
     if arguments.has("-n", "--version", "--help"):
         return
-    if arguments.has("-c"):
-        script, args = "".join(operands[:1]), operands[1:]
-    elif operands and not arguments.has("-s"):
-        script, args = written_text(call, operands[0]), operands
-    else:
-        script, args = call.read_input(), [call.name, *operands]
-        call.input = None  # The shell has used it up.
     options = [f"set {name} {value};" for name, value in arguments.options if name in ("-e", "-u", "-f", "-o")]
-    options += [f"shopt -s {value};" for value in arguments.values("-O")]
-    if script.strip() != UNKNOWN:
-        call.run_script("".join(options) + script, "bash", args)
-
-
-def make(call: Process) -> None:
-    """The recipes of the named targets, or of the first, in a makefile that this command wrote."""
-    arguments = Arguments(call.args, "-f -C --file")
-    call.may_change_anything()
-    goals = [goal for goal in arguments.operands if "=" not in goal and not goal.isdigit()]
-    if arguments.has("-n", "--dry-run", "-C"):
-        return
-    text = written_text(call, arguments.value("-f", "--file") or "Makefile")
-    targets: list[str] = []
-    for line in text.replace("\\\n", " ").splitlines():
-        if not line.startswith("\t"):
-            targets = line.partition(":")[0].split() if ":" in line and line[0] not in ".#" else []
-            goals = goals or targets
-        elif set(targets) & set(goals) and "$" not in line:
-            call.run(["sh", "-c", line.lstrip("\t@-")])
+    prelude = "".join(options + [f"shopt -s {value};" for value in arguments.values("-O")])
+    if arguments.has("-c"):
+        follow_text(call, arguments.operand(0), language, operands[1:], prelude)
+    elif operands and operands[0] != "-" and not arguments.has("-s"):
+        follow_file(call, operands[0], language, operands, prelude)
+    else:
+        script, call.input = call.read_input(), None  # The shell has used it up.
+        follow_text(call, script, language, [call.name, *operands], prelude)
 
 
 def powershell(call: Process) -> None:
@@ -78,9 +58,9 @@ def powershell(call: Process) -> None:
             if option.startswith(("wo", "wd")):
                 call.cwd = call.folder(value)
     if not args or args[0] == "-" or args[0].lower().endswith(".ps1"):
-        _follow(call, written_text(call, args[0] if args else "-"), "powershell", args)
+        follow_file(call, args[0] if args else "-", "powershell", args)
     else:
-        _follow(call, " ".join(args), "powershell", [])
+        follow_text(call, " ".join(args), "powershell", [])
 
 
 def cmd(call: Process) -> None:
@@ -88,16 +68,17 @@ def cmd(call: Process) -> None:
     switches = [arg.lower().replace("//", "/") for arg in call.args]
     start = next((at for at, switch in enumerate(switches) if switch in ("/c", "/k")), None)
     if start is None:
-        return _follow(call, call.read_input(), "cmd", [])
+        return follow_text(call, call.read_input(), "cmd", [])
     words = call.args[start + 1 :]
-    if words and call.resolve(words[0]) in call.trace.disk.files:
-        return _follow(call, written_text(call, words[0]), "cmd", words)
+    if words and words[0].lower().endswith((".bat", ".cmd")) and call.trace.disk.is_file(call.resolve(words[0])):
+        return follow_file(call, words[0], "cmd", words)
     words = [word[1:] if word.startswith("//") and len(word) == 3 else word for word in words]
-    line = words[0] if len(words) == 1 else " ".join(f'"{word}"' if " " in word else word for word in words)
-    return _follow(call, line, "cmd", [])
+    line = " ".join(f'"{word}"' if " " in word and '"' not in word and len(words) > 1 else word for word in words)
+    return follow_text(call, line, "cmd", [])
 
 
 def python(call: Process) -> None:
+    call.may_change_anything()
     args = call.args
     while args and args[0].startswith("-") and args[0] != "-":
         # What follows the value of -c or -m is the script's, so take one option at a time.
@@ -106,15 +87,14 @@ def python(call: Process) -> None:
         if script := option.value("-c"):
             return _python(call, script, ["-c", *args])
         if module := option.value("-m"):
-            return call.run([module, *args]) if module in ("pip", "pipx", "uv") else None
+            return (call.run if module in _MODELLED_MODULES else call.run_unmodelled)([module, *args])
+    if args and args[0] != "-":
+        call.run_unmodelled(args)
     return _python(call, written_text(call, args[0] if args else "-"), args)
 
 
 def _python(call: Process, script: str, args: list[str]) -> None:
-    # Reading Python needs its parser, which most scripts are not worth loading.
-    call.may_change_anything()
-    telling = ("rm", "remove", "unlink", "system", "subprocess", "open", "write", "move", "rename", "trash", "exec")
-    if any(word in script for word in telling):
+    if any(word in script for word in _TELLING):
         call.run_script(script, "python", args)
         call.output.add(UNKNOWN)
 
@@ -123,12 +103,8 @@ def javascript(call: Process) -> None:
     """Node, and the languages whose plain one-liners read enough like it."""
     line_editor = call.name in ("perl", "ruby")
     args = call.args if line_editor else ["-e" if arg in ("-p", "--print", "-pe", "eval") else arg for arg in call.args]
-    arguments = Arguments(
-        args,
-        "-e -E -r -I -M --eval --require --import --input-type",
-        in_order=True,
-        attached="-i" if line_editor else "",
-    )
+    valued = "-e -E -r -I -M --eval --require --import --input-type --run" + (" -d" if call.name == "php" else "")
+    arguments = Arguments(args, valued, in_order=True, attached="-i" if line_editor else "")
     operands = arguments.operands
     scripts = arguments.values("-r") if call.name == "php" else arguments.values("-e", "-E", "--eval")
     call.may_change_anything()
@@ -137,6 +113,24 @@ def javascript(call: Process) -> None:
 
         by_line = call.name == "perl" and {name for name, _ in arguments.options} <= {"-p", "-i", "-e", "-w", "-l"}
         perl_in_place(call, ";".join(scripts), operands, by_line=by_line and arguments.has("-p"))
+    if name := arguments.value("--run"):
+        return call.run(["npm", "run", "--ignore-scripts", name, "--", *operands])
+    if operands and not scripts:
+        _run_tool(call, operands)
     script = "\n".join(scripts) or written_text(call, operands[0] if operands else "-")
-    _follow(call, script, "javascript", [call.name, *operands])
-    call.output.add(UNKNOWN)
+    follow_text(call, script, "javascript", [call.name, *operands])
+    return call.output.add(UNKNOWN)
+
+
+def _run_tool(call: Process, words: list[str]) -> None:
+    """The file that an interpreter is given is the real program, as in `php artisan` or `node node_modules/x/cli.js`."""
+    if call.name == "deno":
+        words = Arguments(words[1:], in_order=True).operands if words[0] in ("run", "x") else []
+    if not words:
+        return
+    _, installed, inside = words[0].replace("\\", "/").rpartition("node_modules/")
+    name = words[0].removeprefix("npm:")
+    if installed:
+        package, *below = inside.split("/")
+        name = below[0] if package.startswith((".", "@")) and below else package
+    call.run_unmodelled([paths.name_of(name).partition("@")[0] or name, *words[1:]])

@@ -3,68 +3,70 @@
 from __future__ import annotations
 
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.effects import UnityRemoval
 from unity_hooks.shell.process import Process
 
-# The options that take a value, and how many operands precede the command.
-_PLAIN = {
-    "exec": ("-a", 0),
-    "time": ("-f -o --format --output", 0),
-    "timeout": ("-s -k --signal --kill-after", 1),
-    "gtimeout": ("-s -k --signal --kill-after", 1),
-    "nice": ("-n --adjustment", 0),
-    "ionice": ("-c -n --class --classdata", 0),
-    "chrt": ("", 1),
-    "taskset": ("", 1),
-    "stdbuf": ("-i -o -e", 0),
-    "caffeinate": ("-t -w", 0),
-    "strace": ("-e -o -p -s -u -E -P", 0),
-    "ltrace": ("-e -o -p -s", 0),
-    "xvfb-run": ("-n -s -f -e", 0),
-    "dotenv": ("-e -f -c -v", 0),
-    "systemd-run": ("-p -u -E --unit --property", 0),
-    "sshpass": ("-p -f -d", 0),
-    "cpulimit": ("-l", 0),
-    "retry": ("-t -d", 0),
-    "srun": ("-n -N -p -t -c -J", 0),
+# The options that take a value, GNU's and BSD's alike.
+_VALUED = {
+    "exec": "-a",
+    "time": "-f -o --format --output",
+    "timeout": "-s -k --signal --kill-after",
+    "nice": "-n --adjustment",
+    "ionice": "-c -n --class --classdata",
+    "chrt": "-T -P -D --sched-runtime --sched-period --sched-deadline",
+    "stdbuf": "-i -o -e --input --output --error",
+    "caffeinate": "-t -w",
+    "strace": "-a -b -e -I -o -O -p -s -S -u -E -P -X --output --user --env --string-limit",
+    "ltrace": "-a -e -l -n -o -p -s -u --output --library",
+    "xvfb-run": "-n -s -f -e -p -w --server-num --server-args --auth-file --error-file --wait",
+    "dotenv": "-e -f -c -v --file",
+    "systemd-run": "-p -u -E -M -H --unit --property --setenv --slice --description --uid --gid --nice",
+    "sshpass": "-p -f -d -P",
+    "cpulimit": "-l --limit",
+    "retry": "-t -d --times --delay --until --while",
+    "srun": "-n -N -p -t -c -J -A -o -e -w --ntasks --nodes --partition --time --cpus-per-task --mem --gres --account",
+    "numactl": "-N -m -C -i -p --cpunodebind --membind --physcpubind --interleave --preferred",
+    "fakeroot": "-l -s -i --lib",
+    "arch": "-arch -d -e",
+    "proxychains": "-f",
+    "unshare": "-S -G -R -w --setuid --setgid --root --wd --propagation",
 }
-# The subcommands that run the rest of the line. "" is for a runner that needs none.
-_RUNNERS = {
-    **dict.fromkeys(("npx", "pnpx", "bunx", "uvx"), ("",)),
-    **dict.fromkeys(("npm", "bundle", "mise", "asdf", "direnv", "pyenv", "rbenv", "nodenv"), ("exec", "x")),
-    **dict.fromkeys(("pnpm", "yarn", "bun"), ("exec", "dlx", "x")),
-    "pip": (),
-}
-_RUNNER_OPTIONS = (
-    "-p -c -C -n -w -e -F --package --call --prefix --dir --cwd --directory --project --with --from --python --name"
-    " --workspace --filter --extra --group --env-file --spec --environment"
-)
+_ONE_OPERAND_FIRST = ("timeout", "chrt", "taskset")
+_ENV = "-u -C -S -P -a --unset --chdir --split-string --argv0"
+_SUDO = "-u -g -p -C -D -R -T -U -r -t -c --user --group --prompt --chdir --chroot --close-from --role --type --command"
 
 
 def plain(call: Process) -> None:
-    valued, skipped = _PLAIN.get(call.name, ("", 0))
-    arguments = Arguments(call.args, valued, in_order=True)
-    if call.name == "command" and arguments.has("-v", "-V"):
-        call.run(["which", *arguments.operands])
-    else:
-        call.run(arguments.operands[skipped + (call.name == "dotenv" and arguments.operands[:1] == ["run"]) :])
+    name = "timeout" if call.name == "gtimeout" else call.name
+    valued = _VALUED.get(name, "")
+    arguments = Arguments(call.args, valued, in_order=True, shortened=valued)
+    words = arguments.operands
+    if name == "command" and arguments.has("-v", "-V"):
+        words = ["which", *words]
+    elif name in _ONE_OPERAND_FIRST or (name == "dotenv" and words[:1] == ["run"]):
+        words = words[2:] if words[1:2] == ["--"] else words[1:]
+    call.run(words)
 
 
 def after_dashes(call: Process) -> None:
     """Tools with a grammar of their own, which end in the command that they run."""
+    call.may_change_anything()
     marks = ("-c", "--command") if call.name == "nix" else ("--", "--args")
     start = next((at for at, arg in enumerate(call.args, 1) if arg in marks), len(call.args))
     call.run(call.args[start:])
+    if call.name in ("doppler", "infisical") and (script := Arguments(call.args, "--command").value("--command")):
+        call.run(["sh", "-c", script])
 
 
 def env(call: Process) -> None:
-    arguments = Arguments(call.args, "-u -C -S --unset --chdir --split-string", in_order=True)
-    words = (arguments.value("-S", "--split-string") or "").split() + arguments.operands
+    arguments = Arguments(call.args, _ENV, in_order=True, shortened=f"{_ENV} --ignore-environment")
+    words = arguments.operands
     cleared = words[:1] == ["-"]
     variables = {} if cleared or arguments.has("-i", "--ignore-environment") else dict(call.env)
     for name in arguments.values("-u", "--unset"):
         variables.pop(name, None)
-    _run_with(call, words[cleared:], variables, arguments.value("-C", "--chdir"))
+    if line := arguments.value("-S", "--split-string"):
+        words = ["sh", "-c", f'{line} "$@"', "env", *words]
+    _run_with(call, words[1:] if cleared else words, variables, arguments.value("-C", "--chdir"))
 
 
 def _run_with(call: Process, words: list[str], variables: dict[str, str], folder: str | None) -> None:
@@ -84,11 +86,12 @@ def privileged(call: Process) -> None:
         return
     call.hazard("privilege")
     # What it runs still counts, for a user who has switched that rule off.
-    arguments = Arguments(call.args, "-u -g -p -C -D -c --user --group --command", in_order=call.name != "su")
+    arguments = Arguments(call.args, _SUDO, in_order=call.name != "su", shortened=_SUDO)
     if script := arguments.value("-c", "--command"):
         call.run(["sh", "-c", script])
     elif call.name != "su":
-        _run_with(call, arguments.operands, dict(call.env), arguments.value("-D"))
+        shell = ["sh"] if arguments.has("-i", "-s") else []
+        _run_with(call, arguments.operands or shell, dict(call.env), arguments.value("-D", "--chdir"))
 
 
 def osascript(call: Process) -> None:
@@ -96,34 +99,6 @@ def osascript(call: Process) -> None:
         if "with administrator privileges" in script:
             call.hazard("privilege")
         call.run(["sh", "-c", script.partition('do shell script "')[2].rpartition('"')[0].replace('\\"', '"')])
-
-
-def runner(call: Process) -> None:
-    """Package managers, which run a program in their environment."""
-    if call.name == "bun" and call.args[:1] in (["-e"], ["--eval"], ["-p"]):
-        return call.run(["node", *call.args])
-    outer = Arguments(call.args, _RUNNER_OPTIONS, in_order=True)
-    words = outer.operands
-    if call.name == "uv" and words[:1] in (["tool"], ["pip"]):
-        words = words[1:]
-    subcommands = _RUNNERS.get(call.name, ("run",))
-    inner = outer
-    if words[:1] in (["uninstall"], ["uninstall-all"]):
-        if words[0] == "uninstall-all" or {"unity-workflow", "unity_workflow"}.intersection(words):
-            call.record(UnityRemoval())
-            call.hazard("guard-off")
-        return None
-    if words and words[0] in subcommands:
-        inner = Arguments(words[1:], _RUNNER_OPTIONS, in_order=True)
-        words = inner.operands[call.name == "direnv" :]
-    elif "" not in subcommands and not ("dlx" in subcommands and words[:1] in (["rimraf"], ["shx"], ["del-cli"])):
-        return None
-    if script := inner.value("-c", "--call"):
-        words = ["sh", "-c", script, *words]
-    if words[1:2] == ["--"]:  # After a version for mise, and after the program for npm.
-        words = words[2:] if call.name == "mise" else [words[0], *words[2:]]
-    folder = ("-C", "--dir", "--cwd", "--directory")
-    return _run_with(call, words, dict(call.env), inner.value(*folder) or outer.value(*folder))
 
 
 def scripted(call: Process) -> None:

@@ -1,0 +1,49 @@
+"""The member packages of a JavaScript workspace."""
+
+from __future__ import annotations
+
+import re
+
+from unity_hooks.shell import paths
+from unity_hooks.shell.globbing import expand, matches
+from unity_hooks.shell.process import Process
+from unity_hooks.shell.programs.packages import Package, package_in
+
+MAX_MEMBERS = 500
+
+
+def members(call: Process, folder: str | None, filters: list[str]) -> list[Package]:
+    """Those that a filter names, by package name or by folder."""
+    for root in paths.lineage(folder) if folder else []:
+        if patterns := _patterns(call, root):
+            places = [place for pattern in patterns for place in expand(call.trace, pattern.rstrip("/"), root)]
+            folders = list(dict.fromkeys(paths.normalize(paths.join(root, place)) for place in places))
+            packages = filter(None, (package_in(call, each) for each in folders[:MAX_MEMBERS]))
+            return [package for package in packages if _is_chosen(package, filters, folder or root)]
+    return []
+
+
+def _patterns(call: Process, root: str) -> list[str]:
+    disk, listing = call.trace.disk, paths.join(root, "pnpm-workspace.yaml")
+    listed: object
+    if disk.is_file(listing):
+        # A YAML library would cost more than the whole hook, and only this one list is needed.
+        section = re.search(r"(?m)^packages:(.*(?:\n(?:[ \t#-].*)?)*)", disk.read(listing))
+        listed = re.findall(r"""(?m)(?:^ *+- |[\[,]) *+["']?([^\s"',\]#]+)""", section[1] if section else "")
+    else:
+        package = package_in(call, root)
+        listed = package.manifest.get("workspaces") if package else None
+        listed = listed.get("packages") if isinstance(listed, dict) else listed
+    if not isinstance(listed, list):
+        return []
+    return [pattern for pattern in listed if isinstance(pattern, str) and not pattern.startswith("!")]
+
+
+def _is_chosen(package: Package, filters: list[str], cwd: str) -> bool:
+    def fits(selector: str) -> bool:
+        selector = selector.replace("...", "").strip("^{}")
+        by_name = matches(package.name, selector) or package.name.rpartition("/")[2] == selector
+        return by_name or matches(package.folder, paths.normalize(paths.join(cwd, selector)))
+
+    wanted = [selector for selector in filters if not selector.startswith("!")] or ["*"]
+    return any(map(fits, wanted)) and not any(fits(selector[1:]) for selector in filters if selector.startswith("!"))
