@@ -33,6 +33,9 @@ class FileChange(Effect):
         self.recursive = recursive
         self.swept = swept  # Everything beside it gets the same.
         self.made_here = False  # An earlier part of the command made the path, and moved nothing into it.
+        # If the path stands for a search's results: patterns of which one matches, case aside, the name of each
+        # file or folder that was found. With none, any name may.
+        self.names: list[str] = []
         self.source = ""  # The file that is copied or moved over it.
         self.destination = ""  # Where a move takes it.
         self.content: Stream | None = None

@@ -23,9 +23,9 @@ def by_name(functions: dict[str, str]) -> dict[str, str]:
 MODELS = by_name(
     {
         "wrappers.plain": "command builtin exec nohup time timeout gtimeout nice ionice chrt taskset stdbuf setsid"
-        " unbuffer caffeinate busybox toybox strace ltrace chronic winpty eatmydata fakeroot xvfb-run dotenv numactl lvm"
+        " unbuffer caffeinate busybox toybox strace ltrace chronic winpty eatmydata fakeroot xvfb-run dotenv numactl"
         " systemd-run unshare arch noglob retry srun torsocks proxychains valgrind"
-        " ssh-agent dbus-run-session firejail nocache cpulimit sshpass corepack",
+        " ssh-agent dbus-run-session firejail nocache cpulimit sshpass corepack lvm",
         "wrappers.after_dashes": "doppler op infisical aws-vault dotenvx nix devbox fnm perf gdb sops",
         "wrappers.env": "env cross-env",
         "wrappers.privileged": "sudo sudoedit su doas pkexec runas runuser run0 gsudo sudo-rs gksudo kdesu",
@@ -140,6 +140,12 @@ def model_of(name: str) -> str | None:
     """A version or a file system after the name makes no difference: python3.12, mkfs.ext4, rimraf@5."""
     stem = name.partition("@")[0].rstrip("0123456789.")
     return MODELS.get(name) or MODELS.get(name[:5].rstrip(".") if name.startswith(("mkfs.", "newfs_")) else stem)
+
+
+def may_change_files(name: str) -> bool:
+    """Whether it has a model that can record more than what it reads."""
+    model = model_of(name)
+    return model is not None and not model.startswith("reading.")
 
 
 def is_modelled(name: str) -> bool:

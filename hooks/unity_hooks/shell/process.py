@@ -23,6 +23,7 @@ INTERPRETERS = {
     "python": "programs.python",
     "javascript": "programs.scripting",
 }
+_GIVEN_RESULTS = {"find", "gfind", "fd", "fdfind", "xargs", "remove-item"}
 
 
 class Process(Call):
@@ -79,7 +80,7 @@ class Process(Call):
             models.load("unknown.wrapped_command")(self)
 
     def follow_stored(self, script: str, follow: Callable[[], object]) -> bool:
-        """Follow a script that is on the disk. If that is too hard, it is just an unknown program, and False is given."""
+        """Follow a script on the disk. If that is too hard, it is just an unknown program, and False is given."""
         budget, outer = self.trace.budget, self.script
         self.may_change_anything()
         if budget.stored_scripts.count(script) > 1:
@@ -138,6 +139,8 @@ class Process(Call):
 
     def change(self, kind: str, path: str, *, recursive: bool = False, follow: bool = True) -> FileChange:
         change = FileChange(kind, self.resolve(path, follow=follow), recursive=recursive, swept=isinstance(path, Swept))
+        if {self.name, self.parent and self.parent.name} & _GIVEN_RESULTS:
+            change.names = self.trace.searches.get(change.path, [])
         change.made_here = self.trace.disk.was_made(change.path)
         self.record(change)
         return change

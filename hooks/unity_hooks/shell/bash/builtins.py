@@ -123,7 +123,7 @@ def getopts(shell: Shell, call: Process, state: State) -> list[State]:
     if not all(map(is_known, args)):
         state = state.assign("OPTARG", (UNKNOWN,)).assign(name, (UNKNOWN,))
         return [state.assign("OPTIND", (SOME,)).but(status=EITHER)]
-    valued = " ".join(f"-{letter}" for letter, following in zip(letters, letters[1:], strict=False) if following == ":")
+    valued = " ".join(f"-{letter}" for letter in letters if f"{letter}:" in letters)
     arguments = Arguments(args, valued, in_order=True)
     taken = len(state.get("getopts[taken]"))
     if taken >= len(arguments.options):

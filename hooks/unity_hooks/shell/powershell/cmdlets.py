@@ -73,7 +73,8 @@ def get_child_item(use: Invocation) -> Values:
             if "*" in name or "?" in name:
                 start = folder + slash or "."
                 use.named["filter"] = [name] if name != "*" else use.named.get("filter", [name])
-            found += search(call, call.resolve(start), selects, 99 if use.has("recurse", "depth") else 1)
+            names = [name for name in use.named.get("filter") or use.named.get("include", []) if name != "*.*"]
+            found += search(call, call.resolve(start), selects, 99 if use.has("recurse", "depth") else 1, names)
     return found
 
 

@@ -9,12 +9,13 @@ from unity_hooks.shell import models, paths, posix_patterns
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.call import program_name
 from unity_hooks.shell.globbing import matches
-from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.search import Entry, search
 from unity_hooks.shell.repetition import rounds
 
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
+_PATH_PRINTERS = ("dirname", "realpath", "echo")
 _PRINTING = ("-print", "-print0")
 _WITHOUT_VALUE = (
     *_PRINTING,
@@ -23,8 +24,32 @@ _WITHOUT_VALUE = (
 )
 _SETTINGS = ("-maxdepth", "-mindepth", "-depth", "-d", "-xdev", "-mount", "-follow", "-regextype", "-daystart")
 
-# An operator and its operands, or a test or action and its arguments.
-Expression = tuple[str, list["Expression"], list[str]]
+
+class Expression:
+    """An operator (and, or, not) with its operands, or a test or an action with its values."""
+
+    def __init__(self, name: str, operands: list[Expression] | None = None, values: list[str] | None = None) -> None:
+        self.name = name
+        self.operands = operands or []
+        self.values = values or []
+
+    def required_names(self) -> list[str]:
+        """Patterns of which one matches each file that passes; none if any name may."""
+        if self.name in ("-name", "-iname"):
+            return self.values if is_known(self.values[0]) else []
+        each = [operand.required_names() for operand in self.operands]
+        if self.name == "or" and all(each):
+            return [name for names in each for name in names]
+        return next(filter(None, each), []) if self.name == "and" else []
+
+    def names_before(self, action: Expression) -> list[str]:
+        """The same, for the files that get as far as the action."""
+        for at, operand in enumerate(self.operands):
+            if operand is action and self.name == "and":
+                return Expression("and", self.operands[:at]).required_names()
+            if names := operand.names_before(action):
+                return names
+        return []
 
 
 class Query:
@@ -40,24 +65,24 @@ class Query:
         self.actions: list[Expression] = []
         self.expression = self._either()
         if not self.actions:
-            self.actions.append(("-print", [], []))
-            self.expression = ("and", [self.expression, self.actions[0]], [])
+            self.actions.append(Expression("-print"))
+            self.expression = Expression("and", [self.expression, self.actions[0]])
 
     def _either(self) -> Expression:
-        choices: list[Expression] = [("and", [], [])]
+        choices = [Expression("and")]
         with self.call.trace.budget.nesting:
             while self.words and (word := self.words.pop()) != ")":
                 if word in ("-o", "-or", ","):
-                    choices.append(("and", [], []))
+                    choices.append(Expression("and"))
                 elif word not in ("-a", "-and"):
-                    choices[-1][1].append(self._term(word))
-        return ("or", choices, [])
+                    choices[-1].operands.append(self._term(word))
+        return Expression("or", choices)
 
     def _term(self, word: str) -> Expression:
         if word == "(":
             return self._either()
         if word in ("!", "-not") and self.words:
-            return ("not", [self._term(self.words.pop())], [])
+            return Expression("not", [self._term(self.words.pop())])
         values: list[str] = []
         if word in _RUNNING:
             while self.words and (value := self.words.pop()) != ";" and (value != "+" or values[-1:] != ["{}"]):
@@ -66,7 +91,7 @@ class Query:
             values = [self.words.pop() if self.words else ""]
         if word in self.depths and values[0].isdecimal():
             self.depths[word] = int(values[0][:4])
-        term: Expression = (word, [], values)
+        term = Expression(word, values=values)
         if word in (*_RUNNING, *_PRINTING, "-delete", "-printf", "-ls"):
             self.actions.append(term)
         return term
@@ -80,18 +105,17 @@ class Query:
             if entry.depth >= self.depths["-mindepth"] or not entry.real:
                 _holds(self.expression, entry, reached)
             # -delete leaves a start folder that still holds anything.
-            spared = action[0] == "-delete" and (entry.depth, entry.kind) == (0, "d")
+            spared = action.name == "-delete" and (entry.depth, entry.kind) == (0, "d")
             return not spared and any(term is action for term in reached)
 
-        starts = self.starts or ["."]
-        return [
-            path for start in starts if start for path in search(self.call, start, selects, self.depths["-maxdepth"])
-        ]
+        names, depth = self.expression.names_before(action), self.depths["-maxdepth"]
+        starts = filter(None, self.starts or ["."])
+        return [path for start in starts for path in search(self.call, start, selects, depth, names)]
 
 
 def _holds(expression: Expression, entry: Entry, reached: list[Expression]) -> bool | None:
     """None when it may go either way."""
-    operator, operands, values = expression
+    operator, operands, values = expression.name, expression.operands, expression.values
     if operator == "not":
         holds = _holds(operands[0], entry, reached)
         return None if holds is None else not holds
@@ -130,16 +154,18 @@ def _tested(test: str, value: str, entry: Entry) -> bool | None:
 
 
 def find(call: Process) -> None:
+    if "-fprint" in call.args[:-1]:
+        call.write(call.args[call.args.index("-fprint") + 1])
     if "-delete" not in call.args and not any(word in call.args for word in _RUNNING):
         return
     query = Query(call)
     for action in query.actions:
-        name, _, command = action
+        name, command = action.name, action.values
         if name == "-delete":
             for path in query.reaching(action):
                 call.delete(path)
         elif name in _RUNNING and command:
-            modelled = models.model_of(program_name(command[0])) or command[0] in ("dirname", "realpath", "echo")
+            modelled = models.may_change_files(program_name(command[0])) or command[0] in _PATH_PRINTERS
             _run_each(call, command, query.reaching(action) if modelled else [UNKNOWN], in_its_folder="dir" in name)
 
 
@@ -154,7 +180,7 @@ def found(call: Process) -> str:
     query = Query(call)
     printed = []
     for action in query.actions:
-        name, _, values = action
+        name, values = action.name, action.values
         template = values[0] if name == "-printf" else "%p\\n" if name in _PRINTING else UNKNOWN
         for path in query.reaching(action) if name != "-delete" else []:
             folder, _, file = path.rpartition("/")
@@ -197,7 +223,8 @@ def _fd_search(call: Process) -> list[str]:
             and (everything or (named and not narrowed))
         )
 
-    return [path for start in starts or ["."] for path in search(call, start, selects)]
+    names = [f"*.{extension.lstrip('.')}" for extension in arguments.values("-e", "--extension")]
+    return [path for start in starts or ["."] for path in search(call, start, selects, names=names)]
 
 
 def fd(call: Process) -> None:

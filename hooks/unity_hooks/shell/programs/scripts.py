@@ -1,4 +1,4 @@
-"""Scripts in files. One that the command writes is part of the command; one on the disk is followed as far as it goes."""
+"""Scripts in files. One that the command writes is part of it; one on the disk is followed as far as it can be."""
 
 from __future__ import annotations
 

@@ -30,8 +30,13 @@ class Entry:
         self.pruned = False
 
 
-def search(call: Process, start: str, selects: Callable[[Entry], bool], max_depth: int = 99) -> list[str]:
-    """The paths selected. A folder is given whole if any file in it would be. `start/SOME` stands for the rest."""
+def search(
+    call: Process, start: str, selects: Callable[[Entry], bool], max_depth: int = 99, names: list[str] | None = None
+) -> list[str]:
+    """The paths selected. A folder is given whole if any file in it would be. `start/SOME` stands for the rest.
+
+    `names` are patterns of which one matches whatever is selected, if the search has such.
+    """
     real = call.resolve(start)
     disk = call.trace.disk
     if real.startswith(UNKNOWN):
@@ -54,5 +59,8 @@ def search(call: Process, start: str, selects: Callable[[Entry], bool], max_dept
                 below = f"{relative}/{name}".lstrip("/")
                 yield from visit(Entry(paths.join(entry.path, name), child, entry.depth + 1, kind), below)
 
+    rest = paths.join(real, SOME)
+    earlier = call.trace.searches.get(rest, names)
+    call.trace.searches[rest] = list(dict.fromkeys(earlier + names)) if earlier and names else []
     found = list(dict.fromkeys(visit(Entry(start, real, 0, "d"), "")))
     return [*found, paths.join(start, SOME)] if max_depth else found

@@ -123,7 +123,7 @@ def javascript(call: Process) -> None:
 
 
 def _run_tool(call: Process, words: list[str]) -> None:
-    """The file that an interpreter is given is the real program, as in `php artisan` or `node node_modules/x/cli.js`."""
+    """An interpreter's file is the real program, as in `php artisan` or `node node_modules/x/cli.js`."""
     if call.name == "deno":
         words = Arguments(words[1:], in_order=True).operands if words[0] in ("run", "x") else []
     if not words:

@@ -25,6 +25,8 @@ def reset(git: Git) -> None:
     arguments, revision = git.arguments, git.arguments.operand(0)
     if revision and arguments.has("--hard", "--merge", "--keep"):
         git.update_tree(revision)
+        if revision != "HEAD" and (branch := git.branch()):
+            git.record(RefChange(f"refs/heads/{branch}"))
     if arguments.has("--hard"):
         _drop_tracked(git, revision)
     elif arguments.has("--merge"):
