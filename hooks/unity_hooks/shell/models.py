@@ -40,6 +40,7 @@ MODELS = by_name(
         "remote.ssh": "ssh autossh",
         "remote.kubectl": "kubectl oc",
         "remote.gateway": "gcloud vagrant fly flyctl az ansible lxc incus multipass",
+        "remote.device": "adb ddev",
         "remote.heroku": "heroku",
         "wrappers.scripted": "watch flock script nix-shell cross-env-shell concurrently hyperfine entr tmux screen at",
         "wrappers.osascript": "osascript",

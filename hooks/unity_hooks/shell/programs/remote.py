@@ -85,6 +85,15 @@ def gateway(call: Process) -> None:
         start(process_on(call, machine, ["sh", "-c", script] if script else command))
 
 
+def device(call: Process) -> None:
+    """`adb shell LINE` and `ddev exec LINE`."""
+    call.may_change_anything()
+    action, *words = Arguments(call.args, "-s -t -H -P", in_order=True).operands or [""]
+    if action in ("shell", "exec", "exec-out"):
+        line = " ".join(Arguments(words, "-s -d --service --dir", in_order=True).operands)
+        start(process_on(call, Machine(CONTAINER, call.name, "/root"), ["sh", "-c", line]))
+
+
 def heroku(call: Process) -> None:
     """A one-off dyno's files are thrown away, but its programs reach the app's database."""
     call.may_change_anything()
