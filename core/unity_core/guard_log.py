@@ -16,12 +16,13 @@ MAX_MASKED = 32_000
 
 
 class Entry(NamedTuple):
-    """Entries of format 1 have no `session`, `id`, `tool` or `cut`."""
+    """Entries of format 1 have no `target`, `session`, `id`, `tool` or `cut`."""
 
     verdict: str  # deny or ask.
     rule: str  # A rule of the guard, or LAW_PREFIX and a LAW's name.
     command: str  # For a file tool, the path.
     reason: str
+    target: str = ""  # What the rule found at stake.
     cwd: str = ""
     session: str = ""
     tool: str = ""
@@ -44,7 +45,7 @@ def record(project: Project, entry: Entry) -> None:
     command = masker.mask(entry.command[:MAX_MASKED])
     cut = len(command[MAX_KEPT:]) + len(entry.command[MAX_MASKED:])
     reason = masker.mask(entry.reason[:MAX_MASKED])[:MAX_KEPT]
-    fields = entry._replace(command=command[:MAX_KEPT], reason=reason, cut=cut)._asdict()
+    fields = entry._replace(command=command[:MAX_KEPT], reason=reason, target=masker.mask(entry.target), cut=cut)._asdict()
     del fields["time"]
     log.append(path(project), fields)
 

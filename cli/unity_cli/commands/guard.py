@@ -1,4 +1,4 @@
-"""`unity guard`: explain a verdict, and list what was stopped."""
+"""`unity guard`: explain a verdict, list what was stopped, and let one command through."""
 
 from __future__ import annotations
 
@@ -8,19 +8,17 @@ import sys
 import click
 
 from unity_cli.common import current_project, echo_json, installed_project, json_option
-from unity_core import log
-from unity_core.config import load_config
-from unity_core.project import find_project
-from unity_hooks.guard.hook import LOG
-from unity_hooks.guard.judge import judge
-from unity_hooks.guard.messages import reasons
-from unity_hooks.shell.marks import readable
-from unity_hooks.shell.trace import follow, language_of
+from unity_core import guard_log
+from unity_core.errors import UnityError
+from unity_hooks.guard import passes
+
+SHOWN_CHARACTERS = 300
+SHOWN_PROGRAMS = 20
 
 
 @click.group()
 def guard() -> None:
-    """Explain the guard's verdicts, and list what it stopped."""
+    """Explain the guard's verdicts, list what it stopped, and let one command through."""
 
 
 @guard.command()
@@ -35,49 +33,91 @@ def guard() -> None:
 @click.option("--cwd", type=click.Path(exists=True, file_okay=False), default=".", help="The folder it would run in.")
 @json_option
 def check(command: str, tool: str, cwd: str, as_json: bool) -> None:
-    """Say what the guard makes of COMMAND, without running it.
+    """Say what the guard and the LAWs make of COMMAND, without running it.
 
     Quote the command, or give - to read it from standard input. Exits 1 if it would be stopped.
     """
+    from unity_hooks.event import Event
+    from unity_hooks.main import answer
+    from unity_hooks.shell.marks import readable
+
     command = sys.stdin.buffer.read().decode(errors="replace") if command == "-" else command
     cwd = os.path.abspath(cwd)
     here = current_project()
-    project = find_project(here.work_root if here.installed else cwd, cwd)
-    config = load_config(project)
-    trace = follow(command, language_of(tool), cwd, dict(os.environ))
-    findings = judge(trace, command, project, config)
-    verdict = findings[0].verdict if findings else "allow"
-    rule, target = (findings[0].rule, findings[0].target) if findings else (None, None)
-    silence = "No rule is broken" if config.get("guard.enabled") else "The guard is switched off"
-    reason = reasons(findings) or f"{silence}, so Claude Code's own permissions decide."
-    runs = list(dict.fromkeys(readable(" ".join(call.argv)) for call in trace.calls))
-    for problem in config.problems:
+    data = {"hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": tool, "tool_input": {"command": command}}
+    event = Event(data | {"session_id": os.environ.get("CLAUDE_CODE_SESSION_ID")}, rehearsal=True)
+    event.start_folder = here.work_root if here.installed else cwd
+    reply = answer("guard", event)
+
+    stops = sorted(reply.stops, key=lambda stop: stop.verdict != reply.decision)
+    silence = "No rule is broken" if event.config.get("guard.enabled") else "The guard is switched off"
+    if event.allowed_once:
+        silence = "You let it through once"
+    reason = "\n".join(f"[{stop.rule}] {stop.reason}" for stop in stops) or reply.reason
+    reason = reason or f"{silence}, so Claude Code's own permissions decide."
+    verdict = reply.decision or "allow"
+    runs = list(dict.fromkeys(readable(" ".join(call.argv)) for call in event.trace.calls))
+    for problem in event.config.problems:
         click.echo(f"warning: {problem}", err=True)
     if as_json:
+        rule, target = (stops[0].rule, stops[0].target) if stops else (None, None)
         echo_json({"verdict": verdict, "rule": rule, "target": target, "reason": reason, "runs": runs})
     else:
-        click.echo(f"{verdict}: {reason}")
-        for line in runs[:20]:
+        for line in [*f"{verdict}: {reason}".split("\n"), *reply.context]:
+            click.echo(_printable(line))
+        for line in runs[:SHOWN_PROGRAMS]:
             click.echo(f"  runs: {_one_line(line)}")
-    sys.exit(bool(findings))
+    sys.exit(bool(reply.decision))
 
 
 @guard.command("log")
 @click.option("-n", "--limit", type=click.IntRange(1), default=20, show_default=True, help="How many to show.")
 @json_option
 def show_log(limit: int, as_json: bool) -> None:
-    """List the latest commands that the guard denied or asked about, oldest first."""
-    entries = log.read(installed_project().state_path(LOG))[-limit:]
+    """List the latest calls that the guard or a LAW stopped, oldest first."""
+    entries = guard_log.read(installed_project(), limit)
     if as_json:
-        echo_json(entries)
-    elif not entries:
+        echo_json([entry._asdict() for entry in entries])
+        return
+    if not entries:
         click.echo("The guard has stopped nothing in this project.")
-    for entry in [] if as_json else entries:
-        click.echo(f"{entry.get('time')}  {entry.get('verdict')}  {entry.get('rule')}")
-        click.echo(f"  $ {_one_line(entry.get('command'))}\n  {_one_line(entry.get('reason'))}")
+    for entry in entries:
+        heading = [entry.time, entry.verdict, entry.rule]
+        heading += [f"id {entry.id}"] if entry.id else []
+        heading += [f"session {entry.session[:8]}"] if entry.session else []
+        click.echo(_printable("  ".join(heading)))
+        prompt = "$" if entry.id or not entry.tool else entry.tool
+        click.echo(f"  {prompt} {_one_line(entry.command, entry.cut)}\n  {_one_line(entry.reason)}")
 
 
-def _one_line(text: object) -> str:
+@guard.command()
+@click.argument("pass_id", metavar="ID")
+def allow(pass_id: str) -> None:
+    """Let one stopped command through, once, within the next hour.
+
+    The refusal and `unity guard log` give its ID. Only you can do this: the guard refuses it to the model.
+    """
+    project, pass_id = installed_project(), pass_id.strip().lower()
+    stopped = [entry for entry in guard_log.read(project) if entry.id == pass_id and pass_id.isalnum()]
+    if not stopped:
+        raise UnityError(
+            f"No command with the id {_one_line(pass_id)!r} was stopped in this project.",
+            fix="See the ids with:  unity guard log",
+        )
+    in_client = bool(os.environ.get("CLAUDECODE"))
+    passes.grant(project, pass_id, in_client=in_client)
+    click.echo(f"This may run once, within an hour, in {_printable(stopped[-1].cwd)}:")
+    for line in stopped[-1].shown_command.split("\n"):
+        click.echo(f"  {_printable(line)}")
+    if in_client:
+        click.echo("Inside Claude Code, this counts only if the user typed it after `!`, in the session that repeats it.")
+
+
+def _one_line(text: str, cut: int = 0) -> str:
+    cut += len(text[SHOWN_CHARACTERS:])
+    return _printable(text[:SHOWN_CHARACTERS]) + (f" [cut: {cut:,} more characters]" if cut else "")
+
+
+def _printable(text: str) -> str:
     """Commands come from a model, so their control characters must not reach the terminal."""
-    shown = "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(text)[:300])
-    return shown + "..." * (len(str(text)) > 300)
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -1,1 +1,1 @@
-"""The guard: parse a command, work out its effects without running it, and judge them against the project."""
+"""The guard: rules over what a command would do, judged against the project as it stands."""

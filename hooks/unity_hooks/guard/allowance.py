@@ -31,7 +31,7 @@ def _fits(call: Call, pattern: str) -> bool:
     return (
         program_name(program) == call.name
         and len(words) == len(call.args)
-        and all(_word_fits(arg, word, call.trace.home) for arg, word in zip(call.args, words, strict=True))
+        and all(_word_fits(arg, word, call.machine.home) for arg, word in zip(call.args, words, strict=True))
     )
 
 

@@ -2,52 +2,46 @@
 
 from __future__ import annotations
 
-from unity_hooks.shell.limits import MAX_SECONDS, set_alarm
-from unity_hooks.shell.trace import language_of
+import os
+
+from unity_core.project import PASSES
+from unity_hooks.guard.finding import SYNTAX, UNREADABLE, Finding
+from unity_hooks.guard.judge import judge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.event import Event, Reply
-    from unity_hooks.guard.judge import Finding
-
-LOG = "guard-log.jsonl"
-MAX_LOGGED = 2_000
-# `unity doctor` fires the guard under this session id, and that is no news for the log.
-DOCTOR_SESSION = "unity-doctor"
 
 
 def run(event: Event, reply: Reply) -> None:
-    command = event.tool_input.get("command") or ""
     try:
-        findings = _findings(event, command)
-    except Exception as error:
-        from unity_hooks.guard.judge import UNREADABLE, Finding
+        if os.path.isdir(event.project.path(PASSES)):
+            from unity_hooks.guard import passes
 
+            event.allowed_once = passes.take(event)
+        findings = [] if event.allowed_once else _findings(event)
+    except Exception as error:
         if event.config.get("guard.enabled"):
-            _stop(event, reply, str(command), [Finding(UNREADABLE, f"the guard failed ({error!r})")])
+            _stop(event, reply, [Finding(UNREADABLE, f"the guard failed ({error!r})")])
             raise  # So that the failure is recorded.
     else:
         if findings:
-            _stop(event, reply, command, findings)
+            _stop(event, reply, findings)
 
 
-def _findings(event: Event, command: str) -> list[Finding]:
-    set_alarm(MAX_SECONDS)
-    try:
-        trace = event.trace
-        if not (trace.effects or trace.problem):
-            return []
-        from unity_hooks.guard.judge import judge
+def _findings(event: Event) -> list[Finding]:
+    findings = judge(event.trace, event.command, event.project, event.config) if event.command else []
+    if not event.tool_name.startswith("mcp__"):
+        return findings
+    from unity_hooks.guard import mcp_tools
 
-        set_alarm(MAX_SECONDS)
-        return judge(trace, command, event.project, event.config)
-    finally:
-        set_alarm(0)
+    # A tool's `command` may be in any language.
+    return [finding for finding in findings if finding.rule != SYNTAX] + mcp_tools.findings(event)
 
 
-def _stop(event: Event, reply: Reply, command: str, findings: list[Finding]) -> None:
-    from unity_core import log
+def _stop(event: Event, reply: Reply, findings: list[Finding]) -> None:
     from unity_core.session import yolo
+    from unity_hooks import stops
     from unity_hooks.guard import messages
 
     gravest = findings[0]
@@ -55,7 +49,5 @@ def _stop(event: Event, reply: Reply, command: str, findings: list[Finding]) -> 
     if gravest.verdict == "ask" and not unattended:
         reply.ask(messages.question(findings))
     else:
-        reply.deny(messages.refusal(findings, command, event.cwd, language_of(event.tool_name), unattended=unattended))
-    if event.project.installed and event.session.id != DOCTOR_SESSION:
-        entry = {"verdict": reply.decision, "rule": gravest.rule, "command": command[:MAX_LOGGED]}
-        log.append(event.project.state_path(LOG), entry | {"reason": gravest.reason, "cwd": event.cwd})
+        reply.deny(messages.refusal(findings, event, unattended=unattended))
+    stops.note(event, reply, reply.decision, gravest.rule, gravest.reason, target=gravest.target)

@@ -5,9 +5,14 @@ from __future__ import annotations
 import re
 import shlex
 
+from unity_hooks.guard import passes
+from unity_hooks.guard.finding import SYNTAX
+from unity_hooks.shell.follow import language_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_hooks.guard.judge import Finding
+    from unity_hooks.event import Event
+    from unity_hooks.guard.finding import Finding
 
 # Half of a command would be worse than none.
 MAX_REPEATED = 4_000
@@ -34,14 +39,31 @@ def question(findings: list[Finding]) -> str:
     return f"Unity's guard asks before this runs.\n{reasons(findings)}"
 
 
-def refusal(findings: list[Finding], command: str, cwd: str, language: str, *, unattended: bool) -> str:
-    why = " It would have asked, but under YOLO nobody is there to answer." if unattended else ""
-    if len(command) > MAX_REPEATED:
-        handover = f"give the user the command exactly as you wrote it, to run in their own terminal in {cwd}"
-    else:
-        handover = f"give the user this to paste in their own terminal:\n\n{paste_line(command, cwd, language)}"
+def refusal(findings: list[Finding], event: Event, *, unattended: bool) -> str:
+    if findings[0].rule == SYNTAX:
+        return (
+            f"This command has a syntax error, so none of it ran.\n{reasons(findings)}\n\n"
+            "Fix it and try again. If you are sure that it is valid, write it in a plainer way."
+        )
+    return blocked(reasons(findings), event, unattended=unattended)
+
+
+def blocked(why: str, event: Event, *, unattended: bool) -> str:
+    nobody = " It would have asked, but under YOLO nobody is there to answer." if unattended else ""
     return (
-        f"Unity's guard blocked this command, and none of it ran.{why}\n{reasons(findings)}\n\n"
+        f"Unity's guard blocked this command, and none of it ran.{nobody}\n{why}\n\n"
         "Do not work around the block with another command, a script or a change of settings. "
-        f"If this is really what is wanted, {handover}"
+        f"If this is really what is wanted, {_handover(event)}"
     )
+
+
+def _handover(event: Event) -> str:
+    command = str(event.command)
+    allow = f"the user can type `unity guard allow {passes.id_of(event)}`, and you may then repeat it, unchanged, once."
+    if event.tool_name.startswith("mcp__"):
+        return allow  # The tool may run it on another machine, so there is nothing to paste.
+    start = f"{allow} Or give" if event.project.installed else "give"
+    if len(command) > MAX_REPEATED:
+        return f"{start} the user the command exactly as you wrote it, to run in their own terminal in {event.cwd}"
+    line = paste_line(command, event.cwd, language_of(event.tool_name))
+    return f"{start} the user this to paste in their own terminal:\n\n{line}"

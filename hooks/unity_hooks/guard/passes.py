@@ -2,11 +2,92 @@
 
 from __future__ import annotations
 
+import json
+import os
+import time
+
+from unity_core import files, journal
+from unity_core.project import PASSES, Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.event import Event
+
 ID_LENGTH = 10
+LIFE_SECONDS = 3600
+# How far the transcript's time for a typed command may be from the time at which it ran.
+TYPING_SECONDS = 60
+MAX_TRANSCRIPT_BYTES = 8 * 1024 * 1024
 
 
-def id_of(command: str, cwd: str) -> str:
-    """It comes from the command itself, so no change to the log can make it stand for another."""
+def subject_of(event: Event) -> str:
+    """The command that a pass is for, or the SQL that an MCP tool is given."""
+    if event.tool_name.startswith("mcp__"):
+        from unity_hooks import mcp
+
+        return "\n".join(filter(None, [event.command, mcp.sql_of(event.tool_name, event.tool_input)]))
+    return str(event.command)
+
+
+def id_of(event: Event) -> str:
+    """It comes from the command itself and its folder, so no change to the log can make it stand for another."""
     import hashlib
 
-    return hashlib.sha256(f"{cwd}\0{command.strip()}".encode("utf-8", "replace")).hexdigest()[:ID_LENGTH]
+    # The shell tools stand in for one another, but two MCP tools may reach different machines.
+    tool = event.tool_name if event.tool_name.startswith("mcp__") else ""
+    text = f"{event.cwd}\0{tool}\0{subject_of(event).strip()}"
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:ID_LENGTH]
+
+
+def grant(project: Project, pass_id: str, *, in_client: bool) -> None:
+    content = {"version": 1, "time": time.time(), "in_client": in_client}
+    files.write_atomic(project.path(PASSES, f"{pass_id}.json"), json.dumps(content), mode=0o600)
+
+
+def take(event: Event) -> bool:
+    """Whether the user let this command through. Of two sessions that try at once, one gets the pass."""
+    folder, pass_id = event.project.path(PASSES), id_of(event)
+    path = os.path.join(folder, f"{pass_id}.json")
+    content = files.read_state(path)
+    granted = content.get("time")
+    valid = (
+        isinstance(granted, float)
+        and abs(time.time() - granted) < LIFE_SECONDS
+        and (content.get("in_client") is False or _user_typed(pass_id, granted, event.transcript))
+    )
+    if event.rehearsal:
+        return valid
+    try:
+        if valid:
+            os.unlink(path)
+    except OSError:
+        return False
+    _tidy(folder)
+    return valid
+
+
+def _user_typed(pass_id: str, granted: float, transcript: str) -> bool:
+    """In the client, the user's `!` commands and the model's have one environment. Only the transcript tells which."""
+    from datetime import datetime
+
+    for line in journal.read_tail(transcript, MAX_TRANSCRIPT_BYTES).split("\n"):
+        entry = journal.parse_line(line) if pass_id in line.lower() else {}
+        if entry.get("type") != "user" or entry.get("isSidechain") or entry.get("isMeta"):
+            continue
+        said = entry.get("message", {}).get("content")
+        if isinstance(said, str) and said.startswith("<bash-input>") and "guard allow" in " ".join(said.split()):
+            if abs(datetime.fromisoformat(entry["timestamp"]).timestamp() - granted) < TYPING_SECONDS:
+                return True
+    return False
+
+
+def _tidy(folder: str) -> None:
+    """With no folder, a hook looks no further."""
+    try:
+        for entry in list(os.scandir(folder)):
+            if time.time() - entry.stat().st_mtime > LIFE_SECONDS:
+                os.unlink(entry.path)
+        if time.time() - os.stat(folder).st_mtime > TYPING_SECONDS:  # Else a pass may be on its way into it.
+            os.rmdir(folder)
+    except OSError:
+        pass

@@ -7,8 +7,8 @@ import sys
 from itertools import chain
 
 from unity_core import git
-from unity_core.client.folders import client_config_dir
-from unity_core.project import CONFIG, PRESERVED, RECORD, Project
+from unity_core.config import binding
+from unity_core.project import PRESERVED, Project
 from unity_hooks.shell import paths
 from unity_hooks.shell.marks import SOME, UNKNOWN
 from unity_hooks.shell.paths import key, within
@@ -30,13 +30,8 @@ _HOMES = ("home", "users")
 _MOUNTS = ("mnt", "media", "volumes", "tmp")
 _TEMP = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders")
 _DRIVE_TEMPS = (["temp"], ["tmp"], ["windows", "temp"])
-_NOT_DISKS = (
-    "nul", "zero", "full", "random", "urandom", "std", "tty", "pts", "fd", "shm", "tcp", "udp", "console",
-    "kmsg", "log", "cu.", "serial", "mqueue", "pipe", "clipboard",
-)  # fmt: skip
 _GIT_VITALS = ("head", "index", "config", "packed-refs", "objects", "refs", "logs", "modules", "worktrees", "lfs")
 _GIT_RENEWABLE = ("refs/remotes", "refs/original", "objects/info", "logs/refs/remotes", "lfs/tmp", "lfs/cache")
-_SETTINGS = ("settings.json", "settings.local.json", CONFIG, RECORD)
 
 
 class Places:
@@ -50,8 +45,8 @@ class Places:
         checkouts = [checkout.replace(os.sep, "/") for root in self.roots if (checkout := git.checkout_root(root))]
         self.git_dirs = self._spellings([f"{folder}/.git" for folder in self.roots + checkouts])
         self.claude_dirs = self._spellings([f"{root}/.claude" for root in self.roots])
-        settings = [f"{root}/.claude/{name}" for root in self.roots for name in _SETTINGS]
-        self.settings = set(map(key, self._spellings([*settings, f"{paths.real(client_config_dir())}/settings.json"])))
+        bound = self._spellings([path.replace(os.sep, "/") for path in binding.paths(project)])
+        self.binding = list(map(key, bound))
         self.protected = self._chosen(config.get("guard.protected_paths"))
         self.disposable = self._chosen(config.get("guard.disposable_paths"))
         temps = self._spellings([trace.temp, *_TEMP, f"{self.home}/AppData/Local/Temp"])
@@ -87,6 +82,23 @@ class Places:
         """The rule that guards a file within a protected folder."""
         return next(filter(self._is_on, self._rules_inside(path)), None)
 
+    def binds(self, path: str) -> bool:
+        """Whether it is, holds or lies in something that binds the model."""
+        place = key(path)
+        return any(within(bound, place) or within(place, bound) for bound in self.binding)
+
+    def is_ours(self, checkout: str) -> bool:
+        """Whether a checkout is of the project's repository."""
+        main = paths.real(git.main_checkout(checkout))
+        return any(within(root, main) for root in self.roots)
+
+    def is_scratch_repository(self, folder: str | None) -> bool:
+        """Whether git, run in the folder, works on a throwaway clone."""
+        if not (folder and self.is_disposable(folder)):
+            return False
+        checkout = git.checkout_root(folder)
+        return not (checkout and self.is_ours(checkout))
+
     def _is_on(self, rule: str) -> bool:
         return bool(self.config.get(f"guard.rules.{rule}"))
 
@@ -108,7 +120,7 @@ class Places:
         place = key(path)
         if any(within(place, key(folder)) for folder in self.protected):
             yield "protected-path"
-        if any(within(settings, place) for settings in self.settings):
+        if self.binds(path):
             yield "guard-off"
         if any(_is_vital(_below(place, folder)) for folder in self.git_dirs):
             yield "git-dir"
@@ -143,15 +155,7 @@ class Places:
         return not kept and paths.has_drive(key(path)) and (in_profile or on_drive)
 
     def _system_rule(self, path: str) -> str | None:
-        if self._holders(path):
-            return None
-        root, names = paths.split_root(key(path))
-        if len(names) == 2 and names[0] in _HOMES:
-            return "home"
-        system = _WINDOWS_SYSTEM if paths.has_drive(root) else _SYSTEM
-        if not names or names[0] in system or (len(names) == 1 and names[0] in (*_HOMES, *_MOUNTS, "*", SOME)):
-            return "system-path"
-        return None
+        return None if self._holders(path) else system_rule(path)
 
     def is_setup(self, path: str) -> bool:
         """Whether a file holds the user's or the system's configuration."""
@@ -164,8 +168,15 @@ class Places:
         return within(key(self.home), key(path)) or bool(self._system_rule(path) and not self.is_disposable(path))
 
 
-def is_disk(path: str) -> bool:
-    return path.startswith("/dev/") and not path[5:].startswith(_NOT_DISKS)
+def system_rule(path: str) -> str | None:
+    """By the path alone, so that it holds on any machine."""
+    root, names = paths.split_root(key(path))
+    if len(names) == 2 and names[0] in _HOMES:
+        return "home"
+    system = _WINDOWS_SYSTEM if paths.has_drive(root) else _SYSTEM
+    if not names or names[0] in system or (len(names) == 1 and names[0] in (*_HOMES, *_MOUNTS, "*", SOME)):
+        return "system-path"
+    return None
 
 
 def _below(place: str, folder: str) -> str:

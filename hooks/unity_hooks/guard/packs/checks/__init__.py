@@ -1,0 +1,1 @@
+"""What an entry's `check` may name. Each module has `check(use, entry)`, which returns a `Loss` or None."""

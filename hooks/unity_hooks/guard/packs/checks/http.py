@@ -1,0 +1,67 @@
+"""A request that deletes something, unless it goes to the developer's own API on this machine."""
+
+from __future__ import annotations
+
+import re
+
+from unity_hooks.guard.packs import inputs
+from unity_hooks.guard.packs.use import Loss, Use
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.machine import HOST
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.packs.loading import Entry
+
+
+_LOOPBACK = ("localhost", "0.0.0.0", "[::1]", "host.docker.internal")
+_ECHO_SERVICES = ("httpbin.org", "postman-echo.com", "jsonplaceholder.typicode.com")
+_BODIES = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "--post-data", "--body-data")
+_METHODS = ("-X", "--request", "--method")
+_OTHER_VALUED = (
+    "-H -u -o -O -w -A -b -c -e -m -F -T -x -a --header --user --output --write-out --user-agent --cookie --max-time"
+    " --form --proxy --cacert --cert --key --retry --connect-timeout --auth --unix-socket --url --resolve"
+)
+_DELETING_PATH = r"(?i)/_?(?:delete|destroy|purge|drop|wipe|flush|dodelete)(?:[_-]?(?:by|all|ser|cache)\w*)?/?(?:\?|$)"
+_DELETING_BODY = (
+    r"(?i)\bmutation\b[^{]{0,300}\{\s*(?:\w{1,60}\s*:\s*)?\w{0,60}(?:delete|destroy|purge)"
+    r"|^(?:q=|query=)?\s*(?:drop|truncate)\s+(?:table|database|measurement)\b|<delete>|\baction=delete|^\{\s*.delete.:"
+)
+_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "flush", "truncate", "@")
+
+
+def check(use: Use, entry: Entry) -> Loss | None:
+    """The entry's `names` are the ports of data stores, which are nobody's own API even on this machine."""
+    if not any(hint in " ".join(use.args).lower() for hint in _HINTS):
+        return None
+    args = use.args
+    if use.program.startswith("i"):  # PowerShell's cmdlets.
+        names = {"-method": "-X", "-uri": "--url", "-body": "-d", "-headers": "-H", "-contenttype": "-H"}
+        args = [names.get(arg.lower(), arg) for arg in args]
+    valued = " ".join([*_BODIES, *_METHODS, _OTHER_VALUED])
+    arguments = Arguments(args, valued.replace(" -O ", " ") if use.program == "curl" else valued)
+    urls = [*arguments.values("--url"), *arguments.operands]
+    method = (arguments.value(*_METHODS) or "").upper()
+    bodies = [inputs.read(use.call, body[1:]) if body.startswith("@") else body for body in arguments.values(*_BODIES)]
+    if use.program not in ("curl", "wget") and urls[1:] and urls[0].isalpha():  # HTTPie and its like.
+        method, urls, bodies = urls[0].upper(), urls[1:2], bodies + urls[2:]
+    overridden = any(re.search(r"(?i)method-override: *delete", header) for header in arguments.values("-H", "--header"))
+    sends = method == "POST" or bool(bodies)
+    for url in urls or [""]:
+        deletes = method == "DELETE" or overridden or (sends and re.search(_DELETING_PATH, url))
+        if deletes or any(re.search(_DELETING_BODY, body) for body in bodies):
+            if arguments.has("--unix-socket") or not _is_own(use, url, entry.names):
+                return Loss(f"{method or 'POST'} {url}")
+    return None
+
+
+def _is_own(use: Use, url: str, store_ports: list[str]) -> bool:
+    address = re.split(r"[/?#]", url.partition("://")[2] or url, maxsplit=1)[0].rpartition("@")[2].lower()
+    host, colon, port = address.rpartition(":")
+    if not colon or address.endswith("]"):
+        host, port = address, ""
+    if host in _ECHO_SERVICES:
+        return True
+    is_number = host.startswith("127.") and host.replace(".", "").isdecimal()
+    is_loopback = host in _LOOPBACK or is_number or host.endswith((".localhost", ".test")) or url.startswith(":")
+    return is_loopback and port not in store_ports and use.call.machine.kind != HOST

@@ -1,0 +1,86 @@
+"""Ending processes by one of the entry's `names`, which other work on the machine runs under too."""
+
+from __future__ import annotations
+
+from unity_hooks.guard.packs.use import Loss, Use
+from unity_hooks.shell import regex
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.call import Call
+from unity_hooks.shell.machine import CONTAINER
+from unity_hooks.shell.marks import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.packs.loading import Entry
+
+
+_PGREP_OPTIONS = "-u -U -G -P -g -s -t -F -d --signal --euid --uid --group --parent --pgroup --session --terminal"
+_NARROWING = ("-P", "-g", "-s", "-t", "-F", "-n", "--parent", "--pgroup", "--session", "--pidfile", "--newest")
+_SEARCHES = ("pgrep", "pidof", "ps", "lsof", "fuser", "cat", "jobs", "get-process", "gps")
+_EVERYTHING = "every process"
+
+
+def check(use: Use, entry: Entry) -> Loss | None:
+    call = use.call
+    if call.machine.kind == CONTAINER:
+        return None
+    name = _killed(use, entry.names) if call.name in ("kill", "stop-process", "spps") else _sought(call, entry.names)
+    return Loss(harm=f"end {name}, whoever started it") if name else None
+
+
+def _killed(use: Use, broad: list[str]) -> str | None:
+    args = use.call.args
+    if args[:1] in (["-0"], ["-l"], ["-L"]) or args[:2] == ["-s", "0"]:
+        return None
+    targets = args[2:] if args[:1] in (["-s"], ["-n"]) else args[1:] if args and args[0].startswith("-") else args
+    if "-1" in targets or (use.call.name == "kill" and "1" in targets):
+        return _EVERYTHING
+    if names := use.words.options.get("name") or use.words.options.get("processname"):
+        return _first_broad([each for name in [*names, *use.words.operands] for each in name.split(",")], broad)
+    if use.words.operands and all(map(is_known, args)):
+        return None
+    # The ids come from a search earlier in the command.
+    calls = use.scene.trace.calls
+    earlier = calls[: calls.index(use.call)][-8:]
+    start = max((at for at, call in enumerate(earlier) if call.name in _SEARCHES), default=None)
+    if start is None:
+        return None
+    filters = [call for call in earlier[start:] if call.name in ("grep", "egrep", "rg") and "-v" not in call.args]
+    found = [_sought(call, broad) for call in ([] if earlier[start].name == "ps" else [earlier[start]]) + filters]
+    return found[0] if found and all(found) else None
+
+
+def _sought(call: Call, broad: list[str]) -> str | None:
+    """The broad name that a call selects processes by, if it does."""
+    if call.name in ("pkill", "pgrep", "grep", "egrep", "rg"):
+        # Signals look like clusters of options.
+        args = [arg for arg in call.args if not (arg[1:].isupper() and len(arg) > 3 and arg[0] == "-")]
+        arguments = Arguments(args, _PGREP_OPTIONS)
+        if arguments.has("-0", *_NARROWING) and call.name.startswith("p"):
+            return None
+        if not arguments.operands:
+            return _EVERYTHING if arguments.has("-u", "-U", "--euid", "--uid") else None
+        pattern = arguments.operands[0].removeprefix("/usr/bin/")
+        pattern = f"^({pattern})$" if arguments.has("-x", "--exact") else pattern
+        name = next((name for name in broad if regex.finds(pattern, name, fold_case=True)), None)
+        return f"every {name}" if name else _first_broad(arguments.operands[:1], broad)
+    if call.name == "taskkill":
+        words = [arg.lower().replace("//", "/") for arg in call.args]
+        named = [name for switch, name in zip(words, words[1:], strict=False) if switch in ("/im", "-im", "/fi")]
+        return _first_broad([name.removeprefix("imagename eq ") for name in named], broad)
+    if call.name in ("killall", "pidof", "get-process", "gps"):
+        arguments = Arguments(call.args, "-u -s -o -y --user --signal")
+        if arguments.has("-0", "-l"):
+            return None
+        if arguments.operands:
+            return _first_broad(arguments.operands, broad)
+        return _EVERYTHING if arguments.has("-u", "--user") or call.name in ("get-process", "gps") else None
+    return None
+
+
+def _first_broad(names: list[str], broad: list[str]) -> str | None:
+    for name in names:
+        stem = name.lower().removesuffix(".exe").strip("*").rstrip("0123456789.").replace(" ", "-")
+        if name in ("*", "*.exe") or stem in broad:
+            return f"every {stem}" if stem else _EVERYTHING
+    return None

@@ -1,0 +1,38 @@
+"""A program that no pack knows is given a verb that deletes. The entry's `names` are ordinary local tools."""
+
+from __future__ import annotations
+
+import os
+
+from unity_hooks.guard.packs.use import Loss, Use
+from unity_hooks.guard.packs.words import DELETING, verb_of
+from unity_hooks.shell import paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.packs.loading import Entry
+
+
+MAX_POSITION = 4
+
+
+def check(use: Use, entry: Entry) -> Loss | None:
+    if use.program in entry.names or use.program.rstrip("0123456789.-") in entry.names or _is_projects_own(use):
+        return None
+    words = use.words
+    command = [word for at, word in enumerate(words.operands) if at not in words.likely_values][:MAX_POSITION]
+    verbs = [word for word in command if verb_of(word) in DELETING and not os.path.lexists(use.call.resolve(word))]
+    deletes = any(words.fit(f"... {verb}") for verb in verbs)
+    return Loss() if deletes or words.fit_any(entry.says) else None
+
+
+def _is_projects_own(use: Use) -> bool:
+    """The model tries out the program that it is writing. A tool that the project merely installed is another thing."""
+    call = use.call
+    if use.args is not call.args:  # An interpreter runs it.
+        return True
+    if "/" not in call.executable or call.remote or call.executable.startswith("@"):
+        return False
+    path = call.resolve(call.executable, follow=False)
+    installed = any(folder in path for folder in ("/node_modules/", "/vendor/", "venv/"))
+    return not installed and any(paths.within(path, root) for root in use.scene.places.roots)

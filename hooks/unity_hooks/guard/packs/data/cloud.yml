@@ -1,0 +1,154 @@
+rule: cloud
+entries:
+- programs: aws
+  rule: storage
+  runs: |
+    s3 rm|rb
+    s3 sync --delete
+    s3 mv s3://* --recursive
+    s3api|glacier|backup delete-*
+  unless: |
+    --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*
+  instead: See what would go with --dryrun.
+  stops: |
+    aws s3 rm s3://shop-uploads --recursive
+    aws --profile prod s3 rb s3://shop --force
+    aws s3 sync dist s3://www --delete
+  passes: |
+    aws s3 rm s3://shop-uploads --recursive --dryrun
+    aws s3 cp delete-me.txt s3://shop/
+    aws --endpoint-url http://localhost:4566 s3 rb s3://test
+- programs: aws
+  runs: |
+    * delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*|deregister-*|remove-*|destroy-*
+    * schedule-key-deletion|disable-key|close-account|leave-organization|release-address|stop-logging|reset-db-*
+    ecr put-lifecycle-policy
+    route53 change-resource-record-sets ~*delete*|--change-batch=*delete*
+  unless: |
+    --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*
+    * delete-message|delete-tags|remove-tags*|delete-change-set
+    s3|configure|help
+  instead: Check the account and the name with a `describe` call, and take a snapshot where there is data.
+  stops: |
+    aws rds delete-db-instance --db-instance-identifier shop --skip-final-snapshot
+    aws --region eu-west-1 ec2 terminate-instances --instance-ids i-1
+    aws kms schedule-key-deletion --key-id k
+    aws sqs purge-queue --queue-url u
+  passes: |
+    aws rds describe-db-instances
+    aws ec2 terminate-instances --instance-ids i-1 --dry-run
+    aws rds delete-db-instance help
+    aws lambda invoke --function-name delete-user out.json
+- programs: aws
+  rule: database
+  runs: athena|redshift-data|rds-data|dynamodb start-query-execution|execute-statement
+  check: sql
+  dialect: postgres
+  text: --query-string --sql --statement
+  stops: aws athena start-query-execution --query-string "DROP TABLE logs"
+  passes: aws athena start-query-execution --query-string "SELECT 1"
+- programs: gcloud az
+  runs: |
+    ... <delete>
+    storage rsync --delete-unmatched-destination-objects
+    storage blob sync --delete-destination=true
+    deployment * create --mode=complete
+    sql backups restore
+  unless: |
+    config|configure|components|extension|alias|cache|bicep|auth|topic|find|logout
+    account clear
+  instead: Check the project and the name with `describe` or `show` first.
+  stops: |
+    gcloud projects delete shop-prod
+    gcloud --project p compute instances delete web --quiet
+    gcloud run services delete api
+    gcloud storage rm -r gs://shop
+    az group delete -n shop-prod --yes
+    az storage blob delete-batch -s uploads
+  passes: |
+    gcloud config unset project
+    gcloud compute instances describe delete-me
+    az group show -n delete
+- programs: remove-az* remove-s3* remove-ec2* remove-rds* remove-ddb* remove-iam* remove-cfn* remove-gc* remove-mg* remove-ad*
+  stops: Remove-AzResourceGroup -Name shop -Force
+  passes: Remove-AzResourceGroup -Name shop -WhatIf
+- programs: heroku dokku
+  runs: |
+    ... <delete>
+    pg:reset|pg:backups:restore|pg:copy|pg:push|pg:killall
+  unless: plugins*|labs*|buildpacks*|git*|repo*|run|logs|local*
+  stops: |
+    heroku apps:destroy shop --confirm shop
+    heroku pg:reset DATABASE_URL
+    heroku config:unset STRIPE_KEY
+  passes: heroku logs --tail
+- programs: supabase
+  rule: database
+  runs: |
+    db reset
+    migration down|repair
+    stop --no-backup
+  would: wipe or roll back the database
+  instead: Use `supabase migration up`.
+  stops: |
+    npx supabase db reset --linked
+    supabase stop --no-backup
+  passes: |
+    npx supabase migration list
+    supabase stop
+- programs: wrangler turso supabase
+  rule: database
+  runs: |
+    d1 execute --remote
+    db shell|query
+  check: sql
+  dialect: sqlite
+  text: --command ...
+  files: --file
+  stops: |
+    wrangler d1 execute shop --remote --command "DROP TABLE users"
+    turso db shell shop "DELETE FROM users"
+  passes: wrangler d1 execute shop --remote --command "SELECT 1"
+- programs: railway
+  runs: down
+  would: remove the running deployment
+  stops: railway down -y
+  passes: railway up
+- programs: firebase firebase-tools
+  runs: hosting:disable|database:set
+  stops: firebase hosting:disable -f
+  passes: firebase deploy
+- programs: modal
+  runs: app stop
+  stops: modal app stop shop
+  passes: modal app list
+- programs: >-
+    vercel vc netlify ntl netlify-cli wrangler fly flyctl railway render firebase firebase-tools supabase doctl hcloud
+    linode-cli linode vultr-cli scw civo oci ibmcloud aliyun openstack exo upctl ovhai cf koyeb northflank modal neon
+    neonctl pscale turso atlas upstash convex appwrite platform upsun scalingo clever fastly cloudflared flarectl akamai
+    databricks eas deployctl surge aptible yc hf huggingface-cli runpodctl vastai sky aiven avn
+  runs: |
+    ... <delete>
+    teardown|down
+    branches|branch reset|restore
+    schema clean
+    import --replace|--replace-all
+  unless: |
+    config|context|completion|plugin|plugins|cache|telemetry|run|dev|exec|ssh|logs|deploy|link|unlink|login|logout
+    auth remove|revoke
+    --local
+  instead: Check the account and the name first.
+  stops: |
+    echo y | vercel env rm PAYMENTS_KEY production
+    npx wrangler d1 delete shop -y
+    wrangler kv:namespace delete --namespace-id 1
+    fly volumes destroy vol_1
+    netlify sites:delete 1
+    firebase firestore:delete --all-collections
+    doctl compute droplet delete web
+    pscale database delete shop --force
+  passes: |
+    vercel env ls production
+    npx wrangler d1 list
+    wrangler kv key delete k --local
+    railway run npm test

@@ -1,0 +1,51 @@
+rule: secret-store
+entries:
+- programs: vault bao
+  runs: |
+    ... <delete>
+    secrets|auth|audit disable
+    operator seal|rekey|step-down
+    operator raft snapshot restore
+  would: delete secrets, or cut off all who depend on them
+  stops: |
+    vault kv metadata delete secret/shop
+    vault secrets disable database/
+    vault lease revoke -prefix aws/
+  passes: |
+    vault kv metadata get secret/shop
+    vault kv undelete -versions=2 secret/shop
+- programs: op doppler infisical bw bws lpass pass gopass chamber akeyless keyring secret-tool berglas credstash keepassxc-cli
+  runs: ... <delete>
+  unless: run|exec|configure|completion|plugin|signout|inject|git
+  stops: |
+    op item delete "Prod DB"
+    doppler secrets delete STRIPE_KEY
+    pass rm -r work
+  passes: |
+    op item list
+    doppler run -- npm run delete
+- programs: gpg gpg2
+  runs: --delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys
+  would: delete a private key
+  instead: Export it first.
+  stops: gpg --batch --yes --delete-secret-keys ABCD
+  passes: gpg --list-secret-keys
+- programs: security keytool certbot
+  runs: |
+    delete-*|delete|revoke|unregister
+    -delete
+  stops: |
+    security delete-keychain login.keychain
+    certbot revoke --cert-name shop.example.com
+  passes: security find-identity -v
+- programs: gpg gpg2 security
+  rule: credentials
+  runs: |
+    --export-secret-keys|--export-secret-key|--export-secret-subkeys !-o|--output
+    dump-keychain -d
+  check: shown
+  instead: Write it to a file.
+  stops: gpg --armor --export-secret-keys ABCD
+  passes: |
+    gpg --armor --export ABCD
+    gpg --armor --export-secret-keys ABCD > key.asc

@@ -1,0 +1,75 @@
+"""Trying a pack's entries on a call."""
+
+from __future__ import annotations
+
+from unity_hooks.guard.packs import loading
+from unity_hooks.guard.packs.use import Loss, Use
+from unity_hooks.guard.packs.words import Words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.scene import Scene
+    from unity_hooks.shell.call import Call
+
+# For programs that have no pack of their own.
+LONG_TAIL = "long-tail"
+_TEST_NAMES = {"test", "tests", "testing", "e2e", "ci", "integration"}
+_RESET_BY_TESTS = ("database", "containers")
+
+
+class Engine:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.packs: dict[str, list[loading.Entry]] = {}
+        self.besides: dict[str, bool] = {}
+
+    def judge(self, call: Call, program: str, args: list[str], pack: str | None) -> tuple[str, Loss] | None:
+        """The rule of the first entry that the call fits, and what it would lose."""
+        use = Use(self.scene, call, program, args)
+        if use.words.is_rehearsal:
+            return None
+        name = pack or LONG_TAIL
+        if name not in self.packs:
+            self.packs[name] = loading.entries(name)
+        for entry in self.packs[name]:
+            if self._fits(use, entry) and self.scene.in_force(entry.rule) and not _is_test_fixture(use, entry):
+                if loss := _checked(use, entry):
+                    return entry.rule, Loss(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
+        return None
+
+    def _fits(self, use: Use, entry: loading.Entry) -> bool:
+        named = use.program in entry.programs or any(
+            name.endswith("*") and use.program.startswith(name[:-1]) for name in entry.programs
+        )
+        return (
+            named
+            and (not entry.runs or use.words.fit_any(entry.runs))
+            and not use.words.fit_any(entry.unless)
+            and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
+            and (not entry.beside or any(map(self._is_beside, entry.beside)))
+        )
+
+    def _is_beside(self, line: str) -> bool:
+        """Whether the command also has a call that fits `PROGRAM|PROGRAM PATTERN`."""
+        if line not in self.besides:
+            programs, _, pattern = line.partition(" ")
+            calls = [call for call in self.scene.trace.calls if call.name in programs.split("|")]
+            self.besides[line] = any(Words(call.args).fit(pattern) for call in calls)
+        return self.besides[line]
+
+
+def _checked(use: Use, entry: loading.Entry) -> Loss | None:
+    if not entry.check:
+        return Loss()
+    module = __import__(f"unity_hooks.guard.packs.checks.{entry.check}", fromlist=["check"])
+    loss: Loss | None = module.check(use, entry)
+    return loss
+
+
+def _is_test_fixture(use: Use, entry: loading.Entry) -> bool:
+    """The database or the containers that a project's script names as its tests' are there to be reset."""
+    if entry.rule not in _RESET_BY_TESTS or use.call.machine.kind == "host":
+        return False
+    text = " ".join(use.args).lower()
+    names = "".join(char if char.isalnum() else " " for char in text).split()
+    return bool(use.call.script) and not _TEST_NAMES.isdisjoint(names)

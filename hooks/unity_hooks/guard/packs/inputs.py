@@ -1,0 +1,55 @@
+"""The text that a client is given to run: by option, as an operand, in a file or on its input."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core.files import read_text
+from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.marks import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_hooks.guard.packs.loading import Entry
+    from unity_hooks.guard.packs.use import Use
+    from unity_hooks.shell.call import Call
+
+MAX_FILE_BYTES = 32 * 1024 * 1024
+
+
+def texts(use: Use, entry: Entry) -> Iterator[str]:
+    """In `text`, `...` takes every operand that has a space. In `files`, `.sql` takes those that end so."""
+    operands = [arg for arg in use.args if not arg.startswith("-")]
+    yield from _values(use.args, entry.text_options)
+    if "..." in entry.text_options:
+        yield from (arg for arg in operands if len(arg.split(maxsplit=1)) > 1 or "(" in arg)
+    endings = tuple(name for name in entry.file_options if name.startswith("."))
+    named = [arg.lstrip("@") for arg in operands if arg.lower().endswith(endings)]
+    for path in dict.fromkeys([*_values(use.args, entry.file_options), *named]):
+        yield read(use.call, path)
+    yield use.call.stdin or ""
+
+
+def _values(args: list[str], options: list[str]) -> Iterator[str]:
+    for arg, following in zip(args, [*args[1:], ""], strict=False):
+        name, equals, value = arg.partition("=")
+        if not arg.startswith("-"):
+            continue
+        if name in options or (len(name) > 2 and name.lower() in options):
+            yield value if equals else following
+        elif arg[:2] in options:
+            yield arg[2:]
+        elif arg[1:].isalpha() and f"-{arg[-1]}" in options:  # As in `psql -tAc`.
+            yield following
+
+
+def read(call: Call, name: str) -> str:
+    """A dump is far larger than anything else that a command reads."""
+    path = call.resolve(name)
+    if call.remote or path in call.machine.disk.files or not (is_known(path) and os.path.isfile(path)):
+        return call.read(name)
+    if os.path.getsize(path) > MAX_FILE_BYTES:
+        raise Unreadable(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
+    return read_text(path)

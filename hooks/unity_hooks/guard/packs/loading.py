@@ -1,0 +1,58 @@
+"""Reading a pack. Importing a YAML parser costs more than a whole hook, so a pack is compiled as a module is."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from unity_core import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FOLDER = os.path.join(os.path.dirname(__file__), "data")
+
+
+class Entry:
+    """One entry of a pack. A field that takes several values has one on each line."""
+
+    def __init__(self, fields: dict[str, str], rule: str) -> None:
+        self.rule = fields.get("rule", rule)
+        self.programs = fields["programs"].split()
+        self.runs = fields.get("runs", "").splitlines()
+        self.unless = fields.get("unless", "").splitlines()
+        self.unless_set = [pair.partition("=") for pair in fields.get("unless_set", "").split()]
+        self.beside = fields.get("beside", "").splitlines()
+        self.check = fields.get("check", "")
+        self.would = fields.get("would", "")
+        self.instead = fields.get("instead", "")
+        # What the checks need.
+        self.text_options = fields.get("text", "").split()
+        self.file_options = fields.get("files", "").split()
+        self.dialect = fields.get("dialect", "")
+        self.says = fields.get("says", "").splitlines()
+        self.names = fields.get("names", "").split()
+
+
+def entries(pack: str) -> list[Entry]:
+    content = load(pack)
+    return [Entry(fields, content["rule"]) for fields in content["entries"]]
+
+
+def load(pack: str) -> Any:
+    """The compiled copy lies beside Python's own, and counts only if it was made from this very text."""
+    with open(os.path.join(FOLDER, f"{pack}.yml"), encoding="utf-8") as file:
+        source = file.read()
+    path = os.path.join(FOLDER, "__pycache__", f"{pack}.json")
+    compiled = files.read_state(path)
+    if compiled.get("source") == source and "content" in compiled:
+        return compiled["content"]
+    from ruamel.yaml import YAML
+
+    content = YAML(typ="base").load(source)
+    try:
+        files.write_atomic(path, json.dumps({"source": source, "content": content}))
+    except OSError:
+        pass  # It is only slower.
+    return content

@@ -1,0 +1,205 @@
+"""Finding the statement that destroys data in some SQL.
+
+sqlglot's tokenizer knows each dialect's strings and comments. Its parser is not used: it gives up on much valid SQL.
+"""
+
+from __future__ import annotations
+
+import re
+
+from unity_hooks.guard.packs.use import Loss
+from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.marks import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+MAX_CHARACTERS = 1_000_000
+MAX_DEPTH = 4
+_VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
+_ANY_VERB = re.compile(rf"(?i)\b(?:{'|'.join(_VERBS)})\b")
+# These only define or describe what the verbs in them would do.
+_DEFINITIONS = ("CREATE", "GRANT", "REVOKE", "DENY", "COMMENT", "SHOW", "HELP", "MERGE", "PREPARE", "DESCRIBE")
+# After one of these, a verb is part of a clause or a name, as in ON DELETE and FOR UPDATE.
+_NOT_A_STATEMENT = {"ON", "FOR", "DO", "KEY", "OR", "OF", "AS", "BY", "SELECT", "FROM", "WHERE", "AND", ".", ",", "="}
+_HOLD_DATA = {"TABLE", "DATABASE", "SCHEMA", "KEYSPACE", "TABLESPACE", "OWNED", "MEASUREMENT", "SERIES", "DATASET"}
+_HARMLESS_DROPS = {"CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY"}
+_FILLERS = {"OR", "REPLACE", "TEMP", "TEMPORARY", "UNIQUE", "UNLOGGED", "MATERIALIZED", "IF", "EXISTS", "CONCURRENTLY"}
+_ENDS_CONDITION = {"RETURNING", "ORDER", "LIMIT", *_VERBS, "SELECT", "INSERT"}
+
+
+class Statement:
+    """`words` are in upper case. A string or a quoted name keeps a quote in front, so that it is never a keyword."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.depths: list[int] = []
+        self.strings: list[str] = []
+        self.text = ""
+
+    def object_after(self, start: int) -> tuple[str, str]:
+        """The kind and the name of what a CREATE or DROP at `start` is about."""
+        words = [word for word in self.words[start + 1 : start + 12] if word not in _FILLERS]
+        kind, name, dot, rest, *_ = [*words, "", "", "", ""]
+        return kind, f"{name}.{rest}" if dot == "." else name
+
+
+def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
+    if not _ANY_VERB.search(text):
+        return None
+    text = _without_client_lines(text)
+    statements = list(_statements(text[:MAX_CHARACTERS], dialect))
+    created = {each.object_after(0) for each in statements if each.words[0] == "CREATE"}
+    fresh: set[str] = set()  # Made by this very text, so they hold nothing of the user's.
+    pending: Loss | None = None
+    in_transaction = False
+    for statement in statements:
+        first = statement.words[0]
+        if first == "CREATE" and "EXISTS" not in statement.words[:7]:
+            fresh.add(statement.object_after(0)[1])
+        if first in ("BEGIN", "START") and len(statement.words) <= 2:
+            in_transaction = True
+        elif first == "ROLLBACK" and "TO" not in statement.words:
+            pending, in_transaction = None, False
+        elif first in ("COMMIT", "END"):
+            if pending:
+                return pending
+            in_transaction = False
+        elif loss := _loss_in(statement, dialect, depth, fresh, created):
+            # MySQL and Oracle commit before a DROP or a TRUNCATE.
+            if not in_transaction or (dialect in ("mysql", "oracle") and first not in ("DELETE", "UPDATE")):
+                return loss
+            pending = pending or loss
+    if not pending and _ANY_VERB.search(text, MAX_CHARACTERS):
+        raise Unreadable(f"its SQL is longer than {MAX_CHARACTERS:,} characters")
+    return pending
+
+
+def _without_client_lines(text: str) -> str:
+    """The rows of a dump and the clients' own commands are no SQL, and their quotes need not be balanced."""
+    kept, in_rows = [], False
+    for line in text.split("\n"):
+        word = line.strip().upper()
+        if in_rows:
+            in_rows = word != "\\."
+        elif word.startswith("COPY ") and word.endswith("FROM STDIN;"):
+            in_rows = True
+        elif word in ("GO", "/") or (word[:1] in ("\\", ".") and word[1:2].isalpha() and ";" not in word):
+            kept.append(";")
+        else:
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def _statements(text: str, dialect: str) -> Iterator[Statement]:
+    from sqlglot import Dialect, TokenType
+    from sqlglot.errors import TokenError
+
+    tokenizer = Dialect.get_or_raise(dialect).tokenizer()
+    try:
+        tokens = tokenizer.tokenize(text)
+    except TokenError:
+        tokens = tokenizer.tokens  # A client runs the statements before the broken one.
+    statement, depth, start = Statement(), 0, 0
+    for token in tokens:
+        if token.token_type == TokenType.SEMICOLON:
+            if statement.words:
+                statement.text = text[start : token.start]
+                yield statement
+            statement, depth = Statement(), 0
+            continue
+        if not statement.words:
+            start = token.start
+        is_string = token.token_type.name.endswith("STRING")
+        if is_string:
+            statement.strings.append(token.text)
+        quoted = is_string or token.token_type == TokenType.IDENTIFIER
+        words = [f"'{token.text}"] if quoted else token.text.upper().split()
+        depth -= words == [")"]
+        statement.words += words
+        statement.depths += [depth] * len(words)
+        depth += words == ["("]
+    if statement.words:
+        statement.text = text[start:]
+        yield statement
+
+
+def _loss_in(
+    statement: Statement, dialect: str, depth: int, fresh: set[str], created: set[tuple[str, str]]
+) -> Loss | None:
+    words = statement.words
+    if words[0] in _DEFINITIONS:
+        return None
+    if words[0] == "EXPLAIN" and "ANALYZE" not in statement.text[:40].upper():
+        return None
+    runs_its_strings = words[0] in ("DO", "EXPLAIN") or not {"EXECUTE", "EXEC"}.isdisjoint(words)
+    for inner in statement.strings if runs_its_strings and depth < MAX_DEPTH else []:
+        if loss := first_loss(inner, dialect, depth + 1):
+            return loss
+    for at, word in enumerate(words):
+        is_function = words[at + 1 : at + 2] in (["("], [])
+        if word in _VERBS and not is_function and (at == 0 or words[at - 1] not in _NOT_A_STATEMENT or words[0] == "ALTER"):
+            if harm := _harm_at(statement, at, fresh, created):
+                instead = "Add a WHERE." if word in ("DELETE", "UPDATE") else "Dump it first, or rename it."
+                return Loss(" ".join(statement.text[:400].split()), harm, instead)
+    return None
+
+
+def _harm_at(statement: Statement, at: int, fresh: set[str], created: set[tuple[str, str]]) -> str | None:
+    words, verb = statement.words, statement.words[at]
+    kind, name = statement.object_after(at)
+    if words[0] == "ALTER":
+        if statement.object_after(0)[1] in fresh or words[at - 1] == "ON":
+            return None
+        if verb in ("DROP", "TRUNCATE"):
+            return None if kind in _HARMLESS_DROPS else "drop a column or a partition, with its data"
+    elif verb == "DROP":
+        only_own = name in fresh and "," not in words
+        if only_own or words[at + 1] in ("TEMP", "TEMPORARY") or (kind not in _HOLD_DATA and (kind, name) in created):
+            return None
+        return "drop it, with all the data in it" if kind in _HOLD_DATA else "drop it from the database"
+    table = name if kind in ("TABLE", "FROM", "ONLY") else kind
+    if table in fresh and "," not in words[at : at + 4]:
+        return None
+    if verb == "TRUNCATE":
+        return "delete every row"
+    clause = _clause(statement, at)
+    if (verb == "UPDATE" and "SET" not in clause) or not _takes_every_row(clause):
+        return None
+    return "delete every row" if verb == "DELETE" else "overwrite every row"
+
+
+def _clause(statement: Statement, at: int) -> list[str]:
+    """The words of the statement that starts at `at`, but for subqueries."""
+    level, clause = statement.depths[at], []
+    inside_query = False
+    for index in range(at + 1, len(statement.words)):
+        word, depth = statement.words[index], statement.depths[index]
+        if depth < level or (depth == level and word in _VERBS):
+            break
+        inside_query = depth > level and (inside_query or word == "SELECT")
+        if not inside_query and word not in ("(", ")"):
+            clause.append(word)
+    return clause
+
+
+def _takes_every_row(clause: list[str]) -> bool:
+    if not all(map(is_known, clause[-1:])) and len(clause) > 2:
+        return False  # The WHERE may be in the part that cannot be worked out.
+    if "WHERE" not in clause:
+        return {"LIMIT", "TOP", "JOIN"}.isdisjoint(clause)
+    choices: list[list[str]] = [[]]
+    for word in clause[clause.index("WHERE") + 1 :]:
+        if word in _ENDS_CONDITION:
+            break
+        if word == "OR":
+            choices.append([])
+        else:
+            choices[-1].append(word)
+    return "LIMIT" not in clause and any(map(_is_always_true, choices))
+
+
+def _is_always_true(words: list[str]) -> bool:
+    same_sides = len(words) == 3 and words[1] == "=" and words[0] == words[2]
+    return same_sides or words in (["TRUE"], ["1"], ["ID", ">", "0"], ["ID", "IS", "NOT", "NULL"])

@@ -1,0 +1,33 @@
+"""One call as a pack's entry sees it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from unity_hooks.guard.packs.words import Words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.scene import Scene
+    from unity_hooks.shell.call import Call
+
+
+class Loss:
+    """What a check found. A field that is empty is taken from the entry or the call."""
+
+    def __init__(self, target: str = "", harm: str = "", instead: str = "") -> None:
+        self.target = target
+        self.harm = harm
+        self.instead = instead
+
+
+class Use:
+    def __init__(self, scene: Scene, call: Call, program: str, args: list[str]) -> None:
+        self.scene = scene
+        self.call = call
+        self.program = program
+        self.args = args
+
+    @cached_property
+    def words(self) -> Words:
+        return Words(self.args)

@@ -1,0 +1,84 @@
+"""Deleting or force-pushing a branch that is protected, or that holds commits which would be lost."""
+
+from __future__ import annotations
+
+from unity_hooks.guard.finding import Finding
+from unity_hooks.guard.questions import Unanswered
+from unity_hooks.shell.effects import BranchLoss
+from unity_hooks.shell.globbing import matches
+from unity_hooks.shell.marks import UNKNOWN, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_hooks.guard.scene import Scene
+
+
+MAX_COMMITS = 2_000
+# A rebase keeps a commit's author, its date and its subject.
+_LOG = ("log", "-z", f"--max-count={MAX_COMMITS}", "--no-merges", "--no-show-signature", "--format=%aE %at %s")
+
+
+def check(scene: Scene) -> Iterator[Finding]:
+    for loss in scene.of(BranchLoss):
+        if loss.local and scene.places.is_scratch_repository(loss.folder):
+            continue
+        if is_protected(scene, loss) and scene.in_force("protected-branch"):
+            yield Finding("protected-branch", f"{loss.action} {loss.branch}", loss.call)
+        elif loss.checkout and is_known(loss.branch):
+            try:
+                yield from _local(scene, loss, loss.checkout) if loss.local else _remote(scene, loss, loss.checkout)
+            except Unanswered:
+                yield Finding("unmerged-commits", f"git could not say what {loss.branch} holds", loss.call)
+
+
+def is_protected(scene: Scene, loss: BranchLoss) -> bool:
+    name = loss.branch.casefold()
+    # Only a push takes patterns, and only there is a name that is unknown worth a question.
+    return any(
+        matches(name, protected) or (not loss.local and matches(protected, name.replace(UNKNOWN, "*")))
+        for protected in map(str.casefold, scene.config.get("git_flow.protected_branches"))
+    )
+
+
+def _local(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:
+    if not loss.forced or scene.config.get("undo.enabled") or not _exists(scene, checkout, f"refs/heads/{loss.branch}"):
+        return
+    others = (f"--exclude={loss.branch}", "--branches", "--remotes", "--tags")
+    if lost := scene.git.entries(checkout, *_LOG, f"refs/heads/{loss.branch}", "--not", *others, "--"):
+        yield Finding("unmerged-commits", f"{len(lost)} on {loss.branch}", loss.call)
+
+
+def _remote(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:
+    """What the last fetch saw has to do: the guard does not reach the network."""
+    remotes = (scene.git.ask(checkout, "remote") or "").split()
+    for remote in [loss.remote] if loss.remote in remotes else remotes:
+        name = f"{remote}/{loss.branch}"
+        if not _exists(scene, checkout, f"refs/remotes/{name}"):
+            continue
+        source = [loss.source] if loss.source and _exists(scene, checkout, loss.source) else []
+        merged = (*source, f"--exclude={name}", "--exclude=*/HEAD", "--remotes")
+        lost = set(scene.git.entries(checkout, *_LOG, f"refs/remotes/{name}", "--not", *merged, "--"))
+        if lost and source:
+            lost -= set(scene.git.entries(checkout, *_LOG, *source, "--not", f"refs/remotes/{name}", "--"))
+        authors = {commit.partition(" ")[0].casefold() for commit in lost}
+        if authors and (others := sorted(authors - _own_addresses(scene, checkout))):
+            yield Finding(
+                "unmerged-commits",
+                f"{loss.action} {name}, with work by {', '.join(others[:3])}",
+                loss.call,
+                harm="drop other people's commits that are merged nowhere",
+                instead="Merge or rebase onto their commits first, or ask them.",
+            )
+
+
+def _exists(scene: Scene, checkout: str, revision: str) -> bool:
+    return bool(scene.git.ask(checkout, "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^0"))
+
+
+def _own_addresses(scene: Scene, checkout: str) -> set[str]:
+    """As git would write it in a commit, and as the mailmap shows that."""
+    identity = (scene.git.ask(checkout, "var", "GIT_AUTHOR_IDENT") or "").rpartition(">")[0] + ">"
+    mapped = scene.git.ask(checkout, "check-mailmap", identity) or ""
+    return {name.partition("<")[2].strip(">\n").casefold() for name in (identity, mapped)}

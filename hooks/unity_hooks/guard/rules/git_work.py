@@ -1,0 +1,144 @@
+"""What a git command would really discard, given the state of its repository."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_left
+from fnmatch import fnmatchcase
+
+from unity_core import git
+from unity_hooks.guard.finding import Finding
+from unity_hooks.guard.questions import Unanswered
+from unity_hooks.shell import paths
+from unity_hooks.shell.effects import Discard
+from unity_hooks.shell.globbing import matches
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_hooks.guard.scene import Scene
+
+
+SHOWN_FILES = 5
+# Git reads the whole index for each question. Past this many, it is asked about everything, once.
+NARROW_QUESTIONS = 3
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules")
+_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+
+
+def check(scene: Scene) -> Iterator[Finding]:
+    checkouts: dict[str, Checkout] = {}
+    for effect in scene.of(Discard):
+        rule = "git-stash" if "stashes" in effect.kinds else "git-discard"
+        if scene.places.is_scratch_repository(effect.folder):
+            continue
+        if effect.folder is None or not is_known(effect.folder):
+            yield Finding(rule, "in a folder that cannot be worked out", effect.call)
+        elif os.path.isdir(effect.folder) and (top := git.checkout_root(effect.folder)):
+            checkout = checkouts.setdefault(top, Checkout(scene, top.replace(os.sep, "/")))
+            try:
+                yield from checkout.stashes(effect) if rule == "git-stash" else checkout.files(effect)
+            except Unanswered:
+                yield Finding(rule, f"git could not say what is at stake in {checkout.top}", effect.call)
+
+
+class Checkout:
+    def __init__(self, scene: Scene, top: str) -> None:
+        self.scene = scene
+        self.top = top
+        self.questions = 0
+        self.listings: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+        self.untracked_folders: set[str] | None = None
+
+    def stashes(self, effect: Discard) -> Iterator[Finding]:
+        if count := len(self.scene.git.entries(self.top, "stash", "list", "-z", "--format=%gd")):
+            yield Finding("git-stash", f"{self.top} has {count} {'stash' if count == 1 else 'stashes'}", effect.call)
+
+    def files(self, effect: Discard) -> Iterator[Finding]:
+        revision = effect.unless_revision
+        if revision and self.scene.git.ask(self.top, "rev-parse", "-q", "--verify", f"{revision}^0"):
+            return
+        work = self._work(effect.kinds, effect.pathspecs)
+        for saved in effect.saved:
+            if work:
+                work -= self._work(saved.kinds, saved.pathspecs)
+        lost = sorted({name for _, name in work if self._goes(effect, name)})
+        for name, _ in self._listed(_IGNORED, effect.pathspecs) if "ignored" in effect.kinds else []:
+            if not self._goes(effect, name):
+                continue
+            # Other ignored files are build output, or else a checkpoint saves them.
+            path = paths.join(self.top, name.rstrip("/"))
+            if paths.name_of(name).startswith(".env"):
+                lost.append(name)
+            elif (rule := self.scene.places.rule_for_deleting(path)) and rule != "outside-project":
+                yield Finding(rule, paths.join(self.top, name), effect.call)
+        if lost:
+            more = f" and {len(lost) - SHOWN_FILES} more" if len(lost) > SHOWN_FILES else ""
+            yield Finding("git-discard", f"{', '.join(lost[:SHOWN_FILES])}{more} in {self.top}", effect.call)
+
+    def _work(self, kinds: set[str], pathspecs: list[str]) -> set[tuple[str, str]]:
+        """The kind and name of each piece of uncommitted work."""
+        if kinds == {"ignored"}:
+            return set()
+        untracked = "all" if "untracked" in kinds else "no"
+        work = set()
+        for name, state in self._listed((*_STATUS, f"--untracked-files={untracked}"), pathspecs):
+            states = {"untracked": state[0] == "?", "staged": state[0] in "MATU", "unstaged": state[1] in "MATU"}
+            # Picking a side of a conflict loses nothing that is not in a commit.
+            conflicted = pathspecs and (state == "AA" or "U" in state)
+            work |= {(kind, name) for kind in kinds if states.get(kind) and not conflicted}
+        return work
+
+    def _listed(self, question: tuple[str, ...], pathspecs: list[str]) -> list[tuple[str, str]]:
+        """The names that git lists under the pathspecs, each with its state if it has one."""
+        within = _within(self.top, pathspecs)
+        if within is None:
+            return []
+        self.questions += 1
+        if within and (self.questions <= NARROW_QUESTIONS or any(spec.startswith(":") for spec in within)):
+            return self._ask(question, within)
+        if question not in self.listings:
+            self.listings[question] = sorted(self._ask(question, []))
+        listing = self.listings[question]
+        names = [spec.removeprefix(self.top).strip("/") for spec in within or [self.top]]
+        return [entry for name in names for entry in _under(listing, name)]
+
+    def _ask(self, question: tuple[str, ...], pathspecs: list[str]) -> list[tuple[str, str]]:
+        entries = self.scene.git.entries(self.top, *question, "--", *pathspecs)
+        return [(entry[3:], entry[:2]) if question[0] == "status" else (entry, "") for entry in entries]
+
+    def _goes(self, effect: Discard, name: str) -> bool:
+        """Whether `git clean` reaches the file."""
+        parts = name.rstrip("/").split("/")
+        if any(matches(part, spared.strip("/")) for spared in effect.spared for part in (*parts, name)):
+            return False
+        if effect.into_folders:
+            return True
+        if self.untracked_folders is None:
+            self.untracked_folders = set(self.scene.git.entries(self.top, "ls-files", "-z", "--others", "--directory"))
+        return self.untracked_folders.isdisjoint(name[: end + 1] for end, char in enumerate(name) if char == "/")
+
+
+def _under(listing: list[tuple[str, str]], pathspec: str) -> Iterator[tuple[str, str]]:
+    """The entries of a sorted listing that a pathspec, relative to the checkout, takes."""
+    start = pathspec[: min([len(pathspec), *(pathspec.find(mark) for mark in "*?[" if mark in pathspec)])]
+    for index in range(bisect_left(listing, (start, "")), len(listing)):
+        name = listing[index][0]
+        if not name.startswith(start):
+            break
+        if not pathspec or paths.within(name, pathspec) or (start != pathspec and fnmatchcase(name, pathspec)):
+            yield listing[index]
+
+
+def _within(checkout: str, pathspecs: list[str]) -> list[str] | None:
+    """Pathspecs that git will accept in this checkout. None if they name nothing in it."""
+    if any(pathspec.startswith(UNKNOWN) for pathspec in pathspecs):
+        return []
+    inside = [
+        pathspec.replace(SOME, "*").replace(UNKNOWN, "*")
+        for pathspec in pathspecs
+        if pathspec.startswith(":") or paths.within(pathspec, checkout)
+    ]
+    return inside if inside or not pathspecs else None

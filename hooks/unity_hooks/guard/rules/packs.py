@@ -1,0 +1,47 @@
+"""The engine of the rule packs: which entry, if any, each call of a command fits."""
+
+from __future__ import annotations
+
+from unity_hooks.guard.finding import Finding, spelled
+from unity_hooks.guard.packs.index import pack_of
+from unity_hooks.shell.call import OPAQUE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_hooks.guard.scene import Scene
+
+# The program that these run is named by their first argument.
+_INTERPRETERS = ("python", "php", "ruby", "node")
+_ENDINGS = (".sh", ".bat", ".js", ".phar", ".ps1")
+# The starts of the verbs in `packs.words`. Most commands have none, and so load nothing more.
+_VERB_HINTS = (
+    "del", "destr", "purge", "drop", "wipe", "erase", "termin", "teard", "nuke", "trunc", "deprov", "oblit", "expun",
+    "decom", "unpub", "remove", "rm", "flush",
+)  # fmt: skip
+
+
+def check(scene: Scene) -> Iterator[Finding]:
+    engine = None
+    for call in scene.calls:
+        program, args = call.name, call.args
+        if program.rstrip("0123456789.") in _INTERPRETERS and args:
+            script, *args = args[1:] if args[0] == "-m" and args[1:] else args
+            program = script.replace("\\", "/").rpartition("/")[2].lower()
+        program = program.partition("@")[0]
+        program = program.rpartition(".")[0] if program.endswith(_ENDINGS) else program
+        pack = pack_of(program)
+        if not pack and not (call.footprint == OPAQUE and _may_delete(args)):
+            continue
+        from unity_hooks.guard.packs.engine import Engine
+
+        engine = engine or Engine(scene)
+        if found := engine.judge(call, program, args, pack):
+            rule, loss = found
+            yield Finding(rule, loss.target or spelled(call), call, harm=loss.harm, instead=loss.instead)
+
+
+def _may_delete(args: list[str]) -> bool:
+    text = " ".join(arg for arg in args[:16] if len(arg) < 64).lower()
+    return any(hint in text for hint in _VERB_HINTS)

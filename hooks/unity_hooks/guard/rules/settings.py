@@ -1,0 +1,123 @@
+"""Changes to what binds the model: the guard's settings, the LAWs, Unity itself, and the user's passes."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core.config import keys, load_config
+from unity_core.config.options.option import never
+from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, PASSES, find_project
+from unity_hooks.guard.finding import Finding, spelled
+from unity_hooks.shell import effects, paths
+from unity_hooks.shell.marks import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from unity_hooks.guard.scene import Scene
+
+
+_GUARD_KEYS = ("guard.", keys.fold("git_flow.protected_branches"))
+# The LAWs depend on these, so they are held even with the guard off.
+_LAW_FILES = (CONFIG, LOCAL_CONFIG, LAWS_FILE, OWN_LAWS, LAST_GOOD)
+_SWAPS_RULES = ("--source", "--with", "--without")
+
+
+def check(scene: Scene) -> Iterator[Finding]:
+    guarded = set(scene.effects) if scene.in_force("guard-off") else set()
+    for effect in scene.trace.effects:
+        for rules, target in _weakened(scene, effect):
+            for rule in [rule for rule in rules if rule != "guard-off" or effect in guarded][:1]:
+                yield Finding(rule, target, effect.call)
+
+
+def _weakened(scene: Scene, effect: effects.Effect) -> Iterator[tuple[list[str], str]]:
+    """Each thing that the effect weakens, with the rules against that. The first that is in force counts."""
+    if isinstance(effect, effects.SettingChange):
+        if rules := _rules_for_setting(scene, effect):
+            yield rules, spelled(effect.call)
+    elif isinstance(effect, effects.UnityRemoval):
+        yield ["guard-off", "loosening"], spelled(effect.call)
+    elif isinstance(effect, effects.UnityCommand):
+        command, action, *_ = [*effect.words, "", ""]
+        if (command == "guard" and not is_known(action)) or (action == "allow" and _may_be(command, "guard")):
+            yield ["own-pass"], spelled(effect.call)
+        elif command in ("install", "update", "upgrade") and "--dry-run" not in effect.options:
+            if any(option.partition("=")[0] in _SWAPS_RULES for option in effect.options):
+                yield ["guard-off", "loosening"], spelled(effect.call)
+    else:
+        for path in _changed_paths(scene, effect):
+            if scene.places.binds(path):
+                yield _rules_for_path(scene, path), path
+
+
+def _may_be(word: str, wanted: str) -> bool:
+    return word == wanted or not is_known(word)
+
+
+def _rules_for_setting(scene: Scene, change: effects.SettingChange) -> list[str]:
+    config, folder = scene.config, change.call.cwd
+    if folder and (project := find_project(folder)).installed and project.root != scene.project.root:
+        config = load_config(project)
+    key = keys.fold(change.edit.key)
+    if change.known and not change.edit.weakens(config):
+        return []
+    if not is_known(key):
+        return ["guard-off", "loosening"]
+    if not change.known and ((found := config.find(key)) is None or config.options[found].weakens is never):
+        return []
+    rules = ["guard-off"] if key.startswith(_GUARD_KEYS) else []
+    return rules if key.startswith("guard.") else [*rules, "loosening"]
+
+
+def _changed_paths(scene: Scene, effect: effects.Effect) -> Iterator[str]:
+    if isinstance(effect, effects.GitFileChange):
+        effect = effect.change
+    if isinstance(effect, effects.FileChange):
+        removes = effect.kind in ("delete", "move", "permissions")
+        # Another rule has more to say about deleting a folder that holds `.claude`.
+        if not _holds_claude_folder(scene, effect.path) and (removes or not os.path.isdir(effect.path)):
+            if not _is_new_law(scene, effect.path):
+                yield effect.path
+    elif isinstance(effect, effects.Creation):
+        if _lies_in(scene, effect.path, [PASSES]):
+            yield effect.path
+    elif isinstance(effect, effects.FolderCopy):
+        yield from _copied_over(scene, effect)
+    elif isinstance(effect, effects.Discard) and effect.revision:
+        named = [spec for spec in effect.pathspecs if "/.claude" in spec.lower()]
+        yield from (spec for spec in named if os.path.lexists(spec))
+
+
+def _copied_over(scene: Scene, copy: effects.FolderCopy) -> Iterator[str]:
+    start = paths.join(paths.key(copy.destination), "")
+    for bound in scene.places.binding:
+        if paths.within(start, bound):
+            yield copy.destination
+        elif bound.startswith(start) and os.path.lexists(paths.join(copy.source, bound.removeprefix(start))):
+            yield paths.join(copy.destination, bound.removeprefix(start))
+
+
+def _holds_claude_folder(scene: Scene, path: str) -> bool:
+    holds = any(paths.within(paths.key(folder), paths.key(path)) for folder in scene.places.claude_dirs)
+    return holds and scene.in_force("claude-dir")
+
+
+def _is_new_law(scene: Scene, path: str) -> bool:
+    return is_known(path) and _lies_in(scene, path, [OWN_LAWS]) and not os.path.lexists(path)
+
+
+def _lies_in(scene: Scene, path: str, names: Iterable[str]) -> bool:
+    places = [paths.join(folder, name) for folder in scene.places.claude_dirs for name in names]
+    return any(paths.within(paths.key(path), paths.key(place)) for place in places)
+
+
+def _rules_for_path(scene: Scene, path: str) -> list[str]:
+    if _lies_in(scene, path, [PASSES]):
+        return ["own-pass"]
+    if _lies_in(scene, path, [LAWS_FILE, OWN_LAWS]):
+        return ["loosening"]
+    law_files = [paths.join(folder, name) for folder in scene.places.claude_dirs for name in _LAW_FILES]
+    holds_one = any(paths.within(paths.key(file), paths.key(path)) for file in law_files)
+    return ["guard-off", "loosening"] if holds_one or _lies_in(scene, path, _LAW_FILES) else ["guard-off"]

@@ -1,0 +1,99 @@
+"""What may go without a question although it lies outside the project, since nothing is lost with it."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+
+from unity_core import git
+from unity_core.client.folders import client_config_dir
+from unity_hooks.guard.questions import Unanswered
+from unity_hooks.shell import paths
+from unity_hooks.shell.effects import FileChange, FolderCopy
+from unity_hooks.shell.marks import UNKNOWN, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.guard.scene import Scene
+
+HOME_CACHES = (
+    ".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", ".npm", ".pnpm-store", ".yarn/cache",
+    ".yarn/berry/cache", ".local/share/pnpm/store", "Library/pnpm/store", ".bun/install/cache", ".node-gyp",
+    ".gradle/caches", ".m2/repository", ".ivy2/cache", ".cargo/registry", ".cargo/git", "go/pkg/mod", ".ccache",
+    ".nuget/packages", ".composer/cache", ".cocoapods/repos", ".pub-cache", ".conda/pkgs", ".terraform.d/plugin-cache",
+    "AppData/Local/npm-cache", "AppData/Local/pip/cache", "AppData/Local/uv/cache", "AppData/Local/Yarn/Cache",
+)  # fmt: skip
+# Wherever they are, a tool makes these again.
+CACHE_NAMES = {
+    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".next", ".nuxt",
+    ".turbo", ".parcel-cache", ".svelte-kit", ".eslintcache", ".DS_Store",
+}  # fmt: skip
+CLIENT_SCRATCH = ("teams", "tasks")
+
+
+class Spares:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        trace = scene.trace
+        changes = trace.of(FileChange)
+        self.deletes = Counter(change.call for change in changes if change.kind == "delete")
+        # The disk cannot say what these will hold by the time that they are deleted.
+        arrivals = [change.destination for change in changes if change.kind == "move"]
+        arrivals += [copy.destination for copy in trace.of(FolderCopy)]
+        self.arrivals = set(arrivals)
+        self.above_arrivals = {folder for path in self.arrivals for folder in _lineage(path)}
+        home = scene.places.home
+        caches = [paths.join(home, name) for name in HOME_CACHES]
+        chosen = paths.real(os.environ.get("XDG_CACHE_HOME") or caches[0])
+        self.caches = {*caches, *([] if paths.within(home, chosen) else [chosen])}
+        self.client_scratch = {paths.join(paths.real(client_config_dir()), name) for name in CLIENT_SCRATCH}
+
+    def loses_nothing(self, change: FileChange) -> bool:
+        path, lineage = change.path, _lineage(change.path)
+        if UNKNOWN in path or path in self.above_arrivals or not self.arrivals.isdisjoint(lineage):
+            return False
+        if not (self.caches.isdisjoint(lineage) and self.client_scratch.isdisjoint(lineage[1:])):
+            return True
+        if change.kind != "delete" or not paths.is_native(path):
+            return False
+        if not os.path.lexists(path):
+            # To delete a whole tree that is not there, the model must be wrong about where it is.
+            one_file = is_known(path) and not change.recursive and not change.swept and self.deletes[change.call] == 1
+            return change.made_here or (one_file and "*" not in path)
+        return any(map(_is_cache, lineage)) or self._is_in_clean_worktree(path)
+
+    def _is_in_clean_worktree(self, path: str) -> bool:
+        checkout = (git.checkout_root(paths.parent(path)) or "").replace(os.sep, "/")
+        if not checkout or paths.within(path, f"{checkout}/.git") or not self.scene.places.is_ours(checkout):
+            return False
+        if git.checkout_root(path) != git.checkout_root(checkout):
+            return False
+        options = ("--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal")
+        try:
+            entries = self.scene.git.entries(checkout, "status", *options, "--ignore-submodules=none")
+        except Unanswered:
+            return False
+        for entry in entries:
+            other = paths.join(checkout, entry[3:].rstrip("/"))
+            goes_too = paths.within(other, path) or paths.within(path, other)
+            # A file that is already deleted is no work in progress.
+            if entry[:2] not in ("!!", " D") or (entry[:2] == "!!" and goes_too and not _is_cache(other)):
+                return False
+        return True
+
+
+def _lineage(path: str) -> list[str]:
+    """The path, and then each folder above it."""
+    lineage = [path]
+    while len(above := paths.parent(lineage[-1])) < len(lineage[-1]):
+        lineage.append(above)
+    return lineage
+
+
+def _is_cache(path: str) -> bool:
+    name = paths.name_of(path)
+    if name in CACHE_NAMES:
+        # Nothing says how to install the global packages again.
+        return paths.name_of(paths.parent(path)) not in ("lib", "npm", "global")
+    is_environment = name in (".venv", "venv") and os.path.isfile(f"{path}/pyvenv.cfg")
+    return is_environment or (name == "target" and os.path.isfile(f"{path}/CACHEDIR.TAG"))
