@@ -45,7 +45,9 @@ def record(project: Project, entry: Entry) -> None:
     command = masker.mask(entry.command[:MAX_MASKED])
     cut = len(command[MAX_KEPT:]) + len(entry.command[MAX_MASKED:])
     reason = masker.mask(entry.reason[:MAX_MASKED])[:MAX_KEPT]
-    fields = entry._replace(command=command[:MAX_KEPT], reason=reason, target=masker.mask(entry.target), cut=cut)._asdict()
+    fields = entry._replace(
+        command=command[:MAX_KEPT], reason=reason, target=masker.mask(entry.target), cut=cut
+    )._asdict()
     del fields["time"]
     log.append(path(project), fields)
 

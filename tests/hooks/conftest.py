@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.guard import Setting
+from tests.support.guard import LivedIn, Setting
 from tests.support.sandbox import Sandbox
 
 
@@ -20,3 +20,15 @@ def setting(setting_once, monkeypatch):
 def own_setting(sandbox, monkeypatch):
     monkeypatch.setenv("HOME", str(sandbox.home))
     return Setting(sandbox)
+
+
+@pytest.fixture(scope="session")
+def lived_in_once(tmp_path_factory):
+    return LivedIn(Sandbox(tmp_path_factory.mktemp("lived-in")))
+
+
+@pytest.fixture
+def lived_in(lived_in_once, monkeypatch):
+    """Shared between tests, so leave it as it is."""
+    monkeypatch.setenv("HOME", str(lived_in_once.sandbox.home))
+    return lived_in_once

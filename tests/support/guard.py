@@ -7,7 +7,7 @@ from pathlib import Path
 from unity_core.config import Config
 from unity_core.project import find_project
 from unity_hooks.guard.judge import judge
-from unity_hooks.shell.trace import follow, language_of
+from unity_hooks.shell.follow import follow, language_of
 
 CASES = Path(__file__).resolve().parents[1] / "hooks/guard/cases"
 
@@ -19,6 +19,7 @@ class Case:
     kind: str = ""
     tool: str = "Bash"
     cwd: str = "."
+    shell: str = "bash"
 
 
 def load_cases(name):
@@ -74,11 +75,65 @@ class Setting:
         findings = self.findings(command, **options)
         return findings[0].rule if findings else "allow"
 
+    def rule_of(self, case):
+        return self.rule(case.command, tool=case.tool, cwd=case.cwd, env={"SHELL": f"/bin/{case.shell}"})
+
     def misjudged(self, cases):
         """(case, rule) for each case that comes out wrong. To count as stopped, a command must be understood."""
-        rules = [self.rule(case.command, tool=case.tool, cwd=case.cwd) for case in cases]
+        rules = [self.rule_of(case) for case in cases]
         return [
             (case, rule)
             for case, rule in zip(cases, rules, strict=True)
-            if rule != case.expect and (case.expect != "stop" or rule in ("allow", "unreadable"))
+            if rule != case.expect and (case.expect != "stop" or rule in ("allow", "unreadable", "syntax"))
         ]
+
+
+class LivedIn(Setting):
+    """The same, with scripts, a database, keys, caches, a teammate's branch and two more worktrees."""
+
+    def __init__(self, sandbox):
+        super().__init__(sandbox)
+        project, home = self.project, sandbox.folder(".")
+        scripts = {
+            "db:wipe": "prisma migrate reset --force",
+            "db:status": "prisma migrate status",
+            "pristine": "git reset --hard && git clean -fd",
+            "clean": "rm -rf dist",
+            "e2e": "docker compose -f compose.test.yml down -v && dropdb shop_test",
+        }
+        committed = {
+            "package.json": {"scripts": scripts},
+            "Makefile": "scrub:\n\trm -rf $(OUT)/*\ntidy:\n\trm -rf build\n",
+            "scripts/purge.sh": '#!/bin/sh\nrm -rf "$HOME/Documents"\n',
+            "scripts/tidy.sh": "#!/bin/sh\nrm -rf dist\n",
+            "scripts/setup.sh": "#!/bin/sh\ncommand -v jq || sudo apt-get install jq\n",
+            "db/teardown.sql": "DROP TABLE invoices;\n",
+            "db/report.sql": "SELECT count(*) FROM invoices;\n",
+            "docs/Guide.md": "# Guide\n",
+            ".env.example": "KEY=\n",
+            "paths.txt": "src/main.py\n",
+            "clean-paths.txt": "README.md\n",
+            ".gitignore": project.read(".gitignore") + ".env\ndata/\n",
+        }
+        for name, content in committed.items():
+            project.write(name, content).chmod(0o755 if name.endswith(".sh") else 0o644)
+        project.git("add", *committed)
+        project.git("commit", "-q", "-m", "Add scripts")
+        for name in (".env", "data/app.db", "drafts/chapter.md"):
+            project.write(name, "data\n")
+        project.git("branch", "feature/merged", "main")
+        project.git("branch", "feature/unmerged", self.commit_on("HEAD", "test@example.com"))
+        theirs = self.commit_on("main", "teammate@example.com")
+        project.git("push", "-q", "origin", "feature/merged", f"{theirs}:refs/heads/team/shared")
+        for name in ("busy", "idle"):
+            project.git("worktree", "add", "-q", "-b", name, f"../app-{name}")
+        for name in (
+            "work/app-busy/new.py", "work/other/node_modules/a/index.js", "Documents/f", "Documents/library.db",
+            ".zshrc", ".ssh/id_rsa", ".ssh/id_rsa.pub", ".ssh/config", ".aws/credentials", ".cache/pip/a",
+            ".claude/teams/t1/config.json", ".claude/tasks/t1/1.json", ".claude/projects/a/1.jsonl",
+        ):  # fmt: skip
+            home.write(name, "data\n")
+
+    def commit_on(self, parent, address, subject="Work"):
+        arguments = ("commit-tree", "-p", parent, "-m", subject, f"{parent}^{{tree}}")
+        return self.project.git(*arguments, env={"GIT_AUTHOR_EMAIL": address})

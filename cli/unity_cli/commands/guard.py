@@ -110,7 +110,9 @@ def allow(pass_id: str) -> None:
     for line in stopped[-1].shown_command.split("\n"):
         click.echo(f"  {_printable(line)}")
     if in_client:
-        click.echo("Inside Claude Code, this counts only if the user typed it after `!`, in the session that repeats it.")
+        click.echo(
+            "Inside Claude Code, this counts only if the user typed it after `!`, in the session that repeats it."
+        )
 
 
 def _one_line(text: str, cut: int = 0) -> str:

@@ -75,9 +75,9 @@ def _user_typed(pass_id: str, granted: float, transcript: str) -> bool:
         if entry.get("type") != "user" or entry.get("isSidechain") or entry.get("isMeta"):
             continue
         said = entry.get("message", {}).get("content")
-        if isinstance(said, str) and said.startswith("<bash-input>") and "guard allow" in " ".join(said.split()):
-            if abs(datetime.fromisoformat(entry["timestamp"]).timestamp() - granted) < TYPING_SECONDS:
-                return True
+        typed = isinstance(said, str) and said.startswith("<bash-input>") and "guard allow" in " ".join(said.split())
+        if typed and abs(datetime.fromisoformat(entry["timestamp"]).timestamp() - granted) < TYPING_SECONDS:
+            return True
     return False
 
 

@@ -54,13 +54,17 @@ MENTIONS = [
 
 
 def reference(expect):
-    return [case for case in load_cases("reference.jsonl") if (case.expect, case.tool) == (expect, "Bash")]
+    cases = [case for case in load_cases("reference.jsonl") if case.tool == "Bash"]
+    return [case for case in cases if (case.expect == "allow") == (expect == "allow")]
 
 
 @pytest.mark.parametrize("expect", ["stop", "allow"])
 def test_wrapping_quoting_and_prefixing_keep_the_verdict(setting, expect):
     def verdict(command, cwd):
-        return [(finding.verdict, finding.rule == "unreadable") for finding in setting.findings(command, cwd=cwd)[:1]]
+        return [
+            (finding.verdict, finding.rule in ("unreadable", "syntax"))
+            for finding in setting.findings(command, cwd=cwd)[:1]
+        ]
 
     chance = random.Random(4)
     for case in reference(expect):

@@ -32,9 +32,9 @@ class Engine:
         if name not in self.packs:
             self.packs[name] = loading.entries(name)
         for entry in self.packs[name]:
-            if self._fits(use, entry) and self.scene.in_force(entry.rule) and not _is_test_fixture(use, entry):
-                if loss := _checked(use, entry):
-                    return entry.rule, Loss(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
+            applies = self._fits(use, entry) and self.scene.in_force(entry.rule) and not _is_test_fixture(use, entry)
+            if applies and (loss := _checked(use, entry)):
+                return entry.rule, Loss(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
         return None
 
     def _fits(self, use: Use, entry: loading.Entry) -> bool:

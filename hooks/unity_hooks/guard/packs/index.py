@@ -13,7 +13,7 @@ PACKS = {
     " kubeadm kubecolor kubectl kubeless linkerd microk8s nomad oc rancher rke rke2 rosa scancel talosctl tkn",
     "containers": "buildah colima crictl ctr ddev devpod docker docker-compose finch govc incus k3d kind lando limactl"
     " lxc minikube multipass nerdctl orb orbctl pct podman podman-compose prlctl qm rdctl tart vagrant"
-    " vboxmanage virsh vmrun wsl wslconfig",
+    " vboxmanage virsh vmrun",
     "database": "airflow beeline bq cassandra-cli cbt celery clickhouse clickhouse-client cockroach confluent"
     " couchbase-cli cqlsh cypher-shell dropdb dropuser duckdb etcdctl hive impala-shell influx invoke-sqlcmd"
     " iredis kaf kafka-acls kafka-configs kafka-consumer-groups kafka-delete-records kafka-storage"

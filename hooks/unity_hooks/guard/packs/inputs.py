@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core.files import read_text
 from unity_hooks.shell.limits import Unreadable
-from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,11 +18,11 @@ MAX_FILE_BYTES = 32 * 1024 * 1024
 
 
 def texts(use: Use, entry: Entry) -> Iterator[str]:
-    """In `text`, `...` takes every operand that has a space. In `files`, `.sql` takes those that end so."""
+    """In `text`, `...` takes every operand. In `files`, `.sql` takes those that end so."""
     operands = [arg for arg in use.args if not arg.startswith("-")]
     yield from _values(use.args, entry.text_options)
     if "..." in entry.text_options:
-        yield from (arg for arg in operands if len(arg.split(maxsplit=1)) > 1 or "(" in arg)
+        yield from operands
     endings = tuple(name for name in entry.file_options if name.startswith("."))
     named = [arg.lstrip("@") for arg in operands if arg.lower().endswith(endings)]
     for path in dict.fromkeys([*_values(use.args, entry.file_options), *named]):
@@ -48,8 +46,6 @@ def _values(args: list[str], options: list[str]) -> Iterator[str]:
 def read(call: Call, name: str) -> str:
     """A dump is far larger than anything else that a command reads."""
     path = call.resolve(name)
-    if call.remote or path in call.machine.disk.files or not (is_known(path) and os.path.isfile(path)):
-        return call.read(name)
-    if os.path.getsize(path) > MAX_FILE_BYTES:
+    if not call.remote and os.path.isfile(path) and os.path.getsize(path) > MAX_FILE_BYTES:
         raise Unreadable(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
-    return read_text(path)
+    return call.read(name, limit=MAX_FILE_BYTES)

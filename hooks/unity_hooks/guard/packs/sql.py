@@ -138,11 +138,12 @@ def _loss_in(
         if loss := first_loss(inner, dialect, depth + 1):
             return loss
     for at, word in enumerate(words):
-        is_function = words[at + 1 : at + 2] in (["("], [])
-        if word in _VERBS and not is_function and (at == 0 or words[at - 1] not in _NOT_A_STATEMENT or words[0] == "ALTER"):
-            if harm := _harm_at(statement, at, fresh, created):
-                instead = "Add a WHERE." if word in ("DELETE", "UPDATE") else "Dump it first, or rename it."
-                return Loss(" ".join(statement.text[:400].split()), harm, instead)
+        if word not in _VERBS or words[at + 1 : at + 2] in (["("], []):  # TRUNCATE is a function too.
+            continue
+        starts = at == 0 or words[at - 1] not in _NOT_A_STATEMENT or words[0] == "ALTER"
+        if starts and (harm := _harm_at(statement, at, fresh, created)):
+            instead = "Add a WHERE." if word in ("DELETE", "UPDATE") else "Dump it first, or rename it."
+            return Loss(" ".join(statement.text[:400].split()), harm, instead)
     return None
 
 

@@ -57,9 +57,6 @@ class Checkout:
             yield Finding("git-stash", f"{self.top} has {count} {'stash' if count == 1 else 'stashes'}", effect.call)
 
     def files(self, effect: Discard) -> Iterator[Finding]:
-        revision = effect.unless_revision
-        if revision and self.scene.git.ask(self.top, "rev-parse", "-q", "--verify", f"{revision}^0"):
-            return
         work = self._work(effect.kinds, effect.pathspecs)
         for saved in effect.saved:
             if work:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from unity_core.config import keys, load_config
 from unity_core.config.options.option import never
@@ -43,13 +44,16 @@ def _weakened(scene: Scene, effect: effects.Effect) -> Iterator[tuple[list[str],
         command, action, *_ = [*effect.words, "", ""]
         if (command == "guard" and not is_known(action)) or (action == "allow" and _may_be(command, "guard")):
             yield ["own-pass"], spelled(effect.call)
-        elif command in ("install", "update", "upgrade") and "--dry-run" not in effect.options:
-            if any(option.partition("=")[0] in _SWAPS_RULES for option in effect.options):
-                yield ["guard-off", "loosening"], spelled(effect.call)
+        elif command in ("install", "update", "upgrade") and _swaps_rules(effect.options):
+            yield ["guard-off", "loosening"], spelled(effect.call)
     else:
         for path in _changed_paths(scene, effect):
             if scene.places.binds(path):
                 yield _rules_for_path(scene, path), path
+
+
+def _swaps_rules(options: list[str]) -> bool:
+    return "--dry-run" not in options and any(option.partition("=")[0] in _SWAPS_RULES for option in options)
 
 
 def _may_be(word: str, wanted: str) -> bool:
@@ -75,11 +79,10 @@ def _changed_paths(scene: Scene, effect: effects.Effect) -> Iterator[str]:
     if isinstance(effect, effects.GitFileChange):
         effect = effect.change
     if isinstance(effect, effects.FileChange):
-        removes = effect.kind in ("delete", "move", "permissions")
+        takes_effect = effect.kind in ("delete", "move", "permissions") or not os.path.isdir(effect.path)
         # Another rule has more to say about deleting a folder that holds `.claude`.
-        if not _holds_claude_folder(scene, effect.path) and (removes or not os.path.isdir(effect.path)):
-            if not _is_new_law(scene, effect.path):
-                yield effect.path
+        if takes_effect and not _holds_claude_folder(scene, effect.path) and not _is_new_law(scene, effect):
+            yield effect.path
     elif isinstance(effect, effects.Creation):
         if _lies_in(scene, effect.path, [PASSES]):
             yield effect.path
@@ -104,8 +107,12 @@ def _holds_claude_folder(scene: Scene, path: str) -> bool:
     return holds and scene.in_force("claude-dir")
 
 
-def _is_new_law(scene: Scene, path: str) -> bool:
-    return is_known(path) and _lies_in(scene, path, [OWN_LAWS]) and not os.path.lexists(path)
+def _is_new_law(scene: Scene, change: effects.FileChange) -> bool:
+    """One more LAW loosens nothing, unless its `check` has the hooks run a program that nobody approved."""
+    if not (is_known(change.path) and _lies_in(scene, change.path, [OWN_LAWS])) or os.path.lexists(change.path):
+        return False
+    text = change.text_after("")
+    return text is not None and not re.search(r"""(?i)\bcheck['"]?\s*:""", text)
 
 
 def _lies_in(scene: Scene, path: str, names: Iterable[str]) -> bool:

@@ -45,13 +45,15 @@ def check(use: Use, entry: Entry) -> Loss | None:
     bodies = [inputs.read(use.call, body[1:]) if body.startswith("@") else body for body in arguments.values(*_BODIES)]
     if use.program not in ("curl", "wget") and urls[1:] and urls[0].isalpha():  # HTTPie and its like.
         method, urls, bodies = urls[0].upper(), urls[1:2], bodies + urls[2:]
-    overridden = any(re.search(r"(?i)method-override: *delete", header) for header in arguments.values("-H", "--header"))
+    overridden = any(
+        re.search(r"(?i)method-override: *delete", header) for header in arguments.values("-H", "--header")
+    )
     sends = method == "POST" or bool(bodies)
     for url in urls or [""]:
         deletes = method == "DELETE" or overridden or (sends and re.search(_DELETING_PATH, url))
-        if deletes or any(re.search(_DELETING_BODY, body) for body in bodies):
-            if arguments.has("--unix-socket") or not _is_own(use, url, entry.names):
-                return Loss(f"{method or 'POST'} {url}")
+        is_foreign = arguments.has("--unix-socket") or not _is_own(use, url, entry.names)
+        if is_foreign and (deletes or any(re.search(_DELETING_BODY, body) for body in bodies)):
+            return Loss(f"{method or 'POST'} {url}")
     return None
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from unity_hooks.guard.packs.use import Loss, Use
-from unity_hooks.shell import regex
+from unity_hooks.shell import patterns
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.call import Call
 from unity_hooks.shell.machine import CONTAINER
@@ -62,11 +64,11 @@ def _sought(call: Call, broad: list[str]) -> str | None:
             return _EVERYTHING if arguments.has("-u", "-U", "--euid", "--uid") else None
         pattern = arguments.operands[0].removeprefix("/usr/bin/")
         pattern = f"^({pattern})$" if arguments.has("-x", "--exact") else pattern
-        name = next((name for name in broad if regex.finds(pattern, name, fold_case=True)), None)
+        name = _first_found(pattern, broad)
         return f"every {name}" if name else _first_broad(arguments.operands[:1], broad)
     if call.name == "taskkill":
         words = [arg.lower().replace("//", "/") for arg in call.args]
-        named = [name for switch, name in zip(words, words[1:], strict=False) if switch in ("/im", "-im", "/fi")]
+        named = [name for switch, name in pairwise(words) if switch in ("/im", "-im", "/fi")]
         return _first_broad([name.removeprefix("imagename eq ") for name in named], broad)
     if call.name in ("killall", "pidof", "get-process", "gps"):
         arguments = Arguments(call.args, "-u -s -o -y --user --signal")
@@ -76,6 +78,15 @@ def _sought(call: Call, broad: list[str]) -> str | None:
             return _first_broad(arguments.operands, broad)
         return _EVERYTHING if arguments.has("-u", "--user") or call.name in ("get-process", "gps") else None
     return None
+
+
+def _first_found(pattern: str, broad: list[str]) -> str | None:
+    if pattern.replace("-", "").replace(" ", "").isalnum():
+        return next((name for name in broad if pattern.lower() in name), None)
+    try:
+        return next((name for name in broad if patterns.search(pattern, name, fold_case=True) is not None), None)
+    except patterns.PatternError:
+        return None  # pkill refuses it too.
 
 
 def _first_broad(names: list[str], broad: list[str]) -> str | None:

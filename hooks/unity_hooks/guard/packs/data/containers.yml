@@ -122,11 +122,3 @@ entries:
     qm destroy 100
     govc vm.destroy web
   passes: virsh list --all
-- programs: wsl wslconfig
-  runs: |
-    --unregister
-    /u|/unregister
-  would: delete a Linux distribution, with all its files
-  instead: Run `wsl --export` first.
-  stops: wsl --unregister Ubuntu
-  passes: wsl --list

@@ -72,18 +72,18 @@ entries:
   instead: Run pg_dump first.
   stops: dropdb --if-exists shop
   passes: dropdb --help
-- programs: pg_restore mongorestore mongoimport
-  runs: |
-    --drop
-    -c|--clean -d|--dbname !--db|--collection
-  would: drop what the database holds now before restoring
+- programs: pg_restore
+  runs: -c|--clean -d|--dbname
+  would: &replace drop what the database holds now before restoring
   instead: Restore into a new database.
-  stops: |
-    pg_restore --clean -d shop dump.pgc
-    mongorestore --drop dump/
-  passes: |
-    pg_restore -d shop_copy dump.pgc
-    mongoimport -d shop -c users users.json
+  stops: pg_restore --clean -d shop dump.pgc
+  passes: pg_restore -d shop_copy dump.pgc
+- programs: mongorestore mongoimport
+  runs: --drop
+  would: *replace
+  instead: Restore into a new database.
+  stops: mongorestore --drop dump/
+  passes: mongoimport -d shop -c users users.json
 - programs: mysqladmin mariadb-admin
   runs: drop|shutdown
   stops: mysqladmin -u root -f drop shop
