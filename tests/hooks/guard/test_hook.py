@@ -66,7 +66,7 @@ def test_a_command_too_long_to_repeat_is_never_given_in_part(project):
 
 
 def test_under_yolo_a_question_becomes_a_denial_in_that_session_only(project):
-    yolo.turn_on(Session(Project(str(project)), "session-1"), {})
+    yolo.turn_on(Session(Project(str(project)), "session-1"))
     for command in ("rm -rf ../other", "npm unpublish shop", ["not text"]):
         decision, reason = verdict(project, command)
         assert decision == "deny"

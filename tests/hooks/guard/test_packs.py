@@ -17,7 +17,7 @@ from unity_hooks.guard.packs.words import Words
 
 PACKS = sorted(path.stem for path in Path(loading.FOLDER).glob("*.yml"))
 FIELDS = {
-    "programs", "rule", "runs", "unless", "unless_set", "beside", "check", "would", "instead", "text", "files",
+    "programs", "rule", "runs", "unless", "unless_set", "check", "would", "instead", "text", "files",
     "dialect", "says", "names", "stops", "passes",
 }  # fmt: skip
 

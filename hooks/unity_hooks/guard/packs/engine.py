@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from unity_hooks.guard.packs import loading
 from unity_hooks.guard.packs.use import Loss, Use
-from unity_hooks.guard.packs.words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ class Engine:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.packs: dict[str, list[loading.Entry]] = {}
-        self.besides: dict[str, bool] = {}
 
     def judge(self, call: Call, program: str, args: list[str], pack: str | None) -> tuple[str, Loss] | None:
         """The rule of the first entry that the call fits, and what it would lose."""
@@ -46,16 +44,7 @@ class Engine:
             and (not entry.runs or use.words.fit_any(entry.runs))
             and not use.words.fit_any(entry.unless)
             and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
-            and (not entry.beside or any(map(self._is_beside, entry.beside)))
         )
-
-    def _is_beside(self, line: str) -> bool:
-        """Whether the command also has a call that fits `PROGRAM|PROGRAM PATTERN`."""
-        if line not in self.besides:
-            programs, _, pattern = line.partition(" ")
-            calls = [call for call in self.scene.trace.calls if call.name in programs.split("|")]
-            self.besides[line] = any(Words(call.args).fit(pattern) for call in calls)
-        return self.besides[line]
 
 
 def _checked(use: Use, entry: loading.Entry) -> Loss | None:

@@ -23,7 +23,6 @@ class Entry:
         self.runs = fields.get("runs", "").splitlines()
         self.unless = fields.get("unless", "").splitlines()
         self.unless_set = [pair.partition("=") for pair in fields.get("unless_set", "").split()]
-        self.beside = fields.get("beside", "").splitlines()
         self.check = fields.get("check", "")
         self.would = fields.get("would", "")
         self.instead = fields.get("instead", "")

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from unity_hooks.guard.scene import Scene
     from unity_hooks.shell.call import Call
 
+MAX_EARLIER = 8
+
 
 class Loss:
     """What a check found. A field that is empty is taken from the entry or the call."""
@@ -27,6 +29,12 @@ class Use:
         self.call = call
         self.program = program
         self.args = args
+
+    def earlier_calls(self) -> list[Call]:
+        """The few just before this one, which is where its pipe or its substitution is."""
+        calls = self.scene.trace.calls
+        at = calls.index(self.call)
+        return calls[max(at - MAX_EARLIER, 0) : at]
 
     @cached_property
     def words(self) -> Words:

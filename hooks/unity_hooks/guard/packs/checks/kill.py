@@ -42,8 +42,7 @@ def _killed(use: Use, broad: list[str]) -> str | None:
     if use.words.operands and all(map(is_known, args)):
         return None
     # The ids come from a search earlier in the command.
-    calls = use.scene.trace.calls
-    earlier = calls[: calls.index(use.call)][-8:]
+    earlier = use.earlier_calls()
     start = max((at for at, call in enumerate(earlier) if call.name in _SEARCHES), default=None)
     if start is None:
         return None

@@ -18,7 +18,8 @@ _INCLUDE = re.compile(r"""(?im)^[ \t]*(?:\\ir?|\\include|\\\.|source|\.read)[ \t
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
-    texts, included = list(inputs.texts(use, entry)), set()
+    texts = list(inputs.texts(use, entry))
+    included: set[str] = set()
     for text in texts:
         for name in _INCLUDE.findall(text):
             if name not in included and len(included) < MAX_FILES:

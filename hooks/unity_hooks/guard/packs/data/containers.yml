@@ -62,10 +62,10 @@ entries:
   runs: |
     rm|rmi|kill|stop ~*<unknown>*
     container|image rm|kill|stop ~*<unknown>*
-  beside: |
+  check: after
+  says: |
     docker|podman|nerdctl ps|images !--filter|-f|-l|--latest !compose
     docker|podman|nerdctl container|image ls|list !--filter|-f
-  check: unfiltered
   would: end or delete the containers or images of every project on this machine
   instead: Name them, or give `ps` a --filter.
   stops: |
