@@ -1,20 +1,40 @@
-"""What commands and the board call. Each function takes and gives JSON-ready data, here or on an ssh host."""
+"""The one door for commands and the board. Each function works here, or with `host` on an ssh host.
+
+Modules load late, to keep `list` quick.
+"""
 
 from __future__ import annotations
 
 import importlib
 import json
+import os
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from unity_core.errors import UnityError
+from unity_dispatch.parts import Check as Check
+from unity_dispatch.parts import Merged, Notification
+from unity_dispatch.records import ACTIVE as ACTIVE
+from unity_dispatch.records import check_name
+from unity_dispatch.request import Request as Request
+from unity_dispatch.views import Cleaning as Cleaning
+from unity_dispatch.views import Conversation as Conversation
+from unity_dispatch.views import Diff as Diff
+from unity_dispatch.views import Landing as Landing
+from unity_dispatch.views import Message as Message
+from unity_dispatch.views import Peeked as Peeked
+from unity_dispatch.views import Started as Started
+from unity_dispatch.views import View as View
+from unity_dispatch.views import Waited as Waited
 
 if TYPE_CHECKING:
-    from unity_dispatch.request import Request
+    from unity_dispatch.follow import WaitAnswer
+    from unity_dispatch.review.offer import Offer
 
-View = dict[str, Any]
-
-# Each operation, and the module that has a function of its name. Modules load late, to keep `list` quick.
+LANDED = ("merged", "already-merged")
+# Each operation, and the module that has a function of its name. Arguments and results are JSON-ready.
 _OPERATIONS = {
     "start": "start",
     "list_all": "follow",
@@ -25,10 +45,16 @@ _OPERATIONS = {
     "stop": "control",
     "clean": "control",
     "notify": "control",
+    "reopen": "attaching",
+    "diff": "review.work",
+    "offer": "review.offer",
+    "mark_merged": "review.offer",
 }
 
+AnyView = TypeVar("AnyView", bound=View)
 
-def _call(host: str | None, operation: str, **arguments: Any) -> Any:
+
+def _call(host: str | None, operation: str, **arguments: object) -> Any:
     if host is None:
         return getattr(importlib.import_module(f"unity_dispatch.{_OPERATIONS[operation]}"), operation)(**arguments)
     from unity_dispatch import ssh
@@ -36,22 +62,46 @@ def _call(host: str | None, operation: str, **arguments: Any) -> Any:
     return ssh.call(host, operation, arguments)
 
 
-def _from_here(host: str | None, view: View) -> View:
-    if host is None:
-        return view
-    from unity_dispatch import ssh
+def _from_here(host: str | None, view: AnyView) -> AnyView:
+    if host is not None:
+        from unity_dispatch import ssh
 
-    return ssh.as_seen_from_here(host, view)
+        ssh.localise(host, view)
+    return view
 
 
 def _webhook_for(host: str | None) -> dict[str, str] | None:
     from unity_dispatch import webhook
 
-    return vars(found) if host and (found := webhook.configured()) else None
+    found = webhook.configured() if host else None
+    return vars(found) if found else None
 
 
-def start(request: Request, host: str | None = None) -> View:
-    return _from_here(host, _call(host, "start", request=vars(request), callers_webhook=_webhook_for(host)))
+def _project_at(folder: str) -> str | None:
+    from unity_core import git
+    from unity_core.project import find_project
+
+    project = find_project(folder)
+    return project.root if project.installed or git.checkout_root(project.root) else None
+
+
+def _ignore(_news: object) -> None:
+    pass
+
+
+def new_name() -> str:
+    return f"task-{os.urandom(3).hex()}"
+
+
+def start(request: Request, host: str | None = None) -> Started:
+    request = replace(request, caller_project=_project_at(request.caller_cwd))
+    started: Started = _call(host, "start", request=vars(request), callers_webhook=_webhook_for(host))
+    return _from_here(host, started)
+
+
+def feedback(name: str, text: str, folder: str, host: str | None = None) -> Started:
+    """A follow-up from a caller in `folder`, with the permissions of the last run."""
+    return start(Request(text, name, folder, keep_options=True), host)
 
 
 def list_dispatches(host: str | None = None, *, look_only: bool = False) -> list[View]:
@@ -59,35 +109,85 @@ def list_dispatches(host: str | None = None, *, look_only: bool = False) -> list
     return [_from_here(host, view) for view in _call(host, "list_all", look_only=look_only)]
 
 
-def conversation(name: str, limit: int, host: str | None = None) -> dict[str, Any]:
-    """The `spec` and the latest `messages`. This settles nothing."""
-    return dict(_call(host, "conversation", name=name, limit=limit))
+def conversation(name: str, limit: int, host: str | None = None) -> Conversation:
+    """This settles nothing."""
+    found: Conversation = _call(host, "conversation", name=name, limit=limit)
+    return found
 
 
-def peek(name: str, limit: int = 10, host: str | None = None) -> View:
-    """The dispatch, with its latest `messages`, oldest first."""
-    return _from_here(host, _call(host, "peek", name=name, limit=limit))
+def peek(name: str, limit: int = 10, host: str | None = None) -> Peeked:
+    """The dispatch, with its latest messages, oldest first."""
+    peeked: Peeked = _call(host, "peek", name=name, limit=limit)
+    return _from_here(host, peeked)
 
 
-def wait(names: list[str], seconds: float, caller: str, for_all: bool, host: str | None = None) -> dict[str, Any]:
-    result = _call(host, "wait", names=names, seconds=seconds, caller=caller, for_all=for_all)
-    if result["unheard"]:
+def wait(names: list[str], seconds: float, caller: str, for_all: bool, host: str | None = None) -> Waited:
+    answer: WaitAnswer = _call(host, "wait", names=names, seconds=seconds, caller=caller, for_all=for_all)
+    if answer["unheard"]:
         with suppress(UnityError):  # To hear an outcome twice is better than to lose it.
-            _call(host, "mark_heard", run_folders=result["unheard"])
-    views = {key: [_from_here(host, view) for view in result[key]] for key in ("settled", "running")}
-    return views | {"timeout": result["timeout"]}
+            _call(host, "mark_heard", run_folders=answer["unheard"])
+    for view in answer["waited"]["settled"] + answer["waited"]["running"]:
+        _from_here(host, view)
+    return answer["waited"]
 
 
 def stop(name: str, host: str | None = None) -> View:
-    return _from_here(host, _call(host, "stop", name=name))
+    view: View = _call(host, "stop", name=name)
+    return _from_here(host, view)
 
 
-def clean(names: list[str] | None, host: str | None = None) -> dict[str, list[dict[str, Any]]]:
-    return dict(_call(host, "clean", names=names))
+def clean(names: list[str] | None, host: str | None = None) -> Cleaning:
+    result: Cleaning = _call(host, "clean", names=names)
+    return result
 
 
-def notify(name: str, host: str | None = None) -> dict[str, str]:
-    return dict(_call(host, "notify", name=name, callers_webhook=_webhook_for(host)))
+def notify(name: str, host: str | None = None) -> Notification:
+    result: Notification = _call(host, "notify", name=name, callers_webhook=_webhook_for(host))
+    return result
+
+
+def diff(name: str, host: str | None = None, *, stat_only: bool = False) -> Diff:
+    """The work since its base, uncommitted changes included."""
+    result: Diff = _call(host, "diff", name=name, stat_only=stat_only)
+    return result
+
+
+def merge(
+    names: list[str],
+    folder: str,
+    host: str | None = None,
+    *,
+    squash: bool = False,
+    verify: str | None = None,
+    progress: Callable[[str], object] = _ignore,
+    landed: Callable[[Landing], object] = _ignore,
+) -> list[Landing]:
+    """Land each on the branch that `folder` is on. One that cannot land does not hold up the others."""
+    from unity_dispatch.review.merge import Options, onto
+
+    landings = []
+    with onto(folder, Options(host, squash, verify, progress)) as merger:
+        offers: list[Offer] = [_call(host, "offer", name=name) for name in dict.fromkeys(names)]
+        for offer in offers:
+            merger.check_belongs(offer)
+        for offer in offers:
+            landings.append(landing := merger.land(offer))
+            if commit := landing["commit"]:
+                merged = Merged(into=landing["into"], commit=commit, head=offer["head"])
+                with suppress(UnityError):  # The work has landed, whether or not its record can say so.
+                    _call(host, "mark_merged", run_folder=offer["run_folder"], merged=merged, base=offer["base"])
+            landed(landing)
+    return landings
+
+
+def terminal_command(name: str, host: str | None = None) -> list[str]:
+    """A command that attaches its terminal to the session, which is first resumed if it has settled."""
+    command: list[str] = _call(host, "reopen", name=check_name(name))
+    if host is None:
+        return command
+    from unity_dispatch import ssh
+
+    return ssh.attach_command(host, name)
 
 
 def serve(message: bytes) -> str:

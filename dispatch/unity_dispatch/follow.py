@@ -2,47 +2,65 @@
 
 from __future__ import annotations
 
-import itertools
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from itertools import islice
+from typing import TypedDict
 
 from unity_core.errors import UnityError
-from unity_dispatch import records, settle, views
+from unity_dispatch import liveness, records, settle, views
 from unity_dispatch.records import DispatchRecord
+from unity_dispatch.views import Conversation, Message, Peeked, View, Waited
 
 POLL_SECONDS = 0.1
 # How often `wait` makes sure that the runners live.
 REFRESH_SECONDS = 1
+# A task can be megabytes long and a tool call can hold a whole file. Replies are shown whole.
+MAX_SHOWN = {"user": 4000, "peer": 4000, "tool": 300}
 
 
-def list_all(look_only: bool = False) -> list[dict[str, Any]]:
+class WaitAnswer(TypedDict):
+    waited: Waited
+    unheard: list[str]  # For `mark_heard`.
+
+
+def list_all(look_only: bool = False) -> list[View]:
     found = (settle.foresee if look_only else settle.refresh)(records.load_all())
     found.sort(key=lambda record: (record.started, record.folder), reverse=True)
     found.sort(key=lambda record: record.group)
-    names = {session: record.name for record in found for session in (*record.earlier_sessions, record.session)}
+    names = {session: record.name for record in found for session in record.sessions}
     return [views.view(record, names.get(record.parent) if record.parent else None) for record in found]
 
 
-def conversation(name: str, limit: int) -> dict[str, Any]:
+def conversation(name: str, limit: int) -> Conversation:
     from unity_dispatch.request import read_spec
 
     record = records.load(name)
     return {"spec": read_spec(record), "messages": _latest_messages(record, limit)}
 
 
-def peek(name: str, limit: int) -> dict[str, Any]:
-    [record] = settle.refresh([records.load(name)])
-    return views.view(record) | {"messages": _latest_messages(record, limit)}
+def peek(name: str, limit: int) -> Peeked:
+    [record] = settle.refresh([records.load(name)], liveness.QUEUE_REST_SECONDS)
+    return {**views.view(record), "messages": _latest_messages(record, limit)}
 
 
-def _latest_messages(record: DispatchRecord, limit: int) -> list[dict[str, str]]:
-    from unity_dispatch import transcript
+def _messages_backwards(record: DispatchRecord) -> Iterator[Message]:
+    from unity_core.client import transcripts
 
-    return list(itertools.islice(transcript.messages_backwards(record), limit))[::-1]
+    for session in reversed(record.sessions):
+        for message in transcripts.messages_backwards(transcripts.find(session, record.account_folder)):
+            text, limit = message.text, MAX_SHOWN.get(message.role)
+            if limit and len(text) > limit:
+                text = f"{text[:limit]} [...]"
+            yield Message(id=message.id, role=message.role, text=text, time=message.time)
 
 
-def wait(names: list[str], seconds: float, caller: str, for_all: bool) -> dict[str, Any]:
+def _latest_messages(record: DispatchRecord, limit: int) -> list[Message]:
+    return list(islice(_messages_backwards(record), limit))[::-1]
+
+
+def wait(names: list[str], seconds: float, caller: str, for_all: bool) -> WaitAnswer:
     """Until one has settled, or all. `caller` is the waiting session, or "" for a person.
 
     With no names, these are the caller's dispatches that it has not heard of yet, and for a person all that run.
@@ -50,24 +68,31 @@ def wait(names: list[str], seconds: float, caller: str, for_all: bool) -> dict[s
     watched = [records.load(name) for name in dict.fromkeys(names)] or [
         record for record in records.load_all() if record.unheard_by == caller or (record.active and not caller)
     ]
-    deadline, refresh_at = time.monotonic() + seconds, 0.0
+    deadline, refresh_at = time.monotonic() + seconds, time.monotonic() + REFRESH_SECONDS
+    watched = settle.refresh(watched)
     while True:
-        if time.monotonic() >= min(refresh_at, deadline):
-            watched = settle.refresh(watched)
-            on_slurm = any(record.slurm_job for record in watched)
-            refresh_at = time.monotonic() + (settle.SLURM_REST_SECONDS if on_slurm else REFRESH_SECONDS)
         settled = [record for record in watched if not record.active]
         done = len(settled) == len(watched) or (bool(settled) and not for_all)
         if done or time.monotonic() >= deadline:
             break
         time.sleep(POLL_SECONDS)
-        watched = [records.load_run(record.run_folder) if record.active else record for record in watched]
-    return {
-        "settled": [views.view(record) for record in settled],
-        "running": [views.view(record) for record in watched if record.active],
-        "timeout": not done,
-        "unheard": [record.run_folder for record in settled if record.unheard_by == caller],
-    }
+        if time.monotonic() >= refresh_at:
+            watched = settle.refresh(watched, liveness.QUEUE_REST_SECONDS)
+            refresh_at = time.monotonic() + REFRESH_SECONDS
+        else:
+            watched = [_settled_or_as_it_was(record) for record in watched]
+    waited = Waited(
+        settled=[views.view(record) for record in settled],
+        running=[views.view(record) for record in watched if record.active],
+        timeout=not done,
+    )
+    return {"waited": waited, "unheard": [record.run_folder for record in settled if record.unheard_by == caller]}
+
+
+def _settled_or_as_it_was(record: DispatchRecord) -> DispatchRecord:
+    """What `refresh` learned of a running one, such as a queue's reason, is not in its stored record."""
+    latest = records.load_run(record.run_folder) if record.active else record
+    return record if latest.active else latest
 
 
 def mark_heard(run_folders: list[str]) -> None:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import shlex
-import socket
 import time
 import uuid
 
+from unity_core.client import program, transcripts
 from unity_core.errors import UnityError
 from unity_core.project import find_project
-from unity_dispatch import client, control, records, settle, slurm, tmux, transcript, views, worktree
-from unity_dispatch.records import DispatchRecord
+from unity_dispatch import checks, control, launchers, records, settle, views, worktree
+from unity_dispatch.records import THIS_MACHINE, DispatchRecord
 from unity_dispatch.request import Request
+from unity_dispatch.review import work
+from unity_dispatch.run import client, push, sign_in
 
 
 def already_running(name: str) -> UnityError:
@@ -32,51 +34,66 @@ def previous_run(name: str) -> DispatchRecord | None:
 
 def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]) -> DispatchRecord:
     """The new run's record, not yet saved. An idle session that the name still has open is closed."""
-    (slurm if request.slurm else tmux).locate()
-    slurm.check_options(request.sbatch)
+    launchers.named(request.launcher).check(request.launcher_options)
     continued = None if request.new or request.resume or request.session_id else previous
-    # The transcript lives under the account that began the session.
-    config_dir = continued.config_dir if continued else os.environ.get("CLAUDE_CONFIG_DIR")
-    record = DispatchRecord(
-        folder=records.folder_of(request.name),
-        run=f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(4).hex()}",
-        session=continued.session if continued else request.resume or request.session_id or str(uuid.uuid4()),
-        cwd="",
-        started_from=continued.started_from if continued else request.caller_project,
-        group=request.group or (previous.group if previous else ""),
-        parent=request.parent or (continued.parent if continued else None),
-        model=request.model or (continued.model if continued else None),
-        agent=request.agent or (previous.agent if previous else "main"),
-        interactive=request.interactive,
-        rounds=request.ralph,
-        cost=continued.cost if continued else None,
-        started=records.now(),
-        unheard_by=request.parent or "",
-        claude=client.locate(),
-        config_dir=os.path.abspath(os.path.expanduser(config_dir)) if config_dir else None,
-        machine=socket.gethostname(),
-    )
-    saved = transcript.find(record.session, record.config_dir)
+    record = _new_record(request, previous, continued)
+    saved = transcripts.find(record.session, record.account_folder)
     if request.resume and not saved:
         raise UnityError(f"There is no session {request.resume} to resume.", fix="Check the id, or leave --resume out.")
     if request.session_id and saved:
         raise UnityError(f"The session {record.session} already exists.", fix="Continue it with --resume.")
     record.cwd = _folder(request, previous, continued, saved)
     record.project = find_project(record.cwd).root
-    if previous and previous.worktree and control.is_inside(record.cwd, previous.worktree["path"]):
-        record.worktree = previous.worktree
+    if previous and previous.worktree and records.is_inside(record.cwd, previous.worktree["path"]):
+        record.worktree, record.base = previous.worktree, previous.base
     elif continued and request.worktree:
         raise UnityError(f"{request.name} did not start in a worktree.", fix="Add --new, or use another name.")
-    if request.push and not worktree.push_remote(record.cwd):
-        raise UnityError(f"--push needs a git remote, and {record.cwd} has none to push to.", fix="Add one as origin.")
+    else:
+        record.base = continued.base if continued and continued.base else work.starting_point(record.cwd)
+    record.verify = checks.settings_of(record, notes).verify if record.own_verify is None else record.own_verify
+    if request.push:
+        notes += push.check(record.cwd)
+    sign_in.check(record)
 
     if previous:
         control.close(previous)
         notes += _notes_on_change(request, previous, record, resumable=bool(saved))
     if saved or request.session_id:
-        _check_session_is_free(record)
+        check_session_is_free(record)
     elif continued:
         record.session = str(uuid.uuid4())
+    return record
+
+
+def _new_record(request: Request, previous: DispatchRecord | None, continued: DispatchRecord | None) -> DispatchRecord:
+    """What the request leaves open comes from the name's last run, or from the conversation that it continues."""
+    record = DispatchRecord(
+        folder=records.folder_of(request.name),
+        run=f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(4).hex()}",
+        session=request.resume or request.session_id or str(uuid.uuid4()),
+        cwd="",
+        started_from=request.caller_project,
+        interactive=request.interactive,
+        rounds=request.ralph,
+        started=records.now(),
+        unheard_by=request.parent or "",
+        claude=program.locate(),
+        machine=THIS_MACHINE,
+        launcher=request.launcher,
+    )
+    if config_dir := os.environ.get("CLAUDE_CONFIG_DIR"):
+        record.config_dir = os.path.abspath(os.path.expanduser(config_dir))
+    if previous:
+        record.group, record.agent = previous.group, previous.agent
+    if continued:
+        # The transcript lives under the account that began the session.
+        for kept in ("session", "config_dir", "started_from", "parent", "model", "cost", "task", "own_verify"):
+            setattr(record, kept, getattr(continued, kept))
+    for option in ("group", "agent", "parent", "model", "task"):
+        if given := getattr(request, option):
+            setattr(record, option, given)
+    if request.verify is not None:
+        record.own_verify = request.verify.strip()
     return record
 
 
@@ -85,11 +102,11 @@ def _folder(
 ) -> str:
     """The folder that was asked for, or else the session's own, the name's, or the caller's."""
     asked = request.cwd and _existing(request.cwd, _under_this_home(request.cwd, request))
-    own = transcript.start_folder(saved) if saved and request.resume else None
+    own = transcripts.opening(saved).cwd if saved and request.resume else None
     if continued and asked and asked != continued.cwd:
         # The flags that made a worktree may be given again.
         made = continued.worktree
-        if not made or continued.cwd != os.path.normpath(f"{made['path']}/{os.path.relpath(asked, made['origin'])}"):
+        if not made or continued.cwd != worktree.counterpart(made, asked):
             raise UnityError(
                 f"{request.name} works in {continued.cwd}, not in {asked}.",
                 fix="Leave --cwd out to continue it there, use another name, or add --new.",
@@ -124,7 +141,7 @@ def _callers_folder(request: Request) -> str:
 
 
 def _under_this_home(path: str, request: Request) -> str:
-    return f"~/{path.removeprefix(request.caller_home)}" if control.is_inside(path, request.caller_home) else path
+    return f"~/{path.removeprefix(request.caller_home)}" if records.is_inside(path, request.caller_home) else path
 
 
 def _existing(*paths: str) -> str:
@@ -148,7 +165,7 @@ def _notes_on_change(
     return notes
 
 
-def _check_session_is_free(record: DispatchRecord) -> None:
+def check_session_is_free(record: DispatchRecord) -> None:
     for other in settle.refresh([other for other in records.load_all() if other.session == record.session]):
         if other.active:
             raise already_running(other.name)

@@ -6,17 +6,18 @@ import json
 import os
 import re
 import shutil
+import socket
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
-
-import platformdirs
+from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
 from unity_core import files
 from unity_core.errors import UnityError
+from unity_core.system import folders, locks
+from unity_dispatch.parts import Check, Merged, Notification, Report, Work, Worktree
 
 FORMAT = 1
 RECORD = "record.json"
@@ -26,6 +27,14 @@ MAX_NAME = 64
 RUN_VARIABLE = "UNITY_DISPATCH_RUN"
 # Files in a run's folder. Each lock is held while its process lives, so a crash or a reboot frees it.
 SPEC, LOG, STOP, STARTER_LOCK, RUNNER_LOCK = "spec", "log", "stop", "starter.lock", "runner.lock"
+# Every change to any record takes this lock, and many runs may settle at once on a slow disk.
+STORE_LOCK_SECONDS = 30
+# Read once: a laptop's name can change with its network in the middle of a run.
+THIS_MACHINE = socket.gethostname()
+
+
+class Cleaned(UnityError):
+    """The run's record is gone."""
 
 
 @dataclass
@@ -40,13 +49,15 @@ class DispatchRecord:
     # The project that the caller was in when the conversation began, on the caller's machine.
     started_from: str | None = None
     group: str = ""
+    task: str | None = None  # Its id in the ledger, if it was started for one.
     parent: str | None = None
     model: str | None = None
     agent: str = "main"
     interactive: bool = False
     status: str = "starting"
     has_started: bool = False
-    waiting_for: str = ""
+    waiting_for: str = ""  # What a person must answer.
+    stage: str = ""  # What is going on besides the session's own work.
     round: int = 1
     rounds: int | None = None
     cost: float | None = None
@@ -54,21 +65,28 @@ class DispatchRecord:
     started: str = ""
     ended: str | None = None
     earlier_sessions: list[str] = field(default_factory=list)
-    # The session's own `done`: outcome and summary.
-    report: dict[str, str] | None = None
+    # Where format 1 first kept the session's report. `reports` reads it.
+    report: Report | None = None
     # Whether an interactive session is in the middle of a turn.
     busy: bool = False
     # The session ("" for a person) that started this run, until `wait` has told it the outcome.
     unheard_by: str | None = None
-    # With a webhook: state (pending, sent or failed) and answer.
-    notification: dict[str, str] | None = None
-    # With --worktree: its path, its branch, the checkout that was its origin, and the main checkout.
-    worktree: dict[str, str] | None = None
+    notification: Notification | None = None
+    worktree: Worktree | None = None
+    # The commit that the work began from.
+    base: str | None = None
+    work: Work | None = None
+    merged: Merged | None = None
+    # What `--verify` gave the name, and the check of this run: that, or else the project's.
+    own_verify: str | None = None
+    verify: str = ""
+    check: Check | None = None
     claude: str = "claude"
     config_dir: str | None = None
     machine: str = ""
     tmux_socket: str | None = None
-    slurm_job: str | None = None
+    launcher: str = "tmux"
+    job: str | None = None  # What its launcher calls it.
 
     @property
     def name(self) -> str:
@@ -77,6 +95,20 @@ class DispatchRecord:
     @property
     def active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def is_here(self) -> bool:
+        """Other machines may share this home, and cannot see the run's processes, nor always its locks."""
+        return self.machine in ("", THIS_MACHINE)
+
+    @property
+    def account_folder(self) -> str:
+        """The client's folder for this run, whichever the caller's own is."""
+        return self.config_dir or "~/.claude"
+
+    @property
+    def sessions(self) -> list[str]:
+        return [*self.earlier_sessions, self.session]
 
     @property
     def run_folder(self) -> str:
@@ -99,9 +131,15 @@ class DispatchRecord:
         self.cost = round((self.cost or 0) + dollars, 6)
 
 
-def _classes(hint: Any) -> tuple[Any, ...]:
-    options = get_args(hint) if isinstance(hint, UnionType) else (hint,)
-    return tuple((int, float) if option is float else get_origin(option) or option for option in options)
+def _classes(hint: Any) -> tuple[type, ...]:
+    """The classes that JSON may give for a field of this type."""
+    if isinstance(hint, UnionType):
+        return tuple(one for option in get_args(hint) for one in _classes(option))
+    if is_typeddict(hint):
+        return (dict,)
+    if hint is float:
+        return (int, float)
+    return (get_origin(hint) or hint,)
 
 
 _FIELD_CLASSES = [_classes(hint) for hint in get_type_hints(DispatchRecord).values()]
@@ -112,7 +150,7 @@ def now(less_seconds: float = 0) -> str:
 
 
 def store() -> str:
-    return os.path.join(platformdirs.user_state_dir("unity-workflow"), "dispatch")
+    return folders.state("dispatch")
 
 
 def check_name(name: str, kind: str = "name") -> str:
@@ -135,6 +173,8 @@ def _read(folder: str, path: str) -> DispatchRecord | None:
             data = json.loads(file.read())
         if data["format"] > FORMAT:
             raise UnityError(f"{path} was written by a newer Unity.", fix="Get that version with:  unity upgrade")
+        if data.get("slurm_job"):  # As stored before a record named its launcher.
+            data |= {"launcher": "slurm", "job": data["slurm_job"]}
         record = DispatchRecord(
             folder, **{key: data[key] for key in data.keys() & DispatchRecord.__dataclass_fields__.keys()}
         )
@@ -165,7 +205,7 @@ def load_run(run_folder: str) -> DispatchRecord:
     if not record or record.run != run:
         record = _read(folder, os.path.join(run_folder, RECORD))
     if not record:
-        raise UnityError(f"The dispatch {os.path.basename(folder)} has been cleaned away.")
+        raise Cleaned(f"The dispatch {os.path.basename(folder)} has been cleaned away.")
     return record
 
 
@@ -185,7 +225,7 @@ def load_all() -> list[DispatchRecord]:
 
 
 def make_folder(path: str) -> None:
-    os.makedirs(path, mode=0o700, exist_ok=True)
+    files.make_folders(path, 0o700)
 
 
 def write_private(path: str, data: bytes | str) -> None:
@@ -201,16 +241,10 @@ def save(record: DispatchRecord, path: str | None = None) -> None:
     write_private(path or os.path.join(record.folder, RECORD), json.dumps(data))
 
 
-def lock(path: str, timeout: float = -1) -> AbstractContextManager[object]:
-    from filelock import FileLock  # As slow to import as all the rest of `list`.
-
-    return FileLock(path, timeout=timeout, mode=0o600)
-
-
-def store_lock(folder: str) -> AbstractContextManager[object]:
+def store_lock(folder: str) -> locks.Lock:
     """Held, briefly, for any change to any record."""
     make_folder(root := os.path.dirname(folder))
-    return lock(os.path.join(root, "records.lock"))
+    return locks.exclusive(os.path.join(root, "records.lock"), STORE_LOCK_SECONDS)
 
 
 @contextmanager
@@ -224,24 +258,6 @@ def editing(run_folder: str) -> Iterator[DispatchRecord]:
         save(record, None if latest and latest.run == record.run else archive)
 
 
-def is_attended(record: DispatchRecord) -> bool:
-    """Whether the run's starter or runner lives. Hold `store_lock`, or two who ask would see each other."""
-    for path in (record.path(RUNNER_LOCK), record.path(STARTER_LOCK)):
-        try:
-            if os.path.exists(path):
-                with lock(path, timeout=0):
-                    pass
-        except TimeoutError:
-            return True
-    return False
-
-
-def is_open(record: DispatchRecord) -> bool:
-    """An interactive session stays open after its run has settled."""
-    with store_lock(record.folder):
-        return is_attended(record)
-
-
 def delete(record: DispatchRecord) -> None:
     files.remove(os.path.join(record.folder, RECORD))
     shutil.rmtree(record.folder)
@@ -250,3 +266,14 @@ def delete(record: DispatchRecord) -> None:
 def log(record: DispatchRecord, line: str) -> None:
     with open(record.path(LOG), "a", encoding="utf-8", errors="backslashreplace") as file:
         file.write(f"{now()} {line}\n")
+
+
+def log_tail(record: DispatchRecord, start: int = 0) -> str:
+    with suppress(FileNotFoundError), open(record.path(LOG), "rb") as file:
+        file.seek(max(start, os.fstat(file.fileno()).st_size - 2000))
+        return file.read().decode("utf-8", "replace").strip()
+    return ""
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return f"{path}{os.sep}".startswith(f"{folder}{os.sep}")

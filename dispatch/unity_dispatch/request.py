@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from unity_core import files
 from unity_core.errors import UnityError
+from unity_dispatch import launchers
 from unity_dispatch.records import SPEC, DispatchRecord, check_name, write_private
 
 MAX_SPEC_BYTES = 2 * 1024 * 1024
+DEFAULT_VERIFY_RETRIES = 3
+_SAVED = "request.json"
 
 # Flags of `claude` that may not be passed through, and what to do instead.
 _NEEDED = "Unity could not follow the session with it"
@@ -34,7 +38,7 @@ class Request:
     name: str
     # Where the caller is. On another host, its home stands for the home there.
     caller_cwd: str
-    caller_home: str
+    caller_home: str = field(default_factory=lambda: os.path.expanduser("~"))
     # The repository or Unity project that the caller is in, if any.
     caller_project: str | None = None
     cwd: str | None = None
@@ -45,7 +49,12 @@ class Request:
     worktree: bool = False
     model: str | None = None
     group: str | None = None
+    task: str | None = None
     agent: str | None = None
+    keep_options: bool = False
+    # None means the name's check, or else the project's; "" means none.
+    verify: str | None = None
+    verify_retries: int | None = None
     allow: list[str] = field(default_factory=list)
     bypass: bool = False
     plan: bool = False
@@ -55,12 +64,14 @@ class Request:
     push: bool = False
     budget_usd: float | None = None
     interactive: bool = False
-    slurm: bool = False
-    sbatch: list[str] = field(default_factory=list)
+    launcher: str = launchers.DEFAULT
+    launcher_options: list[str] = field(default_factory=list)
     claude_args: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         check_name(self.name)
+        decode_spec(self.spec.encode("utf-8", "surrogatepass"), "The task")
+        launchers.named(self.launcher)
         if self.group:
             check_name(self.group, "group")
         self.resume = _session_id("--resume", self.resume)
@@ -74,24 +85,40 @@ class Request:
             "--interactive and --ralph": self.interactive and self.ralph,
             "--interactive and --push": self.interactive and self.push,
             "--interactive and --budget-usd": self.interactive and self.budget_usd,
-            "--interactive and --slurm": self.interactive and self.slurm,
+            f"--interactive and --{self.launcher}": self.interactive and self.launcher != launchers.DEFAULT,
         }.items():
             if clash:
                 raise UnityError(f"{flags} cannot be used together.")
-        if self.sbatch and not self.slurm:
-            raise UnityError("--sbatch needs --slurm.")
         _check_claude_args(self.claude_args)
+
+    def with_options_of(self, last: Request) -> Request:
+        """For feedback: the permissions, limits and place of the last run, with what this request adds."""
+        place = last if self.launcher == launchers.DEFAULT else self
+        return replace(
+            self,
+            allow=list(dict.fromkeys([*last.allow, *self.allow])),
+            bypass=self.bypass or last.bypass,
+            interactive=self.interactive or last.interactive,
+            budget_usd=self.budget_usd or last.budget_usd,
+            verify_retries=last.verify_retries if self.verify_retries is None else self.verify_retries,
+            launcher=place.launcher,
+            launcher_options=self.launcher_options or place.launcher_options,
+            claude_args=self.claude_args or last.claude_args,
+        )
 
     def save(self, record: DispatchRecord) -> None:
         write_private(record.path(SPEC), self.spec)
-        write_private(
-            record.path("request.json"),
-            files.dump_json({key: value for key, value in vars(self).items() if key != "spec"}),
-        )
+        options = {key: value for key, value in vars(self).items() if key != "spec"}
+        write_private(record.path(_SAVED), files.dump_json(options))
 
     @classmethod
     def load(cls, record: DispatchRecord) -> Request:
-        return cls(read_spec(record), **files.read_object(record.path("request.json")))
+        if not (options := files.read_object(record.path(_SAVED))):
+            raise UnityError(f"The options of the last run of {record.name} are gone.", fix="Give them again.")
+        sbatch = options.pop("sbatch", [])  # As stored before a request named its launcher.
+        if options.pop("slurm", False):
+            options |= {"launcher": "slurm", "launcher_options": sbatch}
+        return cls(read_spec(record), **options)
 
 
 def read_spec(record: DispatchRecord) -> str:

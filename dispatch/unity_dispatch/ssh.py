@@ -10,45 +10,77 @@ import shutil
 import subprocess
 import tempfile
 from typing import Any
+from urllib.parse import quote
 
+from unity_core import git
 from unity_core.errors import UnityError
+from unity_dispatch.views import View
 
-PROTOCOL = 1
+PROTOCOL = 2
 # A login profile may print anything, so the answer is whatever follows this.
 ANSWER_MARK = "unity-dispatch-answer:"
 _UNREACHABLE, _NOT_FOUND = 255, 127
 # A login shell finds `claude` and its key. It may reset PATH, and csh takes no command with -l.
 _LOGIN = 'case "$SHELL" in *csh) SHELL=/bin/sh;; esac; SSH_PATH="$PATH" exec "$SHELL" -lc "$0"'
+_TIME_LIMITS = ("-o", "ConnectTimeout=15", "-o", "ServerAliveInterval=30", "-o", "RemoteCommand=none")
+# Reading commands need no approval, so a call runs nothing here and lends the host nothing.
+_NOTHING_ELSE = ("-a", "-x", "-o", "PermitLocalCommand=no", "-o", "ClearAllForwardings=yes")
 
 
 def check_host(host: str) -> str:
-    if not re.fullmatch(r"[\w\[][\w.@:%+/\[\]-]*", host):
+    # A ProxyCommand gets the user and the host as words of their own, so neither may look like an option.
+    if not re.fullmatch(r"[\w\[][\w.@:%+/\[\]-]*", host) or re.search(r"[@/\[]-", host):
         raise UnityError(f"{host!r} is not a host.", fix="Give what you would give ssh:  box  or  me@box.example.com")
     return host
 
 
+def _locate() -> str:
+    if found := shutil.which("ssh"):
+        return found
+    raise UnityError("ssh is not on PATH.", fix="Install an OpenSSH client.")
+
+
 def _command(host: str, words: list[str], *options: str) -> list[str]:
-    if not (ssh := shutil.which("ssh")):
-        raise UnityError("ssh is not on PATH.", fix="Install an OpenSSH client.")
     unity = f'exec env PATH="$PATH:$SSH_PATH:$HOME/.local/bin" {shlex.join(["unity", "dispatch", *words])}'
-    timeouts = ("-o", "ConnectTimeout=15", "-o", "ServerAliveInterval=30", "-o", "RemoteCommand=none")
-    return [ssh, *timeouts, *options, "--", check_host(host), shlex.join(["sh", "-c", _LOGIN, unity])]
+    return [_locate(), *_TIME_LIMITS, *options, "--", check_host(host), shlex.join(["sh", "-c", _LOGIN, unity])]
+
+
+def _call_options() -> tuple[str, ...]:
+    if os.isatty(2):
+        return _NOTHING_ELSE
+    return (*_NOTHING_ELSE, "-o", "BatchMode=yes")  # With nobody to type a password, asking for one would hang.
+
+
+def attach_command(host: str, name: str) -> list[str]:
+    return _command(host, ["attach", name], "-t")
 
 
 def attach(host: str, name: str) -> int:
-    exit_code = subprocess.call(_command(host, ["attach", name], "-t"))
+    exit_code = subprocess.call(attach_command(host, name))
     if exit_code in (_UNREACHABLE, _NOT_FOUND):
         raise _failure(host, exit_code, "see what ssh said above.")
     return exit_code
 
 
-def call(host: str, operation: str, arguments: dict[str, Any]) -> Any:
-    # With nobody to type a password, asking for one would hang.
-    unattended = () if os.isatty(2) else ("-o", "BatchMode=yes")
+def git_address(host: str, folder: str) -> str:
+    """How git names a repository on the host."""
+    if check_host(host).startswith("ssh://"):
+        return host.rstrip("/") + quote(os.fsencode(folder))
+    return f"{host}:{folder}"
+
+
+def fetch(host: str, folder: str, commit: str, into: str) -> None:
+    """Bring a commit from the host's repository into the one here. No branch moves."""
+    program = shlex.join([_locate(), *_TIME_LIMITS, *_call_options()])
+    quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
+    git.output(into, "fetch", *quietly, "--", git_address(host, folder), commit, env={"GIT_SSH_COMMAND": program})
+
+
+def call(host: str, operation: str, arguments: dict[str, object]) -> Any:
     # Not a pipe: the proxy of a connection that ControlPersist keeps could hold it open.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
         done = subprocess.run(
-            _command(host, ["serve"], "-T", *unattended),
+            _command(host, ["serve"], "-T", *_call_options()),
             input=json.dumps({"protocol": PROTOCOL, "operation": operation, "arguments": arguments}),
             stdout=subprocess.PIPE,
             stderr=stderr,
@@ -82,11 +114,9 @@ def _failure(host: str, exit_code: int, stderr: str) -> UnityError:
     return UnityError(f"`unity` on {host} did not answer: {stderr}", fix="Run `unity upgrade` on both machines.")
 
 
-def as_seen_from_here(host: str, view: dict[str, Any]) -> dict[str, Any]:
-    """The host's view of a dispatch, with commands that work on this machine."""
+def localise(host: str, view: View) -> None:
+    """Give the host's view of a dispatch commands that work on this machine."""
     resume = f'export PATH="$PATH:$HOME/.local/bin"; {view["resume"]}'
-    return view | {
-        "host": host,
-        "attach": f"{view['attach']} --host {shlex.quote(host)}",
-        "resume": shlex.join(["ssh", "-t", host, resume]),
-    }
+    view["host"] = host
+    view["attach"] += f" --host {shlex.quote(host)}"
+    view["resume"] = shlex.join(["ssh", "-t", host, resume])

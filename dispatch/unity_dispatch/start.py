@@ -8,19 +8,25 @@ import time
 from contextlib import ExitStack
 from typing import Any
 
-import psutil
-
 from unity_core.errors import UnityError
-from unity_dispatch import client, plan, records, settle, slurm, tmux, views, webhook, worktree
+from unity_core.system import locks
+from unity_dispatch import checks, launchers, liveness, plan, records, sandbox, settle, views, webhook, worktree
+from unity_dispatch.launchers.launcher import Launch
 from unity_dispatch.records import LOG, STARTER_LOCK, DispatchRecord
 from unity_dispatch.request import Request
+from unity_dispatch.review import work
+from unity_dispatch.run import client, terminal, watchdog
+from unity_dispatch.settle import Outcome
+from unity_dispatch.views import Started
 from unity_dispatch.webhook import Webhook
 
 PATIENCE_SECONDS = 60
-DIALOG_POLL_SECONDS = 0.2
+LOOK_SECONDS = 0.2
 
 
-def start(request: dict[str, Any], callers_webhook: dict[str, str] | None) -> dict[str, Any]:
+def start(request: dict[str, Any], callers_webhook: dict[str, str] | None) -> Started:
+    """Both arguments are the fields of their class, as they cross ssh."""
+    sandbox.refuse()
     asked = Request(**request)
     notes: list[str] = []
     with ExitStack() as starter_lock:
@@ -29,34 +35,38 @@ def start(request: dict[str, Any], callers_webhook: dict[str, str] | None) -> di
             if target and (problem := target.problem_here()):
                 notes.append(f"No notification will be sent: {problem} Configure one in {webhook.settings_file()}.")
             previous = plan.previous_run(asked.name)
+            if asked.keep_options:
+                asked = asked.with_options_of(Request.load(previous or records.load(asked.name)))
             record = plan.next_run(asked, previous, notes)
             record.notification = {"state": "pending", "answer": ""} if target else None
             _claim(record, previous, starter_lock)
             try:
-                runner_pid = _launch(record, asked, target)
+                _prepare(record, asked, target)
+                launch(record, asked.launcher_options)
             except (UnityError, OSError):
                 _release(record, previous)
                 raise
         except UnityError as error:
             raise UnityError(error.problem, state=error.state or "Nothing was started.", fix=error.fix) from None
+        watchdog.start(client.python_command("watchdog", record), client.run_environment(record), target)
         try:
-            if runner_pid:
-                _see_it_start(record, runner_pid)
+            if not launchers.named(record.launcher).queues:
+                _see_it_start(record)
         except UnityError as error:  # The name has moved on all the same, and a note may say where from.
             raise UnityError(error.problem, state="\n".join([error.state, *notes]), fix=error.fix) from None
-    return views.view(records.load_run(record.run_folder)) | {"notes": notes}
+    return {**views.view(records.load_run(record.run_folder)), "notes": notes}
 
 
 def _claim(record: DispatchRecord, previous: DispatchRecord | None, starter_lock: ExitStack) -> None:
     with records.store_lock(record.folder):
         latest = records.find(record.name)
-        if latest and (not previous or previous.run != latest.run or records.is_attended(latest)):
+        if latest and (not previous or previous.run != latest.run or liveness.is_attended(latest)):
             raise plan.already_running(record.name)
         if latest:
             records.save(latest, latest.path(records.RECORD))
         records.save(record)
         records.write_private(record.path(LOG), "")
-        starter_lock.enter_context(records.lock(record.path(STARTER_LOCK)))
+        starter_lock.enter_context(locks.exclusive(record.path(STARTER_LOCK)))
 
 
 def _release(record: DispatchRecord, previous: DispatchRecord | None) -> None:
@@ -71,45 +81,51 @@ def _release(record: DispatchRecord, previous: DispatchRecord | None) -> None:
             records.delete(record)
 
 
-def _launch(record: DispatchRecord, request: Request, target: Webhook | None) -> int | None:
-    """Gives the runner's pid, unless it is queued."""
+def _prepare(record: DispatchRecord, request: Request, target: Webhook | None) -> None:
     request.save(record)
     client.prepare(record)
     if target:
         webhook.hand_over(record, target)
     if request.worktree and not record.worktree:
-        # git can trip over a worktree that another git is half-way through adding.
-        with records.lock(os.path.join(records.store(), "worktrees.lock")):
-            record.worktree, record.cwd = worktree.create(record.cwd, record.name)
+        record.worktree = made = worktree.create(record.cwd, record.name)
+        made["needs_setup"] = bool(checks.settings_of(record).setup)
+        record.cwd, record.base = worktree.counterpart(made, record.cwd), work.starting_point(made["path"])
+        os.makedirs(record.cwd, exist_ok=True)
         with records.editing(record.run_folder) as current:
-            current.worktree, current.cwd = record.worktree, record.cwd
-    if not request.slurm:
-        return tmux.launch(record)
-    job = slurm.submit(record, request.sbatch)
+            current.worktree, current.cwd, current.base = made, record.cwd, record.base
+
+
+def launch(record: DispatchRecord, options: list[str]) -> None:
+    launcher = launchers.named(record.launcher)
+    logged = ["/bin/sh", "-c", 'exec "$@" 2>>"$0"', record.path(LOG), *client.python_command("runner", record)]
+    record.job = launcher.launch(
+        Launch(record.name, record.run, logged, record.cwd, client.run_environment(record), options)
+    )
     with records.editing(record.run_folder) as current:
-        current.slurm_job = job
-        if current.status == "starting":
+        current.launcher, current.job = record.launcher, record.job
+        if launcher.queues and current.status == "starting":
             current.status = "queued"
-    return None
 
 
-def _see_it_start(record: DispatchRecord, runner_pid: int) -> None:
-    """tmux exits 0 whatever becomes of its command, so wait for the client's first sign of life."""
+def _see_it_start(record: DispatchRecord) -> None:
+    """A launcher succeeds whatever becomes of its command, so wait for the first sign of life."""
+    launcher, jobs = launchers.named(record.launcher), [str(record.job)]
     began = looked = time.monotonic()
+    misses = 0  # A process cannot be recognised in the instant when one program takes over from another.
     while time.monotonic() - began < PATIENCE_SECONDS:
-        runner_lives = psutil.pid_exists(runner_pid)
         record = records.load_run(record.run_folder)
-        if record.has_started or record.status == "succeeded":
+        if record.has_started or record.stage or record.status == "succeeded":
             return
-        if not record.active or not runner_lives:
-            settle.settle(record, "failed", f"The runner did not start. {settle.log_tail(record)}")
+        if not record.active or misses > 1:
+            settle.settle(record, Outcome("failed", f"The runner did not start. {records.log_tail(record)}"))
             raise UnityError(
                 f"{record.name} did not start. {records.load_run(record.run_folder).summary}",
                 state=f"The task is saved in {record.path(records.SPEC)}.",
             )
-        if record.interactive and time.monotonic() - looked > DIALOG_POLL_SECONDS:
+        if time.monotonic() - looked > LOOK_SECONDS:
             looked = time.monotonic()
-            if question := tmux.dialog(record):
+            misses = 0 if launcher.alive(jobs) else misses + 1
+            if record.interactive and (question := terminal.dialog(record)):
                 raise _held_up(record, f'an answer to "{question}"')
         time.sleep(0.02)
     raise _held_up(record, "the client to start")

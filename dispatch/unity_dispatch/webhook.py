@@ -6,17 +6,17 @@ import ipaddress
 import json
 import os
 import re
-import socket
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-import platformdirs
-
-from unity_core import files
+from unity_core import files, secrets
 from unity_core.errors import UnityError
-from unity_dispatch import records
-from unity_dispatch.records import DispatchRecord
+from unity_core.project import find_project
+from unity_core.system import folders
+from unity_dispatch import records, views
+from unity_dispatch.parts import Notification
+from unity_dispatch.records import THIS_MACHINE, DispatchRecord
 
 VARIABLES = {key: f"UNITY_NOTIFY_{key.upper()}" for key in ("url", "token", "channel", "to")}
 # The waits double from 2 s and add up to about a minute, well inside the five in which OpenClaw replays a key.
@@ -25,8 +25,7 @@ QUICK_RETRIES = 1
 # OpenClaw may take 15 s to admit a request.
 ANSWER_SECONDS = 20
 _HANDOVER = "webhook.json"
-# Read once: a laptop's name can change with its network in the middle of a run.
-_THIS_MACHINE = socket.gethostname()
+_COMMITS_SENT = 20
 
 
 @dataclass
@@ -44,13 +43,13 @@ class Webhook:
             loopback = (address := ipaddress.ip_address(host)).is_loopback or address.is_unspecified
         except ValueError:
             loopback = host == "localhost"
-        if loopback and self.machine != _THIS_MACHINE:
-            return f"{self.url} is on the loopback of {self.machine}, which {_THIS_MACHINE} cannot reach."
+        if loopback and self.machine != THIS_MACHINE:
+            return f"{self.url} is on the loopback of {self.machine}, which {THIS_MACHINE} cannot reach."
         return None
 
 
 def settings_file() -> str:
-    return os.path.join(platformdirs.user_config_dir("unity-workflow"), "notify.json")
+    return folders.config("notify.json")
 
 
 def configured() -> Webhook | None:
@@ -77,7 +76,7 @@ def configured() -> Webhook | None:
             )
     if not (url := url.rstrip("/")).endswith("/agent"):
         url += "/agent" if url.endswith("/hooks") else "/hooks/agent"
-    return Webhook(url, token, channel, to, _THIS_MACHINE)
+    return Webhook(url, token, channel, to, THIS_MACHINE)
 
 
 def chosen(callers: dict[str, str] | None) -> Webhook | None:
@@ -104,11 +103,23 @@ def take_over(record: DispatchRecord) -> Webhook | None:
     return Webhook(**settings) if settings else None
 
 
-def _body(record: DispatchRecord, webhook: Webhook) -> bytes:
+def _message(record: DispatchRecord) -> str:
     """Only what stays the same once the run has settled: a key is replayed for an unchanged body alone."""
+    lines = [
+        f'Unity dispatch "{record.name}" {record.status}.',
+        f"Machine: {record.machine}",
+        f"Folder: {record.cwd}",
+        f"Run: {record.run}",
+        *views.work_lines(views.view(record), _COMMITS_SENT),
+        "",
+        record.summary,
+    ]
+    return secrets.mask("\n".join(lines), find_project(record.cwd))
+
+
+def _body(record: DispatchRecord, webhook: Webhook) -> bytes:
     body = {
-        "message": f'Unity dispatch "{record.name}" {record.status}.\n'
-        f"Machine: {record.machine}\nFolder: {record.cwd}\nRun: {record.run}\n\n{record.summary}",
+        "message": _message(record),
         "name": "Unity",
         "agentId": record.agent,
         "sessionKey": f"hook:unity:{record.name}",
@@ -150,7 +161,7 @@ def _post(record: DispatchRecord, webhook: Webhook, retries: int) -> tuple[bool,
     return 200 <= answer.status < 300, f"HTTP {answer.status} {text[:500].strip()}"
 
 
-def deliver(record: DispatchRecord, webhook: Webhook | None, retries: int = RETRIES) -> dict[str, str]:
+def deliver(record: DispatchRecord, webhook: Webhook | None, retries: int = RETRIES) -> Notification:
     """Post the outcome, and record the answer."""
     if not webhook:
         sent, answer = False, "No webhook was configured where the end of this run was noticed."
@@ -161,8 +172,12 @@ def deliver(record: DispatchRecord, webhook: Webhook | None, retries: int = RETR
     return record_answer(record, sent, answer)
 
 
-def record_answer(record: DispatchRecord, sent: bool, answer: str) -> dict[str, str]:
-    notification = {"state": "sent" if sent else "failed", "answer": answer}
-    with suppress(UnityError), records.editing(record.run_folder) as current:  # It may have been cleaned meanwhile.
+def is_pending(record: DispatchRecord) -> bool:
+    return record.notification is not None and record.notification["state"] == "pending"
+
+
+def record_answer(record: DispatchRecord, sent: bool, answer: str) -> Notification:
+    notification = Notification(state="sent" if sent else "failed", answer=answer)
+    with suppress(records.Cleaned), records.editing(record.run_folder) as current:
         current.notification = notification
     return notification

@@ -6,51 +6,66 @@ import filecmp
 import itertools
 import os
 import shutil
-import subprocess
 
 from unity_core import files, git
 from unity_core.errors import UnityError
+from unity_core.system import locks
+from unity_dispatch import byproducts, records
+from unity_dispatch.parts import Merged, Worktree
+from unity_dispatch.review import index, work
 
-# Ignored by git and made again by a tool. Any other ignored file may be somebody's work.
-_REBUILT = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store"}
-
-
-def _git(folder: str, *args: str) -> str:
-    done = subprocess.run(
-        ["git", "-C", folder, *args], stdin=subprocess.DEVNULL, capture_output=True, env=git.environment()
-    )
-    if done.returncode:
-        raise UnityError(f"git {args[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
-    return os.fsdecode(done.stdout)
+# Many dispatches may start at once.
+LOCK_SECONDS = 120
 
 
-def create(folder: str, name: str) -> tuple[dict[str, str], str]:
-    """A new worktree at the HEAD of `folder`, and the place in it that corresponds to `folder`."""
-    checkout = git.checkout_root(folder)
-    if not checkout or git.run(checkout, "rev-parse", "--verify", "HEAD") is None:
-        raise UnityError(f"--worktree needs a git repository with a commit, and {folder} is not in one.")
-    parent = os.path.join(main := git.main_checkout(checkout), ".claude", "worktrees")
+def home(main: str) -> str:
+    """The folder that holds a repository's worktrees, which git is made to ignore."""
+    parent = os.path.join(main, ".claude", "worktrees")
     ignore = os.path.join(parent, ".gitignore")
     if not os.path.exists(ignore) and git.run(main, "check-ignore", ignore) is None:
         files.write_atomic(ignore, "*\n")
-    branches = _git(checkout, "for-each-ref", "--format=%(refname)", "refs/heads/worktree-*").split()
-    free = next(
-        candidate
-        for candidate in itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-        if f"refs/heads/worktree-{candidate}" not in branches and not os.path.lexists(os.path.join(parent, candidate))
-    )
-    path, branch = os.path.realpath(os.path.join(parent, free)), f"worktree-{free}"
-    _git(checkout, "worktree", "add", "--quiet", "--no-track", "-b", branch, path, "HEAD")
+    return os.path.realpath(parent)
+
+
+def lock() -> locks.Lock:
+    """git can trip over a worktree that another git is half-way through adding."""
+    records.make_folder(records.store())
+    return locks.exclusive(os.path.join(records.store(), "worktrees.lock"), LOCK_SECONDS)
+
+
+def add(checkout: str, path: str, *options: str) -> None:
+    """Check out the HEAD of `checkout` at `path`. Hold `lock`."""
+    git.output(checkout, "-c", "checkout.workers=0", "worktree", "add", "--quiet", *options, path, "HEAD")
     _copy_included(checkout, path)
-    os.makedirs(cwd := os.path.normpath(os.path.join(path, os.path.relpath(folder, checkout))), exist_ok=True)
-    return {"path": path, "branch": branch, "origin": checkout, "main": main}, cwd
+
+
+def create(folder: str, name: str) -> Worktree:
+    """A new worktree at the HEAD of `folder`."""
+    checkout = git.checkout_root(folder)
+    if not checkout or not work.commit_at(checkout, "HEAD"):
+        raise UnityError(f"--worktree needs a git repository with a commit, and {folder} is not in one.")
+    parent = home(main := git.main_checkout(checkout))
+    with lock():
+        branches = git.output(checkout, "for-each-ref", "--format=%(refname)", "refs/heads/worktree-*").split()
+        for number in itertools.count(1):
+            free = name if number == 1 else f"{name}-{number}"
+            path, branch = os.path.join(parent, free), f"worktree-{free}"
+            if f"refs/heads/{branch}" not in branches and not os.path.lexists(path):
+                break
+        add(checkout, path, "--no-track", "-b", branch)
+    return Worktree(path=path, branch=branch, origin=checkout, main=main)
+
+
+def counterpart(made: Worktree, folder: str) -> str:
+    """The place in the worktree that corresponds to a folder of its origin."""
+    return os.path.normpath(os.path.join(made["path"], os.path.relpath(folder, made["origin"])))
 
 
 def _copy_included(checkout: str, path: str) -> None:
     """The client copies the ignored files that `.worktreeinclude` names, such as `.env`, into its own worktrees."""
     if not os.path.isfile(os.path.join(checkout, ".worktreeinclude")):
         return
-    named = _git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude")
+    named = git.output(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude")
     for name in (git.run(checkout, "check-ignore", "-z", "--stdin", stdin=named) or "").split("\0"):
         if os.path.isfile(source := os.path.join(checkout, name)):
             os.makedirs(os.path.dirname(target := os.path.join(path, name)), exist_ok=True)
@@ -63,38 +78,57 @@ def _is_copy(path: str, original: str) -> bool:
     return os.path.isfile(path) and os.path.isfile(original) and filecmp.cmp(path, original, shallow=False)
 
 
-def _unsaved_work(path: str, origin: str) -> str | None:
-    status = _git(path, "status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignored=matching")
-    for entry in filter(None, status.split("\0")):
-        name = entry[3:].rstrip("/")
-        if not entry.startswith("!!"):
-            return f"uncommitted work ({name})"
-        if os.path.basename(name) not in _REBUILT and not _is_copy(f"{path}/{name}", f"{origin}/{name}"):
-            return f"a file that git ignores ({name})"
-    if not _git(path, "for-each-ref", "--count=1", "--contains=HEAD", "refs/heads", "refs/remotes", "refs/tags"):
-        return "commits that are on no branch"
-    return None
+def _disposable(made: Worktree, origin: str) -> list[str]:
+    """The untracked paths that may go with the worktree. Raises UnityError if it holds anything else."""
+    path, from_setup = made["path"], byproducts.unchanged(made, made.get("from_setup", {}))
+
+    def holds(what: str) -> UnityError:
+        return UnityError(f"Its worktree {path} holds {what}.", fix="Commit, move or delete that, then clean again.")
+
+    with index.complete(path, from_setup) as env:
+        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=none")
+        status = git.output(path, "status", *options, env=env)
+    untracked = []
+    for entry in status.split("\0")[:-1]:
+        code, name = entry[:2], entry[3:].rstrip("/")
+        is_byproduct = byproducts.is_cache(name) or byproducts.lies_in(name, from_setup)
+        if code == "??" and is_byproduct:
+            untracked.append(name)
+        elif code != "!!":
+            raise holds(f"uncommitted work ({name})")
+        elif not is_byproduct and not _is_copy(f"{path}/{name}", f"{origin}/{name}"):
+            raise holds(f"a file that git ignores ({name})")
+    if not _branches_with(path, "HEAD"):
+        raise holds("commits that are on no branch")
+    return untracked
 
 
-def remove(worktree: dict[str, str]) -> str | None:
+def _branches_with(folder: str, commit: str) -> list[str]:
+    places = ("refs/heads", "refs/remotes", "refs/tags")
+    return (git.run(folder, "for-each-ref", "--format=%(refname)", f"--contains={commit}", *places) or "").split()
+
+
+def _has_landed(origin: str, branch: str, merged: Merged | None) -> bool:
+    """git does not know that a branch was squashed, or merged into another than the current one."""
+    ref = f"refs/heads/{branch}"
+    if not merged or work.commit_at(origin, ref) != merged["head"]:
+        return False
+    return any(other != ref for other in _branches_with(origin, merged["commit"]))
+
+
+def remove(made: Worktree, merged: Merged | None = None) -> str | None:
     """Remove the worktree unless it holds work. Gives the branch if that stays, having commits that are not merged."""
-    path, branch = worktree["path"], worktree["branch"]
+    path, branch = made["path"], made["branch"]
     # The origin may itself have been a worktree.
-    origin = worktree["origin"] if os.path.isdir(worktree["origin"]) else worktree["main"]
+    origin = made["origin"] if os.path.isdir(made["origin"]) else made["main"]
     if os.path.isdir(path):
-        if work := _unsaved_work(path, origin):
-            raise UnityError(f"Its worktree {path} holds {work}.", fix="Commit, move or delete that, then clean again.")
-        _git(path, "worktree", "remove", path)
+        if not os.path.exists(os.path.join(path, ".git")):
+            raise UnityError(f"{path} is no longer a worktree.", fix="Move or delete it, then clean again.")
+        for name in _disposable(made, origin):
+            if not os.path.isdir(one := os.path.join(path, name)) or os.path.islink(one):
+                files.remove(one)
+        git.output(path, "worktree", "remove", path)
     else:
         git.run(origin, "worktree", "remove", path)
-    git.run(origin, "branch", "--delete", branch)
-    return branch if git.run(origin, "rev-parse", "--verify", f"refs/heads/{branch}") else None
-
-
-def push_remote(folder: str) -> str | None:
-    """Where git would push the current branch."""
-    remotes = (git.run(folder, "remote") or "").split()
-    branch = git.branch(folder)
-    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    chosen = [(git.run(folder, "config", key) or "").strip() for key in keys]
-    return next((name for name in (*chosen, "origin") if name in remotes), remotes[0] if len(remotes) == 1 else None)
+    git.run(origin, "branch", "-D" if _has_landed(origin, branch, merged) else "-d", branch)
+    return branch if work.commit_at(origin, f"refs/heads/{branch}") else None

@@ -4,8 +4,9 @@ import pytest
 
 from tests.support.api import call, say
 from tests.support.dispatcher import Hold
+from unity_core.client import transcripts
 from unity_dispatch import api as dispatch_api
-from unity_dispatch import records, transcript
+from unity_dispatch import records
 
 # As the first release writes it. It must open for ever.
 FORMAT_1 = {
@@ -82,7 +83,7 @@ def test_peek_and_the_board_give_the_latest_messages_and_the_spec(dispatch, sand
     assert dispatch("peek", "talk", "--limit", "1").stdout.startswith("assistant:\n  Second.\n\ntalk: succeeded")
 
     monkeypatch.setenv("HOME", str(sandbox.home))
-    with open(transcript.find(records.load("talk").session, None), "a") as file:
+    with open(transcripts.find(records.load("talk").session, None), "a") as file:
         file.write('{"type": "assistant", "message": {"content": "half a li')
     assert dispatch_api.conversation("talk", 4) == {"spec": "Feedback.\r\n", "messages": messages}
     assert dispatch_api.list_dispatches() == dispatch.json("list")

@@ -10,7 +10,7 @@ import pytest
 from tests.support.api import call, fail, say
 from tests.support.dispatcher import Hold, find_process, processes_under, report
 from tests.support.sandbox import wait_for
-from unity_dispatch.hook import is_report
+from unity_dispatch.run.hook import is_report
 
 # One command in the foreground, and one that has left the process tree.
 SLEEPS = call("Bash", command="(setsid sleep 7771 >/dev/null 2>&1 &); tail -f /dev/null")
@@ -114,8 +114,8 @@ def test_stop_leaves_no_process_behind_and_the_session_can_go_on(dispatch, sandb
     [
         ("--name=job", signal.SIGKILL),
         ("--name=job", signal.SIGINT),
-        ("unity_dispatch.runner", signal.SIGKILL),
-        ("unity_dispatch.runner", signal.SIGHUP),
+        ("unity_dispatch.run.runner", signal.SIGKILL),
+        ("unity_dispatch.run.runner", signal.SIGHUP),
     ],
 )
 def test_a_crash_reads_as_exited(dispatch, sandbox, api, gateway, victim, number):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import call, fail, say
 from tests.support.dispatcher import report
-from unity_dispatch.prompt import PROMISE, promises
+from unity_dispatch.run.prompt import PROMISE, promises
 
 
 def commit(message):
@@ -71,12 +71,10 @@ def test_the_budget_also_ends_a_round_in_its_middle(dispatch, api):
     assert "budget of $0.02" in entry["summary"]
 
 
-@pytest.mark.parametrize(
-    ("status", "key", "reason"), [(401, "dummy", "authentication"), (429, "dummy", "rate limit"), (200, "", "log")]
-)
-def test_an_error_that_would_recur_ends_it_at_once(dispatch, api, status, key, reason):
+@pytest.mark.parametrize(("status", "reason"), [(401, "authentication"), (429, "rate limit"), (404, "selected model")])
+def test_an_error_that_would_recur_ends_it_at_once(dispatch, api, status, reason):
     api.fallback = fail(status)
-    entry = dispatch.run("loop", "--ralph", "9", env={"ANTHROPIC_API_KEY": key})
+    entry = dispatch.run("loop", "--ralph", "9")
     assert (entry["status"], entry["round"]) == ("failed", 1)
     assert reason in entry["summary"]
 

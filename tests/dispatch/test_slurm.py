@@ -4,7 +4,6 @@ from tests.support.api import call
 from tests.support.dispatcher import find_process, processes_under, report
 from tests.support.sandbox import wait_for
 from tests.support.servers import slurm_cluster
-from unity_dispatch import slurm
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
@@ -40,15 +39,14 @@ def test_a_job_is_queued_with_the_users_options_and_reports(dispatch, sandbox, a
     ]
 
 
-def test_a_job_that_is_cancelled_in_the_queue_reads_as_exited(dispatch, sandbox, gateway, monkeypatch):
-    job = dispatch.start("job", "--slurm", "--sbatch=--hold")["slurm_job"]
-    for name in ("HOME", "SLURM_CONF"):
-        monkeypatch.setenv(name, sandbox.env[name])
-    assert slurm.ended_lately([job], 3600) == set()
+def test_a_queued_job_shows_its_reason_and_its_cancelling_is_notified_with_no_command_run(dispatch, sandbox, gateway):
+    job = dispatch.start("job", "--launcher", "slurm", "--launcher-options=--hold")["slurm_job"]
+    assert "reason: JobHeldUser" in dispatch("list").stdout
+    assert "job: queued (reason: JobHeldUser)" in dispatch("wait", "job", "--timeout", "0.3s").stdout
     sandbox.run("scancel", job)
-    assert slurm.ended_lately([job], 3600) == set()  # A poll spares the controller.
-    assert dispatch.entry("job")["status"] == "exited"
+    wait_for(lambda: gateway.runs)
     assert f"Slurm job {job} ended" in gateway.runs[0]["message"]
+    assert dispatch.entry("job")["status"] == "exited"
 
 
 def test_host_and_slurm_combine_and_stop_ends_the_job(remote, sandbox, api):

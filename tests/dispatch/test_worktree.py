@@ -17,8 +17,8 @@ def made(sandbox, repository):
     repository.commit()
     repository.write(".env", "KEY=1\n")
     repository.git("config", "status.showUntrackedFiles", "no")
-    made, cwd = worktree.create(str(repository), "job")
-    return made, Folder(sandbox, cwd)
+    made = worktree.create(str(repository), "job")
+    return made, Folder(sandbox, made["path"])
 
 
 def test_a_worktree_starts_from_the_local_head_and_its_commits_outlive_it(dispatch, sandbox, repository, api):
@@ -82,8 +82,8 @@ def test_a_worktree_with_commits_on_no_branch_is_kept(made):
 
 def test_a_worktree_of_a_worktree_can_outlast_it(made):
     parent, folder = made
-    child, cwd = worktree.create(str(folder), "child")
-    Folder(folder.sandbox, cwd).commit()
+    child = worktree.create(str(folder), "child")
+    Folder(folder.sandbox, child["path"]).commit()
     assert [worktree.remove(parent), worktree.remove(child)] == [None, "worktree-child"]
 
 

@@ -1,10 +1,10 @@
-"""`unity dispatch`: start named Claude Code sessions, and follow them."""
+"""`unity dispatch`: start named Claude Code sessions, follow them and merge their work."""
 
 from __future__ import annotations
 
 import click
 
-from unity_cli.commands.dispatch import following, starting
+from unity_cli.commands.dispatch import following, reviewing, starting
 
 
 class StartByDefault(click.Group):
@@ -14,7 +14,7 @@ class StartByDefault(click.Group):
         return super().parse_args(ctx, args)
 
 
-@click.group(cls=StartByDefault, commands=[starting.start, *following.COMMANDS])
+@click.group(cls=StartByDefault, commands=[starting.start, *following.COMMANDS, *reviewing.COMMANDS])
 def dispatch() -> None:
     """Hand a task to a named session, here or on another machine.
 

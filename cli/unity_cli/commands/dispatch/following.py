@@ -15,7 +15,7 @@ import click
 from unity_cli.commands.dispatch import text
 from unity_cli.common import echo_json, json_option
 from unity_core.errors import UnityError
-from unity_dispatch import api, records
+from unity_dispatch import api, records, reports
 
 WATCH_SECONDS = 2
 FOLLOW_SECONDS = 0.5
@@ -73,14 +73,29 @@ def peek(name: str, limit: int, host: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
+@click.option("--resume", is_flag=True, help="If it has settled, open its conversation again.")
 @host_option
-def attach(name: str, host: str | None) -> None:
+def attach(name: str, resume: bool, host: str | None) -> None:
     """Open an interactive session, or watch a headless one. Leaving does not stop it."""
-    from unity_dispatch import control, ssh
+    import subprocess
 
-    exit_code = ssh.attach(host, records.check_name(name)) if host else control.open_terminal(name)
-    if exit_code is not None:
-        sys.exit(exit_code and 1)
+    from unity_dispatch import attaching, ssh
+
+    needs_terminal = UnityError("attach needs a terminal.", fix=f"Read its messages with:  unity dispatch peek {name}")
+    if resume:
+        if not os.isatty(0):
+            raise needs_terminal
+        api.terminal_command(name, host)
+    if host:
+        sys.exit(1 if ssh.attach(host, records.check_name(name)) else 0)
+    if command := attaching.command(name):
+        if not os.isatty(0):
+            raise needs_terminal
+        sys.exit(1 if subprocess.call(command) else 0)
+    _watch(name)
+
+
+def _watch(name: str) -> None:
     seen: set[str] = set()
     with suppress(KeyboardInterrupt):
         while True:
@@ -89,10 +104,10 @@ def attach(name: str, host: str | None) -> None:
                 if message["id"] not in seen:
                     seen.add(message["id"])
                     text.show(text.message(message))
-            if view["status"] not in records.ACTIVE:
+            if view["status"] not in api.ACTIVE:
                 text.show(text.outcome(view))
                 return
-            time.sleep(WATCH_SECONDS if view["slurm_job"] else FOLLOW_SECONDS)
+            time.sleep(FOLLOW_SECONDS)
 
 
 @click.command()
@@ -144,7 +159,7 @@ def clean(names: tuple[str, ...], everything: bool, host: str | None, as_json: b
 
 
 @click.command()
-@click.option("--outcome", type=click.Choice(["succeeded", "failed"], case_sensitive=False), required=True)
+@click.option("--outcome", type=click.Choice(reports.OUTCOMES, case_sensitive=False), required=True)
 @click.option("--summary", help="What changed, how it was checked, and what is left.")
 @click.option(
     "--summary-file",
@@ -153,12 +168,10 @@ def clean(names: tuple[str, ...], everything: bool, host: str | None, as_json: b
 )
 def done(outcome: str, summary: str | None, summary_file: TextIO | None) -> None:
     """Report the outcome, from inside a dispatched session."""
-    from unity_dispatch import settle
-
     if (summary is None) == (summary_file is None):
         raise click.UsageError("Give the summary with either --summary or --summary-file.")
-    words = summary_file.read(settle.MAX_SUMMARY_CHARACTERS + 1) if summary_file else summary or ""
-    record = settle.report(outcome, words)
+    words = summary_file.read(reports.MAX_SUMMARY_CHARACTERS + 1) if summary_file else summary or ""
+    record = reports.submit(outcome, words)
     click.echo(f"Recorded: {record.name} {outcome}. End your turn now.")
 
 

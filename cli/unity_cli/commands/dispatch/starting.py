@@ -9,10 +9,10 @@ from typing import Any, BinaryIO
 import click
 
 from unity_cli.commands.dispatch import following, text
-from unity_cli.common import current_project, echo_json, json_option
-from unity_core import git
+from unity_cli.common import echo_json, json_option
 from unity_core.errors import UnityError
-from unity_dispatch import api
+from unity_dispatch import api, launchers
+from unity_dispatch.request import DEFAULT_VERIFY_RETRIES, MAX_SPEC_BYTES, decode_spec
 
 
 def _split_options(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -22,9 +22,12 @@ def _split_options(_ctx: click.Context, _param: click.Parameter, given: tuple[st
         raise click.BadParameter(str(error)) from None
 
 
-def _caller_project() -> str | None:
-    project = current_project()
-    return project.root if project.installed or git.checkout_root(project.root) else None
+def _launcher(named: str | None, slurm: bool, sbatch: list[str]) -> str:
+    if slurm and named not in (None, "slurm"):
+        raise UnityError(f"--slurm and --launcher {named} cannot be used together.")
+    if sbatch and not slurm and named != "slurm":
+        raise UnityError("--sbatch needs --slurm.")
+    return "slurm" if slurm else named or launchers.DEFAULT
 
 
 @click.command()
@@ -36,6 +39,14 @@ def _caller_project() -> str | None:
 @click.option("--session-id", metavar="UUID", help="Start a fresh session with this id.")
 @click.option("-w", "--cwd", metavar="FOLDER", help="Where it works. Default: the name's folder, or this one.")
 @click.option("--worktree", is_flag=True, help="Work in a new git worktree, made from the local HEAD.")
+@click.option("--verify", metavar="COMMAND", help="The check that the work must pass. Default: verify.command.")
+@click.option(
+    "--verify-retries",
+    metavar="N",
+    type=click.IntRange(0),
+    help=f"How often a failed check goes back to the session. Default: {DEFAULT_VERIFY_RETRIES}.",
+)
+@click.option("--keep-options", is_flag=True, help="Use the permissions, budget and launcher of the last run again.")
 @click.option("--model", help="The model to use.")
 @click.option("--group", help="A kebab-case heading for `list` and the board.")
 @click.option("--allow", metavar="RULE", multiple=True, help="Add a permission rule, such as 'Bash(pytest:*)'.")
@@ -49,6 +60,8 @@ def _caller_project() -> str | None:
 @click.option("--interactive", is_flag=True, help="An ordinary session, which `attach` opens.")
 @click.option("-a", "--agent", help="The agent that the webhook notifies. Default: main.")
 @following.host_option
+@click.option("--launcher", type=click.Choice(list(launchers.LAUNCHERS)), help="What runs it. Default: tmux.")
+@click.option("--launcher-options", metavar="OPTIONS", multiple=True, callback=_split_options, help="For the launcher.")
 @click.option("--slurm", is_flag=True, help="Queue it as a Slurm job.")
 @click.option(
     "--sbatch", metavar="OPTIONS", multiple=True, callback=_split_options, help="For sbatch, as in --sbatch=--time=60."
@@ -66,6 +79,10 @@ def start(
     name: str | None,
     cwd: str | None,
     host: str | None,
+    launcher: str | None,
+    launcher_options: list[str],
+    slurm: bool,
+    sbatch: list[str],
     clean: str | None,
     clean_all: bool,
     as_json: bool,
@@ -80,20 +97,18 @@ def start(
         names = tuple(filter(None, [clean or name]))
         ctx.invoke(following.clean, names=names, everything=clean_all, host=host, as_json=as_json)
         return
-    from unity_dispatch.request import MAX_SPEC_BYTES, Request, decode_spec
-
     if (spec is None) == (spec_file is None):
         raise click.UsageError("Give the task with either -p or --spec-file.")
     try:
         data = spec_file.read(MAX_SPEC_BYTES + 1) if spec_file else os.fsencode(spec or "")
-        request = Request(
+        request = api.Request(
             spec=decode_spec(data, "The task"),
-            name=f"task-{os.urandom(3).hex()}" if name is None else name,
+            name=api.new_name() if name is None else name,
             caller_cwd=os.getcwd(),
-            caller_home=os.path.expanduser("~"),
-            caller_project=_caller_project(),
             cwd=cwd if host or not cwd else os.path.abspath(os.path.expanduser(cwd)),
             parent=following.calling_session() or None,
+            launcher=_launcher(launcher, slurm, sbatch),
+            launcher_options=[*launcher_options, *sbatch],
             allow=list(allow),
             claude_args=list(claude_args),
             **options,

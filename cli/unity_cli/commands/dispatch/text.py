@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 import textwrap
-from typing import Any
 
 import click
 
-from unity_dispatch.api import View
-from unity_dispatch.records import ACTIVE
+from unity_dispatch import launchers
+from unity_dispatch.api import ACTIVE, Cleaning, Landing, Message, View
+from unity_dispatch.views import work_lines
 
 _HEADINGS = ("NAME", "STATUS", "ROUND", "COST", "PARENT", "SUMMARY")
 _SUMMARY_WIDTH = 60
+_COMMITS_SHOWN = 10
 
 
 def harmless(text: str) -> str:
@@ -30,11 +31,14 @@ def _host_flag(view: View) -> str:
 
 def started(view: View) -> str:
     name = view["name"]
-    title = f"Queued {name} as Slurm job {view['slurm_job']}" if view["slurm_job"] else f"Started {name}"
+    title = f"Started {name}"
+    if launchers.named(view["launcher"]).queues:
+        title = f"Queued {name} as {view['launcher'].title()} job {view['job']}"
     details = {
         "session": view["session"],
         "folder": view["cwd"],
         "branch": view["branch"],
+        "check": view["verify"],
         "open" if view["interactive"] else "watch": view["attach"],
         "wait": f"unity dispatch wait {name}{_host_flag(view)}",
         "resume": view["resume"],
@@ -43,14 +47,24 @@ def started(view: View) -> str:
     return "\n".join([f"{title} on {view['host']}" if view["host"] else title, *lines])
 
 
-def _is_unsent(view: View) -> bool:
-    return bool(view["notification"]) and view["notification"]["state"] == "failed"
+def _webhook_failure(view: View) -> str | None:
+    notification = view["notification"]
+    return notification["answer"] if notification and notification["state"] == "failed" else None
+
+
+def _remark(view: View) -> str:
+    if view["waiting_for"]:
+        return f"Waiting for {view['waiting_for']}"
+    remark = view["stage"] or view["summary"].partition("\n")[0]
+    if view["merged"]:
+        remark = f"(merged) {remark}"
+    if _webhook_failure(view):
+        remark = f"(webhook failed) {remark}"
+    return remark
 
 
 def _row(view: View) -> tuple[str, ...]:
-    remark = f"Waiting for {view['waiting_for']}" if view["waiting_for"] else view["summary"].partition("\n")[0]
-    if _is_unsent(view):
-        remark = f"(webhook failed) {remark}"
+    remark = _remark(view)
     return (
         view["name"],
         view["status"],
@@ -76,7 +90,7 @@ def table(views: list[View]) -> str:
     return "\n".join(lines)
 
 
-def message(entry: dict[str, str]) -> str:
+def message(entry: Message) -> str:
     return f"{entry['role']}:\n{textwrap.indent(entry['text'], '  ')}\n"
 
 
@@ -86,20 +100,42 @@ def outcome(view: View) -> str:
         title += f", round {view['round']} of {view['rounds']}"
     if view["waiting_for"]:
         title += f", waiting for {view['waiting_for']}"
+    if view["stage"]:
+        title += f" ({view['stage']})"
     if view["status"] in ACTIVE:
         return title
-    details = [view["summary"], f"Resume:  {view['resume']}"]
-    if _is_unsent(view):
-        details.append(f"The webhook failed: {view['notification']['answer']}")
-        details.append(f"Send it again:  unity dispatch notify {view['name']}{_host_flag(view)}")
-    return "\n".join([title, textwrap.indent("\n".join(filter(None, details)), "  ")])
+    name = f"{view['name']}{_host_flag(view)}"
+    details = [view["summary"], *work_lines(view, _COMMITS_SHOWN)]
+    if merged := view["merged"]:
+        details.append(f"Merged into {merged['into']}.")
+    elif view["diffstat"] and view["diffstat"]["files"]:
+        details.append(f"Review:  unity dispatch diff {name}")
+    details.append(f"Resume:  {view['resume']}")
+    if answer := _webhook_failure(view):
+        details += [f"The webhook failed: {answer}", f"Send it again:  unity dispatch notify {name}"]
+    return _section(title, details)
 
 
-def cleaned(result: dict[str, list[dict[str, Any]]]) -> str:
-    lines = [
-        f"Cleaned {gone['name']}."
-        + (f" The branch {gone['branch']} stays: it is not merged." if gone["branch"] else "")
-        for gone in result["cleaned"]
-    ]
+def _section(title: str, details: list[str]) -> str:
+    return "\n".join([title, *(textwrap.indent(detail, "  ") for detail in details if detail)])
+
+
+def landing(landed: Landing) -> str:
+    name, into, commit = landed["name"], landed["into"], landed["commit"]
+    if landed["outcome"] == "already-merged":
+        return f"{name}: {into} has all of its commits"
+    if commit:
+        checked = [f"Passed: {command}" for command in landed["checked"]] or ["No check was run."]
+        return _section(f"{name}: merged into {into} ({commit[:7]})", [*checked, *landed["notes"]])
+    hand_back = f"Hand it back, then merge again:\n  {landed['follow_up']}" if landed["follow_up"] else ""
+    return _section(f"{name}: not merged, and nothing changed", [landed["detail"], hand_back])
+
+
+def cleaned(result: Cleaning) -> str:
+    lines = []
+    for gone in result["cleaned"]:
+        lines.append(f"Cleaned {gone['name']}.")
+        if gone["branch"]:
+            lines[-1] += f" The branch {gone['branch']} stays: it is not merged."
     lines += [f"Kept {kept['name']}. {kept['reason']}" for kept in result["kept"]]
     return "\n".join(lines) or "Nothing to clean."

@@ -9,12 +9,17 @@ import subprocess
 import sys
 
 from unity_core import files, git
-from unity_core.errors import UnityError
-from unity_dispatch import hook, transcript, webhook
+from unity_core.client import transcripts
+from unity_dispatch import checks, reports, webhook
 from unity_dispatch.records import RUN_VARIABLE, DispatchRecord, make_folder, write_private
 from unity_dispatch.request import Request
+from unity_dispatch.run import hook
 
-DEFAULT_RULES = ("Bash(git add:*)", "Bash(git commit:*)", "Bash(unity dispatch done:*)")
+# A worktree may lack the project's settings, so this includes what those approve of Unity's own commands.
+DEFAULT_COMMANDS = ("git add", "git commit", "unity dispatch done", "unity tasks", "unity note")
+# For catching up with the branch that the work is to land on.
+WORKTREE_COMMANDS = ("git merge",)
+HOOK_SECONDS = 30
 # What a calling session, its terminal or a git hook exports about itself. Other CLAUDE_* variables are the user's.
 _NOT_INHERITED = {
     *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_CONFIG_DIR"),
@@ -28,18 +33,20 @@ _NOT_INHERITED = {
 _BIN, _SETTINGS, _SHELL_SETUP = "bin", "settings.json", "shell-setup"
 
 
-def locate() -> str:
-    if found := shutil.which("claude") or shutil.which("claude", path=os.path.expanduser("~/.local/bin")):
-        return os.path.abspath(found)
-    raise UnityError("`claude` is not on PATH.", fix="Install Claude Code and sign in, then try again.")
+def transcript_cost(record: DispatchRecord, session: str) -> float:
+    return transcripts.total_cost(transcripts.find(session, record.account_folder))
+
+
+def callers_environment() -> dict[str, str]:
+    """Less what a calling session says of itself, and the webhook's settings."""
+    left_out = {*_NOT_INHERITED, *webhook.VARIABLES.values()}
+    return {name: value for name, value in os.environ.items() if name not in left_out}
 
 
 def run_environment(record: DispatchRecord) -> dict[str, str]:
-    """The caller's environment, for the runner and all that it starts. The webhook's settings stay out."""
-    left_out = {*_NOT_INHERITED, *webhook.VARIABLES.values()}
-    kept = {name: value for name, value in os.environ.items() if name not in left_out}
+    """For the runner and all that it starts."""
     account = {"CLAUDE_CONFIG_DIR": record.config_dir} if record.config_dir else {}
-    return kept | account | {RUN_VARIABLE: record.run_folder}
+    return callers_environment() | account | {RUN_VARIABLE: record.run_folder}
 
 
 def prepare(record: DispatchRecord) -> None:
@@ -47,13 +54,26 @@ def prepare(record: DispatchRecord) -> None:
     # `unity` goes on PATH alone: its own folder would put Unity's Python ahead of the project's.
     make_folder(record.path(_BIN))
     unity = shutil.which("unity", path=os.path.dirname(sys.executable)) or os.path.abspath(sys.argv[0])
-    os.symlink(unity, record.path(f"{_BIN}/unity"))
+    files.remove(link := record.path(f"{_BIN}/unity"))
+    os.symlink(unity, link)
     # The model's shell reads the user's profile, which may export the token again, and then this file.
     write_private(record.path(_SHELL_SETUP), f"unset {' '.join(webhook.VARIABLES.values())}\n")
-    program, *args = python_command("hook", record)
-    handlers = [{"hooks": [{"type": "command", "command": program, "args": args, "timeout": 30}]}]
+    make_folder(inbox := record.path(reports.INBOX))
     events = hook.INTERACTIVE_EVENTS if record.interactive else hook.HEADLESS_EVENTS
-    write_private(record.path(_SETTINGS), files.dump_json({"hooks": dict.fromkeys(events, handlers)}))
+    settings = {
+        "hooks": {event: [_handler(record, event)] for event in events},
+        # This turns no sandbox on. Where one is, it adds to what the model's shell may write.
+        "sandbox": {"filesystem": {"allowWrite": [inbox]}},
+    }
+    write_private(record.path(_SETTINGS), files.dump_json(settings))
+
+
+def _handler(record: DispatchRecord, event: str) -> object:
+    program, *args = python_command("hook", record)
+    seconds = HOOK_SECONDS
+    if event == "Stop" and record.verify:  # It waits for the check.
+        seconds += checks.settings_of(record).seconds
+    return {"hooks": [{"type": "command", "command": program, "args": args, "timeout": seconds}]}
 
 
 def session_environment(record: DispatchRecord) -> dict[str, str]:
@@ -62,13 +82,15 @@ def session_environment(record: DispatchRecord) -> dict[str, str]:
 
 
 def python_command(module: str, record: DispatchRecord) -> list[str]:
-    # -P keeps a project's own json.py or click.py from being imported.
-    return [sys.executable, "-P", "-m", f"unity_dispatch.{module}", record.run_folder]
+    # -I keeps a project's own json.py, PYTHONPATH and PYTHONHOME away from Unity.
+    return [sys.executable, "-I", "-m", f"unity_dispatch.run.{module}", record.run_folder]
 
 
 def command(record: DispatchRecord, request: Request, *flags: str) -> list[str]:
     """The prompt goes to stdin, which has no limit of size."""
-    resuming = transcript.find(record.session, record.config_dir)
+    resuming = transcripts.find(record.session, record.account_folder)
+    commands = (*DEFAULT_COMMANDS, *WORKTREE_COMMANDS) if record.worktree else DEFAULT_COMMANDS
+    rules = [*(f"Bash({command}:*)" for command in commands), *request.allow]
     return [
         record.claude,
         f"--{'resume' if resuming else 'session-id'}={record.session}",
@@ -76,7 +98,7 @@ def command(record: DispatchRecord, request: Request, *flags: str) -> list[str]:
         f"--settings={record.path(_SETTINGS)}",
         f"--permission-mode={'bypassPermissions' if request.bypass else 'acceptEdits'}",
         *([f"--model={record.model}"] if record.model else []),
-        *(f"--allowedTools={rule}" for rule in (*DEFAULT_RULES, *request.allow)),
+        *(f"--allowedTools={rule}" for rule in rules),
         *flags,
         *request.claude_args,  # Last, so that one whose value is missing cannot swallow one of Unity's.
     ]

@@ -1,4 +1,4 @@
-"""The message that a session is given, and the reply that ends a loop."""
+"""The messages that a session is given, and the reply that ends a loop."""
 
 from __future__ import annotations
 
@@ -7,25 +7,33 @@ from itertools import pairwise
 
 import jinja2
 
-from unity_dispatch.records import SPEC, DispatchRecord, write_private
+from unity_dispatch.parts import Check
+from unity_dispatch.records import SPEC, DispatchRecord
 from unity_dispatch.request import Request
 
 PROMISE = "<promise>ALL_TASKS_COMPLETE</promise>"
 
 
-def write(record: DispatchRecord, request: Request) -> str:
-    """Render this round's prompt, and give the path of its file."""
-    source = resources.files("unity_dispatch").joinpath("prompt.md.jinja").read_text("utf-8")
+def _render(name: str, **values: object) -> str:
+    source = resources.files("unity_dispatch.run").joinpath(name).read_text("utf-8")
+    return jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).render(**values)
+
+
+def task(record: DispatchRecord, request: Request) -> str:
+    """The first message of a round."""
     plain = request.spec.replace("\n", "").replace("\t", "").isprintable()
-    text = jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).render(
+    return _render(
+        "prompt.md.jinja",
         record=record,
         request=request,
         promise=PROMISE,
         needs_exact_copy=request.interactive and not plain,
         spec_file=record.path(SPEC),
     )
-    write_private(path := record.path("prompt"), text)
-    return path
+
+
+def failed_check(check: Check, retries_left: int) -> str:
+    return _render("failed-check.md.jinja", check=check, retries_left=retries_left)
 
 
 def promises(reply: str, spec: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +13,8 @@ from unity_dispatch.records import RUN_VARIABLE, DispatchRecord
 
 # How long a process has to end by itself before it is killed.
 GRACE_SECONDS = 5
+# The watchdog carries this in place of the run's variable, so that it outlives the run's processes.
+WATCHDOG_VARIABLE = "UNITY_DISPATCH_WATCHED"
 
 
 def until(condition: Callable[[], object], seconds: float, pause: float = 0.03) -> bool:
@@ -23,13 +26,13 @@ def until(condition: Callable[[], object], seconds: float, pause: float = 0.03) 
     return True
 
 
-def _members(record: DispatchRecord) -> set[psutil.Process]:
-    """Whatever carries the run's variable, and its children; never this process or its parents."""
+def _members(record: DispatchRecord, variable: str) -> set[psutil.Process]:
+    """Whatever has the run's folder in this variable, and its children; never this process or its parents."""
     spared = {psutil.Process(), *psutil.Process().parents()}
     found = set()
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process not in spared and process.environ().get(RUN_VARIABLE) == record.run_folder:
+            if process not in spared and process.environ().get(variable) == record.run_folder:
                 found |= {process, *process.children(recursive=True)}
     return found
 
@@ -41,12 +44,17 @@ def _lives(process: psutil.Process) -> bool:
         return False
 
 
-def end_all(record: DispatchRecord) -> None:
+def end_all(record: DispatchRecord, variable: str = RUN_VARIABLE) -> None:
     """A killed client leaves its shell commands running, each in a process session of its own."""
-    members: set[psutil.Process] = set()
+    found: set[psutil.Process] = set()
     for end in (psutil.Process.terminate, psutil.Process.kill):
-        members |= _members(record)
-        for process in members:
+        found |= _members(record, variable)
+        for process in found:
             with suppress(psutil.Error):
                 end(process)
-        until(lambda: not any(map(_lives, members)), GRACE_SECONDS)  # noqa: B023
+        until(lambda: not any(map(_lives, found)), GRACE_SECONDS)  # noqa: B023
+
+
+def has_watchdog(record: DispatchRecord) -> bool:
+    """Whether one lives on this machine, which may be this very process."""
+    return os.environ.get(WATCHDOG_VARIABLE) == record.run_folder or bool(_members(record, WATCHDOG_VARIABLE))

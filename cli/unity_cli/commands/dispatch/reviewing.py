@@ -1,0 +1,64 @@
+"""The commands that take a dispatch's work to the user's branch."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import click
+
+from unity_cli.commands.dispatch import text
+from unity_cli.commands.dispatch.following import host_option
+from unity_cli.common import echo_json, json_option
+from unity_core.errors import UnityError
+from unity_dispatch import api
+
+
+@click.command()
+@click.argument("name")
+@click.option("--stat", is_flag=True, help="Only the files, and how much each changed.")
+@host_option
+@json_option
+def diff(name: str, stat: bool, host: str | None, as_json: bool) -> None:
+    """Show a dispatch's work since its base, uncommitted changes included."""
+    found = api.diff(name, host, stat_only=stat)
+    if as_json:
+        echo_json(found)
+        return
+    if not found["stat"]:
+        click.echo(f"{name} has changed nothing.", err=True)
+    shown = found["stat"] if stat else found["patch"]
+    # A file or a pipe gets the exact bytes, so that `git apply` takes them.
+    click.echo(text.harmless(shown) if sys.stdout.isatty() else os.fsencode(shown), nl=False)
+    if found["truncated"]:
+        raise UnityError(
+            "The diff is too large, and this is only its beginning.",
+            fix=f"See the files with --stat, and read them in {found['folder']} with:  git diff {found['base'][:12]}",
+        )
+
+
+@click.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.option("--squash", is_flag=True, help="Land each as one commit.")
+@click.option("--verify", metavar="COMMAND", help="The check, in place of the project's and each dispatch's own.")
+@host_option
+@json_option
+def merge(names: tuple[str, ...], squash: bool, verify: str | None, host: str | None, as_json: bool) -> None:
+    """Land dispatches on the current branch, checking each merged result before the branch moves."""
+
+    def progress(step: str) -> None:
+        if sys.stderr.isatty():
+            click.secho(text.harmless(f"{step} ..."), err=True, dim=True)
+
+    def landed(landing: api.Landing) -> None:
+        if not as_json:
+            text.show(text.landing(landing))
+
+    landings = api.merge(list(names), os.getcwd(), host, squash=squash, verify=verify, progress=progress, landed=landed)
+    if as_json:
+        echo_json(landings)
+    if any(landing["outcome"] not in api.LANDED for landing in landings):
+        sys.exit(1)
+
+
+COMMANDS = [diff, merge]

@@ -1,0 +1,1 @@
+"""From finished work to a merged branch: what changed, and landing it."""

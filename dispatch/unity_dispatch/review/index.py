@@ -1,0 +1,69 @@
+"""Seeing all that is in a checkout, without touching the index that its session or its user is working with."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from unity_core import git
+from unity_dispatch import byproducts
+
+_SETTINGS = {
+    "core.fsmonitor": "false",  # It names a program to run.
+    "core.splitIndex": "false",  # That would write into the repository.
+    "core.bigFileThreshold": "16m",  # A larger file counts as binary, and is never held in memory.
+    "core.quotePath": "false",
+    "diff.autoRefreshIndex": "true",
+}
+
+
+def _environment(index: str) -> dict[str, str]:
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    environment = {"GIT_INDEX_FILE": index, "GIT_CONFIG_COUNT": str(first + len(_SETTINGS))}
+    for number, (key, value) in enumerate(_SETTINGS.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return environment
+
+
+def _uncover(checkout: str, env: dict[str, str]) -> None:
+    """git does not look at a file that is marked assume-unchanged (a lower-case tag) or skip-worktree (S)."""
+    marked = [entry for entry in git.output(checkout, "ls-files", "-vz", env=env).split("\0")[:-1] if entry[0] != "H"]
+    present = [entry for entry in marked if os.path.lexists(os.path.join(checkout, entry[2:]))]
+    for option, entries in (
+        ("--no-assume-unchanged", [entry for entry in marked if entry[0].islower()]),
+        ("--no-skip-worktree", [entry for entry in present if entry[0] in "Ss"]),
+    ):
+        if entries:
+            names = "".join(f"{entry[2:]}\0" for entry in entries)
+            git.output(checkout, "update-index", option, "-z", "--stdin", stdin=names, env=env)
+
+
+def _is_work(checkout: str, name: str, left_out: set[str]) -> bool:
+    if byproducts.is_cache(name) or byproducts.lies_in(name, left_out):
+        return False
+    path = os.path.join(checkout, name)
+    return os.path.isfile(path) or os.path.islink(path)  # Not a repository of its own, nor the sandbox's devices.
+
+
+def _add_untracked(checkout: str, env: dict[str, str], left_out: set[str]) -> None:
+    """Each is entered as empty and out of date, so git reads the file itself and stores nothing."""
+    listed = git.output(checkout, "ls-files", "-z", "--others", "--exclude-standard", env=env).split("\0")[:-1]
+    if names := [name for name in listed if _is_work(checkout, name, left_out)]:
+        empty = git.output(checkout, "hash-object", "--stdin").strip()
+        entries = "".join(f"100644 {empty}\t{name}\0" for name in names)
+        git.output(checkout, "update-index", "-z", "--index-info", stdin=entries, env=env)
+
+
+@contextmanager
+def complete(checkout: str, left_out: Collection[str] = ()) -> Iterator[dict[str, str]]:
+    """Gives the variables with which git uses an index that hides no edit, and has the untracked files too."""
+    with tempfile.TemporaryDirectory(prefix="unity-") as scratch:
+        env = _environment(copy := os.path.join(scratch, "index"))
+        if os.path.exists(index := os.path.join(git.git_dir(checkout), "index")):
+            shutil.copy2(index, copy)  # With its time, by which git knows the entries that it cannot trust.
+        _uncover(checkout, env)
+        _add_untracked(checkout, env, set(left_out))
+        yield env

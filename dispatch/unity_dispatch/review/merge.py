@@ -1,0 +1,207 @@
+"""Landing dispatches on the branch of the user's checkout, one after another. Each lands whole, or not at all."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from unity_core import git
+from unity_core.errors import UnityError
+from unity_core.laws import obey
+from unity_core.project import find_project
+from unity_core.system import locks
+from unity_dispatch import checks, sandbox, ssh, views
+from unity_dispatch.review import work
+from unity_dispatch.review.advance import advance
+from unity_dispatch.review.offer import Gate, Offer, project_gate
+from unity_dispatch.review.trial import Conflict, Trial
+from unity_dispatch.views import Landing
+
+# How often a merge is tried afresh because somebody committed to the branch during its check.
+ATTEMPTS = 3
+NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Options:
+    host: str | None
+    squash: bool
+    verify: str | None  # In place of the project's and each dispatch's own check.
+    progress: Callable[[str], object]
+
+
+@dataclass
+class _NotLanded(Exception):
+    outcome: str
+    detail: str
+    task: str = ""
+
+
+@contextmanager
+def onto(folder: str, options: Options) -> Iterator[Merger]:
+    sandbox.refuse()
+    folder = os.path.realpath(folder)
+    if not (checkout := git.checkout_root(folder)):
+        raise UnityError(
+            f"{folder} is not in a git repository.", fix="Merge from the checkout that is to get the work."
+        )
+    if not (target := git.branch(checkout)) or not work.commit_at(checkout, "HEAD"):
+        raise UnityError(f"{checkout} is not on a branch with a commit.", fix="Switch to the branch to merge into.")
+    shared = os.path.join(checkout, git.output(checkout, "rev-parse", "--git-common-dir").rstrip("\n"))
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locks.exclusive(os.path.join(shared, "unity-merge.lock"), timeout=1))
+        except locks.LockBusy:
+            raise UnityError("Another merge is going on in this repository.", fix="Let it finish first.") from None
+        yield Merger(folder, checkout, target, stack.enter_context(Trial(folder, checkout)), options)
+
+
+def _listed(names: list[str]) -> str:
+    more = " and more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(names[:NAMES_SHOWN]) + more
+
+
+class Merger:
+    def __init__(self, folder: str, checkout: str, target: str, trial: Trial, options: Options) -> None:
+        self.checkout = checkout
+        self.target = target
+        self.trial = trial
+        self.options = options
+        self.project = find_project(folder)
+        self.setup = checks.settings(self.project).setup
+        self.project_check = project_gate(folder, checkout)
+
+    def check_belongs(self, offer: Offer) -> None:
+        if not self.options.host and offer["main"] != git.main_checkout(self.checkout):
+            raise UnityError(f"{offer['name']} worked on {offer['main']}.", fix="Merge it from there.")
+        if not self.options.host and offer["checkout"] == self.checkout != offer["main"]:
+            raise UnityError(f"This is the worktree of {offer['name']}.", fix=f"Merge from {offer['main']}")
+
+    def land(self, offer: Offer) -> Landing:
+        landing = Landing(
+            name=offer["name"],
+            outcome="merged",
+            into=self.target,
+            commit=None,
+            checked=[],
+            detail="",
+            notes=[],
+            task="",
+            follow_up="",
+        )
+        try:
+            self._land(offer, landing)
+        except UnityError as error:
+            landing["outcome"], landing["detail"] = "refused", str(error)
+        except _NotLanded as refusal:
+            landing["outcome"], landing["detail"] = refusal.outcome, refusal.detail
+            if refusal.task and (self.options.host or offer["checkout"] != self.checkout):
+                landing["task"], landing["follow_up"] = refusal.task, self._follow_up(offer, refusal.task)
+        return landing
+
+    def _land(self, offer: Offer, landing: Landing) -> None:
+        if offer["uncommitted"] and (self.options.host or offer["checkout"] != self.checkout):
+            files = _listed(offer["uncommitted"])
+            task = f"Only commits are merged. Commit what belongs to your work, and remove the rest: {files}"
+            raise _NotLanded("refused", f"It has uncommitted changes: {files}", task)
+        if host := self.options.host:
+            self.options.progress(f"{offer['name']}: fetching from {host}")
+            ssh.fetch(host, offer["checkout"], offer["head"], self.checkout)
+        for _ in range(ATTEMPTS):
+            tip = self._tip()
+            if work.is_ancestor(self.checkout, offer["head"], tip):
+                landing["outcome"], landing["commit"] = "already-merged", tip
+                return
+            notes = obey.before_merge(
+                self.project, self.checkout, self.target, offer["head"], squash=self.options.squash
+            )
+            result = self._merged(offer, tip)
+            if result == tip:
+                landing["outcome"], landing["commit"] = "already-merged", tip
+                return
+            if self._tip() == tip:
+                advance(self.checkout, result, self.trial)
+                landing["commit"], landing["notes"] = result, notes + self._notes(offer, tip)
+                landing["checked"] = [gate["command"] for gate in self._gates(offer)]
+                return
+        raise UnityError(f"{self.target} kept moving while the merge was being checked.", fix="Merge again.")
+
+    def _tip(self) -> str:
+        if git.branch(self.checkout) != self.target:
+            raise UnityError(f"{self.checkout} has left the branch {self.target}.")
+        return git.output(self.checkout, "rev-parse", "HEAD").strip()
+
+    def _gates(self, offer: Offer) -> list[Gate]:
+        if self.options.verify is not None:
+            folder = os.path.relpath(self.project.work_root, self.checkout) if self.project.installed else "."
+            return [Gate(command=self.options.verify, folder=folder)] if self.options.verify.strip() else []
+        of_project, own = self.project_check or offer["project_check"], offer["own_check"]
+        return [gate for gate in (own, None if of_project == own else of_project) if gate]
+
+    def _merged(self, offer: Offer, tip: str) -> str:
+        """The commit that the branch may move to."""
+        name, gates = offer["name"], self._gates(offer)
+        is_ahead = not self.options.squash and work.is_ancestor(self.checkout, tip, offer["head"])
+        if is_ahead and not gates:
+            return offer["head"]
+        self.options.progress(f"{name}: merging")
+        self.trial.go_to(offer["head"] if is_ahead else tip)
+        if not is_ahead:
+            try:
+                self.trial.merge(offer["head"])
+            except Conflict as conflict:
+                files = _listed(conflict.paths)
+                fix = "resolve the conflicts so that both sides keep what they meant"
+                task = f"Your work conflicts with {self.target} in {files}. {self._catch_up(offer, fix)}"
+                raise _NotLanded("conflict", f"It conflicts with {self.target} in {files}.", task) from None
+            if self.options.squash and not self.trial.squash():
+                return tip
+        if self.setup:  # Before the commit, whose hooks may need it.
+            self.options.progress(f"{name}: setting up")
+            if not (ready := self.trial.set_up(self.setup)).passed:
+                raise UnityError(f"The set-up command `{self.setup}` {ready.outcome}.\n{ready.tail}")
+        result = offer["head"] if is_ahead else self.trial.commit(self._message(offer, tip))
+        for gate in gates:
+            self.options.progress(f"{name}: running {gate['command']}")
+            if not (check := self.trial.run(gate)).passed:
+                problem = f"Merged with {self.target}, the check `{gate['command']}` {check.outcome}."
+                task = f"{problem} {self._catch_up(offer, 'run the check, fix the cause')}"
+                raise _NotLanded("check-failed", f"{problem}\n{check.tail}".strip(), task)
+        return result
+
+    def _message(self, offer: Offer, tip: str) -> str:
+        if not self.options.squash:
+            return f"Merge branch '{offer['branch'] or offer['name']}' into {self.target}"
+        options = ("--no-merges", "--reverse", "--no-show-signature", "-z", "--format=%B")
+        log = git.output(self.checkout, "log", *options, offer["head"], f"^{tip}", "--")
+        messages = [message.strip() for message in log.split("\0") if message.strip()]
+        return obey.commit_message(self.project, "\n\n".join(messages) or offer["name"])
+
+    def _notes(self, offer: Offer, tip: str) -> list[str]:
+        notes = []
+        if offer["status"] != "succeeded":
+            notes.append(f"Its last run ended as {offer['status']}.")
+        if earlier := int(git.run(self.checkout, "rev-list", "--count", offer["base"], f"^{tip}", "--") or 0):
+            commits = views.counted(earlier, "commit")
+            notes.append(f"It also brought {commits} that it began from, and that {self.target} did not have.")
+        return notes
+
+    def _sent_ref(self, offer: Offer) -> str:
+        """A host does not have this machine's branch, so the follow-up pushes it there under a name of its own."""
+        return f"{work.TARGETS}/{offer['name']}/{self._tip()[:12]}"
+
+    def _catch_up(self, offer: Offer, fix: str) -> str:
+        revision = self._sent_ref(offer) if self.options.host else self.target
+        return f"Run `git merge {shlex.quote(revision)}`, {fix}, and commit."
+
+    def _follow_up(self, offer: Offer, task: str) -> str:
+        host = self.options.host
+        start = ["unity", "dispatch", "start", "-n", offer["name"], *(["--host", host] if host else [])]
+        command = shlex.join([*start, "--keep-options", "-p", " ".join(task.splitlines())])
+        if not host or self._sent_ref(offer) not in task:
+            return command
+        push = ["git", "push", ssh.git_address(host, offer["main"]), f"{self.target}:{self._sent_ref(offer)}"]
+        return f"{shlex.join(push)} && {command}"

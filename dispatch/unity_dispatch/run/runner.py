@@ -1,0 +1,44 @@
+"""The process that sees one run through, the same under every launcher. Its stderr is the log."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+
+from unity_core import files
+from unity_dispatch import liveness, records
+from unity_dispatch.run import headless, interactive, processes, terminal
+from unity_dispatch.run.supervisor import Supervisor
+from unity_dispatch.settle import Outcome
+
+
+def _run(supervisor: Supervisor, record: records.DispatchRecord) -> None:
+    if not record.active:
+        if record.interactive:
+            interactive.reopen(supervisor)
+    elif unready := supervisor.set_up():
+        supervisor.settle(unready)
+    elif record.interactive:
+        interactive.run(supervisor)
+    else:
+        headless.run(supervisor)
+
+
+def main(run_folder: str) -> None:
+    with liveness.attending(records.load_run(run_folder)):
+        supervisor = Supervisor(run_folder)
+        with supervisor.editing() as record:
+            record.machine, record.tmux_socket = records.THIS_MACHINE, terminal.own_socket(record)
+        try:
+            _run(supervisor, record)
+        except Exception as error:
+            traceback.print_exc()
+            processes.end_all(record)
+            supervisor.settle(Outcome("failed", f"The session could not be run: {error}"))
+        finally:
+            if record.tmux_socket:
+                files.remove(record.tmux_socket)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

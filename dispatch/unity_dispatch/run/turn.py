@@ -1,0 +1,190 @@
+"""What one headless call of the client came to, read from its stream of events."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypedDict, cast
+
+from unity_core import journal
+from unity_core.client.transcripts import describe_call
+from unity_core.secrets import Masker
+from unity_dispatch.reports import NOT_RECORDED
+from unity_dispatch.settle import Outcome
+
+MAX_CALL_CHARACTERS = 240
+# No later round would fare better after one of these.
+_LASTING_STATUSES = (401, 402, 403, 404, 429)
+_LASTING_ERRORS = ("authentication_failed", "billing_error", "rate_limit", "model_not_found")
+# With these a session only looks around, which is not yet doing the work another way.
+_LOOKING_TOOLS = ("Read", "Glob", "Grep", "ToolSearch", "ListAgents", "SendMessage")
+_LOOKING_COMMAND = re.compile(r"Bash\((?:ls|cat|pwd|head|tail|grep|rg|git (?:status|log|diff|show))\b[^>;&\n]*\)")
+_REPORTS_FAILURE = re.compile(r"\bdispatch done\b.*--outcome[= ]+['\"]?failed", re.IGNORECASE)
+# How the client begins what a PreToolUse hook said in refusing.
+_HOOK_REFUSAL = re.compile(r"PreToolUse:\S+ hook")
+
+# The client's own format, of which only a little is known.
+Event = dict[str, Any]
+
+
+class Result(TypedDict, total=False):
+    is_error: bool
+    subtype: str
+    terminal_reason: str
+    api_error_status: int | None
+    result: str
+    errors: list[str]
+    total_cost_usd: float
+
+
+@dataclass
+class Call:
+    tool: str
+    text: str
+    reports_failure: bool
+    # The session took the refusal, and went on in a way that was allowed.
+    was_replaced: bool = False
+
+    @property
+    def only_looks(self) -> bool:
+        return self.tool in _LOOKING_TOOLS or bool(_LOOKING_COMMAND.fullmatch(self.text))
+
+
+@dataclass
+class Turn:
+    masker: Masker
+    has_started: bool = False
+    exit_code: int = 0
+    stderr: str = ""
+    # A background command that finishes starts another turn, so a call can have several results.
+    result: Result = field(default_factory=lambda: Result())
+    api_error: str | None = None
+    idle_since: float | None = None
+    # It tried to report `failed`, and that did not get through.
+    lost_failure: bool = False
+    _unanswered: dict[str, Call] = field(default_factory=dict)
+    _refused: dict[str, Call] = field(default_factory=dict)
+    _denied: dict[str, Call] = field(default_factory=dict)
+
+    def take(self, line: bytes) -> None:
+        event = journal.parse_line(line)
+        kind = event.get("type")
+        if kind == "system":
+            self.has_started = True
+        elif kind == "assistant":
+            self.api_error, self.idle_since = event.get("error"), None
+            for block in _blocks(event, "tool_use"):
+                self._unanswered[block["id"]] = _call(block.get("name", ""), block.get("input", {}))
+        elif kind == "user":
+            for block in _blocks(event, "tool_result"):
+                self._take_answer(block)
+        elif kind == "result":
+            self.result, self.idle_since = cast(Result, event), time.monotonic()
+            for denial in event.get("permission_denials") or ():
+                call = _call(denial.get("tool_name", ""), denial.get("tool_input", {}))
+                self._denied[denial.get("tool_use_id")] = self._refused.get(denial.get("tool_use_id"), call)
+
+    def _take_answer(self, block: Event) -> None:
+        if not (call := self._unanswered.pop(block["tool_use_id"], None)):
+            return
+        answer, failed = str(block.get("content")), block.get("is_error")
+        if call.reports_failure and (failed or NOT_RECORDED in answer):
+            self.lost_failure = True
+        elif failed and _HOOK_REFUSAL.match(answer):
+            self._refused[block["tool_use_id"]] = call
+        elif not failed:
+            for refused in self._refused.values():
+                refused.was_replaced |= refused.only_looks or not call.only_looks
+
+    @property
+    def denied(self) -> list[Call]:
+        """The denied calls that the session found no way around."""
+        return [call for call in self._denied.values() if not call.was_replaced]
+
+    @property
+    def reply(self) -> str:
+        """The model's last words. After an error, `result` holds the error's text instead."""
+        return "" if self.result.get("is_error") else str(self.result.get("result") or "")
+
+    @property
+    def denials(self) -> str:
+        if not self.denied:
+            return ""
+        advice = "--allow grants a permission, but lifts no refusal by the guard or another hook."
+        return f"Tool calls were denied: {self._listed(self.denied)}. {advice}"
+
+    def _listed(self, calls: Iterable[Call]) -> str:
+        # Masked first: a secret that was cut in two would not be recognised.
+        return ", ".join(dict.fromkeys(_shortened(self.masker.mask(call.text)) for call in calls))
+
+    @property
+    def finished(self) -> bool:
+        """Whether the model ended its turn by itself."""
+        return bool(self.result) and not self.result.get("is_error") and not self.was_killed
+
+    @property
+    def kind_of_failure(self) -> str:
+        """The same for two turns that failed alike, however the model worded its calls and its reply."""
+        if self.finished:
+            return " ".join(sorted({call.text.split()[0] for call in self.denied}))
+        return f"{self.exit_code} {self.result.get('terminal_reason')} {self.result.get('api_error_status')}"
+
+    @property
+    def is_hopeless(self) -> bool:
+        lasting = self.result.get("api_error_status") in _LASTING_STATUSES or self.api_error in _LASTING_ERRORS
+        return lasting and bool(self.result.get("is_error"))
+
+    @property
+    def was_killed(self) -> bool:
+        """The client exits 128 + N after signal N, but 0 after SIGINT."""
+        return not 0 <= self.exit_code < 128 or str(self.result.get("terminal_reason")).startswith("aborted")
+
+    @property
+    def is_over_budget(self) -> bool:
+        return self.result.get("subtype") == "error_max_budget_usd"
+
+    def outcome(self) -> Outcome:
+        """What stands if the session did not report."""
+        if self.was_killed:
+            return Outcome(
+                "exited", f"The client was interrupted or killed (exit code {self.exit_code}). {self.stderr}"
+            )
+        if not self.result:
+            return Outcome("failed", f"The client exited with code {self.exit_code} and no result. {self.stderr}")
+        if self.result.get("is_error"):
+            # `subtype` says "success" even now.
+            details = self.result.get("result") or " ".join(map(str, self.result.get("errors") or ()))
+            return Outcome("failed", f"{self._error_kind()}: {details}")
+        if self.lost_failure:
+            return Outcome("failed", f"It tried to report `failed`, and that did not get through.\n\n{self.reply}")
+        if self.denied:
+            return Outcome("failed", f"{self.denials}\n\n{self.reply}")
+        if self._denied:
+            refused = f"It went on another way after a hook refused: {self._listed(self._denied.values())}"
+            return Outcome("succeeded", f"{self.reply}\n\n{refused}")
+        return Outcome("succeeded", self.reply)
+
+    def _error_kind(self) -> str:
+        reason = self.result.get("terminal_reason") or self.result.get("subtype")
+        status = self.result.get("api_error_status")
+        if status == 429 or self.api_error == "rate_limit":
+            return "API error (rate limit)"
+        if status in (401, 403) or self.api_error == "authentication_failed":
+            return "API error (authentication)"
+        return "API error" if reason == "api_error" else f"The client gave up ({reason})"
+
+
+def _blocks(event: Event, kind: str) -> list[Event]:
+    content = event.get("message", {}).get("content")
+    return [block for block in content if block.get("type") == kind] if isinstance(content, list) else []
+
+
+def _call(tool: str, tool_input: Event) -> Call:
+    reports_failure = _REPORTS_FAILURE.search(str(tool_input.get("command", ""))[:2000])
+    return Call(tool, describe_call(tool, tool_input), bool(reports_failure))
+
+
+def _shortened(call: str) -> str:
+    return call if len(call) <= MAX_CALL_CHARACTERS else f"{call[:MAX_CALL_CHARACTERS]}...)"
