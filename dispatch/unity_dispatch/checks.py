@@ -14,7 +14,6 @@ from unity_dispatch.records import DispatchRecord
 
 # Tells the set-up command where to copy or link things from.
 ORIGIN_VARIABLE = "UNITY_ORIGIN"
-_NO_LIMIT_MINUTES = 7 * 24 * 60
 
 
 @dataclass(frozen=True)
@@ -29,8 +28,7 @@ def settings(project: Project, notes: list[str] | None = None) -> Settings:
     config = load_config(project)
     if notes is not None:
         notes += [f"{error} The last good settings hold." for error in config.errors]
-    minutes = min(config.get("dispatch.check_minutes") or _NO_LIMIT_MINUTES, _NO_LIMIT_MINUTES)
-    return Settings(config.get("verify.command"), config.get("dispatch.setup"), minutes * 60)
+    return Settings(config.get("verify.command"), config.get("dispatch.setup"), config.get("verify.timeout_seconds"))
 
 
 def settings_of(record: DispatchRecord, notes: list[str] | None = None) -> Settings:

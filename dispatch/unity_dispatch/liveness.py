@@ -73,6 +73,16 @@ def is_open(record: DispatchRecord) -> bool:
         return is_attended(record)
 
 
+def update_waiting(record: DispatchRecord) -> None:
+    """No hook fires when the user answers a permission prompt, but the client's own file shows it."""
+    if record.is_here and record.waiting_for.startswith("permission"):
+        from unity_core.client import live
+
+        session = live.sessions(record.account_folder).get(record.session)
+        if session and session.state in ("working", "idle"):
+            record.waiting_for = "a reply" if session.state == "idle" else ""
+
+
 class Survey:
     """Tells which runs are abandoned. Each queue is asked once, or not at all if its last answer is recent."""
 

@@ -91,6 +91,7 @@ def _checked(
             if record.active and survey.is_abandoned(record):
                 latest = records.load_run(record.run_folder)  # It may have settled, or been launched, meanwhile.
                 return if_abandoned(latest) if latest.active and latest.job == record.job else latest
+            liveness.update_waiting(record)
         return record
 
     return [check(record) if record.active else record for record in found]

@@ -18,6 +18,7 @@ class View(TypedDict):
     name: str
     status: str
     session: str
+    config_dir: str | None
     summary: str
     cwd: str
     project: str
@@ -135,6 +136,7 @@ def view(record: DispatchRecord, parent_name: str | None = None) -> View:
         "name": name,
         "status": record.status,
         "session": record.session,
+        "config_dir": record.config_dir,
         "summary": record.summary,
         "cwd": record.cwd,
         "project": record.project,

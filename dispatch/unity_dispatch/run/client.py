@@ -20,6 +20,8 @@ DEFAULT_COMMANDS = ("git add", "git commit", "unity dispatch done", "unity tasks
 # For catching up with the branch that the work is to land on.
 WORKTREE_COMMANDS = ("git merge",)
 HOOK_SECONDS = 30
+# A longer time would overflow the client's timer.
+MAX_HOOK_SECONDS = 7 * 24 * 3600
 # What a calling session, its terminal or a git hook exports about itself. Other CLAUDE_* variables are the user's.
 _NOT_INHERITED = {
     *("CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDE_CONFIG_DIR"),
@@ -72,7 +74,7 @@ def _handler(record: DispatchRecord, event: str) -> object:
     program, *args = python_command("hook", record)
     seconds = HOOK_SECONDS
     if event == "Stop" and record.verify:  # It waits for the check.
-        seconds += checks.settings_of(record).seconds
+        seconds += min(checks.settings_of(record).seconds, MAX_HOOK_SECONDS)
     return {"hooks": [{"type": "command", "command": program, "args": args, "timeout": seconds}]}
 
 

@@ -16,7 +16,8 @@ PROMISE = "<promise>ALL_TASKS_COMPLETE</promise>"
 
 def _render(name: str, **values: object) -> str:
     source = resources.files("unity_dispatch.run").joinpath(name).read_text("utf-8")
-    return jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined).render(**values)
+    template: jinja2.Template = jinja2.Template(source, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    return template.render(**values)
 
 
 def task(record: DispatchRecord, request: Request) -> str:

@@ -17,7 +17,7 @@ _CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_
 def _project_variables(folder: str) -> dict[str, str]:
     """A headless client takes these from a folder that was never trusted, while `auth status` does not."""
     checkout = git.checkout_root(folder)
-    found = {}
+    found: dict[str, object] = {}
     for root in (folder, git.main_checkout(checkout) if checkout else folder):
         for name in ("settings.json", "settings.local.json"):
             variables = files.read_state(os.path.join(root, ".claude", name)).get("env")
