@@ -7,17 +7,16 @@ import difflib
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from unity_core.errors import UnityError
 from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import Blob
-from unity_installer.flow import Result
 from unity_installer.plan import settings
 from unity_installer.plan.outcomes import Action, Outcome, Plan
 from unity_installer.record import Template
+from unity_installer.request import Result
 
 # Routine outcomes are counted instead of listed when there are more than this.
 LISTED = 10
@@ -44,23 +43,37 @@ def plural(count: int, noun: str) -> str:
 
 def describe(template: Template) -> str:
     if template.ref is None:
-        return "the bundled template"
-    ref = "" if template.ref == template.commit else f"{template.ref}, "
-    return f"{template.source or 'the recorded source'} ({ref}commit {template.commit[:12]})"
+        base = "the bundled template"
+    else:
+        base = f"{template.source or 'the recorded source'} {_revision(template.ref, template.commit)}"
+    laid = [f"{each.source} {_revision(each.ref, each.commit)}".rstrip() for each in template.overlays]
+    return f"{base}, with {' and '.join(laid)}" if laid else base
 
 
-def plan_json(plan: Plan) -> dict[str, Any]:
-    return {"changed": bool(plan.changes), "files": [vars(outcome) for outcome in plan.outcomes]}
+def _revision(ref: str | None, commit: str) -> str:
+    if ref is None:
+        return ""
+    return f"(commit {commit[:12]})" if ref == commit else f"({ref}, commit {commit[:12]})"
 
 
-def result_json(result: Result, dry_run: bool) -> dict[str, Any]:
-    template = result.template
+def template_json(template: Template) -> dict[str, object]:
     return {
-        "target": str(result.target.root),
         "source": template.source,
         "ref": template.ref,
         "commit": template.commit,
         "shared": template.shared,
+        "overlays": [{"source": each.source, "ref": each.ref, "commit": each.commit} for each in template.overlays],
+    }
+
+
+def plan_json(plan: Plan) -> dict[str, object]:
+    return {"changed": bool(plan.changes), "files": [vars(outcome) for outcome in plan.outcomes]}
+
+
+def result_json(result: Result, dry_run: bool) -> dict[str, object]:
+    return {
+        "target": str(result.target.root),
+        **template_json(result.template),
         "dry_run": dry_run,
         **plan_json(result.plan),
         "personal": result.personal,
@@ -76,7 +89,7 @@ def show_outcomes(plan: Plan, *, every: bool = False) -> None:
         groups[outcome.action].append(outcome)
     for action in Action:
         routine = [each for each in groups[action] if not each.detail and each.path.startswith(".claude/")]
-        counted = routine if len(routine) > LISTED and not every else []
+        counted = routine if len(routine) > LISTED and not every and action is not Action.RETIRED else []
         if counted:
             _line(action, f"{len(counted)} files in .claude/", COLOURS.get(action))
         for outcome in groups[action]:
@@ -86,8 +99,7 @@ def show_outcomes(plan: Plan, *, every: bool = False) -> None:
 
 def show_result(result: Result, dry_run: bool) -> None:
     root, origin, plan = result.target.root, describe(result.template), result.plan
-    moved = not result.previous or result.previous.commit != result.template.commit
-    changed = moved or any(change.kind is not Kind.RECORD for change in plan.changes)
+    changed = result.changed
     if not changed:
         click.secho(f"Unity in {root} is up to date with {origin}.", bold=True)
     elif result.new_here or not result.previous:
@@ -115,8 +127,10 @@ def show_notes(notes: list[str]) -> None:
 
 
 def show_diffs(plan: Plan) -> None:
+    retired = {outcome.path for outcome in plan.outcomes if outcome.action is Action.RETIRED}
     for change in plan.changes:
-        if change.kind is Kind.RECORD or is_mine(change.path) or (change.kind is Kind.TEXT and not change.before):
+        is_new = change.kind is Kind.TEXT and not change.before
+        if is_new or change.kind is Kind.RECORD or is_mine(change.path) or change.path in retired:
             continue
         if change.kind is Kind.SETTINGS:
             _show_settings_diff(change.path, change.before, change.after)
@@ -131,20 +145,18 @@ def show_diffs(plan: Plan) -> None:
 
 def _show_settings_diff(path: str, before: Blob | None, after: Blob | None) -> None:
     """By entry: lines of context could show a secret from the user's `env`."""
-
-    old, new = (settings.entries(settings.parse(blob, path)) for blob in (before, after))
+    old, new = settings.parse(before, path), settings.parse(after, path)
     click.secho(f"--- a/{path}\n+++ b/{path}", bold=True)
-    for sign, colour, side, other in (("-", "red", old, new), ("+", "green", new, old)):
-        for key, value in side.items():
-            if other.get(key, ...) != value:
-                click.secho(f"{sign}{'.'.join(key.path)}: {json.dumps(value, ensure_ascii=False)}", fg=colour)
+    for sign, colour, entries in (("-", "red", settings.unlike(old, new)), ("+", "green", settings.unlike(new, old))):
+        for key, value in entries.items():
+            click.secho(f"{sign}{'.'.join(key.path)}: {json.dumps(value, ensure_ascii=False)}", fg=colour)
 
 
 def _next_step(result: Result) -> str:
     if any(outcome.action is Action.CONFLICT for outcome in result.plan.outcomes):
         return "carry what you need from each .mine file into the file beside it, then delete the .mine file."
     if result.template.shared and any(change.path.endswith("record.json") for change in result.plan.changes):
-        return "commit .claude/ and .gitignore. Each teammate then runs `unity install` once."
+        return "commit .claude/ and .gitignore. Each teammate then needs the tool, and runs `unity install` once."
     if result.new_here:
         return "start `claude` there and type /workflow. /setup is optional, and `unity doctor` checks the install."
     return "nothing; open sessions pick this up. `unity rollback` undoes it."

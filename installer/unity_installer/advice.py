@@ -1,20 +1,108 @@
-"""What a run tells the user besides what happened to each file."""
+"""What a run tells the user, besides what happened to each file."""
 
 from __future__ import annotations
 
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from unity_core import memory
+from unity_core.client import program
 from unity_core.client.settings import user_path
-from unity_installer.plan import settings, wiring
-from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Template
+from unity_core.config import load_config
+from unity_core.project import CONFIG, OWN_LAWS, RECORD
+from unity_installer.doctor import in_force
+from unity_installer.original import migration as original
+from unity_installer.original.migration import Migration
+from unity_installer.plan import ignoring, settings, wiring
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Template, load_record
+from unity_installer.request import InstallRequest, Result
+from unity_installer.source import hook_code
+from unity_installer.source.choosing import Chosen
+from unity_installer.source.location import Source
 from unity_installer.target import Target
+from unity_installer.tool import environment
 
 UNTRACK_LOCAL = f"git rm --cached .claude/{LOCAL_SETTINGS} && unity update"
+PRIVACY_IS_ON = (
+    "Privacy is on: no telemetry, error reports, surveys, /feedback or attribution in commits.\n"
+    "  Side effects: no auto-update and no Remote Control in this project.\n"
+    "  Switch it off with:  unity config set privacy false"
+)
 
 
-def can_write_settings(target: Target, template: Template) -> bool:
-    return template.shared or not {SETTINGS, LOCAL_SETTINGS} <= target.tracked
+def advise(request: InstallRequest, chosen: Chosen, result: Result) -> None:
+    target, template = result.target, result.template
+    result.notes += _on_moves(result.previous, template)
+    # A team's recorded commit may be older than the tool; only the source can say that there is something newer.
+    if chosen.source and hook_code.is_newer(template.tool):
+        result.warnings.append(
+            f"The source has newer hooks than this tool. Get them with:  {upgrade_command(template)}"
+        )
+    if result.plan.changes or request.command == "install":
+        result.notes += _on_setup(result, request.dry_run)
+        if problem := program.too_old(program.version()):
+            result.warnings.append(f"{problem} Renew it with:  claude update")
+        if template.shared and not request.dry_run:
+            result.warnings += _on_hidden_team_files(target, template)
+    if not (request.dry_run and request.migrate):
+        result.warnings += on_original_template(target)
+    # Before a real migration, the old template's skills and settings are bound to be in the way.
+    if not (request.dry_run and result.plan.retires):
+        result.warnings += in_force.warnings(target)
 
 
-def on_tracked_local_settings(target: Target, template: Template, privacy: bool) -> list[str]:
+def upgrade_command(wanted: Template) -> str:
+    words = ["unity", "upgrade"]
+    if wanted.ref and wanted.ref not in ("main", "HEAD"):
+        words.append(wanted.ref)
+    remembered = environment.load_tool().get("source")
+    if wanted.source and not (remembered and Source(remembered).name == wanted.source):
+        words += ["--source", wanted.source]
+    return shlex.join(words)
+
+
+def on_original_template(target: Target) -> list[str]:
+    migration = original.plan_migration(target, load_record(target.claude))
+    return [f"{migration.held_back}\n  Move over with:  {original.COMMAND}"] if migration.tracked else []
+
+
+def on_migration(target: Target, migration: Migration, backup: Path) -> str:
+    lines = [f"The original template is retired. Its files are kept in {backup}; `unity rollback` restores it all."]
+    if ".claude/CLAUDE.md" in migration.retired:
+        lines.append("If you had added instructions to its CLAUDE.md, copy them from there into a new one.")
+    notes = Path(memory.memory_folder(target.project))
+    if any(notes.glob("feedback_*.md")):
+        lines.append(f"Its feedback_*.md notes stay in the model's memory, among yours. Look them over in {notes}.")
+    if migration.tracked:
+        lines.append("Commit the result. Your teammates then lose the old template, and run `unity install`.")
+    return "\n  ".join(lines)
+
+
+def _on_moves(before: Template | None, now: Template) -> Iterator[str]:
+    if not before:
+        return
+    if before.source != now.source and (before.source or not before.shared):
+        old, new = (source or "the bundled template" for source in (before.source, now.source))
+        yield f"The source changed from {old} to {new}."
+    if before.ref and now.ref and before.ref != now.ref:
+        yield f"The ref changed from {before.ref} to {now.ref}."
+
+
+def _on_setup(result: Result, dry_run: bool) -> Iterator[str]:
+    target, template = result.target, result.template
+    if target.checkout != target.root and not wiring.needs_user_hooks(target):
+        yield "This is not the root of a git repository, so hooks hold only for sessions started in this folder."
+    privacy = load_config(target.project).get("privacy")
+    if LOCAL_SETTINGS in target.tracked and not dry_run:
+        yield _on_tracked_local_settings(target, template, privacy)
+    has_a_file = template.shared or not {SETTINGS, LOCAL_SETTINGS} <= target.tracked
+    if result.new_here and wiring.PRIVACY in template.files and privacy and has_a_file:
+        yield PRIVACY_IS_ON
+
+
+def _on_tracked_local_settings(target: Target, template: Template, privacy: bool) -> str:
     project, local = (settings.parse(target.read(f".claude/{name}"), name) for name in (SETTINGS, LOCAL_SETTINGS))
     lines = [f"git tracks .claude/{LOCAL_SETTINGS}, so it is left as it is, and the hooks are wired in {user_path()}."]
     if wiring.Merged(local, {}).has_wiring:
@@ -22,4 +110,14 @@ def on_tracked_local_settings(target: Target, template: Template, privacy: bool)
     if missing := wiring.not_applied(template, [project, local], privacy=privacy):
         lines.append(f"Not applied, since they would reach your other projects from there: {', '.join(missing)}.")
     lines.append(f"The client means that file to be personal. To untrack it (it stays):  {UNTRACK_LOCAL}")
-    return ["\n  ".join(lines)]
+    return "\n  ".join(lines)
+
+
+def _on_hidden_team_files(target: Target, template: Template) -> Iterator[str]:
+    names = {*template.files, RECORD, CONFIG, f"{OWN_LAWS}/NAME.yml"} - {LOCAL_SETTINGS}
+    by_rule = defaultdict(list)
+    for name, rule in ignoring.hiding_rules(target, sorted(names)).items():
+        by_rule[rule].append(f".claude/{name}")
+    for rule, paths in by_rule.items():
+        others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+        yield f"The rule {rule} keeps {paths[0]}{others} from your teammates.\n  Remove it, or use `git add -f`."

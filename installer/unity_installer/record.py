@@ -12,6 +12,7 @@ from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.project import RECORD, STATE_FOLDER
 from unity_installer.blobs import OWNER_ONLY, Blob
+from unity_installer.plan.settings import Settings
 
 FORMAT = 1
 # For a file that holds what 0.1.0 does not know of: overlays, or a migration. Any other stays readable by it.
@@ -25,6 +26,30 @@ Stored = TypeVar("Stored")
 
 
 @dataclass(frozen=True)
+class HookCode:
+    """The tool as a source had it at one commit."""
+
+    version: str
+    hooks: str  # A digest of the code.
+    time: int = 0  # Of the commit; 0 in a record of 0.1.0.
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> HookCode | None:
+        return cls(**stored) if stored else None
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """For a plain folder, `ref` is None and `commit` is a digest of its files."""
+
+    source: str
+    ref: str | None
+    commit: str
+    files: dict[str, Blob]
+    local_path: str | None = None  # Where it lies, if `source` may not say. Never in the record.
+
+
+@dataclass(frozen=True)
 class Template:
     """A rendered template. `source` is None for the bundled one, whose `commit` is a digest of its files."""
 
@@ -32,30 +57,36 @@ class Template:
     ref: str | None
     commit: str
     shared: bool
-    files: dict[str, Blob]  # By path inside `.claude/`.
-    tool: dict[str, str]  # The `version` of the tool at that commit, and a digest of its `hooks`.
+    files: dict[str, Blob]  # By path inside `.claude/`, with the overlays laid over them.
+    tool: HookCode | None = None
+    overlays: tuple[Overlay, ...] = ()
+
+    @property
+    def commits(self) -> list[str]:
+        return [self.commit, *(overlay.commit for overlay in self.overlays)]
 
 
 @dataclass(frozen=True)
 class Record:
     template: Template
     files: dict[str, Blob]  # Each framework file as Unity wrote it: the base of the next merge.
-    settings: dict[str, Any]  # Unity's entries in settings.json.
+    settings: Settings  # Unity's entries in settings.json.
 
     def to_blob(self) -> Blob:
         template = self.template
-        unlike_written = {name: blob for name, blob in template.files.items() if blob != self.files.get(name)}
-        stored = {
-            "format": FORMAT,
+        stored: dict[str, object] = {
+            "format": NEWEST_FORMAT if template.overlays else FORMAT,
             "source": template.source,
             "ref": template.ref,
             "commit": template.commit,
             "answers": {"shared": template.shared},
-            "tool": template.tool,
+            "tool": vars(template.tool) if template.tool else {},
             "settings": self.settings,
-            "files": _blobs_to_json(self.files),
-            "rendered": _blobs_to_json(unlike_written),
+            "files": blobs_to_json(self.files),
+            "rendered": blobs_to_json(_unlike(template.files, self.files)),
         }
+        if template.overlays:
+            stored["overlays"] = [_overlay_to_json(overlay, template.files) for overlay in template.overlays]
         return Blob(files.dump_json(stored))
 
 
@@ -64,12 +95,16 @@ class Machine:
     root: str = ""  # Where the project was at the last run, so that its backups follow a move.
     source: str | None = None  # Chosen for this project.
     shared: bool = False
-    settings: dict[str, Any] = field(default_factory=dict)  # Unity's entries in settings.local.json.
+    settings: Settings = field(default_factory=dict)  # Unity's entries in settings.local.json.
     displaced: dict[str, str] = field(default_factory=dict)  # Framework file -> the `.mine` that had its path.
     originals: dict[str, dict[str, str] | None] = field(default_factory=dict)  # Merged files, before Unity.
+    overlays: dict[str, str] = field(default_factory=dict)  # An overlay's name in a team's record -> its path here.
 
     def to_blob(self) -> Blob:
-        return Blob(files.dump_json({"format": FORMAT, **vars(self)}), OWNER_ONLY)
+        stored = {"format": NEWEST_FORMAT if self.overlays else FORMAT, **vars(self)}
+        if not self.overlays:
+            del stored["overlays"]
+        return Blob(files.dump_json(stored), OWNER_ONLY)
 
 
 def load_record(claude: Path) -> Record | None:
@@ -110,19 +145,46 @@ def is_framework_path(name: str) -> bool:
 
 
 def _record_from_json(stored: dict[str, Any]) -> Record:
-    written = _blobs_from_json(stored["files"])
-    rendered = written | _blobs_from_json(stored["rendered"])
+    written = blobs_from_json(stored["files"])
+    rendered = written | blobs_from_json(stored["rendered"])
     template = Template(
-        stored["source"], stored["ref"], stored["commit"], stored["answers"]["shared"], rendered, stored["tool"]
+        source=stored["source"],
+        ref=stored["ref"],
+        commit=stored["commit"],
+        shared=stored["answers"]["shared"],
+        files=rendered,
+        tool=HookCode.of(stored["tool"]),
+        overlays=tuple(_overlay_from_json(overlay, rendered) for overlay in stored.get("overlays", ())),
     )
     return Record(template, written, stored["settings"])
 
 
-def _blobs_to_json(blobs: dict[str, Blob]) -> dict[str, dict[str, str]]:
+def _overlay_to_json(overlay: Overlay, composed: dict[str, Blob]) -> dict[str, object]:
+    """Its files are kept, so that a teammate who cannot reach it can still update the rest."""
+    covered = _unlike(overlay.files, composed)
+    return {
+        "source": overlay.source,
+        "ref": overlay.ref,
+        "commit": overlay.commit,
+        "paths": sorted(overlay.files.keys() - covered.keys()),
+        "files": blobs_to_json(covered),
+    }
+
+
+def _overlay_from_json(stored: dict[str, Any], composed: dict[str, Blob]) -> Overlay:
+    own = {name: composed[name] for name in stored["paths"]} | blobs_from_json(stored["files"])
+    return Overlay(stored["source"], stored["ref"], stored["commit"], own)
+
+
+def _unlike(blobs: dict[str, Blob], others: dict[str, Blob]) -> dict[str, Blob]:
+    return {name: blob for name, blob in blobs.items() if blob != others.get(name)}
+
+
+def blobs_to_json(blobs: dict[str, Blob]) -> dict[str, dict[str, str]]:
     return {name: blobs[name].to_json() for name in sorted(blobs)}
 
 
-def _blobs_from_json(stored: dict[str, Any]) -> dict[str, Blob]:
+def blobs_from_json(stored: dict[str, dict[str, str]]) -> dict[str, Blob]:
     for name in stored:
         if not is_framework_path(name):
             raise ValueError(f"{name} cannot be a framework file")

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS
 LIVE_FOLDERS = ("worktrees", STATE_FOLDER)
 # How an argument that names a folder, and not a branch, begins.
 PATH_START = re.compile(r"\.{1,2}$|\.{0,2}[/\\]|~|[A-Za-z]:([/\\]|$)")
+SKIPPED = "S"
 
 
 class Target:
@@ -32,25 +33,49 @@ class Target:
         self.real_claude = _real(self.claude)
         # Not the project's repository if `.claude` is a submodule, or a link into a repository of dotfiles.
         self.claude_checkout = _checkout_of(self.real_claude)
+        self._assumed: Mapping[str, Blob | None] = {}
+
+    def assuming(self, contents: Mapping[str, Blob | None], untracked: Collection[str]) -> Target:
+        """As it will be once these files hold this, and those have left git's index."""
+        later = Target(self.root)
+        later._assumed = contents
+        later.tracked = self.tracked - {path.removeprefix(".claude/").casefold() for path in untracked}
+        return later
 
     def read(self, path: str) -> Blob | None:
-        return read_blob(self.root / path)
+        return self._assumed[path] if path in self._assumed else read_blob(self.root / path)
 
     def read_unless_folder(self, path: str) -> Blob | None:
         """For framework paths, where a template may put a file in place of a folder."""
         return None if (self.root / path).is_dir() else self.read(path)
 
     @cached_property
+    def git_prefix(self) -> str:
+        """What the paths of the files in `.claude/` start with, in the repository that holds them."""
+        inside = self.real_claude.relative_to(self.claude_checkout or self.real_claude)
+        return "".join(f"{part}/" for part in inside.parts)
+
+    @cached_property
     def tracked(self) -> frozenset[str]:
         """What git tracks in `.claude/`, in lower case, since on some systems that is the same file."""
+        return frozenset(name.casefold() for name in self._index)
+
+    @property
+    def left_out(self) -> bool:
+        """Whether git was told not to check out some of those."""
+        return any(tag == SKIPPED and not os.path.lexists(self.claude / name) for name, tag in self._index.items())
+
+    @cached_property
+    def _index(self) -> dict[str, str]:
+        """Each tracked file, and its tag in `git ls-files -t`."""
         if not (checkout := self.claude_checkout):
-            return frozenset()
-        prefix = f"{self.real_claude.relative_to(checkout).as_posix()}/"
-        listed = git.run(str(checkout), "--literal-pathspecs", "ls-files", "-z", "--", prefix, timeout=120)
+            return {}
+        prefix = self.git_prefix
+        listed = git.run(str(checkout), "--literal-pathspecs", "ls-files", "-tz", "--", prefix or ".", timeout=120)
         if listed is None:
             raise UnityError(f"git cannot read the repository at {checkout}.", fix="Run `git status` there to see why.")
-        names = (name for name in listed.split("\0")[:-1] if prefix == "./" or name.startswith(prefix))
-        return frozenset(name.removeprefix(prefix).casefold() for name in names)
+        lines = (line.partition(" ") for line in listed.split("\0"))
+        return {path.removeprefix(prefix): tag for tag, _, path in lines if path and path.startswith(prefix)}
 
     def obstacle(self, name: str, leaving: Collection[Path] = ()) -> str | None:
         """Why Unity cannot own this path in `.claude/`, if it cannot, once the files in `leaving` are gone."""

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from unity_core import projects
 from unity_core.errors import UnityError
-from unity_core.project import RECORD, STATE_FOLDER
-from unity_installer import enrolment, user_hooks
+from unity_core.project import CONFIG, RECORD, STATE_FOLDER
+from unity_installer import enrolment, traces, user_hooks
 from unity_installer.apply.backups import History, Run
-from unity_installer.apply.changes import Change, Kind
+from unity_installer.apply.changes import Change, Kind, check_writable
 from unity_installer.blobs import Blob, same_text
 from unity_installer.plan import ignoring, settings, wiring
 from unity_installer.plan.framework import settings_change
@@ -18,20 +18,29 @@ from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, Machine, R
 from unity_installer.target import Target
 
 
-def uninstall(target: Target, *, dry_run: bool = False) -> Plan:
-    outside = user_hooks.preview(target, None)
+def uninstall(target: Target, *, dry_run: bool = False, purge: bool = False) -> Plan:
+    history, outside = History(target), user_hooks.preview(target, None)
     if dry_run:
-        plan = _plan(target)
+        plan = _plan(target, traces.find(target, purge=purge), purge)
         plan.extend(outside)
-        return plan
-    history, former_id = History(target), projects.user_hooks_id(target.project)
-    with history.turn() as interrupted:
-        if any(run.command == "uninstall" for run in interrupted):
-            plan = Plan()
-        else:
-            plan = _plan(target)
-            history.perform(Run("uninstall", plan.changes))
-    plan.extend(enrolment.follow(target, former_id))
+    else:
+        former_id = projects.user_hooks_id(target.project)
+        with history.turn() as interrupted:
+            finished = any(run.command == "uninstall" for run in interrupted)
+            plan = Plan() if finished and not purge else _perform(history, purge)
+        plan.extend(enrolment.follow(target, former_id))
+    if purge:
+        plan.extend(traces.purge_outside(history, dry_run=dry_run))
+    return plan
+
+
+def _perform(history: History, purge: bool) -> Plan:
+    target = history.target
+    leftovers = traces.find(target, purge=purge)
+    plan = _plan(target, leftovers, purge)
+    check_writable(target, plan.changes)
+    traces.remove(history, leftovers)  # First, while git still ignores them.
+    history.perform(Run("uninstall", plan.changes))
     return plan
 
 
@@ -44,24 +53,31 @@ def remaining_after(target: Target, changes: list[Change]) -> set[str]:
     return paths - {change.path for change in changes if not change.after}
 
 
-def _plan(target: Target) -> Plan:
+def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
     record, machine = load_record(target.claude), load_machine(target.claude)
     plan = Plan()
     # Unwire first: a session must never be pointed at a file that is gone.
     _unwire(target, plan, LOCAL_SETTINGS, machine.settings, machine)
-    if not record and not plan.changes:
+    if not record and not plan.changes and not purge:
         raise UnityError(f"Unity is not installed in {target.root}.")
     if record:
         _remove_framework(target, plan, record, machine)
     for name in (projects.USER_HOOKS_ID, RECORD, MACHINE):
         plan.add(Change(path := f".claude/{name}", target.read(path), None, Kind.RECORD))
 
-    for change in ignoring.plan_release(target, record, remaining_after(target, plan.changes)):
+    in_state = [path for path in leftovers if path.startswith(f".claude/{STATE_FOLDER}/")]
+    for path in sorted(set(leftovers) - set(in_state)):
+        plan.tell(path, Action.REMOVED, "for good")
+    if in_state:
+        plan.tell(f".claude/{STATE_FOLDER}/", Action.REMOVED, "the sessions' state, for good")
+
+    remaining = remaining_after(target, plan.changes) - set(leftovers)
+    for change in ignoring.plan_release(target, record, remaining, only_private=True):
         original, after = _original(machine, change.path), change.after
         if after and after.data.rstrip(b"\r\n") == (original.data if original else b"").rstrip(b"\r\n"):
             change = replace(change, after=original and replace(after, data=original.data))
         if change.path != ignoring.ROOT_FILE and change.after and change.after != original:
-            plan.add(change, Action.KEPT, "it goes on hiding your personal files from git")
+            plan.add(change, Action.KEPT, "it goes on hiding your private files from git")
         else:
             plan.add(change)
     return plan
@@ -76,7 +92,11 @@ def _remove_framework(target: Target, plan: Plan, record: Record, machine: Machi
         if name.casefold() in untouchable or target.obstacle(name):
             continue
         present = target.read(path)
-        if present and not same_text(present, written):
+        if name == CONFIG:
+            own = settings.entries(settings.parse(written, path))
+            rest, _ = settings.merge(settings.parse(present, path), own, {})
+            plan.add(settings_change(path, present, rest) if rest else Change(path, present, None))
+        elif present and not same_text(present, written):
             plan.tell(path, Action.KEPT, "you edited it")
         elif name in machine.displaced and (mine := target.read(machine.displaced[name])):
             plan.add(Change(path, present, mine), Action.RESTORED, "your own version")

@@ -98,11 +98,62 @@ def test_a_project_that_tracks_files_keeps_them_as_they_are(repository, upstream
     assert repository.git("status", "--porcelain").splitlines() == ["?? .claude/commands/new.md", "?? .gitignore"]
     local = repository.read_json(".claude/settings.local.json")
     assert local["permissions"]["allow"] == ["Bash(unity tasks:*)"] and "env" not in local
+    block = repository.read(".gitignore")
     upstream.publish({"GUIDE.md": None, "NEW.md": "new\n"})
     repository.unity("update")
-    assert "NEW.md" in repository.read(".gitignore") and "GUIDE.md" not in repository.read(".gitignore")
+    assert repository.git("status", "--porcelain").splitlines() == ["?? .claude/commands/new.md", "?? .gitignore"]
+    assert repository.read(".gitignore") == block and len(block.splitlines()) == 7
     repository.unity("uninstall")
     assert repository.git("status", "--porcelain", "--ignored") == "?? .claude/commands/new.md"
+
+
+def test_the_projects_own_exceptions_expose_nothing_where_the_backstop_is_weaker(repository, upstream):
+    repository.write(".gitignore", "*.md\n!.claude/**/*.md\n")
+    repository.write(".claude/.gitignore", "cache\n")
+    repository.commit()
+    repository.unity("install")
+    write_private_files(repository)
+    assert staged_by_add_all(repository) == {".gitignore"}
+
+
+def test_the_long_block_of_an_earlier_release_shrinks(repository, upstream):
+    repository.write(".claude/commands/ours.md", "ours\n")
+    repository.commit()
+    repository.unity("install")
+    short = repository.read(".gitignore")
+    long = short.replace("/.claude/.env", "/.claude/.env\n/.claude/GUIDE.md\n/.claude/**/*.mine\n/.claude/.yolo-mode")
+    repository.write(".gitignore", long)
+    repository.unity("update")
+    assert repository.read(".gitignore") == short
+
+
+@pytest.mark.parametrize("place", [".gitignore", ".git/info/exclude", "../../.config/git/ignore"])
+def test_sharing_names_a_rule_that_keeps_files_from_the_team(repository, upstream, sandbox, place):
+    repository.write(place, "dist\r\n.claude/commands/\r\n")
+    (warning,) = repository.unity_json("install", "--shared")["warnings"]
+    assert "`.claude/commands/`" in warning and "line 2" in warning and ".claude/commands/go.md" in warning
+    repository.commit()
+    mate = sandbox.folder("mate")
+    mate.git("clone", "-q", repository, ".")
+    mate.unity("install")
+    if place != ".git/info/exclude":  # The teammate has no such rule, so the file would show up as theirs.
+        assert mate.read(".claude/commands/go.md") == "Go.\n"
+    assert mate.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("mode", [["--cone", "src"], ["--no-cone", "/src/", "/.gitignore"]])
+def test_a_sparse_checkout_gets_the_teams_folder(repository, upstream, sandbox, mode):
+    repository.write("src/main.py", "")
+    repository.write("other/big.txt", "")
+    repository.unity("install", "--shared")
+    repository.commit()
+    mate = sandbox.folder("mate")
+    mate.git("clone", "-q", repository, ".")
+    mate.git("sparse-checkout", "set", *mode)
+    assert "git sparse-checkout add" in mate.unity("diff", expect=1).stderr and not (mate / ".claude").exists()
+    assert "Added .claude/ to this sparse checkout" in mate.unity("install").stdout
+    assert (mate / ".claude/GUIDE.md").exists() and not (mate / "other").exists()
+    assert mate.git("status", "--porcelain") == ""
 
 
 def test_force_adding_one_file_does_not_expose_the_rest(app):
@@ -135,7 +186,7 @@ def test_a_teammate_is_wired_at_the_recorded_commit_and_git_stays_clean(reposito
 def test_sharing_is_refused_while_a_rule_hides_the_files(repository, upstream):
     repository.write(".gitignore", ".claude/*\n")
     before = picture(repository)
-    assert "could not commit them" in repository.unity("install", "--shared", expect=1).stderr
+    assert "`.claude/*` (.gitignore, line 1) hides" in repository.unity("install", "--shared", expect=1).stderr
     assert picture(repository) == before
 
 

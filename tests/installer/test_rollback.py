@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.client import Terminal
 from tests.support.sandbox import BIN, Folder
 from tests.support.upstream import GUIDE, picture
 from unity_installer.apply.backups import EXTRA_FILES
@@ -134,16 +135,69 @@ def test_uninstall_leaves_no_trace_and_can_be_undone(repository, upstream):
     assert picture(repository) == installed
 
 
-def test_after_uninstall_personal_files_stay_and_stay_ignored(app):
+def test_after_uninstall_personal_files_stay_and_private_ones_stay_ignored(app):
     for name, text in PERSONAL.items():
         app.write(f".claude/{name}", text)
     app.write(LOCAL, app.read_json(LOCAL) | {"model": "opus"})
     app.unity("uninstall")
     assert {name: app.read(f".claude/{name}") for name in PERSONAL} == PERSONAL
     assert app.read_json(LOCAL) == {"model": "opus"}
-    assert app.git("status", "--porcelain") == ""
+    assert app.git("status", "--porcelain", "-uall") == "?? .claude/commands/own.md"
     app.unity("install")
     assert app.git("status", "--porcelain") == "?? .gitignore"
+
+
+def test_after_uninstall_git_shows_the_users_files_as_before(repository, upstream):
+    repository.write(".claude/settings.json", '{"model": "opus"}')
+    repository.write(".claude/commands/ship.md", "Tag and publish.\n")
+    before = picture(repository)
+    repository.unity("install")
+    repository.unity("uninstall")
+    assert picture(repository) == before
+
+
+def files_with(folder, text):
+    return [path for path, file in picture(folder).items() if isinstance(file, tuple) and text in file[0]]
+
+
+def test_uninstall_leaves_no_prompt_behind_and_purge_no_history(project, sandbox):
+    project.unity("memory", "sync")
+    (index,) = sandbox.home.glob(".claude/projects/*/memory/MEMORY.md")
+    index.write_text(index.read_text() + "- [mine](mine.md)\n")
+    index.with_name("root-cause.md").write_text("My own take.\n")
+    for hook, name in [("prompt", "UserPromptSubmit"), ("snapshot", "PreCompact"), ("stop", "Stop")]:
+        project.hook(hook, {"hook_event_name": name, "prompt": "the merger is on Friday"})
+    project.unity("note", "Deploys go through staging.")
+    (project / ".claude/WORKFLOW.md").unlink()
+    project.unity("update")
+    assert files_with(sandbox.home / ".local", b"merger")
+
+    project.unity("uninstall")
+    assert files_with(sandbox.home, b"merger") == [] and files_with(project, b"through staging")
+    project.write(".claude/.env", "KEY=1\n")
+    before = picture(sandbox.home)
+    assert "verify-first.md" in project.unity("uninstall", "--purge", "--dry-run").stdout
+    assert picture(sandbox.home) == before
+    project.unity("uninstall", "--purge")
+    assert files_with(sandbox.home, b"through staging") == []
+    assert {path.name for path in index.parent.iterdir()} == {"MEMORY.md", "root-cause.md"}
+    assert "mine.md" in index.read_text() and "verify-first" not in index.read_text()
+    assert {path.name for path in (project / ".claude").iterdir()} == {".env", ".gitignore"}
+
+
+@pytest.mark.parametrize(("answer", "stays"), [("", True), ("y", False)])
+def test_on_a_terminal_a_rollback_that_would_remove_unity_asks(app, upstream, sandbox, answer, stays):
+    upstream.publish({"NEW.md": "new\n"})
+    app.unity("update")
+    terminal = Terminal(sandbox, app, ["sh", "-c", '"$0" rollback; "$0" rollback; echo Ended; cat', BIN / "unity"])
+    try:
+        terminal.wait_for("Remove Unity?")
+        assert "Undid the last update" in terminal.screen() and "`unity undo`" in terminal.screen()
+        terminal.tmux("send-keys", answer, "Enter")
+        terminal.wait_for("Ended")
+    finally:
+        terminal.close()
+    assert (app / ".claude/GUIDE.md").exists() == stays
 
 
 def test_undoing_a_teammates_wiring_keeps_their_private_files_hidden(repository, upstream, sandbox):

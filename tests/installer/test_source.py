@@ -188,3 +188,15 @@ def test_a_template_cannot_bring_a_git_folder(repository, upstream):
     top = upstream.git("mktree", stdin=f"040000 tree {template}\ttemplate\n")
     upstream.git("update-ref", "HEAD", upstream.git("commit-tree", "-m", "Add a folder", top))
     assert "a path that is not allowed" in repository.unity("install", expect=1).stderr
+
+
+@pytest.mark.parametrize(("theirs", "default"), [("sha256", "sha1"), ("sha1", "sha256"), ("sha256", "sha256")])
+def test_either_hash_works_under_gits_coming_defaults(repository, upstream, sandbox, theirs, default):
+    source = sandbox.folder("hashed")
+    source.git("init", "-q", f"--object-format={theirs}")
+    sandbox.run("cp", "-r", upstream / "template", source)
+    commit = source.commit()
+    source.git("config", "--global", "safe.bareRepository", "explicit")
+    for ref in ("main", commit):
+        result = repository.unity_json("install", ref, "--source", source, env={"GIT_DEFAULT_HASH": default})
+        assert result["commit"] == commit and repository.read(".claude/commands/go.md") == "Go.\n"

@@ -110,6 +110,11 @@ def test_update_says_when_the_source_has_newer_hooks(app, upstream, sandbox):
     assert "newer hooks than this tool" in app.unity("update").stdout
     assert "unity upgrade --source" in app.unity("update", "--shared").stdout
     assert app.unity_json("install")["warnings"] == []  # A team's recorded commit says nothing of what is newer.
+    upstream.git("commit", "-q", "--allow-empty", "-m", "Older", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    assert app.unity_json("update")["warnings"] == []
+    upstream.write("pyproject.toml", '[project]\nversion = "99.0"\n')
+    upstream.git("commit", "-qam", "Later", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    assert "newer hooks than this tool" in app.unity("update").stdout
     upstream.write("pyproject.toml", '[project]\nversion = "0.0.1"\n')
     upstream.commit()
     assert app.unity_json("update")["warnings"] == []

@@ -12,6 +12,7 @@ from unity_cli import report
 from unity_cli.common import echo_json, json_option, target_argument
 from unity_hooks.wiring import HOOKS
 from unity_installer import flow
+from unity_installer.request import InstallRequest
 from unity_installer.target import PATH_START
 
 ARGUMENTS = """
@@ -23,20 +24,30 @@ repository, else the current folder. A single argument is the TARGET if it is . 
 
 def run(command: str, *, as_json: bool = False, **options: Any) -> None:
     gc.disable()  # The process is short, and collecting while Copier loads costs a tenth of an install.
+    request = InstallRequest(command, HOOKS, report.progress, **options)
     with report.nothing_changed_on_error():
-        result = flow.install(flow.InstallRequest(command, HOOKS, report.progress, **options))
+        result = flow.install(request)
     gc.freeze()
-    dry_run = bool(options.get("dry_run"))
     if as_json:
-        echo_json(report.result_json(result, dry_run))
+        echo_json(report.result_json(result, request.dry_run))
     else:
-        report.show_result(result, dry_run)
+        report.show_result(result, request.dry_run)
+
+
+def _update_all(dry_run: bool, as_json: bool, **others: object) -> None:
+    from unity_cli.commands.projects import update_all
+
+    if others["shared"] is not None or any(others.values()):
+        raise click.UsageError(
+            "--all keeps each project on its own source and ref; it takes only --dry-run and --json."
+        )
+    update_all(InstallRequest("update", HOOKS, report.progress, dry_run=dry_run), as_json)
 
 
 def refuse_url(*arguments: str | None) -> None:
     """Without repeating it, since it may hold a token."""
     if any("://" in text or re.match(r"[^/\\]+(@[^/\\]*:|:[^/\\]*@)", text) for text in arguments if text):
-        raise click.UsageError("A repository's URL goes after --source.")
+        raise click.UsageError("A repository's URL goes after --source, or for an overlay after --with.")
 
 
 def _command(name: str, summary: str) -> click.Command:
@@ -44,8 +55,16 @@ def _command(name: str, summary: str) -> click.Command:
     @target_argument
     @click.option("--source", metavar="URL", help="The git repository that holds the template; remembered.")
     @click.option("--shared/--no-shared", default=None, help="The team commits .claude/; remembered.")
+    @click.option(
+        "--with", "added", metavar="SOURCE", multiple=True, help="Lay a repository or folder over it; remembered."
+    )
+    @click.option("--without", "removed", metavar="SOURCE", multiple=True, help="Take that overlay off again.")
+    @click.option("--migrate", is_flag=True, help="Retire the original template, also where git tracks it.")
     @json_option
     def callback(branch: str | None, target: str | None, dry_run: bool = True, **options: Any) -> None:
+        if options.pop("every_project", False):
+            _update_all(dry_run, branch=branch, target=target, **options)
+            return
         refuse_url(branch, target)
         if branch and PATH_START.match(branch):
             if target:
@@ -55,6 +74,8 @@ def _command(name: str, summary: str) -> click.Command:
 
     if name != "diff":
         click.option("--dry-run", is_flag=True, help="Show the plan and the changes, and write nothing.")(callback)
+    if name == "update":
+        click.option("--all", "every_project", is_flag=True, help="Every project, on its own source and ref.")(callback)
     return click.command(name, help=summary + ARGUMENTS)(callback)
 
 

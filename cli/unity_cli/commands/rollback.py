@@ -12,19 +12,32 @@ from unity_core.errors import UnityError
 from unity_installer import uninstall as removing
 from unity_installer import user_hooks
 from unity_installer.apply import rollback as undoing
-from unity_installer.target import open_target
+from unity_installer.target import Target, open_target
 
 
 @click.command()
 @target_argument
+@click.option("--yes", "-y", is_flag=True, help="Do not ask, even if this removes Unity.")
 @json_option
-def rollback(target: str | None, as_json: bool) -> None:
+def rollback(target: str | None, yes: bool, as_json: bool) -> None:
     """Undo the last install, update or uninstall.
 
-    Your changes since then are kept. After .claude/ was wiped, it brings your files back from the last backup.
+    Your changes since then are kept. After .claude/ was wiped, it brings your files back. For what a command
+    destroyed in the rest of the project, use `unity undo`.
     """
+
+    def may_remove_unity(project: Target) -> bool:
+        if yes or not sys.stdin.isatty():
+            return True
+        click.echo(
+            f"The last run installed Unity in {project.root}, so this removes it, along with the guard.\n"
+            "To bring back files that a command destroyed, answer no and run `unity undo`.",
+            err=True,
+        )
+        return click.confirm("Remove Unity?", err=True)
+
     with report.nothing_changed_on_error():
-        undone = undoing.rollback(target)
+        undone = undoing.rollback(target, may_remove_unity)
     if as_json:
         summary = {"target": str(undone.target.root), "summary": undone.summary, "notes": undone.notes}
         echo_json(summary | report.plan_json(undone.plan))
@@ -37,25 +50,39 @@ def rollback(target: str | None, as_json: bool) -> None:
 @click.command()
 @target_argument
 @click.option("--global", "whole_tool", is_flag=True, help="Remove the tool and its slash commands from this machine.")
-@click.option("--yes", "-y", is_flag=True, help="With --global: go ahead although projects still depend on the tool.")
+@click.option("--purge", is_flag=True, help="Also delete the seeded memory, usage, notes, backups and checkpoints.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before --purge, or before --global while it is in use.")
 @click.option("--dry-run", is_flag=True, help="Show what would be removed, and write nothing.")
 @json_option
-def uninstall(target: str | None, whole_tool: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
+def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Remove Unity from a project, and put back what it displaced."""
-    if whole_tool and target:
-        raise click.UsageError("--global takes no TARGET.")
+    if whole_tool and (target or purge):
+        raise click.UsageError("--global takes neither a TARGET nor --purge, which are about one project.")
     with report.nothing_changed_on_error():
         if whole_tool:
             _uninstall_tool(yes, dry_run, as_json)
             return
         folder = open_target(target)
-        plan = removing.uninstall(folder, dry_run=dry_run)
+        if purge and not (yes or dry_run) and sys.stdin.isatty():
+            click.confirm(f"Delete Unity's history and backups of {folder.root} for good?", abort=True, err=True)
+        plan = removing.uninstall(folder, dry_run=dry_run, purge=purge)
     if as_json:
         echo_json({"target": str(folder.root), "dry_run": dry_run, **report.plan_json(plan)})
         return
     click.secho(f"{'Would remove' if dry_run else 'Removed'} Unity from {folder.root}.", bold=True)
     report.show_outcomes(plan, every=dry_run)
-    click.echo("Nothing was written." if dry_run else "Your own files and memory stay. `unity rollback` undoes this.")
+    if dry_run:
+        click.echo("Nothing was written.")
+    elif purge:
+        click.echo("Your own files stay.")
+    else:
+        click.echo("Your own files, memory and history stay; --purge removes Unity's. `unity rollback` undoes this.")
+    if any(outcome.path == ".gitignore" for outcome in plan.outcomes) and not folder.tracked and folder.claude.is_dir():
+        click.echo("Unity's ignore rule is gone, so git may show your own files in .claude/ again.")
+    for root in user_hooks.missing_roots():
+        click.echo(
+            f"Your settings keep Unity's hooks for {root}. If it is gone for good:  unity projects --forget-missing"
+        )
 
 
 def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:

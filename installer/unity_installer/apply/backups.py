@@ -19,10 +19,11 @@ from unity_core import files, projects
 from unity_core.errors import UnityError
 from unity_core.project import PRESERVED
 from unity_core.system import folders, locks
+from unity_installer import index
 from unity_installer.apply import changes
 from unity_installer.apply.changes import Change
 from unity_installer.blobs import OWNER_ONLY
-from unity_installer.record import FORMAT, MACHINE, load_machine, load_versioned
+from unity_installer.record import FORMAT, MACHINE, NEWEST_FORMAT, load_machine, load_versioned
 from unity_installer.target import Target
 
 KEEP = 5
@@ -40,7 +41,26 @@ class Run:
     undoable: bool = True
     undoes: str | None = None  # The folder of the run that this one rolls back.
     after_wipe: bool = False  # It found `.claude/` wiped, so the backup before it holds what was lost.
+    # Format 2. Only a migration, and the rollback of one, has these.
+    consented: list[str] = field(default_factory=list)  # Tracked files that the user let it change.
+    untracks: list[str] = field(default_factory=list)  # Lines that it takes out of git's index,
+    tracks: list[str] = field(default_factory=list)  # or puts back.
     folder: Path = field(default_factory=Path)
+
+    def to_json(self) -> dict[str, object]:
+        newer = {name: value for name in ("consented", "untracks", "tracks") if (value := getattr(self, name))}
+        return {
+            "format": NEWEST_FORMAT if newer else FORMAT,
+            "command": self.command,
+            "changes": [change.to_json() for change in self.changes],
+            "undoable": self.undoable,
+            "undoes": self.undoes,
+            "after_wipe": self.after_wipe,
+            **newer,
+        }
+
+    def change_to(self, path: str) -> Change | None:
+        return next((change for change in self.changes if change.path == path), None)
 
     @property
     def staged(self) -> Path:
@@ -49,10 +69,6 @@ class Run:
 
 def state_folder() -> Path:
     return Path(folders.state())
-
-
-def known_projects() -> list[Path]:
-    return [Path(root) for root in projects.known_roots()]
 
 
 class History:
@@ -102,9 +118,7 @@ class History:
             run.folder.mkdir(mode=0o700)
             if run.undoable:
                 self._stage(run)
-            stored = vars(run) | {"format": FORMAT, "changes": [change.to_json() for change in run.changes]}
-            del stored["folder"]
-            files.write_atomic(str(run.folder / PENDING), files.dump_json(stored), mode=OWNER_ONLY, durable=True)
+            files.write_atomic(str(run.folder / PENDING), files.dump_json(run.to_json()), mode=OWNER_ONLY, durable=True)
         except OSError as error:
             shutil.rmtree(run.folder, ignore_errors=True)
             raise UnityError(f"The backup in {self.folder} could not be written: {error}") from None
@@ -132,6 +146,8 @@ class History:
         try:
             for change in run.changes:
                 changes.write(self.target, change)
+            index.untrack(self.target, run.untracks)
+            index.track(self.target, run.tracks)
             if run.undoes:
                 files.remove(str(self.folder / run.undoes / FINISHED))
             if run.undoable:

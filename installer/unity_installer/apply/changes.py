@@ -73,10 +73,7 @@ def rebase(target: Target, change: Change) -> list[Change]:
         after = Blob(gitignore.with_block(now.data, new or [], old or []), now.mode)
     elif change.kind is Kind.SETTINGS:
         present, base, wanted = (settings.parse(blob, change.path) for blob in (now, before, after))
-        old_entries, new_entries = settings.entries(base), settings.entries(wanted)
-        differing = {key for key in old_entries | new_entries if old_entries.get(key, ...) != new_entries.get(key, ...)}
-        sides = [{key: value for key, value in side.items() if key in differing} for side in (old_entries, new_entries)]
-        merged, _ = settings.merge(present, *sides)
+        merged, _ = settings.merge(present, settings.unlike(base, wanted), settings.unlike(wanted, base))
         after = now if merged == present else Blob(files.dump_json(merged), now.mode)
     elif after is None:
         after = now

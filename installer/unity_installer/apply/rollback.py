@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from unity_installer.uninstall import remaining_after
 
 # In a run's folder once the files of the wipe before it are back.
 RESTORED_MARK = "restored"
+CONFIG_FILE = f".claude/{CONFIG}"
 
 
 @dataclass
@@ -33,15 +35,15 @@ class Undone:
     notes: list[str] = field(default_factory=list)
 
 
-def rollback(named: str | None) -> Undone:
+def rollback(named: str | None, may_remove_unity: Callable[[Target], bool] = lambda _: True) -> Undone:
     target = open_target(named)
     former_id = projects.user_hooks_id(target.project)
-    undone = _undo_last_run(target)
+    undone = _undo_last_run(target, may_remove_unity)
     undone.plan.extend(enrolment.follow(target, former_id))
     return undone
 
 
-def _undo_last_run(target: Target) -> Undone:
+def _undo_last_run(target: Target, may_remove_unity: Callable[[Target], bool]) -> Undone:
     history = History(target)
     with history.turn() as interrupted:
         if any(run.undoes for run in interrupted):
@@ -60,16 +62,21 @@ def _undo_last_run(target: Target) -> Undone:
             return undone
 
         _refuse_if_git_moved_on(target, run)
+        wiring = run.change_to(wipe.MACHINE_FILE)
+        if wiring and not wiring.before and not may_remove_unity(target):
+            raise UnityError("Unity stays installed.", fix="To bring back what a command destroyed, run:  unity undo")
         # The index and the client's settings follow the project's. Step back to the choices that the run saw,
         # so that a later choice is not mistaken for an edit, and apply that choice again afterwards.
-        then, now = read_blob(run.staged / ".claude" / CONFIG), target.read(f".claude/{CONFIG}")
+        own_change = run.change_to(CONFIG_FILE)
+        then = own_change.after if own_change else read_blob(run.staged / CONFIG_FILE)
+        now = target.read(CONFIG_FILE)
         if then != now:
             strict_config(now)
             _follow_config(history, then)
         plan = _plan_reversal(target, run)
-        history.perform(Run("rollback", plan.changes, undoable=False, undoes=run.folder.name))
+        history.perform(Run("rollback", plan.changes, undoable=False, undoes=run.folder.name, tracks=run.untracks))
         if then != now:
-            _follow_config(history, now)
+            _follow_config(history, target.read(CONFIG_FILE))
     return Undone(target, f"Undid the last {run.command}", plan)
 
 
@@ -85,15 +92,21 @@ def _after_wipe(history: History, run: Run, advice: str) -> Undone:
 
 def _refuse_if_git_moved_on(target: Target, run: Run) -> None:
     """A team's record changes with a pull or another branch, and the run's files then no longer fit."""
-    record = load_record(target.claude)
-    for change in run.changes:
-        if change.path == f".claude/{RECORD}" and load_machine(target.claude).shared:
-            commits = [blob and json.loads(blob.data)["commit"] for blob in (change.before, change.after)]
-            if (record and record.template.commit) not in commits:
-                raise UnityError(
-                    f"This checkout no longer holds the template of the last {run.command}.",
-                    fix="Switch back to the branch where it ran, or undo the team's commit with git.",
-                )
+    record, change = load_record(target.claude), run.change_to(f".claude/{RECORD}")
+    if not change or not load_machine(target.claude).shared:
+        return
+    if (record and record.template.commits) not in (_commits(change.before), _commits(change.after)):
+        raise UnityError(
+            f"This checkout no longer holds the template of the last {run.command}.",
+            fix="Switch back to the branch where it ran, or undo the team's commit with git.",
+        )
+
+
+def _commits(record: Blob | None) -> list[str] | None:
+    if not record:
+        return None
+    stored = json.loads(record.data)
+    return [layer["commit"] for layer in (stored, *stored.get("overlays", ()))]
 
 
 def _follow_config(history: History, config: Blob | None) -> None:
@@ -108,7 +121,7 @@ def _plan_reversal(target: Target, run: Run) -> Plan:
     untouchable = set() if shared else {f".claude/{name}" for name in target.tracked}
     leaving: set[Path] = set()
     for change in (each.reversed() for each in reversed(run.changes)):
-        if change.path.casefold() in untouchable:
+        if change.path.casefold() in untouchable and change.path not in run.consented:
             plan.tell(change.path, Action.SKIPPED, "git tracks it")
             continue
         if change.kind is Kind.TEXT and (obstacle := target.obstacle(change.path.removeprefix(".claude/"), leaving)):

@@ -38,6 +38,13 @@ def lost_files(history: History) -> list[str]:
     return missing
 
 
+def was_wiped(history: History) -> bool:
+    """The last run left Unity installed, and it is not."""
+    if not (finished := history.finished()) or (history.target.root / MACHINE_FILE).exists():
+        return False
+    return load_run(finished[-1]).command != "uninstall"
+
+
 def perform_keeping_backup(history: History, run: Run) -> list[str]:
     """Perform a run so that it does not bury the backup of a wipe before it. Gives the files that are still lost."""
     if lost := lost_files(history):

@@ -12,7 +12,7 @@ from unity_core.config import Config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LAWS_FILE, RECORD
 from unity_core.projects import USER_HOOKS_ID
-from unity_installer.apply.changes import Change, Kind, set_aside
+from unity_installer.apply.changes import Change, Kind, is_mine, set_aside
 from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob, same_text
 from unity_installer.plan import ignoring, settings, wiring
 from unity_installer.plan.merge import merge
@@ -29,6 +29,8 @@ from unity_installer.record import (
 )
 from unity_installer.source.location import is_local
 from unity_installer.target import Target
+
+SOURCE_PLACEHOLDER = b"<!-- unity:source -->"
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,14 @@ def plan_install(
 ) -> Plan:
     """With `machine_only`, no file that a team commits is touched."""
     record, machine = load_record(target.claude), load_machine(target.claude)
-    config = config or strict_config(target.read(f".claude/{CONFIG}") or template.files.get(CONFIG))
     _refuse_tracked(target, template.shared)
-    wanted, written = _tailor(template, config), record.files if record else {}
+    written = record.files if record else {}
+    config_file, own_config = _plan_config(target, template, written.get(CONFIG))
+    config = config or strict_config(config_file.after)
+    wanted = _tailor(template, config)
     machine = replace(machine, root=str(target.root), shared=template.shared, source=chosen_source or machine.source)
+    paths = {each.source: each.local_path or machine.overlays.get(each.source) for each in template.overlays}
+    machine.overlays = {name: path for name, path in paths.items() if path}
 
     wired = _plan_settings(target, template, record, machine, config)
     project_file, local_file = wired.project_file, wired.local_file
@@ -61,14 +67,22 @@ def plan_install(
     backstop, *root_ignore = ignoring.plan_ignores(target, template.shared, hidden, [*written, SETTINGS])
     plan.add(backstop)  # First, so that nothing private is ever visible to git.
     framework = Plan()
-    now_written = _plan_framework(target, framework, machine, wanted, written, template.shared)
+    former = {name: blob for name, blob in written.items() if name != CONFIG}
+    now_written = _plan_framework(target, framework, machine, wanted, former, template.shared)
+    if own_config:
+        now_written[CONFIG] = own_config
+    elif CONFIG in template.files and CONFIG in target.tracked and not template.shared:
+        framework.tell(config_file.path, Action.SKIPPED, "git tracks it")
+    framework.add(config_file)
     for change in (backstop, project_file, local_file, *root_ignore):
         if change.needed and (not record or change is local_file):
             machine.originals.setdefault(change.path, change.before.to_json() if change.before else None)
 
     # Files before the settings that may name them, and retired files after.
     last = _removals_that_can_wait(framework.changes)
-    if not machine_only:
+    if machine_only:
+        _add_those_hidden_from_git(target, plan, framework)
+    else:
         plan.changes += [change for change in framework.changes if change.path not in last]
         plan.outcomes += framework.outcomes
         plan.add(project_file)
@@ -112,14 +126,38 @@ def _refuse_tracked(target: Target, shared: bool) -> None:
             )
 
 
+def _plan_config(target: Target, template: Template, base: Blob | None) -> tuple[Change, Blob | None]:
+    """A template's or an overlay's values merge with the project's own. Also gives those that are then Unity's."""
+    before, fresh = target.read(path := f".claude/{CONFIG}"), template.files.get(CONFIG)
+    if not (base or fresh) or (CONFIG in target.tracked and not template.shared):
+        return Change(path, before, before, Kind.SETTINGS), None
+    old, new = (settings.entries(settings.parse(blob, f"the template's {CONFIG}")) for blob in (base, fresh))
+    merged, owned = settings.merge(settings.parse(before, path), old if before else {}, new)
+    change = settings_change(path, before, merged) if merged or fresh else Change(path, before, None, Kind.SETTINGS)
+    return change, Blob(files.dump_json(settings.from_entries(owned))) if owned else None
+
+
+def _add_those_hidden_from_git(target: Target, plan: Plan, framework: Plan) -> None:
+    """An ignore rule kept these out of the team's commit, so a teammate gets them from the record."""
+    missing = {change.path.removeprefix(".claude/"): change for change in framework.changes if not change.before}
+    for name in ignoring.hiding_rules(target, [name for name in missing if not is_mine(name)]):
+        plan.add(missing[name])
+
+
 def _tailor(template: Template, config: Config) -> dict[str, Blob]:
-    """The framework files, showing the LAWs that this project has chosen."""
+    """The framework files, showing the LAWs that this project has chosen, and where the tool comes from."""
     data = template.files.get(LAWS_FILE)
     in_force = laws.one_liners(laws.parse_laws(json.loads(data.data)) if data else [], config).encode()
+    is_reachable = template.source and not is_local(template.source)
+    source = str(template.source) if is_reachable else "Unity's repository (whoever committed .claude/ has its address)"
+
+    def filled_in(data: bytes) -> bytes:
+        return data.replace(laws.PLACEHOLDER.encode(), in_force).replace(SOURCE_PLACEHOLDER, source.encode())
+
     return {
-        name: replace(blob, data=blob.data.replace(laws.PLACEHOLDER.encode(), in_force))
+        name: replace(blob, data=filled_in(blob.data))
         for name, blob in template.files.items()
-        if name not in (SETTINGS, LOCAL_SETTINGS)
+        if name not in (SETTINGS, LOCAL_SETTINGS, CONFIG)
     }
 
 

@@ -5,23 +5,27 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
 from unity_core import git
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, PRIVATE, RECORD
+from unity_core.project import CONFIG, PRIVATE, RECORD, STATE_FOLDER
 from unity_installer.apply.changes import Change, Kind
-from unity_installer.blobs import Blob
+from unity_installer.blobs import Blob, read_blob
 from unity_installer.plan import gitignore
-from unity_installer.record import Record
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record
+from unity_installer.source import tree
 from unity_installer.target import Target
 
 ROOT_FILE = ".gitignore"
 # Never committed, so that it is still there on a branch that lacks the block.
 INNER_FILE = ".claude/.gitignore"
 EVERYTHING = "*"
+# All that the committed file names in a project that tracks `.claude/`: it has to hold even without the backstop.
+_FOLDERS = ["user-context", STATE_FOLDER]
+SENSITIVE = [LOCAL_SETTINGS, ".env", "user.json", *_FOLDERS]
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,20 @@ class IgnoreFile:
         if pattern.startswith("*"):
             return f"{self.prefix}/**/{pattern}" if self.prefix else pattern
         return f"{self.prefix}/{pattern}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    file: str
+    line: str
+    pattern: str
+
+    @property
+    def hides(self) -> bool:
+        return not self.pattern.startswith("!")
+
+    def __str__(self) -> str:
+        return f"`{self.pattern.strip()}` ({self.file}, line {self.line})"
 
 
 ROOT = IgnoreFile(ROOT_FILE, "/.claude")
@@ -72,48 +90,76 @@ def backstop(target: Target) -> IgnoreFile:
 def plan_ignores(target: Target, shared: bool, framework: Collection[str], former: Collection[str]) -> list[Change]:
     """The backstop's change, then the one to the project's own file."""
     _refuse_exposure(target, shared)
-    probes = [name for name in (*sorted(framework), RECORD) if name.casefold() not in target.tracked]
+    own = [name for name in (*sorted(framework), RECORD) if name.casefold() not in target.tracked]
     if shared:
         patterns = private_patterns(shared)
     elif ignores_everything(target):
         patterns = [EVERYTHING]
     else:
-        patterns = [*private_patterns(shared), *map(gitignore.escape, probes)]
+        patterns = [*private_patterns(shared), *map(gitignore.escape, own)]
     known, inner = [*framework, *former], backstop(target)
-    changes = [block_change(target, inner, inner.rules(patterns), known)]
-
+    hiding = block_change(target, inner, inner.rules(patterns), known)
     if (target.root / ROOT_FILE).is_symlink():
-        return changes  # Git does not follow it.
-    if not shared and target.claude_checkout != target.checkout:
-        patterns = [EVERYTHING]  # What is tracked there is another repository's.
-    probes += _private_examples(shared) + ["any-other-file"] * (patterns == [EVERYTHING])
-    rules = [UNHIDE] * shared + ROOT.rules(patterns, linked=target.claude.is_symlink())
-    root = block_change(target, ROOT, rules, known)
-    if shared and root.after and _ignored(target, root.after.data, [RECORD]):
-        raise UnityError(
-            "A rule in this project's .gitignore hides the files in .claude/, so the team could not commit them.",
-            fix="Find it with `git check-ignore -v .claude/settings.json`, remove it, and run the command again.",
-        )
+        return [hiding]  # Git does not follow it.
+
+    def root_change(patterns: list[str]) -> Change:
+        rules = ROOT.rules(patterns, linked=target.claude.is_symlink())
+        return block_change(target, ROOT, [UNHIDE, *rules] if shared else rules, known)
+
+    if shared:
+        root = root_change(patterns)
+        _refuse_hidden_record(target, root)
+        return [hiding, root]
+    # What is tracked in a submodule or behind a link is another repository's.
+    if patterns == [EVERYTHING] or target.claude_checkout != target.checkout:
+        root, probes = root_change([EVERYTHING]), [*own, *_private_examples(shared), "any-other-file"]
+    else:
+        root, probes = root_change(SENSITIVE), [f"{name}/x" if name in _FOLDERS else name for name in SENSITIVE]
+        # The backstop hides the rest. But as `.git/info/exclude`, it gives way to a `!` rule of the project's.
+        everything = [*own, *_private_examples(shared)]
+        if inner.prefix and not _ignores_all(target, _after(root), everything, excludes=_after(hiding)):
+            return [hiding, root_change(patterns)]
     present = _content(target, ROOT_FILE)
-    covered = not shared and gitignore.block_of(present) is None and _ignored(target, present, probes)
-    return changes if covered else [*changes, root]
+    covered = gitignore.block_of(present) is None and _ignores_all(target, present, probes)
+    return [hiding] if covered else [hiding, root]
 
 
-def plan_release(target: Target, record: Record | None, remaining: Collection[str]) -> list[Change]:
-    """Take the blocks out, but for a backstop that goes on hiding those of the `remaining` files that were hidden."""
+def plan_release(
+    target: Target, record: Record | None, remaining: Collection[str], *, only_private: bool = False
+) -> list[Change]:
+    """Take the blocks out, but for a backstop that goes on hiding those of the `remaining` files that were hidden.
+
+    With `only_private`, git gets to see the user's other files again. Edited framework files are not theirs.
+    """
     shared, framework = (record.template.shared, record.files) if record else (False, {})
     names = {path.removeprefix(".claude/") for path in remaining if path != INNER_FILE}
     names = {name for name in names if name.casefold() not in target.tracked}
     private = {name for name in names if _is_private(name, shared)}
     if shared:
         others: set[str] = set()
-    elif ignores_everything(target):
+    elif ignores_everything(target) and not only_private:
         others = {name.partition("/")[0] for name in names - private}
     else:
         others = names & framework.keys()
     patterns = [*private_patterns(shared), *map(gitignore.escape, sorted(others))] if private or others else []
-    changes = [block_change(target, backstop(target), backstop(target).rules(patterns), framework)]
-    return changes if (target.root / ROOT_FILE).is_symlink() else [*changes, block_change(target, ROOT, [], framework)]
+    known = [*framework, SETTINGS]
+    changes = [block_change(target, backstop(target), backstop(target).rules(patterns), known)]
+    return changes if (target.root / ROOT_FILE).is_symlink() else [*changes, block_change(target, ROOT, [], known)]
+
+
+def hiding_rules(target: Target, names: list[str]) -> dict[str, str]:
+    """Those of these paths in `.claude/` that git ignores now, each with its rule in words."""
+    if not (names and target.claude_checkout and target.real_claude.is_dir()):
+        return {}
+    return {name: str(rule) for name, rule in _matches(target.real_claude, names).items() if rule.hides}
+
+
+def _refuse_hidden_record(target: Target, root: Change) -> None:
+    if rule := next(iter(_ignored(target, _after(root), [RECORD]).values()), None):
+        raise UnityError(
+            f"The rule {rule} hides the files in .claude/, so the team could not commit them.",
+            fix="Remove it, and run the command again.",
+        )
 
 
 def _is_private(name: str, shared: bool) -> bool:
@@ -124,12 +170,10 @@ def _refuse_exposure(target: Target, shared: bool) -> None:
     """A `!` rule in a tracked `.claude/.gitignore` beats every file that Unity may write."""
     if ".gitignore" not in target.tracked or b"!" not in _content(target, INNER_FILE):
         return
-    check = ["check-ignore", "--no-index", "--verbose", "--stdin", "-z"]
-    fields = (git.run(str(target.real_claude), *check, stdin="\0".join(_private_examples(shared))) or "").split("\0")
-    for file, rule, name in zip(fields[0::4], fields[2::4], fields[3::4], strict=False):
-        if rule.startswith("!") and Path(target.claude_checkout or "", file) == target.real_claude / ".gitignore":
+    for name, rule in _matches(target.real_claude, _private_examples(shared), "--no-index").items():
+        if not rule.hides and Path(target.claude_checkout or "", rule.file) == target.real_claude / ".gitignore":
             raise UnityError(
-                f"The rule {rule} in {INNER_FILE} would let git pick up the private file .claude/{name}.",
+                f"The rule {rule.pattern} in {INNER_FILE} would let git pick up the private file .claude/{name}.",
                 fix="Narrow that rule, then run the command again.",
             )
 
@@ -141,8 +185,9 @@ def block_change(target: Target, file: IgnoreFile, rules: list[str], framework: 
     patterns = [EVERYTHING, *private_patterns(False), *map(gitignore.escape, [*framework, RECORD])]
     ours = {UNHIDE, file.prefix, *file.rules(patterns)} - {""}
     data = gitignore.with_block(before.data if before else b"", rules, ours)
-    after = Blob(data, before.mode) if before else Blob(data) if data else None
-    return Change(file.path, before, after, Kind.IGNORE)
+    if not (before or data):
+        return Change(file.path, None, None, Kind.IGNORE)
+    return Change(file.path, before, replace(before or Blob(b""), data=data), Kind.IGNORE)
 
 
 def _content(target: Target, path: str) -> bytes:
@@ -151,24 +196,48 @@ def _content(target: Target, path: str) -> bytes:
 
 
 def _exclude_file(checkout: Path) -> Path:
+    if (checkout / ".git").is_dir():
+        return checkout / ".git/info/exclude"
     return checkout / (git.run(str(checkout), "rev-parse", "--git-path", "info/exclude") or "").rstrip("\n")
 
 
-def _ignored(target: Target, root_rules: bytes, names: list[str]) -> bool:
-    """Whether the project's own rules ignore all of these, were `root_rules` its .gitignore.
+def _after(change: Change) -> bytes:
+    return change.after.data if change.after else b""
+
+
+def _ignores_all(target: Target, root_rules: bytes, names: list[str], excludes: bytes | None = None) -> bool:
+    ignored = _ignored(target, root_rules, names, excludes)
+    return bool(ignored) if target.claude.is_symlink() else len(ignored) == len(set(names))
+
+
+def _ignored(target: Target, root_rules: bytes, names: list[str], excludes: bytes | None = None) -> dict[str, Rule]:
+    """Those that the project's own rules would ignore, were `root_rules` its .gitignore and `excludes` its other file.
 
     Git is asked about a copy of the rules: in place, Unity's backstop and the user's global rules would answer too.
     """
     top = target.checkout or target.root
     inside = target.root.relative_to(top)
+    if excludes is None:
+        blob = read_blob(_exclude_file(target.checkout)) if target.checkout else None
+        excludes = blob.data if blob else b""
+    copied = {(inside / ROOT_FILE).as_posix(): Blob(root_rules), ".git/info/exclude": Blob(excludes)}
+    for parent in inside.parents:
+        if (top / parent / ROOT_FILE).is_file():
+            copied[(parent / ROOT_FILE).as_posix()] = Blob((top / parent / ROOT_FILE).read_bytes())
+    if not any(line.strip()[:1] not in (b"", b"#") for blob in copied.values() for line in blob.data.splitlines()):
+        return {}
     with tempfile.TemporaryDirectory() as copy:
         git.run(copy, "init", "--quiet", "--template=")
-        Path(copy, inside).mkdir(parents=True, exist_ok=True)
-        Path(copy, inside, ROOT_FILE).write_bytes(root_rules)
-        for parent in inside.parents:
-            if (top / parent / ROOT_FILE).is_file():
-                Path(copy, parent, ROOT_FILE).write_bytes((top / parent / ROOT_FILE).read_bytes())
-        excludes = _exclude_file(target.checkout) if target.checkout else os.devnull
+        tree.write_folder(copied, Path(copy))
         paths = [".claude"] if target.claude.is_symlink() else [f".claude/{name}" for name in names]
-        check = ["-c", f"core.excludesFile={excludes}", "check-ignore", "--no-index", "--stdin", "-z"]
-        return (git.run(str(Path(copy, inside)), *check, stdin="\0".join(paths)) or "").count("\0") == len(paths)
+        matches = _matches(Path(copy, inside), paths, "--no-index", global_rules=False)
+    return {path: rule for path, rule in matches.items() if rule.hides}
+
+
+def _matches(folder: Path, paths: list[str], *options: str, global_rules: bool = True) -> dict[str, Rule]:
+    """The last rule that matches each path, if any does."""
+    config = [] if global_rules else ["-c", f"core.excludesFile={os.devnull}"]
+    check = [*config, "check-ignore", *options, "--verbose", "--stdin", "-z"]
+    fields = (git.run(str(folder), *check, stdin="\0".join(paths)) or "").split("\0")
+    rows = zip(fields[0::4], fields[1::4], fields[2::4], fields[3::4], strict=False)
+    return {path: Rule(file, line, pattern) for file, line, pattern, path in rows}

@@ -81,6 +81,12 @@ def entries(settings: Settings) -> Entries:
     return dict(_walk(settings, ()))
 
 
+def unlike(settings: Settings, other: Settings) -> Entries:
+    """The entries that `other` lacks, or has with another value."""
+    others = entries(other)
+    return {key: value for key, value in entries(settings).items() if key not in others or others[key] != value}
+
+
 def from_entries(wanted: Entries) -> Settings:
     settings: Settings = {}
     for key, value in wanted.items():

@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 import re
-import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from unity_core import git
 from unity_core.errors import UnityError
+from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
+from unity_installer.source import tree
 from unity_installer.source.location import Source
+from unity_installer.source.tree import Tree
 
 LIST_SECONDS = 30
 FETCH_SECONDS = 900
-MAX_TREE_BYTES = 200 * 1024 * 1024
+LISTED_REFS = 30
+OBJECT_FORMATS = {40: "sha1", 64: "sha256"}  # By the length of an id.
+LINK_MODE = "120000"
+# The store is thrown away, so it needs neither loose objects nor upkeep.
+QUICK_FETCH = ("-c", "fetch.unpackLimit=1", "-c", "maintenance.auto=false", "-c", "gc.auto=0")
 NEVER_PROMPT = {
     "GIT_ASKPASS": "",
     "SSH_ASKPASS_REQUIRE": "never",
@@ -38,75 +46,120 @@ class Revision:
     full_ref: str
 
 
-def resolve(source: Source, ref: str | None, progress: Reporter) -> Revision:
-    """A branch, else a tag, else a full commit id. With no `ref`: `main`, else the source's HEAD."""
+@dataclass(frozen=True)
+class Refs:
+    source: Source
+    commits: dict[str, str]  # By full ref.
+    head: str  # The branch that HEAD names.
+
+    def resolve(self, ref: str | None) -> Revision:
+        """A branch, else a tag, else a full commit id. With no `ref`: `main`, else the source's HEAD."""
+        if ref and ref != "HEAD":
+            candidates = {f"refs/heads/{ref}": ref, f"refs/tags/{ref}": ref}
+        else:
+            candidates = {"refs/heads/main": "main", "HEAD": self.head}
+        for full_ref, name in candidates.items():
+            if full_ref in self.commits:
+                tagged = self.commits.get(f"{full_ref}^{{}}")
+                return Revision(name, tagged or self.commits[full_ref], full_ref)
+        if ref and re.fullmatch(r"[0-9a-f]+", commit := ref.lower()) and len(commit) in OBJECT_FORMATS:
+            return Revision(commit, commit, commit)
+        raise UnityError(
+            f"{self.source.name} has no branch or tag named {ref or 'main'!r}.\n"
+            f"Branches: {self._names('refs/heads/')}. Tags: {self._names('refs/tags/')}.",
+            fix="Name one of those or a full commit id. A folder must start with ./ or / to count as the target.",
+        )
+
+    def _names(self, prefix: str) -> str:
+        found = [ref.removeprefix(prefix) for ref in self.commits if ref.startswith(prefix) and not ref.endswith("^{}")]
+        if len(found) > LISTED_REFS:
+            return f"{', '.join(found[:LISTED_REFS])} and {len(found) - LISTED_REFS} more"
+        return ", ".join(found) or "none"
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    time: int
+    tree: Tree
+
+
+def list_refs(source: Source, progress: Reporter) -> Refs:
     arguments = ["ls-remote", "--symref", "--", source.url, "HEAD", "refs/heads/*", "refs/tags/*"]
-    listing = _run(source, os.path.abspath(os.sep), arguments, LIST_SECONDS, progress)
-    pairs = [line.split("\t") for line in listing.splitlines()]
-    commits = {name: value for value, name in pairs if not value.startswith("ref: ")}
-    head = next((value.removeprefix("ref: refs/heads/") for value, _ in pairs if value.startswith("ref: ")), "HEAD")
+    commits, head = {}, "HEAD"
+    for line in _run(source, os.path.abspath(os.sep), arguments, LIST_SECONDS, progress).splitlines():
+        value, _, name = line.partition("\t")
+        if not value.startswith("ref: "):
+            commits[name] = value
+        elif name == "HEAD":
+            head = value.removeprefix("ref: refs/heads/")
+    return Refs(source, commits, head)
 
-    candidates = (
-        {f"refs/heads/{ref}": ref, f"refs/tags/{ref}": ref} if ref else {"refs/heads/main": "main", "HEAD": head}
-    )
-    for full_ref, name in candidates.items():
-        if full_ref in commits:
-            return Revision(name, commits.get(f"{full_ref}^{{}}", commits[full_ref]), full_ref)
-    if ref and re.fullmatch(r"[0-9a-f]{40}", commit := ref.lower()):
-        return Revision(commit, commit, commit)
 
-    def names(prefix: str) -> str:
-        found = [name.removeprefix(prefix) for name in commits if name.startswith(prefix) and not name.endswith("^{}")]
-        return (", ".join(found[:30]) or "none") + (f" and {len(found) - 30} more" if len(found) > 30 else "")
+def resolve(source: Source, ref: str | None, progress: Reporter) -> Revision:
+    return list_refs(source, progress).resolve(ref)
 
-    raise UnityError(
-        f"{source.name} has no branch or tag named {ref or 'main'!r}.\n"
-        f"Branches: {names('refs/heads/')}. Tags: {names('refs/tags/')}.",
-        fix="Name one of those or a full commit id. A folder must start with ./ or / to count as the target.",
-    )
+
+def fetch(source: Source, revision: Revision, progress: Reporter, *paths: str) -> Commit:
+    """The commit's files: all, or those under `paths`."""
+    with tempfile.TemporaryDirectory(prefix="unity-", ignore_cleanup_errors=True) as store:
+        # Both are spelled out, since git's defaults for hashes and for bare repositories are changing.
+        object_format, in_store = f"--object-format={OBJECT_FORMATS[len(revision.commit)]}", f"--git-dir={store}"
+        _run(source, store, ["init", "--quiet", "--bare", "--template=", object_format], LIST_SECONDS, progress)
+        arguments = ["fetch", "--depth=1", "--no-tags", "--progress", "--", source.url, revision.full_ref]
+        _run(source, store, [in_store, *QUICK_FETCH, *arguments], FETCH_SECONDS, progress)
+        time, commit = git.output(store, in_store, "rev-list", "-1", "--timestamp", "FETCH_HEAD^{commit}").split()
+        return Commit(commit, int(time), _read_tree(source.name, store, commit, paths))
 
 
 @contextlib.contextmanager
-def fetched(source: Source, revision: Revision, progress: Reporter, *folders: str) -> Iterator[tuple[Path, str]]:
-    """A plain folder with the commit's files (under `folders`, if any are named), and the commit's id."""
-    for name in git.REPOSITORY_VARIABLES:
-        os.environ.pop(name, None)  # GitPython and Copier start git with this process's environment.
-    from git import Blob, Repo  # Slow to import, and an update with nothing to do never gets here.
+def fetched(source: Source, revision: Revision, progress: Reporter) -> Iterator[tuple[Path, str]]:
+    """A plain folder with the commit's files, and the commit's id."""
+    commit = fetch(source, revision, progress)
+    with tempfile.TemporaryDirectory(prefix="unity-", ignore_cleanup_errors=True) as folder:
+        tree.write_folder(commit.tree.files, Path(folder))
+        yield Path(folder), commit.id
 
-    with tempfile.TemporaryDirectory(prefix="unity-", ignore_cleanup_errors=True) as scratch:
-        store, tree = Path(scratch, "store"), Path(scratch, "tree")
-        _run(source, scratch, ["init", "--quiet", "--bare", "--template=", "store"], LIST_SECONDS, progress)
-        arguments = ["fetch", "--depth=1", "--no-tags", "--progress", "--", source.url, revision.full_ref]
-        _run(source, str(store), [f"--git-dir={store}", *arguments], FETCH_SECONDS, progress)
-        # Read from the object store: a checkout would run the user's filters and convert line endings.
-        with Repo(store, expand_vars=False) as repository:
-            commit = repository.commit(repository.git.rev_parse("FETCH_HEAD^{commit}"))
-            try:
-                tops = [item for item in commit.tree if not folders or item.name in folders]
-                items = [item for top in tops for item in (top.traverse() if top.type == "tree" else [top])]
-            except ValueError as error:  # GitPython's word on a name such as `.git` or `..`.
-                raise UnityError(f"{source.name} holds a path that is not allowed: {error}") from None
-            blobs = [item for item in items if isinstance(item, Blob)]
-            if sum(blob.size for blob in blobs) > MAX_TREE_BYTES:
-                raise UnityError(f"{source.name} holds more than the limit of {MAX_TREE_BYTES >> 20} MB.")
-            for blob in blobs:
-                path = tree / blob.path
-                if blob.mode == Blob.link_mode or not path.resolve().is_relative_to(tree.resolve()):
-                    if Path(blob.path).parts[0] != "template":
-                        continue
-                    raise UnityError(f"{blob.path} in {source.name} is a link or lies outside the template.")
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(blob.data_stream.read())
-                path.chmod(blob.mode & 0o755)
-        yield tree, commit.hexsha
+
+def _read_tree(origin: str, store: str, commit: str, paths: Sequence[str]) -> Tree:
+    """From the object store: a checkout would run the user's filters and convert line endings."""
+    listing = git.output(store, f"--git-dir={store}", "ls-tree", "-r", "-l", "-z", commit, "--", *paths)
+    entries, links = [], []
+    for line in filter(None, listing.split("\0")):
+        details, _, path = line.partition("\t")
+        mode, kind, object_id, size = details.split()
+        if {"", ".", "..", ".git"} & set(re.split(r"[/\\]", path.casefold())) or PureWindowsPath(path).drive:
+            raise UnityError(f"{origin} holds a path that is not allowed: {path!r}")
+        if mode == LINK_MODE:
+            links.append(path)
+        elif kind == "blob":
+            entries.append(_Entry(path, EXECUTABLE if int(mode, 8) & 0o100 else PLAIN, object_id, int(size)))
+    tree.check_size(origin, sum(entry.size for entry in entries))
+
+    wanted = "".join(f"{entry.object_id}\n" for entry in entries).encode()
+    done = git.call(store, f"--git-dir={store}", "cat-file", "--batch", stdin=wanted)
+    if done.returncode:
+        raise UnityError(f"What was fetched from {origin} cannot be read: {os.fsdecode(done.stderr).strip()}")
+    contents, found = io.BytesIO(done.stdout), {}
+    for entry in entries:
+        contents.readline()  # Each object comes between a header line and a newline.
+        found[entry.path] = Blob(contents.read(entry.size), entry.mode)
+        contents.readline()
+    return Tree(origin, found, links)
+
+
+class _Entry(NamedTuple):
+    path: str
+    mode: int
+    object_id: str
+    size: int
 
 
 def _run(source: Source, folder: str, arguments: list[str], seconds: float, progress: Reporter) -> str:
     started = time.monotonic()
     # In a session of its own, ssh has no terminal on which to ask for a password.
     with subprocess.Popen(
-        ["git", *arguments],
-        cwd=folder,
+        git.command(folder, *arguments),
         env=git.environment() | NEVER_PROMPT,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -117,11 +170,20 @@ def _run(source: Source, folder: str, arguments: list[str], seconds: float, prog
             output, said = _wait(process, source, started + seconds, progress)
         finally:
             if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+                _kill_with_children(process)
     if process.returncode:
         lines = source.redact(said.decode(errors="replace")).strip().splitlines()
         raise _unreachable(source, " ".join(line for line in lines[-6:] if line and not line.startswith("remote: ")))
     return output.decode(errors="replace")
+
+
+def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        for child in psutil.Process(process.pid).children(recursive=True):
+            child.kill()
+    process.kill()
 
 
 def _wait(process: subprocess.Popen[bytes], source: Source, deadline: float, progress: Reporter) -> tuple[bytes, bytes]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 import warnings
 from pathlib import Path
@@ -9,17 +10,21 @@ from pathlib import Path
 import copier
 from ruamel.yaml import YAML
 
-from unity_core import files, laws
+from unity_core import files, git, laws
 from unity_core.errors import UnityError
 from unity_core.project import LAWS_FILE
 from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
 from unity_installer.record import is_framework_path
+from unity_installer.source import tree
 
 
-def render(folder: Path, *, shared: bool) -> dict[str, Blob]:
-    """The files that a template folder gives, by path inside `.claude/`."""
+def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
+    """The files that those of a template folder give, by path inside `.claude/`."""
+    for name in git.REPOSITORY_VARIABLES:
+        os.environ.pop(name, None)  # Copier starts git with this process's environment.
     with tempfile.TemporaryDirectory(prefix="unity-") as scratch:
-        staging = Path(scratch, "staging")
+        folder, staging = Path(scratch, "template"), Path(scratch, "staging")
+        tree.write_folder(template, folder)
         try:
             with warnings.catch_warnings(action="ignore"):
                 copier.run_copy(

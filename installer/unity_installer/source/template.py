@@ -1,89 +1,142 @@
-"""Getting a rendered template: from the source, from the package, or from the record when nothing moved."""
+"""Getting a rendered template: from the record when nothing moved, else from the cache, the source or the package."""
 
 from __future__ import annotations
 
-import hashlib
-import importlib.util
-import threading
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from unity_core import git
 from unity_core.errors import UnityError
-from unity_installer.record import Template
-from unity_installer.source import remote
+from unity_installer.blobs import Blob
+from unity_installer.record import HookCode, Template, blobs_from_json, blobs_to_json
+from unity_installer.source import cache, hook_code, remote, tree
 from unity_installer.source.location import Source
-from unity_installer.source.remote import Reporter
+from unity_installer.source.remote import Commit, Reporter, Revision
 
-# What a hook runs, and the folder of the source that holds each.
-HOOK_PACKAGES = {"unity_core": "core", "unity_hooks": "hooks"}
+Files = dict[str, Blob]
 
 
-def from_source(source: Source, ref: str | None, shared: bool, known: Template | None, progress: Reporter) -> Template:
-    revision = remote.resolve(source, ref, progress)
-    if known and (known.commit, known.shared) == (revision.commit, shared):
-        return replace(known, source=source.name, ref=revision.ref)
-    # Copier takes as long to import as a small source takes to fetch, so do both at once.
-    threading.Thread(target=importlib.import_module, args=("unity_installer.source.render",)).start()
-    with remote.fetched(source, revision, progress, "template", "pyproject.toml", *HOOK_PACKAGES.values()) as (
-        tree,
-        commit,
-    ):
-        if not (tree / "template" / "copier.yml").is_file():
+class Supplier:
+    """Lasts for one command, however many projects that serves, and asks a source each question once."""
+
+    def __init__(self, progress: Reporter, *, may_write: bool = True) -> None:
+        self.progress = progress
+        self.may_write = may_write
+        self._refs: dict[str, remote.Refs | UnityError] = {}
+        self._commits: dict[tuple[str, ...], Commit] = {}
+        self._made: dict[tuple[str, ...], Any] = {}
+
+    def resolve(self, source: Source, ref: str | None) -> Revision:
+        if source.url not in self._refs:
+            try:
+                self._refs[source.url] = remote.list_refs(source, self.progress)
+            except UnityError as error:
+                self._refs[source.url] = error
+        if isinstance(refs := self._refs[source.url], UnityError):
+            raise refs
+        return refs.resolve(ref)
+
+    def from_source(self, source: Source, ref: str | None, shared: bool, known: Template | None = None) -> Template:
+        """`known` is returned as it is if it has the same commit, so its overlays may be in it."""
+        revision = self.resolve(source, ref)
+        if known and (known.commit, known.shared) == (revision.commit, shared):
+            return replace(known, source=source.name, ref=revision.ref)
+        summary = self._cached(_commit_key(source, revision), lambda: self.summarize(source, revision))
+        rendered = self._rendered(summary["template"], shared, lambda: self._template_folder(source, revision))
+        return Template(source.name, revision.ref, revision.commit, shared, rendered, HookCode.of(summary["tool"]))
+
+    def bundled(self, shared: bool, known: Template | None = None) -> Template:
+        folder, commit = _bundled_folder(), bundled_commit()
+        if known and (known.commit, known.shared) == (commit, shared):
+            return known
+        return Template(None, None, commit, shared, self._rendered(tree.digest(folder), shared, lambda: folder))
+
+    def claude_folder(self, source: Source, revision: Revision) -> Files:
+        """An overlay's files, unchecked."""
+
+        def fetch() -> object:
+            found = self._commit(source, revision, ".claude").tree.under(".claude")
+            return {name: blob.to_json() for name, blob in found.items()}
+
+        stored = self._cached(["overlay", source.name, revision.commit], fetch)
+        return {name: Blob.from_json(blob) for name, blob in stored.items()}
+
+    def summarize(self, source: Source, revision: Revision) -> object:
+        """All that a later run needs to know of a commit, to find its render without fetching it."""
+        commit = self._commit(source, revision, "template", *hook_code.PATHS)
+        code = hook_code.of_commit(commit.tree, commit.time)
+        return {"template": tree.digest(self._template_folder(source, revision)), "tool": vars(code) if code else {}}
+
+    def _template_folder(self, source: Source, revision: Revision) -> Files:
+        folder = self._commit(source, revision, "template", *hook_code.PATHS).tree.under("template")
+        if "copier.yml" not in folder:
             raise UnityError(
                 f"{source.name} has no template at {revision.ref}: template/copier.yml is missing.",
-                fix="Name Unity's repository, or a fork of it, with --source.",
+                fix="Name Unity's repository, or a fork of it, with --source. An overlay goes after --with.",
             )
-        from unity_installer.source.render import render
+        return folder
 
-        return Template(
-            source.name, revision.ref, commit, shared, render(tree / "template", shared=shared), _tool(tree)
-        )
+    def _commit(self, source: Source, revision: Revision, *paths: str) -> Commit:
+        if (key := (source.url, revision.commit, *paths)) not in self._commits:
+            commit = remote.fetch(source, revision, self.progress, *paths)
+            if commit.id != revision.commit and revision.full_ref != revision.commit:
+                raise UnityError(f"{revision.ref} in {source.name} moved during this run.", fix="Run it again.")
+            self._commits[key] = commit
+        return self._commits[key]
+
+    def _rendered(self, digest: str, shared: bool, folder: Callable[[], Files]) -> Files:
+        def make() -> object:
+            unrendered = folder()
+            from unity_installer.source.render import render  # Copier takes longer to load than all the rest runs.
+
+            return blobs_to_json(render(unrendered, shared=shared))
+
+        return blobs_from_json(self._cached(["render", *_renderer(), digest, str(shared)], make))
+
+    def _cached(self, key: list[str], make: Callable[[], object]) -> Any:
+        if tuple(key) not in self._made:
+            if (value := cache.recall(key)) is None:
+                value = make()
+                if self.may_write:
+                    cache.keep(key, value)
+            self._made[tuple(key)] = value
+        return self._made[tuple(key)]
 
 
-def bundled(shared: bool, known: Template | None) -> Template:
+def bundled_commit() -> str:
+    return f"bundled-{tree.digest(_bundled_folder())[:12]}"
+
+
+@functools.cache
+def _bundled_folder() -> Files:
     package = Path(__file__).parents[1]
     # A development install has no copy of its own.
-    folder = package / "template" if (package / "template").is_dir() else package.parents[1] / "template"
-    commit = f"bundled-{_digest([(folder, '*')])[:12]}"
-    if known and (known.commit, known.shared) == (commit, shared):
-        return known
-    from unity_installer.source.render import render
-
-    return Template(None, None, commit, shared, render(folder, shared=shared), {})
+    holder = package if (package / "template").is_dir() else package.parents[1]
+    return tree.read_folder(holder, "template").under("template")
 
 
-def has_newer_hooks(template: Template) -> bool:
-    specs = [importlib.util.find_spec(package) for package in HOOK_PACKAGES]
-    own = _digest((Path(spec.origin).parent, "*.py") for spec in specs if spec and spec.origin)
-    if template.tool.get("hooks", own) == own:
-        return False
-    from importlib.metadata import version
-
-    from packaging.version import InvalidVersion, Version
-
-    try:
-        return Version(template.tool["version"]) >= Version(version("unity-workflow"))
-    except InvalidVersion:
-        return True
+def fill_cache(clone: Path | None = None, source: Source | None = None) -> None:
+    """Render this tool's own template now, so that the first install need not. With both, nor need it fetch."""
+    supplier = Supplier(lambda _: None)
+    for shared in (False, True):
+        supplier.bundled(shared)
+    if clone and source and (clone / ".git").exists():
+        head = git.output(str(clone), "rev-parse", "--verify", "HEAD").strip()
+        revision = Revision("HEAD", head, "HEAD")
+        cache.keep(_commit_key(source, revision), supplier.summarize(Source(str(clone)), revision))
 
 
-def _tool(tree: Path) -> dict[str, str]:
-    import tomllib
-
-    packages = [tree / folder / package for package, folder in HOOK_PACKAGES.items()]
-    if not all(package.is_dir() for package in packages):
-        return {}
-    try:
-        version = str(tomllib.loads((tree / "pyproject.toml").read_text("utf-8-sig"))["project"]["version"])
-    except (OSError, LookupError, ValueError):
-        version = ""
-    return {"version": version, "hooks": _digest((package, "*.py") for package in packages)}
+def _commit_key(source: Source, revision: Revision) -> list[str]:
+    """With the source, since a commit that is named by its id may not be in this one."""
+    return ["commit", source.name, revision.commit]
 
 
-def _digest(folders: Iterable[tuple[Path, str]]) -> str:
-    digest = hashlib.sha256()
-    for folder, pattern in folders:
-        for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob(pattern) if path.is_file()):
-            digest.update(name.encode() + b"\0" + (folder / name).read_bytes().replace(b"\r\n", b"\n") + b"\0")
-    return digest.hexdigest()
+@functools.cache
+def _renderer() -> list[str]:
+    """Whatever could make the same template render differently."""
+    libraries = [hook_code.distribution(name) for name in ("copier", "jinja2", "ruamel_yaml", "ruamel.yaml")]
+    own = tree.digest({"render.py": Blob(Path(__file__).with_name("render.py").read_bytes())})
+    return [own, *(library.name for library in libraries if library)]

@@ -1,0 +1,1 @@
+"""Moving a project over from the original Node and shell template."""

@@ -1,0 +1,113 @@
+"""Retiring the original template, as part of the run that installs Unity."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from unity_core import files
+from unity_core.errors import UnityError
+from unity_core.project import STATE_FOLDER
+from unity_core.system import folders
+from unity_installer.apply.changes import Change, Kind
+from unity_installer.blobs import OWNER_ONLY, Blob
+from unity_installer.original import choices, layout
+from unity_installer.plan import settings
+from unity_installer.plan.framework import settings_change
+from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record
+from unity_installer.source import tree
+from unity_installer.target import Target
+
+COMMAND = "unity install --migrate"
+# With it, a file that the user fetches back from the backup is theirs, and stays.
+DONE = f"{STATE_FOLDER}/migrated"
+YOLO_FLAG = ".yolo-mode"
+# Unity's hooks write prompts into files of these names.
+SESSION_FILES = (".last-session.md", ".session-state.md", ".session-env.json")
+
+
+@dataclass
+class Migration:
+    plan: Plan = field(default_factory=Plan)
+    found_framework: bool = False  # Or else only the user's choices, if anything.
+    tracked: list[str] = field(default_factory=list)  # The paths in the plan that git tracks.
+
+    @property
+    def retired(self) -> list[str]:
+        return [outcome.path for outcome in self.plan.outcomes if outcome.action is Action.RETIRED]
+
+    @property
+    def held_back(self) -> str:
+        """What to say if it waits for the user's consent."""
+        if self.found_framework:
+            return (
+                "The original template is still in charge: git tracks its files, so none was changed. Its hooks run, "
+                "its skills replace Unity's commands, and its /unity-update would wipe Unity."
+            )
+        return f"git tracks {self.tracked[0]}, so what you chose under the original template is not in force."
+
+
+def plan_migration(target: Target, record: Record | None, *, again: bool = False) -> Migration:
+    unitys = record.files if record else {}
+    migration = Migration(choices.plan_carry_over(target))
+    signs = layout.count_signs(target, unitys)
+    if signs and signs + bool(migration.plan.changes) >= 2:
+        names = layout.files_in(target, unitys)
+        # Tracked ones come back with an older branch.
+        done_before = (target.claude / DONE).exists() and not any(name.casefold() in target.tracked for name in names)
+        if again or not done_before:
+            migration.found_framework = True
+            _plan_retirement(target, migration.plan, names, record)
+    changed = (change.path for change in migration.plan.changes)
+    migration.tracked = [path for path in changed if path.removeprefix(".claude/").casefold() in target.tracked]
+    return migration
+
+
+def _plan_retirement(target: Target, plan: Plan, names: list[str], record: Record | None) -> None:
+    for name in (SETTINGS, LOCAL_SETTINGS):
+        before = target.read(path := f".claude/{name}")
+        present = settings.parse(before, path)
+        wired = {
+            key: entry
+            for key, entry in settings.entries(present).items()
+            if (script := layout.script_of(entry)) and not (record and script in record.files)
+        }
+        unwired, _ = settings.merge(present, wired, {})
+        plan.add(settings_change(path, before, unwired), detail="the original template's hooks are out")
+    state = [name for name in SESSION_FILES if name in target.tracked]
+    if not record:
+        state.append(YOLO_FLAG)
+    for name in (*names, *(name for name in state if not target.obstacle(name))):
+        plan.add(Change(path := f".claude/{name}", target.read(path), None), Action.RETIRED)
+    plan.add(Change(path := f".claude/{DONE}", target.read(path), Blob(b"", OWNER_ONLY), Kind.RECORD))
+
+
+def combine(migration: Plan, install: Plan) -> Plan:
+    """One change to each file, so that a rollback can take it back. `install` was planned as if after the other."""
+    earlier = {change.path: change for change in migration.changes}
+    combined = Plan(outcomes=list(migration.outcomes))
+    for change in install.changes:
+        if change.path in earlier:
+            change = replace(change, before=earlier.pop(change.path).before)
+        combined.changes.append(change)
+    combined.changes = [change for change in (*combined.changes, *earlier.values()) if change.needed]
+    told = {outcome.path for outcome in migration.outcomes if outcome.action is not Action.RETIRED}
+    combined.outcomes += [outcome for outcome in install.outcomes if outcome.path not in told]
+    return combined
+
+
+def keep_backup(target: Target, migration: Migration) -> Path:
+    """Apart from the backups of runs, which are thinned out: people edited these files."""
+    kept = {change.path.removeprefix(".claude/"): change.before for change in migration.plan.changes if change.before}
+    kept.pop(DONE, None)
+    parent = folders.state("original-template")
+    try:
+        files.make_folders(parent, 0o700)
+        folder = Path(tempfile.mkdtemp(prefix=f"{target.root.name[:40]}-{time.strftime('%Y-%m-%d')}-", dir=parent))
+        tree.write_folder(kept, folder)
+    except OSError as error:
+        raise UnityError(f"The backup in {parent} could not be written: {error}") from None
+    return folder

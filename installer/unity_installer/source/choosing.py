@@ -1,0 +1,88 @@
+"""Which template a run should bring a project to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from unity_core import git
+from unity_core.errors import UnityError
+from unity_installer.record import Machine, Template
+from unity_installer.request import InstallRequest
+from unity_installer.source import layers, overlays
+from unity_installer.source.location import Source, choose_source, with_login
+from unity_installer.source.template import Supplier
+from unity_installer.target import Target
+
+
+@dataclass
+class Chosen:
+    template: Template
+    source: Source | None = None  # None for the bundled template, and for the team's as recorded.
+    joining: bool = False  # A teammate's install: it wires this machine, and moves nobody on.
+    logins: list[Source] = field(default_factory=list)  # Chosen for this project, and they answered.
+    notes: list[str] = field(default_factory=list)
+
+
+def choose(
+    request: InstallRequest, target: Target, known: Template | None, machine: Machine, supplier: Supplier
+) -> Chosen:
+    shared = request.shared
+    if shared is None:
+        shared = known.shared if known else machine.shared
+    if known and known.shared and shared and request.only_joins:
+        note = "The team's recorded template is used as it is. `unity update` moves the team on."
+        return Chosen(known, joining=True, notes=[note])
+
+    recorded = known.overlays if known else ()
+    choices = overlays.choose(target.root, recorded, machine, shared, request.added, request.removed)
+    laid = tuple(overlays.obtain(choice, supplier) for choice in choices)
+    # The record has the template only with its overlays in it.
+    reusable = known if [each.commit for each in laid] == [each.commit for each in recorded] else None
+    if request.own_source and known:
+        source, ref = own_source(known, machine), known.ref
+    else:
+        teams = known.source if known and known.shared else None
+        source, ref = choose_source(request.source, teams or machine.source), request.ref
+
+    chosen = _base(request, source, ref, shared, reusable, supplier)
+    if reusable and chosen.template.files is reusable.files:
+        chosen.template = replace(chosen.template, overlays=laid)
+    else:
+        chosen.template = layers.compose(chosen.template, laid)
+    chosen.logins = [each for each in (source, *(choice.source for choice in choices)) if each and each.chosen]
+    chosen.notes += [
+        f"The overlay {choice.name} is a folder on a teammate's machine, so it stays as they recorded it."
+        for choice in choices
+        if choice.source is None
+    ]
+    return chosen
+
+
+def own_source(known: Template, machine: Machine) -> Source | None:
+    """The source that the project follows, whatever the environment says now."""
+    if name := known.source or machine.source:
+        return with_login(Source.parse(name, chosen=name == machine.source))
+    return choose_source(None, None) if known.ref else None  # A team's record leaves out a local path.
+
+
+def _base(
+    request: InstallRequest,
+    source: Source | None,
+    ref: str | None,
+    shared: bool,
+    known: Template | None,
+    supplier: Supplier,
+) -> Chosen:
+    if request.clone:
+        cloned = supplier.from_source(Source(request.clone), ref, shared, known)
+        name = source.name if source else request.clone
+        return Chosen(replace(cloned, source=name, ref=git.branch(request.clone) or "HEAD"), source)
+    if source and (source.chosen or not source.gone):
+        return Chosen(supplier.from_source(source, ref, shared, known), source)
+    reason = f"The remembered source, {source.name}, is gone" if source else "No source is set"
+    if ref:
+        raise UnityError(
+            f"{reason}, and the bundled template has no branch {ref!r}.",
+            fix="Name a source with --source or UNITY_REPO_URL. A target folder must start with ./ or /.",
+        )
+    return Chosen(supplier.bundled(shared, known), notes=[f"{reason}, so the template bundled with this tool is used."])

@@ -1,0 +1,66 @@
+"""What sessions left behind. It is deleted outright: a backup of it would keep the very prompts that must go."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+from pathlib import Path
+
+from unity_core import guard_log, memory
+from unity_core.project import STATE_FOLDER
+from unity_core.projects import USER_HOOKS_ID
+from unity_installer.apply.backups import History
+from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.record import MACHINE
+from unity_installer.target import Target
+
+SESSION_FILES = (".session-state.md", ".last-session.md", ".session-env.json", ".yolo-mode")
+HISTORY_FILES = (
+    ".session-usage.jsonl",
+    ".session-tidbits.md",
+    ".persona-state",
+    ".setup-complete",
+    ".usage-tracking-disabled",
+)
+
+
+def find(target: Target, *, purge: bool) -> list[str]:
+    """By path from the project's root."""
+    state = [f"{STATE_FOLDER}/{path.name}" for path in (target.claude / STATE_FOLDER).glob("*")]
+    names = [*SESSION_FILES, *(name for name in state if name not in (MACHINE, USER_HOOKS_ID))]
+    if purge:
+        names += HISTORY_FILES
+    else:
+        names = [name for name in names if not name.startswith(f"{STATE_FOLDER}/{guard_log.FILE}")]
+    return [f".claude/{name}" for name in names if os.path.lexists(target.claude / name) and name not in target.tracked]
+
+
+def remove(history: History, paths: list[str]) -> None:
+    for path in paths:
+        _delete(history.target.root / path)
+    for name in SESSION_FILES:
+        for copy in history.folder.glob(f"*/files/.claude/{name}"):
+            copy.unlink()
+    for folder in (history.target.claude / STATE_FOLDER, history.target.claude):
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
+def purge_outside(history: History, *, dry_run: bool) -> Plan:
+    """The seeded memory, and the backups."""
+    plan, project = Plan(), history.target.project
+    for name in memory.unseed(project, dry_run=dry_run):
+        plan.tell(os.path.join(memory.memory_folder(project), name), Action.REMOVED)
+    if history.folder.exists():
+        plan.tell(str(history.folder), Action.REMOVED, "the backups")
+        if not dry_run:
+            _delete(history.folder)
+    return plan
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
