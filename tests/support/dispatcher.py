@@ -17,6 +17,16 @@ def report(outcome="succeeded", summary="All done."):
     return call("Bash", command=f"unity dispatch done --outcome {outcome} --summary {shlex.quote(summary)}")
 
 
+def commit_file(name, text):
+    name_word = shlex.quote(name)
+    write = f"printf %s {shlex.quote(text)} > {name_word}"
+    return call("Bash", command=f"{write} && git add -A && git commit -q -m 'Write '{name_word}")
+
+
+def settings(folder, **sections):
+    folder.write(".claude/project-config.json", sections)
+
+
 class Hold:
     """An answer that the API keeps back until it is released."""
 
@@ -74,6 +84,10 @@ class Dispatcher:
         script = f"trap : INT; {words}; echo left-with-$?; read line"
         self.client.terminals.append(Terminal(self.folder.sandbox, self.folder, ["bash", "-c", script]))
         return self.client.terminals[-1]
+
+    def shell(self, line):
+        """A command that Unity printed, as the user would paste it."""
+        return self.folder.sandbox.run("bash", "-c", f'PATH="$PATH:{BIN}"; {line}', cwd=self.folder)
 
     def entry(self, name):
         return {entry["name"]: entry for entry in self.json("list")}[name]
