@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.event import Event, Reply
 
+STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
 
 def run(event: Event, reply: Reply) -> None:
     if not (path := target_of(event)) or not event.project.installed:
@@ -45,8 +47,8 @@ def _write_of(event: Event, path: str) -> Write:
     def text_after(text: str) -> str | None:
         for edit in edits:
             old, new = plain(edit.get("old_string") or ""), plain(edit.get("new_string") or "")
-            # The client also matches other quotes than those given, and a notebook is edited by cell.
-            if old not in text or (text and not old) or "new_source" in edit:
+            old = _as_in(text, old)
+            if old not in text or (text and not old) or "new_source" in edit:  # A notebook is edited by cell.
                 return None
             text = text.replace(old, new, -1 if edit.get("replace_all") else 1)
         return text
@@ -57,3 +59,11 @@ def _write_of(event: Event, path: str) -> Write:
         "\n".join(edit.get("new_string") or edit.get("new_source") or "" for edit in edits),
     ]
     return write
+
+
+def _as_in(text: str, old: str) -> str:
+    """The client finds the old text even where the file has curly quotes for its straight ones."""
+    if old in text:
+        return old
+    start = text.translate(STRAIGHT_QUOTES).find(old.translate(STRAIGHT_QUOTES))
+    return text[start : start + len(old)] if start >= 0 else old

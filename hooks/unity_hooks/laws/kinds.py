@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
+from functools import cache
 
-from unity_core import ledger
+from unity_core.ledger import FILE_NAMES
+from unity_hooks.laws.call import ToolCall, name_in
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.laws.call import ToolCall
-
+_LEDGER_FILES = {name.lower() for name in FILE_NAMES.values()}
 _SOURCE = (
     "py js jsx mjs cjs ts tsx vue svelte go rs c h cc cpp hpp cs java kt scala swift m rb php pl lua r jl dart ex exs "
     "erl hs ml clj zig sh bash ps1 sql"
@@ -34,11 +34,26 @@ def is_prose(name: str) -> bool:
 
 
 def is_ledger(call: ToolCall, name: str) -> bool:
-    return ledger.is_ledger_name(name)
+    if name.rpartition("/")[2].lower() not in _LEDGER_FILES:
+        return False
+    return name.lower() in _ledger_names(call)
 
 
 def reaches_ledger(call: ToolCall) -> bool:
-    return any(write.name.lower() == "docs" or is_ledger(call, write.name) for write in call.all_writes)
+    """Whether the call changes one of the ledger's files, or deletes a folder that holds them."""
+    folders = tuple(f"{write.name.lower()}/" for write in call.all_writes if write.kind == "delete")
+    if folders and any(name.startswith(folders) for name in _ledger_names(call)):
+        return True
+    return any(is_ledger(call, write.name) for write in call.all_writes)
+
+
+@cache
+def _ledger_names(call: ToolCall) -> set[str]:
+    """As they are written, and where a link leads."""
+    from unity_core.ledger.location import Location
+
+    paths = Location(call.project, call.event.config).paths.values()
+    return {name_in(call.project, each).lower() for path in paths for each in (path, os.path.realpath(path))}
 
 
 def is_workflow_doc(call: ToolCall, name: str) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.workflow import configure, prompt, set_laws, shell, write
+from tests.support.workflow import configure, fire, prompt, set_laws, shell, write
 
 TRAILER = "Co-Authored-By: Claude Opus 5 <noreply@anthropic.com>"
 FOOTER = "\N{ROBOT FACE} Generated with [Claude Code](https://claude.com/claude-code)"
@@ -127,3 +127,36 @@ def test_docs_at_a_push(project, sandbox):
     assert shell(project, "git push").refused == ["docs-before-push"]
     project.git("commit", "-q", "--amend", "--no-edit", "--trailer", "Docs: none")
     assert shell(project, "git push").refused == []
+
+
+def test_the_docs_reminder_comes_ahead_of_each_commit_and_once(project):
+    def edited(name):
+        tool_input = {"file_path": str(project.write(name, "changed\n"))}
+        return fire(project, "after-tool", "PostToolUse", tool_name="Edit", tool_input=tool_input).reminded
+
+    assert (edited("tests/test_a.py"), edited("a.py"), edited("b.py")) == ([], ["docs-before-push"], [])
+    assert shell(project, "git add -A && git commit -m Fix").reminded == []
+    project.commit()
+    assert (edited("README.md"), edited("a.py")) == ([], [])
+    shell(project, "git commit -am Fix")
+    project.commit()
+    project.write("c.py", "")
+    assert "Before you commit" in shell(project, "git add c.py").context
+
+
+@pytest.mark.parametrize(
+    ("branch", "command", "refused"),
+    [
+        ("feature/x", "git push origin HEAD:develop", True),
+        ("main", "git push origin feature/x:refs/heads/main", True),
+        ("feature/x", "git push origin HEAD", False),
+        ("feature/x", "git push origin main", False),
+        ("develop", "git push origin HEAD:develop", False),
+        ("feature/x", "git push origin HEAD:refs/for/main", False),
+        ("feature/x", "git switch develop && git merge feature/x && git push origin HEAD:develop", False),
+    ],
+)
+def test_git_flow_refuses_a_push_that_skips_the_merge(project, judged, branch, command, refused):
+    project.git("checkout", "-qB", branch)
+    set_laws(project, git_flow="enforce")
+    assert ("LAW git-flow refused" in judged(command).reason) == refused

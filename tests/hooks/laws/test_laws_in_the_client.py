@@ -1,17 +1,20 @@
 """Each enforced LAW refuses the violation, and lets the compliant call through. Every command here is harmless."""
 
 from tests.support.api import call
-from tests.support.workflow import ledger, set_laws
+from tests.support.sandbox import wait_for
+from tests.support.workflow import configure, ledger, set_laws
+
+NO_PRINT = "rule: Never print.\nedits: src/**\nadds: 'print\\('\nruns: git commit --no-verify\ninstead: Use app.log.\n"
 
 
 def bash(command):
     return call("Bash", command=command)
 
 
-def play(client, api, project, *steps):
+def play(client, api, project, *steps, prompt="Add a retry"):
     """Each step is a tool call, and the LAW that must refuse it or None."""
     api.script(*(answer for answer, _ in steps))
-    client.ask(project, "Add a retry", "--allowedTools", "Bash,Edit,Write,Read")
+    client.ask(project, prompt, "--allowedTools", "Bash,Edit,Write,Read")
     results = api.requests[-1].tool_results
     for (answer, law), (text, failed) in zip(steps, results, strict=True):
         assert failed == bool(law), (answer, text)
@@ -21,6 +24,7 @@ def play(client, api, project, *steps):
 
 def test_read_before_edit(project, client, api):
     path = str(project.write("wide.txt", "first\n" + ("lorem ipsum " * 9 + "\n") * 1200))
+    configure(project, {"read_before_edit": {"max_kilobytes": 200}})
     change = call("Edit", file_path=path, old_string="first", new_string="second")
     new = str(project / "new.txt")
     results = play(
@@ -51,7 +55,7 @@ def test_the_ledger_laws(project, client, api):
         (call("Edit", file_path=todo, old_string="- [ ] Add login\n", new_string=""), "finalize-before-delete"),
         (call("Edit", file_path=todo, old_string="[ ] Add login", new_string="[x] Added login"), "keep-task-text"),
         (call("Edit", file_path=todo, old_string="[ ] Add login", new_string="[x] Add login"), None),
-        (bash("unity tasks archive"), None),
+        (bash("unity tasks archive login"), None),
         (bash("sed -i.bak /login/d docs/FINALIZED.md"), "keep-task-text"),
     )
     assert project.read("docs/TODO.md") == "- [ ] Add search\r\n"
@@ -113,3 +117,64 @@ def test_the_laws_that_a_project_can_raise_to_enforce(project, client, api):
 def test_a_reminder_reaches_the_model_and_the_call_runs(project, client, api):
     play(client, api, project, (call("Write", file_path=str(project / "a.py"), content="# Task #1\n"), None))
     assert "Reminder, LAW task-numbers" in api.requests[-1].latest
+
+
+def test_a_file_that_is_attached_or_printed_whole_needs_no_read(project, client, api):
+    names = {"attached.py": 20, "part.py": 20, "printed.py": 2990, "long.py": 3010}
+    for name, count in names.items():
+        project.write(name, "first\n" + "value = 1\n" * count)
+    attached, part, printed, long = (
+        call("Edit", file_path=str(project / name), old_string="first", new_string="second") for name in names
+    )
+    steps = [(attached, None), (part, "read-before-edit")]
+    steps += [(bash("cat printed.py"), None), (printed, None), (bash("cat long.py"), None), (long, "read-before-edit")]
+    results = play(client, api, project, *steps, prompt="Change @attached.py and @part.py#L1-5")
+    assert (results[2].count("value = 1"), results[4].count("value = 1") < 3010) == (2990, True)
+
+
+def test_the_docs_reminder_reaches_the_model_before_it_commits(project, client, api):
+    create = call("Write", file_path=str(project / "a.py"), content="a = 1\n")
+    play(client, api, project, (create, None), (bash("git add -A && git commit -m Add"), None))
+    assert ["LAW docs-before-push" in request.latest for request in api.requests] == [False, True, False]
+
+
+def test_an_own_law_binds_an_open_session_at_once_and_reaches_the_next_and_its_agents(project, client, api):
+    def drop_the_file(request):
+        project.write(".claude/laws/no-print.yml", NO_PRINT)
+        return call("Write", file_path=str(project / "src/a.py"), content="print(1)\n")
+
+    results = play(
+        client,
+        api,
+        project,
+        (drop_the_file, "no-print"),
+        (bash("mkdir -p src && echo 'print(1)' > src/a.py"), "no-print"),
+        (bash("bash -c 'git commit --allow-empty -nm Empty'"), "no-print"),
+        (bash("git commit --allow-empty -m 'Drop --no-verify'"), None),
+        (call("Write", file_path=str(project / "src/a.py"), content="log(1)\n"), None),
+    )
+    assert "Use app.log." in results[0]
+    line = "- no-print (enforced): Never print."
+    for told_in_the_index in (False, True):
+        api.requests.clear()
+        api.script(call("Agent", subagent_type="scanner", description="Scan", prompt="Go"))
+        client.ask(project, "hello")
+        assert line in api.requests[0].text
+        assert not told_in_the_index or all(request.text.count(line) == 1 for request in api.requests)
+
+
+def test_the_law_command_tests_freely_and_saves_only_with_consent(project, client, api):
+    draft = f"<<'EOF_LAW'\n{NO_PRINT}EOF_LAW"
+    api.script(
+        bash(f"unity law test --draft - --edit src/a.py --adds 'print(1)' {draft}"),
+        bash(f"unity law new no-print --from - {draft}"),
+    )
+    terminal = client.open(project)
+    terminal.type("/law never print")
+    terminal.wait_for("That is your decision")
+    assert "The rule: never print" in api.requests[0].text
+    assert "LAW draft refused" in api.requests[1].latest
+    assert not (project / ".claude/laws").exists()
+    terminal.tmux("send-keys", "Enter")
+    wait_for(lambda: len(api.requests) > 2, describe=terminal.screen)
+    assert project.read(".claude/laws/no-print.yml") == NO_PRINT

@@ -1,6 +1,8 @@
+import shutil
+
 import pytest
 
-from tests.support.workflow import edit, ledger, set_laws, shell, write
+from tests.support.workflow import configure, edit, ledger, set_laws, shell, write
 
 FINALIZE, KEEP = ["finalize-before-delete"], ["keep-task-text"]
 TODO = (
@@ -131,9 +133,84 @@ def test_a_merge_of_two_branches_that_both_archived_can_be_resolved(project):
     project.git("merge", "one", expect=1)
     assert "merge conflict" in project.unity("tasks", "next", expect=1).stderr
 
-    heading = project.read("docs/FINALIZED.md").partition("<<<<<<<")[0]
-    assert write(project, "docs/FINALIZED.md", f"{heading}- [x] one\n- [x] two\n").refused == []
-    assert write(project, "docs/FINALIZED.md", f"{heading}- [x] one\n").refused == KEEP
+    lines = [line for line in project.read("docs/FINALIZED.md").splitlines() if line[:1] != "=" and "<<" not in line]
+    both = "\n".join(reversed(lines[:-1]))
+    assert write(project, "docs/FINALIZED.md", both).refused == []
+    assert write(project, "docs/FINALIZED.md", both.replace("- [x] two", "")).refused == KEEP
     assert shell(project, "sed -i '/^<<<<<<</d;/^=======/d;/^>>>>>>>/d' docs/FINALIZED.md").refused == []
     assert shell(project, "perl -ni -e 'print unless /^[<=>]{7}/' docs/FINALIZED.md").refused == []
     assert write(project, "docs/TODO.md", "- [ ] three\n").refused == []
+
+
+def test_the_teams_lines_from_before_unity_are_left_alone_until_it_handles_one(repository):
+    backlog = "# Backlog\n- [ ] Order the boards\n- [x] Pick a vendor\n- [ ] Write the driver\n"
+    repository.write("docs/TODO.md", backlog)
+    repository.commit()
+    repository.unity("install")
+    set_laws(repository, read_before_edit="off")
+    repository.unity("tasks", "add", "Raise the retry")
+    repository.unity("tasks", "start", "Write the driver")
+    assert edit(repository, "docs/TODO.md", "- [ ] Order the boards\n- [x] Pick a vendor\n", "").decision == ""
+    assert edit(repository, "docs/TODO.md", "[ ] Order the boards", "[x] Ordered boards").decision == ""
+    assert edit(repository, "docs/TODO.md", "- [ ] Raise the retry\n", "").refused == FINALIZE
+    assert edit(repository, "docs/TODO.md", "- [~] Write the driver\n", "").refused == FINALIZE
+
+
+def test_an_archived_task_does_not_answer_for_another_with_the_same_words(project):
+    ledger(project, todo="## Staging\n- [ ] Run the migration\n## Production\n- [ ] Run the migration\n")
+    assert edit(project, "docs/TODO.md", "- [ ] Run the migration\n", "").refused == FINALIZE
+    project.unity("tasks", "done", project.unity_json("tasks", "next")["id"])
+    project.unity("tasks", "archive")
+    assert edit(project, "docs/TODO.md", "- [ ] Run the migration\n", "").refused == FINALIZE
+    assert edit(project, "docs/TODO.md", "[ ] Run the migration", "[x] Ran the migration").refused == KEEP
+
+    project.write("docs/FINALIZED.md", project.read("docs/FINALIZED.md") + "- [x] Run the migration\n")
+    assert edit(project, "docs/TODO.md", "- [ ] Run the migration\n", "").refused == []
+    project.write("docs/FINALIZED.md", "# Finalized\n\n## 2026-01-02 (minor)\n\n- [x] Run the migration\n")
+    assert edit(project, "docs/TODO.md", "- [ ] Run the migration\n", "").refused == FINALIZE
+
+
+def test_the_laws_follow_the_ledger_to_its_folder(project):
+    configure(project, {"ledger": {"folder": "notes/tasks"}, "laws": {"read-before-edit": "off"}})
+    shutil.copytree(project / "docs", project / "notes/tasks")
+    project.commit()
+    assert write(project, "docs/TODO.md", "").refused == []
+    assert write(project, "notes/tasks/TODO.md", "").refused == FINALIZE
+    assert shell(project, "rm -r notes").refused == FINALIZE + KEEP
+
+
+def test_an_archive_that_cannot_be_read_is_still_protected(project):
+    project.write("docs/FINALIZED.md", FINALIZED.encode("utf-16"))
+    project.commit()
+    assert write(project, "docs/FINALIZED.md", "# Finalized\n").refused == KEEP
+    assert shell(project, "rm docs/FINALIZED.md").refused == KEEP
+    assert edit(project, "docs/TODO.md", "- [x] Fix the crash\n", "").refused == FINALIZE
+    assert edit(project, "docs/TODO.md", "[ ] Add login", "[x] Add login").decision == ""
+
+
+KEY = "sk-" + "A1b2C3d4" * 4
+
+
+@pytest.mark.parametrize("name", ["docs/FINALIZED.md", "docs/TODO.md"])
+@pytest.mark.parametrize(
+    ("old", "new", "allowed"),
+    [
+        (KEY, "[secret]", True),
+        (KEY, "the old key", True),
+        (f" {KEY}", "", True),
+        ("hunter22", "<redacted>", True),
+        ("  - DB_PASSWORD=swordfish9\n", "", True),
+        (f"Rotate {KEY} today", "Do nothing", False),
+        ("Log in with hunter22", "[secret]", False),
+        (f"- [x] Rotate {KEY} today\n", "", False),
+    ],
+)
+def test_a_secret_may_be_taken_out_and_nothing_with_it(project, name, old, new, allowed):
+    project.write(name, f"- [x] Rotate {KEY} today\n- [x] Log in with hunter22\n  - DB_PASSWORD=swordfish9\n")
+    said = edit(project, name, old, new)
+    assert (said.decision == "", KEY in said.reason) == (allowed, False)
+
+
+def test_an_edit_that_the_client_fits_to_curly_quotes_is_judged(project):
+    project.write("docs/TODO.md", "- [ ] Don\u2019t cache\n")
+    assert edit(project, "docs/TODO.md", "- [ ] Don't cache\n", "").refused == FINALIZE

@@ -1,6 +1,10 @@
+import pkgutil
+
 import pytest
 
-from tests.support.workflow import prompt, set_laws, shell, slash, write
+from tests.support.workflow import edit, prompt, set_laws, shell, slash, write
+from unity_core.laws.table import CHECKS
+from unity_hooks.laws import checks
 
 CASE = ["case-insensitive"]
 
@@ -135,3 +139,44 @@ def test_only_the_user_edits_the_settings(project):
     assert write(project, ".claude/settings.json", '{"disableAllHooks": true}').decision == "ask"
     assert write(project, ".claude/settings.local.json", "{}").decision == "ask"
     assert write(project, ".claude/settings.json", '{"model": "opus"}').decision == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "reminded"),
+    [
+        ("Deploy with [secret] and the word ***", False),
+        ("Deploy with and the word tulip", False),
+        ("Ship it", True),
+        ("[secret]", True),
+    ],
+)
+def test_verbatim_takes_masked_words_and_never_asks_for_a_secret(project, text, reminded):
+    prompt(project, f"Deploy with ghp_{'a1' * 18} and the word tulip.")
+    said = shell(project, f"unity tasks add '{text}'")
+    assert ("Write [secret] in place of any key" in said.context) == reminded
+
+
+def test_the_shell_and_the_file_tools_reach_a_law_alike(project):
+    assert shell(project, "cat > a.py <<'EOF'\nretry()  # Task #12\nEOF").reminded == ["task-numbers"]
+
+
+def test_the_table_the_modules_and_the_template_agree(project):
+    modules = {module.name.replace("_", "-") for module in pkgutil.iter_modules(checks.__path__)}
+    assert modules == set(CHECKS) <= {law["name"] for law in project.read_json(".claude/unity/laws.json")["laws"]}
+
+
+@pytest.mark.parametrize(
+    "name", [".claude/project-config.local.json", ".claude/unity/record.json", ".claude/.unity-state/last-good/x"]
+)
+def test_every_file_that_binds_the_model_needs_consent(project, name):
+    set_laws(project, read_before_edit="off")
+    assert write(project, name, "{}").decision == "ask"
+
+
+def test_the_clients_settings_may_change_but_not_unitys_hooks_in_them(project):
+    set_laws(project, read_before_edit="off")
+    name = ".claude/settings.local.json"
+    assert edit(project, name, "{\n", '{\n  "model": "opus",\n').decision == ""
+    for old, new in (('"before-edit"', '"other"'), ("Bash|", "Nothing|"), ("{\n", "{ // Mine\n")):
+        assert edit(project, name, old, new).decision == "ask"
+    assert write(project, "../../.claude/settings.json", '{"disableAllHooks": true}').decision == "ask"

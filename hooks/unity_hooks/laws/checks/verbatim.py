@@ -7,12 +7,12 @@ import re
 from unity_core.secrets import MASK, Masker
 from unity_core.session import user_requests
 from unity_hooks.laws.call import ToolCall
+from unity_hooks.laws.masking import MASKS
 from unity_hooks.laws.rulings import Ruling
 from unity_hooks.shell.effects import NewTask
 from unity_hooks.shell.marks import is_known
 
 MAX_REQUESTS = 200
-_MASKS = r"(?i)[\[<](?:secret|redacted|masked)[\]>]|\*{3,}"
 
 
 def check(call: ToolCall, law: Ruling) -> None:
@@ -36,7 +36,7 @@ def check(call: ToolCall, law: Ruling) -> None:
 
 def _is_among(text: str, said: str) -> bool:
     """The model may mask a secret that Unity does not recognise, so each part around a mask counts for itself."""
-    parts = [words for part in re.split(_MASKS, text) if (words := _words(part)).strip()]
+    parts = [words for part in re.split(MASKS, text) if (words := _words(part)).strip()]
     return bool(parts) and all(words in said for words in parts)
 
 
