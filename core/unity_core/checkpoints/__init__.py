@@ -1,0 +1,1 @@
+"""Checkpoints: what commands destroyed, kept outside the project for `unity undo`."""

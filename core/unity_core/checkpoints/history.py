@@ -1,0 +1,309 @@
+"""What `unity undo`, `/undo` and the board do: list what was lost, preview an undo, and carry it out."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from unity_core.checkpoints import checkpoint, entries, refs, settling, sources, watch
+from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
+from unity_core.checkpoints.differences import differences
+from unity_core.checkpoints.entries import ABSENT, FILE, FOLDER, LINK, REF, Entry, look, stamp_of
+from unity_core.checkpoints.restoring import Restorer, is_as_wanted
+from unity_core.checkpoints.running import all_running
+from unity_core.checkpoints.settling import shown_name
+from unity_core.checkpoints.sources import Sources
+from unity_core.checkpoints.store import CannotSave, Store, known_roots
+from unity_core.config import load_config
+from unity_core.errors import UnityError
+from unity_core.project import Project, find_project
+
+RESTORE, REPLACE, REMOVE, UNAVAILABLE = "restore", "replace", "remove", "unavailable"
+
+
+@dataclass
+class Loss:
+    id: int
+    time: float
+    session: str
+    command: str
+    folder: str  # The worktree.
+    files: list[str]
+    restored: bool
+
+
+@dataclass
+class Step:
+    name: str
+    action: str
+    note: str = ""
+
+
+@dataclass
+class Undo:
+    loss: Loss
+    steps: list[Step] = field(default_factory=list)
+    saved_as: int | None = None  # The checkpoint that takes it back.
+
+
+def project_at(folder: str, *, named: bool = False) -> Project:
+    """The project that a user in this folder means, also when its `.claude/`, or all of it, is gone."""
+    folder = os.path.realpath(folder)
+    project = find_project(folder)
+    if project.installed and os.path.isdir(folder):
+        return project
+    roots = known_roots()
+    if holding := [root for root in roots if entries.is_within(folder, {root})]:
+        root = max(holding, key=len)
+        return project if root == project.root else Project(root)
+    gone = [root for root in roots if entries.is_within(root, {folder}) and not os.path.exists(root)]
+    return Project(gone[0]) if len(gone) == 1 and not named and not Store(project.root).exists else project
+
+
+def place_of(path: str) -> str:
+    """A path as checkpoints spell it: its folder is resolved, but a link at its end is itself meant."""
+    folder, name = os.path.split(os.path.normpath(path))
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def losses(project: Project, *, everything: bool = False, paths: Sequence[str] = ()) -> list[Loss]:
+    """Newest first. `everything` adds what changed between commands, and what was saved but not destroyed."""
+    store, found = _open(project), []
+    for each in checkpoint.load_all(store):
+        if everything or paths or (each.cause != BETWEEN and (each.taken or not each.settled)):
+            chosen = _chosen(each, paths, named=everything)
+            if chosen:
+                found.append(_loss(each, chosen))
+    return found
+
+
+def preview(project: Project, number: int | None = None, paths: Sequence[str] = (), session: str = "") -> Undo:
+    """Without a number it is the latest loss that is not yet undone, the session's own first. Paths are absolute."""
+    with _plan(_open(project), project, number, paths, session) as plan:
+        return plan.undo
+
+
+def diff(project: Project, number: int, paths: Sequence[str] = ()) -> Iterator[str]:
+    """Lines that show how an undo would change the files. Secrets in them are not masked."""
+    with _plan(Store(project.root), project, number, paths, "") as plan:
+        for entry in plan.wanted:
+            yield from differences(entry, shown_name(entry, plan.source.folder), plan.sources.path_of.get(entry))
+
+
+def undo(project: Project, number: int | None = None, paths: Sequence[str] = (), session: str = "") -> Undo:
+    store = _open(project)
+    if not store.exists:
+        raise _nothing(store, paths)
+    if not os.access(store.folder, os.W_OK):
+        raise UnityError(
+            f"The checkpoints in {store.folder} cannot be written from here, as in the client's sandbox.",
+            state="No files were changed.",
+            fix="Type /undo in the session, or run `unity undo` in a terminal of your own.",
+        )
+    with store, _plan(store, project, number, paths, session) as plan:
+        if plan.wanted:
+            _carry_out(store, plan, session)
+        return plan.undo
+
+
+def _carry_out(store: Store, plan: _Plan, session: str) -> None:
+    source = plan.source
+    way_back = Checkpoint(store, source.folder, UNDO, f"unity undo {source.id}", session)
+    way_back.settled = True
+    try:
+        way_back.write(plan.restorer.save_present())
+        settling.keep_within_limit(store, way_back, source)
+    except (CannotSave, OSError) as error:
+        problem = error.problem if isinstance(error, CannotSave) else error.strerror
+        raise UnityError(
+            f"What this would overwrite cannot be saved first: {problem}.",
+            state="No files were changed.",
+            fix="Make room, or move the present files aside, then run the command again.",
+        ) from None
+    watch.note_touched(store, source.folder, [entry.path for entry in plan.wanted if entry.kind != REF])
+    try:
+        plan.restorer.apply()
+    except OSError as error:
+        raise UnityError(
+            f"The undo stopped part-way: {error}",
+            state="Nothing is lost, and no file is half written.",
+            fix=f"Remove the cause, then run:  unity undo {source.id}",
+        ) from None
+    plan.undo.saved_as = way_back.id or None
+    way_back.write(_as_left(way_back))
+    done = {(entry.path, entry.name) for entry in plan.handled}
+    source.write(_marked_restored(source, done, whole=plan.is_whole))
+
+
+def _as_left(way_back: Checkpoint) -> Iterator[Entry]:
+    for entry in way_back.entries():
+        entry.after = stamp_of(look(entry.path))
+        yield entry
+
+
+def _marked_restored(source: Checkpoint, done: set[tuple[str, str]], *, whole: bool) -> Iterator[Entry]:
+    for entry in source.entries():
+        if (entry.path, entry.name) in done or (whole and entry.taken):
+            entry.taken = entry.restored = True
+        yield entry
+
+
+def _open(project: Project) -> Store:
+    """The store, with what has happened since the last hook written down."""
+    store = Store(project.root, load_config(project) if project.installed else None)
+    if not store.exists:
+        return store
+    # Reading still works on a full disk, or from the client's sandbox.
+    with contextlib.suppress(OSError, CannotSave), store:
+        folders = {each.folder for each in all_running() if each.root == store.root and each.watched}
+        for folder in folders | {project.work_root}:
+            if (standing := watch.Watch(store, folder)).listed:
+                settling.refresh(store, folder, listing=standing.new_listing())
+        settling.close_abandoned(store)
+    return store
+
+
+def _chosen(source: Checkpoint, paths: Sequence[str], *, named: bool) -> list[Entry]:
+    """What the command took. If it took nothing and the user asks for it all the same, what was saved."""
+    saved = list(source.entries() if source.settled else settling.judged(source))
+    real = [entry for entry in saved if entry.kind != ABSENT or source.cause == UNDO]
+    places = set(paths)
+    if places:
+        real = [entry for entry in real if entry.kind != REF and _meets(entry, places)]
+    taken = [entry for entry in real if entry.taken]
+    taken = [entry for entry in taken if not entry.restored] or taken
+    if source.cause == BETWEEN and not places:
+        # Edits made between commands are the user's own. Unless there is nothing else, only what vanished is meant.
+        taken = [entry for entry in taken if not entry.after and not entry.moved]
+    return taken or (real if named else [])
+
+
+def _meets(entry: Entry, places: set[str]) -> bool:
+    holds_one = entry.whole_folder and any(entries.is_within(place, {entry.path}) for place in places)
+    return holds_one or entries.is_within(entry.path.removesuffix(".staged"), places) or entry.path in places
+
+
+def _loss(source: Checkpoint, chosen: list[Entry]) -> Loss:
+    shown = sorted(_without_plain_folders(chosen), key=lambda entry: (not entry.unsaved, "/.git/" in entry.path))
+    names = [shown_name(entry, source.folder) for entry in shown]
+    command = "(between commands)" if source.cause == BETWEEN else settling.printable(source.command)
+    restored = all(entry.restored for entry in chosen)
+    return Loss(source.id, source.time, source.session, command, source.folder, names, restored)
+
+
+def _without_plain_folders(chosen: list[Entry]) -> list[Entry]:
+    """A folder needs no mention beside what is in it."""
+    parents = {os.path.dirname(entry.path) for entry in chosen if entry.kind != REF}
+    return [entry for entry in chosen if entry.kind not in (FOLDER, ABSENT) or entry.path not in parents]
+
+
+class _Plan:
+    def __init__(self, source: Checkpoint, chosen: list[Entry], paths: Sequence[str], scratch: str) -> None:
+        self.source = source
+        saved = {entry.path: entry for entry in source.entries() if entry.kind != REF}
+        single = list(_file_by_file(chosen, saved, set(paths)))
+        self.sources = Sources(source.store, single, scratch)
+        single += _database_files(single, saved, self.sources, source.store, scratch)
+        differing = [entry for entry in single if not is_as_wanted(entry, self.sources)]
+        self.wanted = [entry for entry in differing if self._is_available(entry)]
+        missing = set(differing).difference(self.wanted)
+        self.handled = [entry for entry in single if entry not in missing]
+        self.is_whole = not paths and not missing
+        self.restorer = Restorer(source.store, source.folder, self.wanted, self.sources)
+        steps = [self._step(entry, available=entry not in missing) for entry in _without_plain_folders(differing)]
+        self.undo = Undo(_loss(source, chosen), steps)
+
+    def _is_available(self, entry: Entry) -> bool:
+        if entry.kind == REF and not os.path.isdir(entry.repository):
+            return False
+        return entry.kind in (FOLDER, LINK, ABSENT) or entry in self.sources.path_of
+
+    def _step(self, entry: Entry, *, available: bool) -> Step:
+        name = shown_name(entry, self.source.folder)
+        if not available:
+            return Step(name, UNAVAILABLE, "only git had it" if entry.repository else "its copy is damaged")
+        if entry.kind == REF:
+            free = refs.free_name(entry)
+            return Step(name, RESTORE, "" if free == entry.name else f"as {free.split('/', 2)[2]}")
+        place = self.restorer.in_place_of(entry)
+        if not place and entry.kind != ABSENT:
+            return Step(name, RESTORE, "the version that was staged" if entry.kind == entries.STAGED else "")
+        is_later_work = place and (entry.restored or stamp_of(look(place)) != entry.after)
+        note = "changed since; that is saved first" if is_later_work and self.source.settled else ""
+        return Step(name, REMOVE if entry.kind == ABSENT else REPLACE, note)
+
+
+def _file_by_file(chosen: list[Entry], saved: dict[str, Entry], places: set[str]) -> Iterator[Entry]:
+    for entry in chosen:
+        if entry.whole_folder:
+            inside = (each for each in sources.files_of(entry) if each is entry or each.path not in saved)
+            # Only what is missing: there is no telling the command's changes from later ones.
+            yield from (each for each in inside if not look(each.path) and (not places or _meets(each, places)))
+        else:
+            yield entry
+
+
+def _database_files(
+    chosen: list[Entry], saved: dict[str, Entry], found: Sources, store: Store, scratch: str
+) -> list[Entry]:
+    """A SQLite database comes back with the journal that it had, and with no other: that one would corrupt it."""
+    have, more = {entry.path for entry in chosen}, []
+    for database in {entries.database_of(path) for path in have}:
+        main = saved.get(database)
+        if main and main.kind in (FILE, entries.BLOB):
+            source = found.path_of.get(main) or store.object_path(main.content)
+            if entries.is_database(source):
+                paths = [database + suffix for suffix in ("", *entries.SQLITE_SUFFIXES)]
+                more += [saved.get(path) or Entry(path, ABSENT) for path in paths if path not in have]
+    found.path_of |= Sources(store, more, tempfile.mkdtemp(dir=scratch)).path_of
+    return more
+
+
+@contextlib.contextmanager
+def _plan(store: Store, project: Project, number: int | None, paths: Sequence[str], session: str) -> Iterator[_Plan]:
+    with tempfile.TemporaryDirectory(prefix="unity-undo-") as scratch:
+        if number is not None:
+            source = checkpoint.load(store, number)
+            if not source:
+                raise UnityError(f"There is no checkpoint {number} for {store.root}.", fix=_SEE_THE_LIST)
+            if not (chosen := _chosen(source, paths, named=True)):
+                raise UnityError(f"Checkpoint {number} has nothing at {', '.join(paths)}.", fix=_SEE_THE_LIST)
+            yield _Plan(source, chosen, paths, scratch)
+            return
+        for source in _candidates(store, project, session, any_cause=bool(paths)):
+            chosen = _chosen(source, paths, named=False)
+            if all(entry.restored for entry in chosen):
+                continue
+            if (plan := _Plan(source, chosen, paths, tempfile.mkdtemp(dir=scratch))).undo.steps:
+                yield plan
+                return
+        raise _nothing(store, paths)
+
+
+_SEE_THE_LIST = "See what there is with:  unity undo --list --all"
+
+
+def _candidates(store: Store, project: Project, session: str, *, any_cause: bool) -> list[Checkpoint]:
+    """In the order in which a plain `unity undo` tries them."""
+    here = [
+        each
+        for each in checkpoint.load_all(store)
+        if each.cause != UNDO
+        and (each.taken or not each.settled)
+        and (any_cause or each.folder == project.work_root or not os.path.exists(each.folder))
+    ]
+    if not os.path.isdir(project.work_root) or not os.listdir(project.work_root):
+        return here
+    return sorted(here, key=lambda each: (each.cause != COMMAND, not session or each.session != session))
+
+
+def _nothing(store: Store, paths: Sequence[str]) -> UnityError:
+    if paths:
+        return UnityError(f"No checkpoint has anything to bring back at {', '.join(paths)}.", fix=_SEE_THE_LIST)
+    if store.exists:
+        return UnityError(f"There is nothing to undo in {store.root}.", fix=_SEE_THE_LIST)
+    gone = "".join(f"\n  unity undo --project {root}" for root in known_roots() if not os.path.exists(root))
+    return UnityError(f"There are no checkpoints for {store.root}.", fix=gone and f"For a project that is gone:{gone}")

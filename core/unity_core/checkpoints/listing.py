@@ -1,0 +1,124 @@
+"""Which files of a worktree git could not give back: uncommitted work, and the small ignored files that matter."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from itertools import islice
+
+from unity_core import git
+from unity_core.checkpoints import renewable
+from unity_core.checkpoints.entries import is_within, look
+from unity_core.checkpoints.repository import GitFailed, Repository, Status
+from unity_core.checkpoints.store import MEGABYTE, Store, names_in, on_disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# Each costs one look at the disk before every unknown program.
+MAX_FILES = 5000
+MAX_IGNORED_BYTES = 25 * MEGABYTE
+# An ignored folder with more than this is a data set or a download. Only its secrets and databases are taken.
+MAX_IN_IGNORED_FOLDER = 500
+# The parts of the store that one file, and all of them, may take.
+PART_FOR_ONE, PART_FOR_ALL = 4, 2
+
+
+class Listing:
+    def __init__(self, store: Store, folder: str) -> None:
+        self.store = store
+        self.folder = folder
+        self.started = time.time_ns()
+        self.paths: list[str] = []
+        self.left_out: list[str] = []  # Work that is past the limits.
+        self.passed_over: set[str] = set()  # What is not watched at all.
+        self.statuses: list[tuple[Repository, Status]] = []
+        self._room = store.max_bytes // PART_FOR_ALL
+        work, ignored = self._ask_git(folder, git.checkout_root(folder))
+        self._ignored = set(ignored)
+        self._take_work([path for path in work if not os.path.isdir(path)])
+        self._take_ignored(sorted(ignored, key=lambda path: (not renewable.is_precious(path), os.path.isdir(path))))
+        self._take_work([path for path in work if os.path.isdir(path)])
+
+    def _ask_git(self, folder: str, checkout: str | None) -> tuple[list[str], list[str]]:
+        if checkout is None:
+            return [folder], []
+        repository = Repository(checkout, self.store)
+        pathspecs = repository.pathspecs([folder])
+        try:
+            status = repository.status(pathspecs, others=True)
+            work = [*status.changed, *repository.unreported(pathspecs), *status.untracked]
+            submodules = [path for path in repository.submodules() if is_within(path, {folder})]
+        except GitFailed:
+            return [folder], []
+        # A project in a folder that git ignores has none of its files in git.
+        if any(is_within(folder, {path}) for path in status.ignored):
+            return [folder], []
+        self.statuses.append((repository, status))
+        ignored = list(status.ignored)
+        for submodule in submodules:
+            inner_work, inner_ignored = self._ask_git(submodule, submodule)
+            work += inner_work
+            ignored += inner_ignored
+        return work, ignored
+
+    def _take_work(self, tops: list[str]) -> None:
+        for path, size in self._files(tops, ignored=False):
+            if len(self.paths) >= MAX_FILES:
+                self.left_out.append(os.path.dirname(path))
+                return
+            if not self._take(path, size, self.store.max_bytes // PART_FOR_ONE):
+                self.left_out.append(path)
+
+    def _take_ignored(self, tops: list[str]) -> None:
+        for top in tops:
+            found = list(islice(self._files([top], ignored=True), MAX_IN_IGNORED_FOLDER))
+            if len(found) == MAX_IN_IGNORED_FOLDER:
+                self.passed_over.add(top)
+                found = [(path, size) for path, size in found if renewable.is_precious(path)]
+            for path, size in found:
+                limit = min(MAX_IGNORED_BYTES, self.store.max_bytes // PART_FOR_ONE)
+                if len(self.paths) >= MAX_FILES or not self._take(path, size, limit):
+                    self.left_out += [path] if renewable.is_precious(path) else []
+
+    def _take(self, path: str, size: int, limit: int) -> bool:
+        if size > min(limit, self._room):
+            self.passed_over.add(path)
+            return False
+        self._room -= on_disk(size)
+        self.paths.append(path)
+        return True
+
+    def _files(self, tops: list[str], *, ignored: bool) -> Iterator[tuple[str, int]]:
+        """Files, links and folders with their sizes, the nearest first."""
+        waiting = tops
+        while waiting:
+            level, waiting = waiting, []
+            for path in level:
+                self.store.seconds_left()
+                if not (status := look(path)) or (not ignored and path in self._ignored):
+                    continue
+                is_folder = stat.S_ISDIR(status.st_mode)
+                if path != self.folder and _is_renewable(path, is_folder=is_folder, ignored=ignored):
+                    self.passed_over.add(path)
+                    if is_folder and not renewable.is_never_watched(path, is_folder=True):
+                        waiting += filter(renewable.is_precious, _children(path))
+                elif is_folder:
+                    waiting += _children(path)
+                    yield path, 0
+                elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+                    yield path, status.st_size
+
+
+def _children(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in sorted(names_in(folder))]
+
+
+def _is_renewable(path: str, *, is_folder: bool, ignored: bool) -> bool:
+    if renewable.is_never_watched(path, is_folder=is_folder):
+        return True
+    if not ignored or f"{os.sep}.git{os.sep}" in path:
+        return False
+    return path.endswith(renewable.LOG_SUFFIXES) or renewable.is_output_if_ignored(path, is_folder=is_folder)

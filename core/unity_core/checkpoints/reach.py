@@ -1,0 +1,96 @@
+"""All that goes with some paths, less what can be made again."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from unity_core.checkpoints import renewable
+from unity_core.checkpoints.entries import look
+from unity_core.checkpoints.store import names_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_core.checkpoints.repository import Repository
+
+
+class Reach:
+    """Iterating walks the disk anew and keeps no list of files, so its memory does not grow with their number."""
+
+    def __init__(self, tops: list[str], repository: Repository | None, root: str) -> None:
+        self.repository = repository
+        self.tops = tops
+        self.passed_over: set[str] = set()  # Build output and caches.
+        self.checkouts: set[str] = set()  # Repositories inside, which have rules of their own.
+        self._boundary = repository.checkout if repository else root
+        self._ignored: dict[str, bool] = {}
+
+    def __iter__(self) -> Iterator[tuple[str, os.stat_result]]:
+        waiting = self._outside_output()
+        while waiting:
+            doubtful = []
+            while waiting:
+                path = waiting.pop()
+                if not (status := look(path)):
+                    continue
+                is_folder = stat.S_ISDIR(status.st_mode)
+                if is_folder and path != self._boundary and os.path.lexists(os.path.join(path, ".git")):
+                    self.checkouts.add(path)
+                elif self._is_doubtful(path, is_folder=is_folder):
+                    doubtful.append(path)
+                elif self._ignored.get(path) or (is_folder and self._is_cache(path)):
+                    self.passed_over.add(path)
+                    if is_folder and not self._is_cache(path):
+                        waiting += filter(renewable.is_precious, _children(path))
+                else:
+                    yield path, status
+                    if is_folder:
+                        waiting += _children(path)
+            self._ask_git(waiting := doubtful)
+
+    def _is_cache(self, folder: str) -> bool:
+        return folder != self._boundary and not _is_gits(folder) and renewable.is_cache(folder)
+
+    def _is_doubtful(self, path: str, *, is_folder: bool) -> bool:
+        """Whether it is build output depends on whether git ignores it, and git has not been asked yet."""
+        if not self.repository or path in self._ignored or path == self._boundary:
+            return False
+        return renewable.is_output_if_ignored(path, is_folder=is_folder) and not _is_gits(path)
+
+    def _ask_git(self, paths: list[str]) -> None:
+        if paths and self.repository:
+            ignored = self.repository.ignored(paths)
+            self._ignored |= {path: path in ignored for path in paths}
+
+    def _outside_output(self) -> list[str]:
+        """The tops that do not lie in build output or a cache."""
+        above = {parent: list(self._up_from(parent)) for parent in set(map(os.path.dirname, self.tops))}
+        folders = {folder for chain in above.values() for folder in chain}
+        self._ask_git([folder for folder in folders if self._is_doubtful(folder, is_folder=True)])
+        output = {folder for folder in folders if self._ignored.get(folder) or self._is_cache(folder)}
+        kept = []
+        for top in self.tops:
+            if output.isdisjoint(above[os.path.dirname(top)]) or renewable.is_precious(top):
+                kept.append(top)
+            else:
+                self.passed_over.add(top)
+        return kept[::-1]
+
+    def _up_from(self, folder: str) -> Iterator[str]:
+        """As far as the checkout or the project: what those lie in is no concern of theirs."""
+        while not os.path.join(self._boundary, "").startswith(os.path.join(folder, "")):
+            yield folder
+            folder, child = os.path.dirname(folder), folder
+            if folder == child:
+                return
+
+
+def _children(folder: str) -> list[str]:
+    return [os.path.join(folder, name) for name in sorted(names_in(folder), reverse=True)]
+
+
+def _is_gits(path: str) -> bool:
+    """A branch may well be named `build` or `cache`."""
+    return f"{os.sep}.git{os.sep}" in path

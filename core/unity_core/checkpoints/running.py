@@ -1,0 +1,78 @@
+"""A command that is under way. No hook follows a shell command, so the next one finds this note and looks back."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from unity_core import files
+from unity_core.system import folders, platforms
+
+HOUR = 3600
+LONGEST = 6 * HOUR
+# How long a command that went on in the background is blamed for files that vanish.
+LINGERS = HOUR / 6
+
+
+def note_path(actor: str) -> str:
+    """An actor is a session or one of its subagents. It runs one command at a time."""
+    name = "".join(char if char.isalnum() or char in "-+" else "_" for char in actor[:200])
+    return folders.state("checkpoints", "running", f"{name}.json")
+
+
+class Running:
+    def __init__(self, actor: str, root: str = "", folder: str = "", session: str = "", command: str = "") -> None:
+        self.actor = actor
+        self.root = root
+        self.folder = folder
+        self.session = session
+        self.command = command
+        self.call = os.urandom(8).hex()
+        self.time = time.time()
+        self.client = os.environ.get("CLAUDE_PID", "")
+        self.machine = platforms.machine()
+        self.watched = False  # It may change more than was saved for it.
+        self.in_background = False
+        self.lingering = 0.0  # Since when it has gone on without its session waiting for it.
+        self.last_id = 0  # Its checkpoint comes after this one.
+        self.stashes = False  # What vanishes is in a stash, so it is no news.
+
+    @classmethod
+    def read(cls, path: str) -> Running | None:
+        stored = files.read_state(path)
+        if not stored:
+            return None
+        running = cls("")
+        vars(running).update(stored)
+        return running
+
+    def write(self) -> None:
+        files.make_folders(os.path.dirname(note_path(self.actor)), 0o700)
+        files.write_atomic(note_path(self.actor), json.dumps(vars(self)), mode=0o600)
+
+    def end(self) -> None:
+        files.remove(note_path(self.actor))
+
+    def linger(self) -> None:
+        self.actor, self.lingering = f"background+{self.call}", time.time()
+        self.write()
+
+    @property
+    def is_abandoned(self) -> bool:
+        """Whether no hook of its own will come to look back."""
+        if time.time() > (self.lingering + LINGERS if self.lingering else self.time + LONGEST):
+            return True
+        return (
+            self.client.isdecimal()
+            and self.machine == platforms.machine()
+            and not platforms.is_running(int(self.client))
+        )
+
+
+def all_running() -> list[Running]:
+    """In every project, the newest first."""
+    folder = os.path.dirname(note_path(""))
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    found = (Running.read(os.path.join(folder, name)) for name in names if name.endswith(".json"))
+    return sorted(filter(None, found), key=lambda running: -running.time)

@@ -1,0 +1,201 @@
+"""Saving what a command is known to put at risk: the bytes that git lacks, and for the rest where git has them."""
+
+from __future__ import annotations
+
+import os
+import stat
+from itertools import islice
+
+from unity_core import git
+from unity_core.checkpoints import entries
+from unity_core.checkpoints.entries import ABSENT, BLOB, COMMITTED, FILE, FOLDER, LINK, STAGED, Entry
+from unity_core.checkpoints.reach import Reach
+from unity_core.checkpoints.repository import GitFailed, Repository
+from unity_core.checkpoints.store import MEGABYTE, CannotSave, Store, on_disk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# Up to here each file is compared with git's by its bytes. Beyond, that takes too long, and `git status` decides.
+MAX_COMPARED = 2000
+# Of something that does not fit, small files are still saved in case the user agrees, up to this part of the store.
+PART_FOR_REMNANTS = 10
+
+
+class Saver:
+    """Its methods give entries as they save. What they cannot save lands in `failures`, and they carry on."""
+
+    def __init__(self, store: Store, doomed: set[str]) -> None:
+        self.store = store
+        self.doomed = doomed  # What the command deletes: a repository in there can give nothing back.
+        self.room = store.max_bytes
+        self.failures: dict[str, str] = {}
+
+    def paths(self, paths: list[str]) -> Iterator[Entry]:
+        """Files, links, and folders with all in them."""
+        named = set(_with_database_files(paths))
+        checkouts: dict[str, str | None] = {}
+        groups: dict[str | None, list[str]] = {}
+        for path in sorted(named):
+            parent = os.path.dirname(path)
+            if os.path.lexists(path) and not entries.is_within(parent, named):
+                if parent not in checkouts:
+                    checkouts[parent] = git.checkout_root(parent)
+                groups.setdefault(checkouts[parent], []).append(path)
+        for checkout, tops in groups.items():
+            yield from self._in_checkout(checkout, tops)
+
+    def _in_checkout(self, checkout: str | None, tops: list[str]) -> Iterator[Entry]:
+        try:
+            yield from self._save(Repository(checkout, self.store) if checkout else None, tops)
+        except GitFailed:
+            # A damaged or distrusted repository is no reason to lose files.
+            yield from self._save(None, tops, boundary=checkout)
+
+    def _save(self, repository: Repository | None, tops: list[str], boundary: str | None = None) -> Iterator[Entry]:
+        reach = Reach(tops, repository, boundary or self.store.root)
+        blobs: dict[str, str] = {}
+        if repository and not entries.is_within(repository.folder, self.doomed):
+            if next(islice(reach, MAX_COMPARED, None), None):
+                reach = Reach([], repository, self.store.root)
+                yield from self._by_status(repository, tops, reach)
+            else:
+                blobs = repository.blobs(tops)
+        room_before = self.room
+        fits = self._fits(reach, blobs)
+        for path, status in self._with_tracked_output(reach, blobs):
+            self.store.seconds_left()
+            if repository and (entry := self._in_git(repository, path, status, blobs.get(path))):
+                yield entry
+            elif not fits and status.st_size + room_before - self.room > room_before // PART_FOR_REMNANTS:
+                continue
+            elif entry := self._copy(path, status):
+                entry.unsaved = entry.kind != FOLDER and not _differs_only_in_form(entry, blobs.get(path))
+                yield entry
+        for inner in sorted(reach.checkouts):
+            yield from self._in_checkout(inner, [inner])
+
+    def _by_status(self, repository: Repository, tops: list[str], reach: Reach) -> Iterator[Entry]:
+        """Remember the commit for what is clean, and leave the rest to `reach`."""
+        pathspecs, named = repository.pathspecs(tops), set(tops)
+        status = repository.status(pathspecs)
+        rest = [*status.changed, *repository.unreported(pathspecs), *repository.others(pathspecs, "--directory")]
+        rest += repository.submodules()
+        # Git names an untracked folder even if only a part of it was asked about.
+        untracked = set(rest)
+        reach.tops = sorted({path for path in rest if entries.is_within(path, named)})
+        reach.tops += [top for top in tops if entries.is_within(os.path.dirname(top), untracked)]
+        if repository.checkout in named:
+            reach.tops.append(os.path.join(repository.checkout, ".git"))
+        yield from (Entry(path, ABSENT) for path in status.changed if not os.path.lexists(path))
+        if status.commit:
+            for entry in committed(repository, status.commit, sorted(named.difference(reach.tops))):
+                entry.whole_folder = os.path.isdir(entry.path) and not os.path.islink(entry.path)
+                yield entry
+
+    def _fits(self, reach: Reach, blobs: dict[str, str]) -> bool:
+        """Find out before copying: a save that fails half-way has pushed older checkpoints out for nothing."""
+        total, largest, largest_size = 0, "", 0
+        for path, status in reach:
+            self.store.seconds_left()
+            if stat.S_ISREG(status.st_mode) and path not in blobs:
+                total += on_disk(status.st_size)
+                if status.st_size >= largest_size:
+                    largest, largest_size = path, status.st_size
+                if total > self.room:
+                    break
+        if total <= self.room and self.store.has_room(total):
+            return True
+        if largest_size * 2 < total:
+            largest = next((top for top in reach.tops if entries.is_within(largest, {top})), largest)
+        self.failures[largest] = self.store.too_large if total > self.room else "the disk has no room for a copy"
+        return False
+
+    def _with_tracked_output(self, reach: Reach, blobs: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
+        yield from reach
+        for path in blobs if reach.passed_over else ():
+            if entries.is_within(path, reach.passed_over) and (status := entries.look(path)):
+                yield path, status
+
+    def _in_git(self, repository: Repository, path: str, status: os.stat_result, blob: str | None) -> Entry | None:
+        if not blob or not stat.S_ISREG(status.st_mode):
+            return None
+        entry = entries.describe(path, BLOB, blob, status)
+        entry.repository = repository.folder
+        if entries.is_blob(path, status.st_size, blob):
+            return entry
+        if os.path.isdir(os.path.join(repository.folder, "lfs")):
+            entry.kind, entry.content = FILE, entries.digest_of(path)
+            if os.path.isfile(lfs_path(entry)):
+                return entry
+        return None
+
+    def _copy(self, path: str, status: os.stat_result) -> Entry | None:
+        try:
+            if stat.S_ISDIR(status.st_mode) and not os.access(path, os.R_OK | os.X_OK):
+                raise CannotSave("it cannot be read")
+            if status.st_size > self.room:
+                raise CannotSave(self.store.too_large)
+            entry = entries.capture(self.store, path)
+        except CannotSave as error:
+            self.failures[path] = error.problem
+            return None
+        if entry and entry.kind == FILE:
+            self.room -= on_disk(entry.size)
+        return entry
+
+    def uncommitted(self, repository: Repository, pathspecs: list[str], *, staged: bool) -> Iterator[Entry]:
+        """Edits to tracked files, and with `staged` the versions that only the index has."""
+        status = repository.status(pathspecs)
+        yield from self.paths([*status.changed, *repository.unreported(pathspecs)])
+        for path, object_id in status.staged.items() if staged else ():
+            digest, size = repository.keep_output("cat-file", "blob", object_id)
+            where = {"repository": repository.checkout, "name": repository.name_of(path), "object_id": object_id}
+            yield Entry(f"{path}.staged", STAGED, digest, mode=0o600, size=size, unsaved=True, **where)
+
+    def in_the_way(self, repository: Repository, revision: str, pathspecs: list[str]) -> Iterator[Entry]:
+        """What is not tracked, and stands where the revision has a file or a folder."""
+        places = set()
+        for path in repository.new_in(revision, pathspecs):
+            place = path
+            while not os.path.lexists(place):
+                place = os.path.dirname(place)
+            if place == path or os.path.islink(place) or not os.path.isdir(place):
+                places.add(place)
+        return self.paths(list(places))
+
+
+def committed(repository: Repository, commit: str, paths: list[str]) -> Iterator[Entry]:
+    for path in paths:
+        where = {"repository": repository.folder, "name": repository.name_of(path)}
+        yield Entry(path, COMMITTED, commit, stamp=entries.stamp_of(entries.look(path)), **where)
+
+
+def lfs_path(entry: Entry) -> str:
+    """Git LFS names its objects as the store does."""
+    digest = entry.content
+    return os.path.join(entry.repository, "lfs", "objects", digest[:2], digest[2:4], digest)
+
+
+def _with_database_files(paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        yield path
+        database = entries.database_of(path)
+        beside = [name for name in (database + suffix for suffix in entries.SQLITE_SUFFIXES) if os.path.isfile(name)]
+        if beside:
+            yield from (database, *beside)
+
+
+def _differs_only_in_form(entry: Entry, blob: str | None) -> bool:
+    """Whether a tracked file that had to be copied holds no edit: it is a link, or git converts its line endings."""
+    import hashlib
+
+    if not blob or entry.size > MEGABYTE:
+        return False
+    if entry.kind == LINK:
+        data = os.fsencode(entry.content)
+    else:
+        with open(entry.path, "rb") as file:
+            data = file.read(MEGABYTE).replace(b"\r\n", b"\n")
+    return hashlib.new(entries.algorithm_of(blob), b"blob %d\0" % len(data) + data).hexdigest() == blob

@@ -1,0 +1,1 @@
+"""The steps that save what a command would destroy, and tell of what it did destroy."""

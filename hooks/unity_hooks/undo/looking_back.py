@@ -1,0 +1,65 @@
+"""What did the last shell command take? A hook after every command would cost too much, so the next hook asks."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core.checkpoints.running import Running, note_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_core.checkpoints.watch import Watch
+    from unity_hooks.event import Event, Reply
+
+SECONDS = 8
+
+
+def actor_of(event: Event) -> str:
+    return "+".join(str(event.data[key]) for key in ("session_id", "agent_id") if event.data.get(key)) or "unknown"
+
+
+def at_last_command(event: Event, reply: Reply) -> Watch | None:
+    """Gives the standing copy, if this brought it up to date."""
+    path = note_path(actor_of(event))
+    running = Running.read(path) if os.path.exists(path) else None
+    return at(running, event, reply) if running else None
+
+
+def at(running: Running, event: Event, reply: Reply) -> Watch | None:
+    from unity_core.checkpoints import settling
+    from unity_core.checkpoints.store import Store
+
+    watch, store = None, Store(running.root, seconds=SECONDS)
+    if not store.exists:
+        running.end()
+        return None
+    with store:
+        if running.watched:
+            watch = settling.refresh(store, running.folder, suspect=running)
+        casualties = settling.close(store, running)
+        settling.keep_within_limit(store)
+    if casualties.total and not running.stashes:
+        command = settling.printable(running.command)
+        shown = command if len(command) <= 60 else f"{command[:57]}..."
+        tell(
+            event,
+            reply,
+            f"Unity: `{shown}` destroyed work that git does not have: {casualties}. "
+            f"`unity undo {casualties.checkpoint.id}` or /undo brings it back.",
+        )
+    return watch
+
+
+def tell(event: Event, reply: Reply, line: str) -> None:
+    reply.notices.append(line)
+    if event.name in ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart"):
+        reply.context.append(line)
+    elif event.project.installed:
+        # At a turn's end, a word to the model would start another turn. It hears with the next prompt.
+        event.session.write("undo", {"untold": [*event.session.read("undo").get("untold", []), line]})
+
+
+def tell_the_rest(event: Event, reply: Reply) -> None:
+    if untold := event.session.read("undo").get("untold"):
+        reply.context += untold
+        event.session.write("undo", {})

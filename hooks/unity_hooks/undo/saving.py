@@ -1,0 +1,76 @@
+"""Before a shell command, once the guard and the LAWs have decided: save what it would destroy, or ask."""
+
+from __future__ import annotations
+
+from unity_hooks.shell import effects
+from unity_hooks.undo import looking_back
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_core.checkpoints.watch import Watch
+    from unity_hooks.event import Event, Reply
+    from unity_hooks.shell.trace import Trace
+
+RULE = "cannot-save"
+RISKS = (
+    effects.FileChange,
+    effects.FolderCopy,
+    effects.DatabaseWrite,
+    effects.GitFileChange,
+    effects.Discard,
+    effects.TreeUpdate,
+    effects.WorktreeRemoval,
+    effects.BranchLoss,
+    effects.RefChange,
+)
+
+
+def run(event: Event, reply: Reply) -> None:
+    if event.rehearsal:
+        return
+    refreshed = None
+    try:
+        refreshed = looking_back.at_last_command(event, reply)
+    finally:
+        trace = event.trace
+        if reply.decision != "deny" and (trace.has(*RISKS) or may_do_anything(trace)):
+            _save(event, reply, refreshed)
+
+
+def may_do_anything(trace: Trace) -> bool:
+    """A script on the disk is followed only as far as it is plain."""
+    return bool(trace.problem or trace.opaque_calls() or any(call.script for call in trace.known_calls()))
+
+
+def _save(event: Event, reply: Reply, refreshed: Watch | None) -> None:
+    from unity_core.errors import UnityError
+    from unity_hooks.shell.limits import OutOfTime
+
+    try:
+        if not event.config.get("undo.enabled"):
+            return
+        from unity_hooks.undo.protection import Protection
+
+        with event.trace.budget.alarm():
+            problem = Protection(event, reply).arrange(refreshed)
+    except OutOfTime:
+        problem = "time ran out"
+    except UnityError as error:
+        problem = error.problem.removesuffix(".")
+    except OSError as error:
+        problem = f"{error.strerror}: {error.filename}" if error.filename else str(error.strerror or error)
+    except Exception as error:
+        _ask(event, reply, f"saving failed ({error!r})")
+        raise  # So that the failure is recorded.
+    if problem:
+        _ask(event, reply, problem)
+
+
+def _ask(event: Event, reply: Reply, problem: str) -> None:
+    from unity_hooks import stops
+
+    reason = f"`unity undo` could not bring back all that this command may destroy: {problem}."
+    if reply.decision == "ask":
+        reply.reason += f"\n{reason}"
+    else:
+        stops.ask(event, reply, RULE, reason)

@@ -1,0 +1,167 @@
+"""From a command's effects on files to the paths, as they are on the disk now, that must be saved."""
+
+from __future__ import annotations
+
+import os
+from fnmatch import fnmatchcase
+
+from unity_core.checkpoints import renewable
+from unity_core.checkpoints.entries import is_within
+from unity_hooks.shell import effects, paths
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_hooks.event import Event
+    from unity_hooks.guard.places import Places
+
+NOT_FILES = ("/dev/", "/proc/", "/sys/")
+COPIERS = ("cp", "mv", "install")
+DAMAGING_SQL = ("drop", "delete", "update")
+
+
+class Stakes:
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.roots = {event.project.root, event.project.work_root}
+        self.needed: set[str] = set()  # If one of these cannot be saved, the user is asked.
+        self.wanted: set[str] = set()  # Saved if they are small.
+        self.deleted: set[str] = set()
+        self.destroyed: set[str] = set()  # Sure to go, so the user can be told at once.
+        self.replaced: dict[str, str] = {}  # The same, if this new text lacks most of the old.
+        self.written: list[str] = []
+        self.moved: list[str] = []
+        self.unforeseeable = False  # It may destroy more than this.
+        self._moves: dict[str, list[str]] = {}  # Sources by destination.
+        self._places: Places | None = None
+        for effect in event.trace.effects:
+            self._weigh(effect)
+
+    def _weigh(self, effect: effects.Effect) -> None:
+        if isinstance(effect, effects.GitFileChange):
+            self._change(effect.change, by_git=True)
+        elif isinstance(effect, effects.FileChange) and effect.kind != "permissions":
+            self._change(effect, by_git=False)
+        elif isinstance(effect, effects.FolderCopy):
+            self._folder_copy(effect)
+        elif isinstance(effect, effects.DatabaseWrite) and (path := _native(effect.path)):
+            self._risk(path)
+            if any(word in self.event.command.lower() for word in DAMAGING_SQL):
+                self.destroyed.add(path)
+        elif isinstance(effect, effects.WorktreeRemoval) and (path := _native(effect.folder or "")):
+            self.deleted.add(path)
+            self._risk(path)
+
+    def _change(self, change: effects.FileChange, *, by_git: bool) -> None:
+        path = _native(change.path)
+        if not path:
+            self._search(change)
+        elif change.kind == "move":
+            self._move(path, change.destination)
+        elif change.kind == "append":
+            self.written.append(path)
+        elif change.kind == "delete":
+            self.deleted.add(path)
+            if self._risk(path, made_here=change.made_here) and not by_git and _is_certain(change):
+                # Without -r a folder stays, unless it is empty.
+                self.destroyed.update([path] if change.recursive or not os.path.isdir(path) else [])
+        elif not os.path.isdir(path) or os.path.islink(path):
+            self._overwrite(path, change, by_git=by_git)
+
+    def _overwrite(self, path: str, change: effects.FileChange, *, by_git: bool) -> None:
+        if not self._risk(path, made_here=change.made_here):
+            if not by_git and change.call.name in COPIERS and not change.made_here:
+                self.wanted.add(path)
+        elif not by_git and _is_certain(change) and path not in self.replaced:
+            copied = change.call.machine.disk.read(change.source) if change.source else UNKNOWN
+            after = copied if is_known(copied) else change.text_after("") if change.kind != "edit" else None
+            if after is not None:
+                self.replaced[path] = after
+
+    def _risk(self, path: str, *, made_here: bool = False) -> bool:
+        """Note that what is at the path by then is at stake. Tells whether the path itself must be saved."""
+        self.written.append(path)
+        self.needed.update(origin for origin in self._origins(path) if not self.is_scratch(origin))
+        if made_here or not os.path.lexists(path) or self.is_scratch(path):
+            return False
+        self.needed.add(path)
+        return True
+
+    def _origins(self, path: str) -> Iterator[str]:
+        """Where the files are now that earlier parts of the command move to, or into, this path."""
+        if not self._moves:
+            return
+        place = path
+        while place != os.path.dirname(place):
+            yield from (source + path[len(place) :] for source in self._moves.get(place, ()))
+            place = os.path.dirname(place)
+        if path in self.deleted:
+            for destination, sources in self._moves.items():
+                yield from sources if destination.startswith(path + os.sep) else ()
+
+    def _move(self, source: str, marked_destination: str) -> None:
+        destination = _native(marked_destination)
+        if not destination or os.path.lexists(destination) or self.is_scratch(destination):
+            self.wanted.update([] if self.is_scratch(source) else [source])
+        else:
+            self.moved.append(source)
+        if destination:
+            self._moves[destination] = [source, *self._origins(source)]
+            self.written.append(destination)
+
+    def _folder_copy(self, copy: effects.FolderCopy) -> None:
+        source, destination = _native(copy.source), _native(copy.destination)
+        if not source or not destination:
+            self.unforeseeable = True
+        elif os.path.isdir(destination):
+            for folder, inner, names in os.walk(source):
+                there = os.path.normpath(os.path.join(destination, os.path.relpath(folder, source)))
+                inner[:] = [name for name in inner if os.path.isdir(os.path.join(there, name))]
+                for path in (os.path.join(there, name) for name in names):
+                    self._risk(path)
+                    self._risk(os.path.realpath(path))
+
+    def _search(self, change: effects.FileChange) -> None:
+        """A path that only running the command would give. The standing copy covers it; a delete gets more."""
+        self.unforeseeable = True
+        known = change.path.replace(SOME, UNKNOWN).partition(UNKNOWN)[0]
+        folder = _native(paths.parent(known + "x")) if known else ""
+        if not folder or change.kind != "delete" or self.is_scratch(os.path.join(folder, "x")):
+            return
+        last = paths.name_of(change.path).replace(SOME, "*").replace(UNKNOWN, "*")
+        patterns = change.names or ([last] if last.strip("*") else [])
+        holds_project = any(is_within(root, {folder}) for root in self.roots)
+        if patterns and (folder in self.roots or not holds_project):
+            self.needed.update(_named(folder, [pattern.lower() for pattern in patterns]))
+        elif not holds_project:
+            self.needed.add(folder)
+
+    def is_scratch(self, path: str) -> bool:
+        if is_within(path, self.roots):
+            return False
+        if not self._places:
+            from unity_hooks.guard.places import Places
+
+            self._places = Places(self.event.project, self.event.config, self.event.trace)
+        spelled = path.replace(os.sep, "/")
+        return spelled.startswith(NOT_FILES) or "/.cache/" in f"{spelled}/" or self._places.is_disposable(spelled)
+
+
+def _is_certain(change: effects.FileChange) -> bool:
+    """A build script that clears a folder tends to fill it again, so only what it leaves behind is told."""
+    return not (change.call.selective or change.call.conditional or change.call.script)
+
+
+def _native(path: str) -> str:
+    """As this system spells it; "" if it is not known."""
+    return os.path.normpath(path) if is_known(path) and paths.is_native(path) else ""
+
+
+def _named(top: str, patterns: list[str]) -> Iterator[str]:
+    for folder, inner, names in os.walk(top):
+        inner[:] = [name for name in inner if name != ".git" and name not in renewable.CACHES]
+        for name in (*inner, *names):
+            if any(fnmatchcase(name.lower(), pattern) for pattern in patterns):
+                yield os.path.join(folder, name)

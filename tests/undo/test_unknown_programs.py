@@ -1,0 +1,169 @@
+"""Programs that Unity cannot see into, and the standing copy that covers them."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.support.sandbox import Folder
+from tests.undo.scene import picture
+from unity_core.checkpoints import background, entries, watch
+from unity_core.checkpoints.repository import Repository
+from unity_core.system import platforms
+
+
+@pytest.fixture(params=["small", "large"])
+def any_size(request, monkeypatch):
+    """In a large worktree, the background's work is done at once and in this process."""
+    if request.param == "large":
+        monkeypatch.setattr(watch, "MAX_SCANNED", 0)
+        monkeypatch.setattr(platforms, "start_detached", lambda command: background.main(*command[4:]))
+
+
+def test_what_a_script_destroys_comes_back(scene, any_size):
+    before = picture(scene.folder)
+    scene.prompt()
+    tool = scene.hidden("rm -r src drafts data private node_modules; echo > .env")
+    scene.before(tool)
+    scene.execute(tool)
+    told = scene.before("ls").context
+    assert len(told) == 1
+    assert f"`{tool}` destroyed" in told[0]
+    scene.undo()
+    assert picture(scene.folder) == before
+    assert not {b"from the registry\n", b"compiled\n", b"committed src/util.py\n"} & scene.stored()
+
+
+def test_work_of_this_very_turn_is_covered(scene, any_size):
+    scene.prompt()
+    scene.edit("src/util.py", "by the Edit tool\n")
+    scene.edit("new/file.py", "by the Write tool\n")
+    for command in ("echo by the shell > shell.txt", "mv drafts moved", "cp -r private copied"):
+        scene.before(command)
+        scene.execute(command)
+    before = picture(scene.folder)
+    scene.run(scene.hidden("rm -r src new shell.txt moved copied"))
+    scene.undo()
+    assert picture(scene.folder) == before
+
+
+def test_the_users_work_between_turns_is_covered_and_is_no_commands_doing(scene, any_size):
+    scene.prompt()
+    scene.run(scene.hidden("true"))
+    scene.folder.write("notes.txt", "rewritten by hand\n")
+    scene.folder.write("README.md", "so is this\n")
+    scene.prompt()
+    assert (scene.losses(), scene.heard) == ([], [])
+    before = picture(scene.folder)
+    scene.run(scene.hidden("rm notes.txt README.md"))
+    scene.undo()
+    assert picture(scene.folder) == before
+
+
+def test_what_one_program_makes_is_safe_from_the_next(scene):
+    make, wipe = scene.hidden("echo made > made.txt; echo formatted > README.md"), scene.hidden("rm made.txt README.md")
+    scene.before(make)
+    scene.execute(make)
+    before = picture(scene.folder)
+    scene.run(wipe)
+    scene.undo()
+    assert picture(scene.folder) == before
+
+
+def test_a_change_within_one_tick_of_a_coarse_clock_is_seen(scene, monkeypatch):
+    monkeypatch.setattr(entries, "hash", lambda facts: hash((facts[0], facts[3])), raising=False)
+    monkeypatch.setattr(entries, "TICK_NS", 10**12)
+    scene.run(scene.hidden("true"))
+    (scene.folder / "notes.txt").write_text("UNTRACKED NOTES\n")
+    scene.run(scene.hidden("rm notes.txt"))
+    scene.undo()
+    assert scene.folder.read("notes.txt") == "UNTRACKED NOTES\n"
+
+
+def test_git_is_not_started_while_nothing_new_happens(scene, any_size, monkeypatch):
+    monkeypatch.setattr(entries, "TICK_NS", 0)
+    monkeypatch.setattr(entries, "COARSE_TICK_NS", 0)
+    scene.prompt()
+    monkeypatch.setattr(Repository, "ask", lambda *args, **_: pytest.fail(f"git ran: {args}"))
+    for text in ("one\n", "two\n"):
+        scene.before(scene.hidden("true"))
+        scene.edit("src/util.py", text)
+    scene.before(scene.hidden("true"))
+    assert b"two\n" in scene.stored()
+
+
+def test_routine_changes_are_not_told(scene):
+    scene.run(scene.hidden("echo more >> notes.txt; mv drafts renamed; sed -i s/an/one/ src/main.py; rm -r build"))
+    assert scene.heard == []
+    assert "notes.txt" not in scene.losses()[0].files
+
+
+def test_known_and_unknown_parts_of_a_line_are_undone_together(scene):
+    before = picture(scene.folder)
+    scene.run(f"rm notes.txt && {scene.hidden('rm -r drafts README.md')}")
+    scene.undo()
+    assert picture(scene.folder) == before
+
+
+def test_a_loss_at_the_turns_end_reaches_the_model_with_the_next_prompt(scene):
+    scene.run(scene.hidden("rm notes.txt"))
+    assert scene.heard[0] in scene.prompt().context
+    assert scene.heard[0] not in scene.prompt().context
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_command_in_the_background_that_strikes_later(scene, is_hidden):
+    before = picture(scene.folder)
+    command = scene.hidden("rm -r drafts") if is_hidden else "rm -r drafts"
+    scene.before(command, run_in_background=True)
+    scene.before("ls")
+    scene.execute(command)
+    assert scene.undo().loss.command == command
+    assert picture(scene.folder) == before
+
+
+def test_another_sessions_edit_is_saved_while_a_program_runs(scene):
+    tool = scene.hidden("rm -r drafts")
+    scene.before(tool)
+    scene.other("two").edit("drafts/second.md", "written meanwhile\n")
+    scene.other("two").edit("notes.txt", "not the program's doing\n")
+    scene.execute(tool)
+    scene.stop()
+    scene.undo()
+    assert sorted(os.listdir(scene.folder / "drafts")) == ["chapter.md", "second.md"]
+    assert scene.folder.read("notes.txt") == "not the program's doing\n"
+
+
+def test_each_worktree_and_session_undoes_its_own(scene):
+    scene.folder.git("worktree", "add", "-q", ".claude/worktrees/side", "feature/unmerged")
+    side = scene.other("two", Folder(scene.folder.sandbox, scene.folder / ".claude/worktrees/side"))
+    side.folder.write("side.txt", "edited in the worktree\n")
+    side.run(side.hidden("rm side.txt"))
+    scene.run("rm notes.txt")
+    scene.other("three").run("rm -r drafts")
+    assert side.undo().loss.files == ["side.txt"]
+    assert side.folder.read("side.txt") == "edited in the worktree\n"
+    scene.send("command", "UserPromptExpansion", command_name="undo", command_args="")
+    assert (scene.folder / "notes.txt").exists()
+    assert not (scene.folder / "drafts").exists()
+
+
+def test_work_that_is_too_large_is_named_once(scene):
+    scene.folder.unity("config", "set", "undo.max_megabytes", "4")
+    scene.folder.write("video.mov", os.urandom(2 << 20))
+    for _ in range(2):
+        assert scene.run(scene.hidden("true")).decision == ""
+    assert len(scene.heard) == 1
+    assert "video.mov" in scene.heard[0]
+
+
+def test_after_the_whole_project_is_gone(scene):
+    sandbox, clone = scene.folder.sandbox, scene.folder.path.parent / "clone"
+    sandbox.run("git", "clone", "-q", scene.folder, clone)
+    before = picture(scene.folder)
+    scene.before(scene.hidden("true"))
+    shutil.rmtree(scene.folder)
+    scene.folder.unity("undo", "--yes", cwd=clone.parent)
+    after = picture(scene.folder)
+    assert after.items() <= before.items()
+    assert {".env", "src/main.py", "drafts/chapter.md", "data/app.db"} <= after.keys()
