@@ -28,6 +28,7 @@ SAFETY, WORK, WATCH, SETUP, TOOL = (
     "This machine",
 )
 COMMANDS = {
+    "undo": Entry("undo", SAFETY, "Bring back what a command destroyed"),
     "guard": Entry("guard", SAFETY, "Try a command on the guard, see what it stopped, let one through"),
     "law": Entry("law", SAFETY, "See the LAWs, add one of your own, and try them"),
     "config": Entry("config", SAFETY, "Read and change the settings"),

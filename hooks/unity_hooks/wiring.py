@@ -47,6 +47,7 @@ HOOKS = {
             "laws.index",
             "session.usage",
             "session.tidy",
+            "undo.turns",
         ],
     ),
     "prompt": Hook(
@@ -57,30 +58,35 @@ HOOKS = {
             "yolo.prompt",
             "session.usage",
             "session.state_refresh",
+            "undo.turns",
             "laws.index",
         ],
     ),
     "command": Hook(
-        ["UserPromptExpansion"], ["yolo.command", "session.persona_command", "session.skill_context"], matcher="*"
+        ["UserPromptExpansion"],
+        ["yolo.command", "session.persona_command", "session.skill_context", "undo.command"],
+        matcher="*",
     ),
     "guard": Hook(
         ["PreToolUse"],
-        [GUARD_STEP, "laws.shell"],
+        [GUARD_STEP, "laws.shell", "undo.saving"],
         matcher=SHELL_TOOLS,
         timeout=60,
         needs_install=False,
         handler={"onFailure": "block"},
     ),
-    "before-edit": Hook(["PreToolUse"], ["laws.edit"], matcher=EDIT_TOOLS, needs_install=False),
+    "before-edit": Hook(["PreToolUse"], ["laws.edit", "undo.edits"], matcher=EDIT_TOOLS, needs_install=False),
     "after-tool": Hook(
         ["PostToolUse"],
-        ["laws.reads", "session.memory_sync", "session.ledger_edit"],
+        ["laws.reads", "session.memory_sync", "session.ledger_edit", "undo.edits"],
         matcher=f"Read|{EDIT_TOOLS}",
         needs_install=False,
     ),
     "snapshot": Hook(["PreCompact"], ["session.fork", "session.snapshot"]),
-    "stop": Hook(["Stop"], ["yolo.stop", "session.presence", "session.write_up", "session.usage"], timeout=60),
-    "stop-early": Hook(["StopFailure", "Interrupt"], ["session.write_up", "session.usage"]),
+    "stop": Hook(
+        ["Stop"], ["yolo.stop", "session.presence", "session.write_up", "session.usage", "undo.turns"], timeout=60
+    ),
+    "stop-early": Hook(["StopFailure", "Interrupt"], ["session.write_up", "session.usage", "undo.turns"]),
     "yolo-wake": Hook(
         ["Stop"],
         ["yolo.wake"],
@@ -89,7 +95,7 @@ HOOKS = {
         handler={"asyncRewake": True, "rewakeSummary": "YOLO continues", "rewakeMessage": "Unity:"},
     ),
     "session-end": Hook(
-        ["SessionEnd"], ["yolo.end", "session.presence", "session.write_up", "session.usage"], timeout=10
+        ["SessionEnd"], ["yolo.end", "session.presence", "session.write_up", "session.usage", "undo.turns"], timeout=10
     ),
     "statusline": Hook([STATUS_LINE], ["session.statusline"], needs_install=False),
 }

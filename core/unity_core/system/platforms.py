@@ -74,3 +74,16 @@ def give_to_owner_of(path: str, model: str) -> None:
             os.lchown(path, wanted.st_uid, wanted.st_gid)
     except OSError:
         pass  # Only root may give a file away.
+
+
+def start_detached(command: list[str]) -> None:
+    """Start a program that outlives this one. It holds none of a hook's pipes, for which the client would wait."""
+    import subprocess
+
+    apart = 0
+    if sys.platform == "win32":
+        apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    quiet, elsewhere = subprocess.DEVNULL, os.path.abspath(os.sep)
+    subprocess.Popen(
+        command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=elsewhere, start_new_session=True, creationflags=apart
+    )
