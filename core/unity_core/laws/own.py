@@ -24,7 +24,7 @@ ENDINGS = (".yml", ".yaml", ".yml.txt")  # Notepad adds the last.
 # Among the files that bind the model.
 CACHE = f"{LAST_GOOD}/own-laws.cache"
 # Raise it when parsing a file gives something else than it did.
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 
 
 class Pattern:
@@ -39,11 +39,19 @@ class Pattern:
         return any(map(lowered.__contains__, self.hints))
 
 
+class Command:
+    """A program and its words. Every call that matches holds all of `hints`, in lower case."""
+
+    def __init__(self, words: list[str], hints: list[str]) -> None:
+        self.words = words
+        self.hints = hints
+
+
 class Terms:
-    """What breaks an own LAW. `runs` holds each command as its words."""
+    """What breaks an own LAW."""
 
     def __init__(
-        self, file: str, edits: list[Pattern], adds: list[Pattern], runs: list[list[str]], check: str, instead: str
+        self, file: str, edits: list[Pattern], adds: list[Pattern], runs: list[Command], check: str, instead: str
     ) -> None:
         self.file = file  # From the project's root.
         self.edits = edits
@@ -55,6 +63,14 @@ class Terms:
     @property
     def checks_anything(self) -> bool:
         return bool(self.edits or self.adds or self.runs or self.check)
+
+    @property
+    def checks_every_call(self) -> bool:
+        return bool(self.check) and not (self.edits or self.adds or self.runs)
+
+    def may_run(self, lowered: str) -> bool:
+        """For the words of all the programs that a command runs."""
+        return self.checks_every_call or any(all(map(lowered.__contains__, command.hints)) for command in self.runs)
 
 
 def exist(project: Project) -> bool:
@@ -127,4 +143,4 @@ def _write_cache(project: Project, sources: dict[str, bytes | None], book: LawBo
 def _from_row(name: str, rule: str, default: str, terms: list[Any]) -> Law:
     file, edits, adds, runs, check, instead = terms
     edits, adds = [Pattern(*pattern) for pattern in edits], [Pattern(*pattern) for pattern in adds]
-    return Law(name, rule, default, Terms(file, edits, adds, runs, check, instead))
+    return Law(name, rule, default, Terms(file, edits, adds, [Command(*command) for command in runs], check, instead))

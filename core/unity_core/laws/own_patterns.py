@@ -1,15 +1,16 @@
-"""The `edits` and `adds` of an own LAW as patterns. ValueError says what is wrong with one, after the field's name."""
+"""The `edits`, `adds` and `runs` of an own LAW as patterns. A ValueError's words follow the field's name."""
 
 from __future__ import annotations
 
 import re
+import shlex
 import warnings
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 from pathspec import PathSpec
 
-from unity_core.laws.own import Pattern
+from unity_core.laws.own import Command, Pattern
 
 MAX_CHOICES = 200
 
@@ -44,6 +45,21 @@ def for_paths(glob: str) -> list[Pattern]:
             regex = each.regex.pattern if each.regex else ""
             patterns.append(Pattern(regex, _hints(_parser.parse(regex)), excludes=not each.include))
     return patterns
+
+
+def for_command(command: str) -> Command:
+    try:
+        words = shlex.split(command.replace("\\", "\\\\"))  # A backslash is part of a Windows path.
+    except ValueError:
+        raise ValueError("has a quote that is not closed.") from None
+    if "\n" in command or any(word in ("&&", "||", "|", ";") or word.endswith((",", ";")) for word in words):
+        raise ValueError("takes one program with its words. For several, write a list: [npm install, npm ci].")
+    if not words or not re.fullmatch(r"(?!-)[\w~./\\:+@* -]+", words[0]):
+        raise ValueError("must start with a program's name, and is no regular expression.")
+    program = words[0].replace("\\", "/").rpartition("/")[2].partition(".")[0].partition("*")[0]
+    # Options have other spellings, and so has `install`.
+    plain = [word for word in words[1:] if word.isalpha() and word not in ("install", "i", "add")]
+    return Command(words, [hint.lower() for hint in (program, *plain)])
 
 
 def _choices(glob: str) -> list[str]:

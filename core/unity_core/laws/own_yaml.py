@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import re
-import shlex
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -39,7 +38,7 @@ def parse(file_name: str, source: bytes) -> Law:
         file,
         edits=[pattern for patterns in form.each("edits", own_patterns.for_paths) for pattern in patterns],
         adds=form.each("adds", own_patterns.for_text),
-        runs=form.each("runs", _words),
+        runs=form.each("runs", own_patterns.for_command),
         check=form.one("check", str.strip),
         instead=form.one("instead", _one_line),
     )
@@ -145,15 +144,3 @@ def _mode(text: str) -> str:
     if (mode := text.strip().lower()) not in MODES:
         raise ValueError(f"must be one of {', '.join(MODES)}, not {text[:100]!r}.")
     return mode
-
-
-def _words(command: str) -> list[str]:
-    try:
-        words = shlex.split(command.replace("\\", "\\\\"))  # A backslash is part of a Windows path.
-    except ValueError:
-        raise ValueError("has a quote that is not closed.") from None
-    if "\n" in command or any(word in ("&&", "||", "|", ";") or word.endswith((",", ";")) for word in words):
-        raise ValueError("takes one program with its words. For several, write a list: [npm install, npm ci].")
-    if not words or not re.fullmatch(r"(?!-)[\w~./\\:+@* -]+", words[0]):
-        raise ValueError("must start with a program's name, and is no regular expression.")
-    return words

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unity_core import laws
-from unity_core.laws import own, table
+from unity_core.laws import table
 from unity_hooks.laws.rulings import Ruling
 from unity_hooks.shell.limits import OutOfTime
 
@@ -21,9 +21,7 @@ def judge(call: ToolCall, reply: Reply, book: laws.LawBook | None = None) -> Non
     """One check that fails does not keep the others from running. Its error is raised at the end, for the log."""
     event, failure = call.event, None
     _note_writes(call)
-    # An everyday command has no occasion, and then not even the settings are read.
-    book = book or (event.config.law_book if call.occasions else own.load(call.project))
-    for law, check in _concerned(call, book):
+    for law, check in _concerned(call, book or event.config.law_book):
         if (mode := laws.mode(law, event.config)) == laws.OFF:
             continue
         ruling = Ruling(event, reply, law.name, mode)

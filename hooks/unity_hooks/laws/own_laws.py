@@ -24,24 +24,18 @@ MAX_FOLDER_FILES = 20_000
 def concerned(call: ToolCall, laws: list[Law]) -> Iterator[tuple[Law, Check]]:
     """The LAWs that the call may break, as far as that can be told without running a pattern."""
     # Each of fifty LAWs asks, so the answers are gathered once.
-    programs = " ".join(f"{program.name} {' '.join(program.args[:4])}" for program in call.programs).lower()
+    programs = " ".join(word for program in call.programs for word in program.argv).lower()
     paths = "\n".join(write.name for write in call.writes).lower()
     takes_folder = any(write.kind in LEAVING and os.path.isdir(write.path) for write in call.writes)
     for law in laws:
         if not (terms := law.terms):
             continue
         if (
-            any(_program_hint(words[0]) in programs for words in terms.runs)
+            terms.may_run(programs)
             or (paths and _may_edit(call, terms, paths, takes_folder))
-            or (terms.check and not (terms.edits or terms.adds or terms.runs))
             or (terms.check and any(write.name.rpartition("/")[2] in terms.check for write in call.writes))
         ):
             yield law, partial(_check, law.rule, terms)
-
-
-def _program_hint(word: str) -> str:
-    """A part of the name that every spelling of the program has."""
-    return word.replace("\\", "/").rpartition("/")[2].partition(".")[0].partition("*")[0].lower()
 
 
 def _may_edit(call: ToolCall, terms: Terms, paths: str, takes_folder: bool) -> bool:
@@ -63,7 +57,7 @@ def _check(rule: str, terms: Terms, call: ToolCall, law: Ruling) -> None:
         from unity_hooks.laws import own_check
 
         own_check.protect(call, law, terms)
-        if breaches or not (terms.edits or terms.adds or terms.runs):
+        if breaches or terms.checks_every_call:
             breaches = own_check.run(call, law, terms, breaches)
     for breach in breaches:
         law.broken(" ".join(filter(None, [breach, rule, terms.instead])))

@@ -24,7 +24,7 @@ OWN_COMMANDS = ("install", "add", "publish", "update", "ci")
 def breaches(programs: list[Call], terms: Terms) -> list[str]:
     found = []
     for call in programs:
-        if any(_matches(call, words) for words in terms.runs) and not _is_sanctioned(call, terms.instead):
+        if any(_matches(call, command.words) for command in terms.runs) and not _is_sanctioned(call, terms.instead):
             where = f", in {call.script}" if call.script else ""
             found.append(f"It would run `{readable(' '.join(call.argv))[:200]}`{where}.")
     return found

@@ -29,8 +29,7 @@ CONCERNS = (
 def run(event: Event, reply: Reply) -> None:
     if reply.decision == "deny" or event.trace.problem or not event.project.installed:
         return
-    has_own_laws = os.path.isdir(event.project.path(OWN_LAWS))
-    if not event.allowed_once and (has_own_laws or event.trace.has(*CONCERNS)):
+    if not event.allowed_once and (event.trace.has(*CONCERNS) or _may_break_own_law(event)):
         from unity_hooks.laws import from_shell
 
         from_shell.judge_command(event, reply)
@@ -38,3 +37,12 @@ def run(event: Event, reply: Reply) -> None:
         from unity_hooks.laws import reads
 
         reads.note_printed(event)
+
+
+def _may_break_own_law(event: Event) -> bool:
+    if not os.path.isdir(event.project.path(OWN_LAWS)):
+        return False
+    from unity_core.laws import own
+
+    programs = " ".join(word for call in event.trace.calls for word in call.argv).lower()
+    return any(law.terms and law.terms.may_run(programs) for law in own.load(event.project).laws)

@@ -117,7 +117,7 @@ def test_verbatim(project, arguments, reminded):
     ("arguments", "decision"),
     [
         ("config set laws.Read_Before_Edit remind", "ask"),
-        ("config unset laws.ip-boundary", "ask"),
+        ("config unset laws.ip-boundary", ""),
         ("config add ip_boundary.trusted_hosts example.com", "ask"),
         ("config set yolo.max_continuations 500", "ask"),
         ("setup --name A --law verbatim=off", "ask"),

@@ -31,7 +31,8 @@ INDEX = ".claude/rules/unity-own-laws.md"
 )
 def test_a_file_as_people_save_it(name, source):
     law = own_yaml.parse(name, source)
-    assert (law.name, law.rule, law.default, law.terms.runs) == ("no-yarn", "Use pnpm, café.", "enforce", [["yarn"]])
+    assert (law.name, law.rule, law.default) == ("no-yarn", "Use pnpm, café.", "enforce")
+    assert [command.words for command in law.terms.runs] == [["yarn"]]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ def test_doctor_names_a_wrong_file_and_nothing_about_a_sound_one(repository, cli
 
 def test_the_cache_never_decides(project):
     def runs():
-        return [law.terms.runs for law in own.load(Project(str(project))).laws]
+        return [[command.words for command in law.terms.runs] for law in own.load(Project(str(project))).laws]
 
     file, cache = project.write(FILE, NO_YARN), project / ".claude" / own.CACHE
     assert runs() == [[["yarn"]]]
