@@ -74,7 +74,7 @@ def on_migration(target: Target, migration: Migration, backup: Path) -> str:
         lines.append("If you had added instructions to its CLAUDE.md, copy them from there into a new one.")
     notes = Path(memory.memory_folder(target.project))
     if any(notes.glob("feedback_*.md")):
-        lines.append(f"Its feedback_*.md notes stay in the model's memory, among yours. Look them over in {notes}.")
+        lines.append(f"The feedback_*.md notes that you wrote or edited stay in the model's memory: {notes}")
     if migration.tracked:
         lines.append("Commit the result. Your teammates then lose the old template, and run `unity install`.")
     return "\n  ".join(lines)

@@ -84,6 +84,8 @@ def _carry_out(request: InstallRequest, chosen: Chosen, result: Result) -> None:
         result.target = Target(target.root)
     result.plan = work.plan
     result.plan.extend(enrolment.follow(target))
+    if result.plan.changes or request.command == "install":
+        enrolment.follow_ledger(target, result.plan, first=result.new_here)
     for source in chosen.logins:
         keep_login(source)
     _seed_memory(result, beside_others=work.migration.found_framework)
@@ -132,9 +134,11 @@ def _perform(history: History, command: str, work: Work, result: Result) -> None
         return
     target, migration = history.target, work.migration
     run = Run(command, work.plan.changes, consented=migration.tracked, untracks=index.entries(target, work.untracked))
-    if migration.found_framework:
-        result.notes.append(advice.on_migration(target, migration, original.keep_backup(target, migration)))
-    if missing := wipe.perform_keeping_backup(history, run):
+    backup = original.keep_backup(target, migration) if migration.found_framework else None
+    missing = wipe.perform_keeping_backup(history, run)
+    if backup:
+        result.notes.append(advice.on_migration(target, migration, backup))
+    if missing:
         result.notes.append(
             f".claude/ was wiped since the last run. A backup holds files that are now missing, such as {missing[0]}; "
             "`unity rollback` brings them back."

@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from unity_core import guard_log, memory
-from unity_core.project import STATE_FOLDER
+from unity_core.project import OWN_INDEX, STATE_FOLDER
 from unity_core.projects import USER_HOOKS_ID
 from unity_installer.apply.backups import History
 from unity_installer.plan.outcomes import Action, Plan
@@ -27,12 +28,20 @@ HISTORY_FILES = (
 
 def find(target: Target, *, purge: bool) -> list[str]:
     """By path from the project's root."""
+    names = [*SESSION_FILES, *HISTORY_FILES] if purge else SESSION_FILES
+    return _present(target, names) + find_state(target, purge=purge)
+
+
+def find_state(target: Target, *, purge: bool = False) -> list[str]:
+    """Those that no other kit could have written."""
     state = [f"{STATE_FOLDER}/{path.name}" for path in (target.claude / STATE_FOLDER).glob("*")]
-    names = [*SESSION_FILES, *(name for name in state if name not in (MACHINE, USER_HOOKS_ID))]
-    if purge:
-        names += HISTORY_FILES
-    else:
+    names = [OWN_INDEX, *(name for name in state if name not in (MACHINE, USER_HOOKS_ID))]
+    if not purge:
         names = [name for name in names if not name.startswith(f"{STATE_FOLDER}/{guard_log.FILE}")]
+    return _present(target, names)
+
+
+def _present(target: Target, names: Iterable[str]) -> list[str]:
     return [f".claude/{name}" for name in names if os.path.lexists(target.claude / name) and name not in target.tracked]
 
 

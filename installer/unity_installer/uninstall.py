@@ -29,6 +29,7 @@ def uninstall(target: Target, *, dry_run: bool = False, purge: bool = False) -> 
             finished = any(run.command == "uninstall" for run in interrupted)
             plan = Plan() if finished and not purge else _perform(history, purge)
         plan.extend(enrolment.follow(target, former_id))
+        enrolment.follow_ledger(target, plan)
     if purge:
         plan.extend(traces.purge_outside(history, dry_run=dry_run))
     return plan

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.api import call
 from tests.support.upstream import picture
+from unity_core.client.folders import project_key
 from unity_installer.original import choices, layout
 from unity_installer.target import Target
 
@@ -117,6 +118,25 @@ def test_tracked_files_wait_for_consent(old, client, api):
     left = {"hooks/lint.sh", "project-config.json", "settings.json", "settings.local.json", "skills/deploy/SKILL.md"}
     assert set(old.git("ls-files", ".claude").split()) == {f".claude/{name}" for name in left}
     assert_unity_is_in_charge(old, client, api)
+
+
+def test_its_notes_leave_the_memory_and_the_users_stay(old, sandbox):
+    memory = sandbox.folder(f".claude/projects/{project_key(str(old))}/memory")
+    old.write(".claude/memory-templates/feedback_yolo_mode.md", "As shipped.\n")
+    old.write(".claude/memory-templates/feedback_tabs.md", "Tabs.\n")
+    notes = {
+        "git_flow": old.read(".claude/memory-templates/feedback_git_flow.md"),
+        "yolo_mode": "Mine.",
+        "tabs": "Tabs.\n",
+    }
+    for topic, text in notes.items():
+        memory.write(f"feedback_{topic}.md", text)
+    memory.write("MEMORY.md", "".join(f"- [{topic}](feedback_{topic}.md)\n" for topic in notes))
+    old.unity("install")
+    assert sorted(path.name for path in memory.path.glob("feedback*")) == ["feedback_tabs.md", "feedback_yolo_mode.md"]
+    assert "git_flow" not in memory.read("MEMORY.md") and "root-cause.md" in memory.read("MEMORY.md")
+    old.unity("rollback")
+    assert len(list(memory.path.glob("feedback*"))) == 3 and "git_flow" in memory.read("MEMORY.md")
 
 
 def test_a_team_can_move_over_and_share_in_one_run(old, sandbox):

@@ -45,10 +45,10 @@ class Upstream(Folder):
 
 
 def picture(folder, *, times=False):
-    """Each file's bytes and mode and each link's target, but for `.git`."""
+    """Each file's bytes and mode and each link's target, but for `.git` and the last good settings."""
     found = {}
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name != ".git"]
+        folders[:] = [name for name in folders if name not in (".git", "last-good")]
         for path in (Path(parent, name) for name in names + folders):
             status = path.lstat()
             key = path.relative_to(folder).as_posix()

@@ -30,7 +30,7 @@ class Kind(enum.StrEnum):
 
 @dataclass(frozen=True)
 class Change:
-    path: str  # From the project's root.
+    path: str  # From the project's root, or absolute.
     before: Blob | None
     after: Blob | None
     kind: Kind = Kind.TEXT

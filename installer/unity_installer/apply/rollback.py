@@ -10,7 +10,7 @@ from pathlib import Path
 from unity_core import projects
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, RECORD
-from unity_installer import enrolment
+from unity_installer import enrolment, traces
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History, Run, load_run
 from unity_installer.apply.changes import Kind, is_mine, rebase
@@ -40,6 +40,7 @@ def rollback(named: str | None, may_remove_unity: Callable[[Target], bool] = lam
     former_id = projects.user_hooks_id(target.project)
     undone = _undo_last_run(target, may_remove_unity)
     undone.plan.extend(enrolment.follow(target, former_id))
+    enrolment.follow_ledger(target, undone.plan)
     return undone
 
 
@@ -63,7 +64,8 @@ def _undo_last_run(target: Target, may_remove_unity: Callable[[Target], bool]) -
 
         _refuse_if_git_moved_on(target, run)
         wiring = run.change_to(wipe.MACHINE_FILE)
-        if wiring and not wiring.before and not may_remove_unity(target):
+        removes_unity = wiring is not None and wiring.before is None
+        if removes_unity and not may_remove_unity(target):
             raise UnityError("Unity stays installed.", fix="To bring back what a command destroyed, run:  unity undo")
         # The index and the client's settings follow the project's. Step back to the choices that the run saw,
         # so that a later choice is not mistaken for an edit, and apply that choice again afterwards.
@@ -74,6 +76,9 @@ def _undo_last_run(target: Target, may_remove_unity: Callable[[Target], bool]) -
             strict_config(now)
             _follow_config(history, then)
         plan = _plan_reversal(target, run)
+        if removes_unity:
+            traces.remove(history, traces.find_state(target))
+            _keep_new_files_hidden(target, run, plan)
         history.perform(Run("rollback", plan.changes, undoable=False, undoes=run.folder.name, tracks=run.untracks))
         if then != now:
             _follow_config(history, target.read(CONFIG_FILE))
@@ -124,7 +129,8 @@ def _plan_reversal(target: Target, run: Run) -> Plan:
         if change.path.casefold() in untouchable and change.path not in run.consented:
             plan.tell(change.path, Action.SKIPPED, "git tracks it")
             continue
-        if change.kind is Kind.TEXT and (obstacle := target.obstacle(change.path.removeprefix(".claude/"), leaving)):
+        is_framework = change.kind is Kind.TEXT and change.path.startswith(".claude/")
+        if is_framework and (obstacle := target.obstacle(change.path.removeprefix(".claude/"), leaving)):
             raise UnityError(f"{change.path} cannot be put back: {obstacle}.", fix="Move it aside, then try again.")
         steps = rebase(target, change)
         leaving |= {target.root / step.path for step in steps if not step.after}
@@ -140,8 +146,6 @@ def _plan_reversal(target: Target, run: Run) -> Plan:
             plan.changes.append(steps[0])
         else:
             plan.add(steps[0], Action.RESTORED if change.after else None)
-    if any(change.path == wipe.MACHINE_FILE and not change.after for change in plan.changes):
-        _keep_new_files_hidden(target, run, plan)
     return plan
 
 

@@ -34,6 +34,13 @@ PERSONAS = ("unity", "girlfriend", "housewife", "kittycat")
 COMMANDS = ("workflow", "setup", "yolo", "sober", "super-review", "template", *TELLING_COMMANDS, *PERSONAS, *MOODS)
 DOCUMENTS = ("ARCHITECTURE", "DECOMPOSED", "FINALIZED", "NOW", "ROADMAP", "SKILL_TREE", "TODO")
 MEMORY_NOTES = "memory-templates/feedback_*.md"
+# The ones that it shipped. People added their own under the same pattern, and the model should not forget those.
+OWN_NOTES = (
+    *("atree_scan_engine", "case_insensitivity", "cjs_only_in_claude", "claude_ip_boundary", "do_the_work", "git_flow"),
+    *("harness_layer", "mode_switching", "no_appdata_term", "no_claude_attribution", "no_github_reflex"),
+    *("settings_hardening", "template_push_scope", "unity_is_default", "usage_tracking", "use_askuserquestion"),
+    *("workflow_validated", "yolo_mode"),
+)
 
 # Each sign, in any of its forms. Others' kits may share one by chance, so it takes two.
 SIGNS = (

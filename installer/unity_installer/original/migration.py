@@ -7,12 +7,12 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from unity_core import files
+from unity_core import files, memory
 from unity_core.errors import UnityError
 from unity_core.project import STATE_FOLDER
 from unity_core.system import folders
 from unity_installer.apply.changes import Change, Kind
-from unity_installer.blobs import OWNER_ONLY, Blob
+from unity_installer.blobs import OWNER_ONLY, Blob, read_blob, same_text
 from unity_installer.original import choices, layout
 from unity_installer.plan import settings
 from unity_installer.plan.framework import settings_change
@@ -82,7 +82,21 @@ def _plan_retirement(target: Target, plan: Plan, names: list[str], record: Recor
         state.append(YOLO_FLAG)
     for name in (*names, *(name for name in state if not target.obstacle(name))):
         plan.add(Change(path := f".claude/{name}", target.read(path), None), Action.RETIRED)
+    _plan_forgetting(target, plan)
     plan.add(Change(path := f".claude/{DONE}", target.read(path), Blob(b"", OWNER_ONLY), Kind.RECORD))
+
+
+def _plan_forgetting(target: Target, plan: Plan) -> None:
+    """It copied its notes into the model's memory, where they would go on describing hooks that are gone."""
+    folder, links = Path(memory.memory_folder(target.project)), []
+    for name in (f"feedback_{topic}.md" for topic in layout.OWN_NOTES):
+        copy = read_blob(folder / name)
+        if copy and same_text(copy, target.read(f".claude/{memory.TEMPLATES}/{name}")):
+            plan.add(Change(str(folder / name), copy, None), Action.RETIRED)
+            links.append(f"({name})".encode())
+    if links and (listing := read_blob(folder / memory.INDEX)):
+        lines = [line for line in listing.data.splitlines(keepends=True) if not any(link in line for link in links)]
+        plan.add(Change(str(folder / memory.INDEX), listing, replace(listing, data=b"".join(lines))))
 
 
 def combine(migration: Plan, install: Plan) -> Plan:
@@ -101,7 +115,7 @@ def combine(migration: Plan, install: Plan) -> Plan:
 
 def keep_backup(target: Target, migration: Migration) -> Path:
     """Apart from the backups of runs, which are thinned out: people edited these files."""
-    kept = {change.path.removeprefix(".claude/"): change.before for change in migration.plan.changes if change.before}
+    kept = {_name_in_backup(change.path): change.before for change in migration.plan.changes if change.before}
     kept.pop(DONE, None)
     parent = folders.state("original-template")
     try:
@@ -111,3 +125,7 @@ def keep_backup(target: Target, migration: Migration) -> Path:
     except OSError as error:
         raise UnityError(f"The backup in {parent} could not be written: {error}") from None
     return folder
+
+
+def _name_in_backup(path: str) -> str:
+    return f"memory/{Path(path).name}" if Path(path).is_absolute() else path.removeprefix(".claude/")
