@@ -48,6 +48,7 @@ COMMANDS = {
     "setup": Entry("setup", SETUP, "Say who you are and which LAWs hold"),
     "persona": Entry("persona", SETUP, "Choose or make a voice"),
     "memory": Entry("memory", SETUP, "Sync the memory notes"),
+    "projects": Entry("projects", TOOL, "List the projects that have Unity, and how they are"),
     "upgrade": Entry("tool", TOOL, "Renew the tool, and so every project's hooks"),
     "completion": Entry("completion", TOOL, "Print the script for your shell's completion"),
     "bootstrap": Entry("tool"),

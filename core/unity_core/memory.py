@@ -11,7 +11,7 @@ from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_core.system import locks
 
-__all__ = ["TEMPLATES", "drift", "memory_folder", "seed", "states", "sync"]
+__all__ = ["TEMPLATES", "drift", "memory_folder", "seed", "states", "sync", "unseed"]
 
 TEMPLATES = "memory-templates"
 INDEX = "MEMORY.md"
@@ -56,6 +56,26 @@ def sync(project: Project, only: str | None = None) -> dict[str, str]:
     with locks.exclusive(project.state_path("memory.lock")):
         memory = _Memory(project)
         return memory.sync([name for name in memory.templates if only is None or name.lower() == only.lower()])
+
+
+def unseed(project: Project, *, dry_run: bool = False) -> list[str]:
+    """Take out the notes that are as Unity wrote them, with their lines in the index, and give their names."""
+    memory = _Memory(project)
+    listed = _note_names(memory.folder)
+    seeded = {name: text for name, text in memory.synced.items() if name in listed and memory.note(name) == text}
+    if dry_run or not memory.synced:
+        return list(seeded)
+    if os.path.exists(index := memory.path(INDEX)):
+        own_lines = {_index_line(name, text).encode() for name, text in seeded.items()}
+        with open(index, "rb") as file:
+            rest = b"".join(line for line in file if line.rstrip(b"\r\n") not in own_lines)
+        if rest.strip():
+            files.write_atomic(index, rest)
+        else:
+            files.remove(index)
+    for name in (*seeded, SYNCED):
+        files.remove(memory.path(name))
+    return list(seeded)
 
 
 class _Memory:

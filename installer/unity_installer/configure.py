@@ -15,7 +15,8 @@ from unity_installer.apply import wipe
 from unity_installer.apply.backups import History, Run
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob
-from unity_installer.plan.framework import Plan, plan_install
+from unity_installer.plan.framework import plan_install
+from unity_installer.plan.outcomes import Plan
 from unity_installer.record import load_record
 from unity_installer.target import open_target
 

@@ -81,7 +81,7 @@ def _save(edit: Edit) -> None:
     # The model reads settings all day, and only writing them needs the installer.
     from unity_cli import report
     from unity_installer import configure
-    from unity_installer.plan.framework import Action
+    from unity_installer.plan.outcomes import Action
 
     project = installed_project()
     with report.nothing_changed_on_error():

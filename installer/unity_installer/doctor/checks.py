@@ -14,19 +14,24 @@ from unity_core.client.settings import own_files
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.ledger.model import Ledger
+from unity_core.project import CONFIG
+from unity_installer import user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import read_blob
 from unity_installer.doctor import client_settings, in_force, shadows
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
 from unity_installer.doctor.problem import Problem
-from unity_installer.plan import settings
-from unity_installer.plan.framework import Action, plan_install
+from unity_installer.original import migration
+from unity_installer.plan import settings, wiring
+from unity_installer.plan.framework import plan_install
 from unity_installer.plan.ignoring import backstop, private_patterns
+from unity_installer.plan.outcomes import Action
 from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target
 
 REPAIR = "unity update"
+GUARD_HANDLERS = ("guard", "guard --user")
 
 
 def examine(target: Target) -> dict[str, list[Problem]]:
@@ -60,6 +65,7 @@ def _record(target: Target) -> Iterator[Problem]:
         yield Problem("Unity is not installed here.", "unity install (after a wipe, `unity rollback` first)")
         return
     plan = plan_install(target, record.template)
+    plan.extend(user_hooks.preview(target, record.template if wiring.needs_user_hooks(target) else None))
     # In a team, `unity install` mends this machine's files without moving everyone to a newer template.
     machines_own = (f".claude/{LOCAL_SETTINGS}", backstop(target).path) if record.template.shared else ()
     for change in plan.changes:
@@ -69,6 +75,14 @@ def _record(target: Target) -> Iterator[Problem]:
     for outcome in plan.outcomes:
         if outcome.action is Action.SKIPPED and outcome.path.removeprefix(".claude/").casefold() not in target.tracked:
             yield Problem(f"{outcome.path} is not installed: {outcome.detail}.", f"Move that aside, then: {REPAIR}")
+
+
+def _original_template(target: Target) -> Iterator[Problem]:
+    waiting = migration.plan_migration(target, load_record(target.claude))
+    if waiting.tracked:
+        yield Problem(waiting.held_back, migration.COMMAND)
+    elif waiting.plan.changes:
+        yield Problem("The original template's files or choices are still here.", "unity install")
 
 
 def _leftovers(target: Target) -> Iterator[Problem]:
@@ -90,7 +104,11 @@ def _ignore_rule(target: Target) -> Iterator[Problem]:
         return (git.run(str(target.claude), "ls-files", "-z", *options, "--", *private) or "").split("\0")[:-1][:10]
 
     for name in listed("--cached"):
-        yield Problem(f"git tracks the private file .claude/{name}.", f"git -C .claude rm --cached {shlex.quote(name)}")
+        untrack = f"git -C .claude rm --cached {shlex.quote(name)}"
+        # Teams commit these two on purpose, and Unity writes nothing private into a tracked one.
+        yield Problem(
+            f"git tracks the private file .claude/{name}.", untrack, failing=name not in (LOCAL_SETTINGS, CONFIG)
+        )
     for name in listed("--others", "--exclude-standard"):
         yield Problem(f"git does not ignore the private file .claude/{name}.", REPAIR)
 
@@ -109,7 +127,7 @@ def _guard(target: Target) -> Iterator[Problem]:
     """Run the handler just as the settings name it."""
     path = client_settings.wiring_file(target.project, own_files(target.project)).path
     wired = settings.parse(read_blob(Path(path)), path)
-    handlers = [value for value in settings.entries(wired).values() if settings.hook_name(value) == "guard"]
+    handlers = [value for value in settings.entries(wired).values() if settings.hook_name(value) in GUARD_HANDLERS]
     if not handlers:
         yield Problem("The guard is not wired into this project.", "unity install")
         return
@@ -143,6 +161,7 @@ CHECKS: dict[str, Callable[[Target], Iterator[Problem]]] = {
     "commands": shadows.problems,
     "user details": in_force.user_details,
     "record": _record,
+    "original template": _original_template,
     "leftover .mine files": _leftovers,
     "ignore rule": _ignore_rule,
     "memory": _memory,
