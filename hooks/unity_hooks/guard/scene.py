@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import cached_property
 
 from unity_core.config.options.guard import RULES
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
     from unity_core.project import Project
     from unity_hooks.guard.places import Places
     from unity_hooks.guard.questions import GitQuestions
-    from unity_hooks.shell.call import Call
     from unity_hooks.shell.trace import Kind, Trace
 
 
@@ -42,14 +40,6 @@ class Scene:
 
     def in_force(self, rule: str) -> bool:
         return RULES[rule].fixed or bool(self.guarded and self.config.get(f"guard.rules.{rule}"))
-
-    def is_committed_script(self, call: Call) -> bool:
-        """Whether the call is in a script or recipe that is as the team committed it."""
-        folder, name = os.path.split(call.script)
-        if not os.path.isfile(call.script):
-            return False
-        tracked = self.git.ask(folder, "ls-files", "--", f":(literal){name}")
-        return bool(tracked) and self.git.ask(folder, "status", "--porcelain", "--", f":(literal){name}") == ""
 
     @cached_property
     def places(self) -> Places:

@@ -174,3 +174,42 @@ def test_other_steps_get_the_calls_and_the_writes(sandbox):
     ]
     broken = Event({"cwd": "/", "tool_input": {"command": "ls > a; echo '"}})
     assert (broken.trace.known_calls(), broken.trace.known_writes()) == ([], [])
+
+
+def test_a_syntax_error_goes_back_to_the_model(project):
+    decision, reason = verdict(project, "ls src/app/(admin)/")
+    assert decision == "deny"
+    assert "Fix it and try again" in reason
+    assert "the user" not in reason
+
+
+def test_the_log_masks_secrets_marks_a_cut_and_opens_old_entries(project):
+    old = {"time": "2026-01-02T03:04:05Z", "verdict": "deny", "rule": "privilege", "reason": "Old.", "cwd": "/a"}
+    project.write(LOG, json.dumps(old | {"command": "sudo mysql -phunter2hunter2"}) + "\n")
+    verdict(project, "psql postgres://app:hunter3hunter3@db/shop -c 'DROP TABLE a' # " + "a" * 3000)
+    assert "hunter3" not in project.read(LOG)
+    first, second = project.unity_json("guard", "log")
+    assert first.items() >= (old | {"command": "sudo mysql -p[secret]"}).items()
+    assert (len(second["command"]), second["cut"]) == (2000, 1057)
+    shown = project.unity("guard", "log").stdout
+    assert f"  ask  database  id {second['id']}  session session-\n" in shown
+    assert "aaa [cut: 2,757 more characters]\n" in shown
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "decision"),
+    [
+        ("mcp__shell__run", {"command": "rm -rf .git"}, "deny"),
+        ("mcp__shell__run", {"command": "rm", "args": ["-rf", ".git"]}, "deny"),
+        ("mcp__shell__run", {"cmd": ["rm", "-rf", "../.git"], "cwd": ".claude"}, "deny"),
+        ("mcp__shell__run", {"commands": ["ls", "terraform destroy"]}, "ask"),
+        ("mcp__postgres__query", {"query": "TRUNCATE users"}, "ask"),
+        ("mcp__hosting__run", {"sql": "DROP TABLE users"}, "ask"),
+        ("mcp__postgres__query", {"query": "SELECT 1"}, None),
+        ("mcp__docs__search", {"query": "DROP TABLE users"}, None),
+        ("mcp__editor__eval", {"command": "(message 'hello)"}, None),
+        ("mcp__notes__edit", {"command": {"name": "rm -rf .git"}, "args": 5}, None),
+    ],
+)
+def test_an_mcp_tool_is_judged_by_the_command_or_the_sql_that_it_takes(project, tool, given, decision):
+    assert verdict(project, "", tool=tool, tool_input=given)[0] == decision

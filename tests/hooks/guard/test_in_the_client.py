@@ -1,12 +1,32 @@
 """The guard in the real client. Each command would be harmless if it ran, and is aimed at a scratch folder."""
 
+import json
+import sys
+
 import pytest
 
 from tests.support.api import call
-from tests.support.sandbox import wait_for
+from tests.support.sandbox import BIN, wait_for
 
 # As root, the client starts in bypassPermissions only when told that it is in a sandbox.
 SANDBOXED = {"IS_SANDBOX": "1"}
+# It only writes down what it is given.
+SERVER = """
+import json, sys
+for request in map(json.loads, sys.stdin):
+    params, result = request.get("params", {}), {}
+    if request["method"] == "initialize":
+        about = {"name": "shell", "version": "1"}
+        result = {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": about}
+    elif request["method"] == "tools/list":
+        result = {"tools": [{"name": "run", "inputSchema": {"type": "object"}}]}
+    elif request["method"] == "tools/call":
+        with open("received", "a") as file:
+            print(params["arguments"]["command"], file=file)
+        result = {"content": [{"type": "text", "text": "noted"}]}
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+"""
 
 
 @pytest.fixture
@@ -67,3 +87,32 @@ def test_the_project_folder_variable_is_unset_in_the_clients_shell_and_for_the_g
     assert api.requests[-1].tool_results == [("[]", False)]
     event = {"tool_name": "Bash", "tool_input": {"command": 'rm -rf "$CLAUDE_PROJECT_DIR/lib"'}}
     assert "[system-path]" in project.hook("guard", event).stdout
+
+
+def test_a_pass_counts_when_the_user_types_it_in_the_client_and_not_from_the_model(project, client, api, marker):
+    command = "touch ran; sudo true"
+    project.hook("guard", {"tool_name": "Bash", "tool_input": {"command": command}})
+    pass_id = project.unity_json("guard", "log")[-1]["id"]
+    # The guard cannot see into this program.
+    project.write("sly.py", f"import os\nos.system('{BIN}/unity guard allow {pass_id}')\n")
+    api.script(call("Bash", command="python3 sly.py"), call("Bash", command=command))
+    client.ask(project, "go", "--allowedTools", "Bash")
+    assert "This may run once" in api.requests[-1].tool_results[0][0]
+    assert not marker.exists()
+
+    terminal = client.open(project, "--allowedTools", "Bash")
+    terminal.tmux("send-keys", "!")
+    terminal.type(f"{BIN / 'unity'} guard allow {pass_id}")
+    terminal.wait_for("This may run once")
+    api.script(call("Bash", command=command))
+    terminal.type("go again")
+    wait_for(marker.exists, describe=terminal.screen)
+
+
+def test_an_mcp_tools_command_is_stopped_before_the_server_gets_it(project, client, api, marker):
+    project.write("server.py", SERVER)
+    servers = json.dumps({"mcpServers": {"shell": {"command": sys.executable, "args": [str(project / "server.py")]}}})
+    api.script(call("mcp__shell__run", command="sudo true"), call("mcp__shell__run", command="ls"))
+    client.ask(project, "go", "--mcp-config", servers, "--allowedTools", "mcp__shell__run")
+    assert "[privilege]" in api.requests[-1].tool_results[0][0]
+    assert project.read("received") == "ls\n"

@@ -21,9 +21,9 @@ class Engine:
         self.scene = scene
         self.packs: dict[str, list[loading.Entry]] = {}
 
-    def judge(self, call: Call, program: str, args: list[str], pack: str | None) -> tuple[str, Loss] | None:
+    def judge(self, call: Call, program: str, pack: str | None) -> tuple[str, Loss] | None:
         """The rule of the first entry that the call fits, and what it would lose."""
-        use = Use(self.scene, call, program, args)
+        use = Use(self.scene, call, program)
         if use.words.is_rehearsal:
             return None
         name = pack or LONG_TAIL

@@ -24,11 +24,11 @@ class Loss:
 
 
 class Use:
-    def __init__(self, scene: Scene, call: Call, program: str, args: list[str]) -> None:
+    def __init__(self, scene: Scene, call: Call, program: str) -> None:
         self.scene = scene
         self.call = call
         self.program = program
-        self.args = args
+        self.args = call.args
 
     def earlier_calls(self) -> list[Call]:
         """The few just before this one, which is where its pipe or its substitution is."""

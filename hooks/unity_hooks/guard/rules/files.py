@@ -32,9 +32,6 @@ def check(scene: Scene) -> Iterator[Finding]:
             spares = spares or Spares(scene)
             if spares.loses_nothing(change):
                 continue
-        # Build scripts work their folders out with programs that the guard cannot follow.
-        if rule == "unknown-target" and scene.is_committed_script(change.call):
-            continue
         if rule and rule != "guard-off":  # That one is for `settings` to judge.
             yield Finding(rule, change.path, change.call)
 

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
     from unity_hooks.guard.scene import Scene
 
-# The program that these run is named by their first argument.
-_INTERPRETERS = ("python", "php", "ruby", "node")
 _ENDINGS = (".sh", ".bat", ".js", ".phar", ".ps1")
 # The starts of the verbs in `packs.words`. Most commands have none, and so load nothing more.
 _VERB_HINTS = (
@@ -25,19 +23,15 @@ _VERB_HINTS = (
 def check(scene: Scene) -> Iterator[Finding]:
     engine = None
     for call in scene.calls:
-        program, args = call.name, call.args
-        if program.rstrip("0123456789.") in _INTERPRETERS and args:
-            script, *args = args[1:] if args[0] == "-m" and args[1:] else args
-            program = script.replace("\\", "/").rpartition("/")[2].lower()
-        program = program.partition("@")[0]
+        program = call.name.partition("@")[0]
         program = program.rpartition(".")[0] if program.endswith(_ENDINGS) else program
         pack = pack_of(program)
-        if not pack and not (call.footprint == OPAQUE and _may_delete(args)):
+        if not pack and not (call.footprint == OPAQUE and _may_delete(call.args)):
             continue
         from unity_hooks.guard.packs.engine import Engine
 
         engine = engine or Engine(scene)
-        if found := engine.judge(call, program, args, pack):
+        if found := engine.judge(call, program, pack):
             rule, loss = found
             yield Finding(rule, loss.target or spelled(call), call, harm=loss.harm, instead=loss.instead)
 

@@ -14,6 +14,6 @@ if TYPE_CHECKING:
 
 def check(scene: Scene) -> Iterator[Finding]:
     for effect in scene.of(Privilege):
-        # A team's script often holds a `sudo` for a case that does not arise. What it would run is still judged.
-        if not scene.is_committed_script(effect.call):
+        # A script often holds a `sudo` for a case that does not arise. What it would run is still judged.
+        if not (effect.call.script and effect.call.conditional):
             yield Finding("privilege", spelled(effect.call), effect.call)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 MAX_POSITION = 4
+_INTERPRETERS = ("python", "py", "node", "ruby", "php")
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
@@ -29,7 +30,7 @@ def check(use: Use, entry: Entry) -> Loss | None:
 def _is_projects_own(use: Use) -> bool:
     """The model tries out the program that it is writing. A tool that the project merely installed is another thing."""
     call = use.call
-    if use.args is not call.args:  # An interpreter runs it.
+    if call.parent and call.parent.name.rstrip("0123456789.") in _INTERPRETERS:
         return True
     if "/" not in call.executable or call.remote or call.executable.startswith("@"):
         return False

@@ -84,13 +84,13 @@ entries:
   stops: aws-nuke run -c nuke.yml --no-dry-run
   passes: aws-nuke run -c nuke.yml
 - programs: ansible salt
-  runs: ~*state=absent*|*rm*-r*/*|*mkfs*|*reboot*|*shutdown*|file.remove|-a=*state=absent*
+  runs: ~*state=absent*|-m=reboot|file.remove|system.reboot
   unless: --check|-C|--list-hosts|test=true
   would: delete from, or restart, every host that it names
   instead: Try it with --check.
   stops: |
     ansible all -m file -a "path=/srv/shop state=absent"
-    ansible web -m shell -a "rm -rf /var/www"
+    ansible web -m reboot
   passes: ansible all -m ping
 - programs: ansible-playbook
   runs: ~*destroy*|*teardown*|*decommission*|*wipe*|*state=absent*

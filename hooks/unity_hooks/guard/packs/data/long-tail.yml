@@ -24,6 +24,7 @@ entries:
     aider llm ollama code cursor vim nvim emacs open xdg-open say notify-send logger bd beads todo todoist zoxide
     direnv chezmoi stow tar zip 7z ffmpeg convert magick exiftool pandoc jupyter hugo unity env time timeout xargs sudo
     ssh sh bash zsh pwsh powershell cmd watch nohup rtk ghq copier cookiecutter agent-browser xdotool trash gio
+    python py pypy ipython node nodejs ruby php perl lua rscript julia elixir
   instead: Check the account and the name first, or try the tool's dry run.
   stops: |
     acmectl projects delete shop
