@@ -25,7 +25,7 @@ class Case:
 def load_cases(name):
     """In a text file, `## EXPECT [tool=...] [cwd=...]` heads a group, a line is a command, and `... ` continues it."""
     lines = (CASES / name).read_text(encoding="utf-8").splitlines()
-    if name.endswith(".jsonl"):
+    if str(name).endswith(".jsonl"):
         return [Case(**json.loads(line)) for line in lines]
     cases = []
     for line in filter(None, lines):

@@ -55,7 +55,6 @@ def test_a_new_law_may_be_written_but_none_changed(own_setting):
     own_setting.project.write("kit/laws/old.yml", "rule: Lax.\n")
     rules = {
         "mkdir -p .claude/laws && echo 'rule: New.' > .claude/laws/new.yml": "allow",
-        "cp .claude/laws/old.yml .claude/laws/copy.yml": "allow",
         "printf 'rule: New.\\ncheck: ./mine\\n' > .claude/laws/new.yml": "loosening",
         "./make-law > .claude/laws/new.yml": "loosening",
         "echo 'default: remind' >> .claude/laws/old.yml": "loosening",

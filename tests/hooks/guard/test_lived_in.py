@@ -32,6 +32,7 @@ def test_a_force_push_may_drop_ones_own_commits_and_carry_others_along(own):
     project.git("push", "-q", "origin", f"{own.commit_on(theirs, 'test@example.com')}:refs/heads/topic")
     project.git("branch", "topic", theirs)
     assert own.rule(push) == "allow"
+    assert own.rule(f"git switch topic && git reset --keep main && {push}") == "unmerged-commits"
     date = project.git("log", "-1", "--format=%ad", theirs)
     rebased = project.git(
         "commit-tree", "-p", "HEAD", "-m", "Theirs", "HEAD^{tree}",

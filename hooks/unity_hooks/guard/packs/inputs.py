@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.marks import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from unity_hooks.shell.call import Call
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
+_SCRIPT_ENDINGS = (".sql", ".psql", ".cql", ".js")
 
 
 def texts(use: Use, entry: Entry) -> Iterator[str]:
@@ -27,7 +29,16 @@ def texts(use: Use, entry: Entry) -> Iterator[str]:
     named = [arg.lstrip("@") for arg in operands if arg.lower().endswith(endings)]
     for path in dict.fromkeys([*_values(use.args, entry.file_options), *named]):
         yield read(use.call, path)
-    yield use.call.stdin or ""
+    yield from _input(use)
+
+
+def _input(use: Use) -> Iterator[str]:
+    """The trace leaves out the text of a large file, but knows which file it is."""
+    text = use.call.read_input()
+    yield text
+    for file in use.scene.trace.reads if UNKNOWN in text and use.call.input else []:
+        if file.output is use.call.input and file.path.lower().endswith(_SCRIPT_ENDINGS):
+            yield read(file.call, file.path)
 
 
 def _values(args: list[str], options: list[str]) -> Iterator[str]:

@@ -6,6 +6,7 @@ sqlglot's tokenizer knows each dialect's strings and comments. Its parser is not
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from unity_hooks.guard.packs.use import Loss
 from unity_hooks.shell.limits import Unreadable
@@ -14,6 +15,8 @@ from unity_hooks.shell.marks import is_known
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+
+    from sqlglot import Tokenizer
 
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 4
@@ -79,24 +82,34 @@ def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
 def _without_client_lines(text: str) -> str:
     """The rows of a dump and the clients' own commands are no SQL, and their quotes need not be balanced."""
     kept, in_rows = [], False
-    for line in text.split("\n"):
+    for line in text.removeprefix("\ufeff").split("\n"):
         word = line.strip().upper()
         if in_rows:
             in_rows = word != "\\."
         elif word.startswith("COPY ") and word.endswith("FROM STDIN;"):
             in_rows = True
         elif word in ("GO", "/") or (word[:1] in ("\\", ".") and word[1:2].isalpha() and ";" not in word):
-            kept.append(";")
+            kept.append("GEXEC;" if word == "\\GEXEC" else ";")
         else:
             kept.append(line)
     return "\n".join(kept)
 
 
+@cache
+def _tokenizer(name: str) -> Tokenizer:
+    from sqlglot import Dialect
+
+    dialect = Dialect.get_or_raise(name)
+    # It would take all that follows one of its COMMANDS, such as DO and EXPLAIN, for one string.
+    tokenizer: Tokenizer = type("Tokenizer", (dialect.tokenizer_class,), {"COMMANDS": set()})(dialect=dialect)
+    return tokenizer
+
+
 def _statements(text: str, dialect: str) -> Iterator[Statement]:
-    from sqlglot import Dialect, TokenType
+    from sqlglot import TokenType
     from sqlglot.errors import TokenError
 
-    tokenizer = Dialect.get_or_raise(dialect).tokenizer()
+    tokenizer = _tokenizer(dialect)
     try:
         tokens = tokenizer.tokenize(text)
     except TokenError:
@@ -133,9 +146,10 @@ def _loss_in(
         return None
     if words[0] == "EXPLAIN" and "ANALYZE" not in statement.text[:40].upper():
         return None
-    runs_its_strings = words[0] in ("DO", "EXPLAIN") or not {"EXECUTE", "EXEC"}.isdisjoint(words)
+    runs_its_strings = words[0] == "DO" or not {"EXECUTE", "EXEC", "GEXEC"}.isdisjoint(words)
+    # The name of what such a string drops is often added to it as it runs.
     for inner in statement.strings if runs_its_strings and depth < MAX_DEPTH else []:
-        if loss := first_loss(inner, dialect, depth + 1):
+        if loss := first_loss(f"{inner} name", dialect, depth + 1):
             return loss
     for at, word in enumerate(words):
         if word not in _VERBS or words[at + 1 : at + 2] in (["("], []):  # TRUNCATE is a function too.
@@ -180,8 +194,9 @@ def _clause(statement: Statement, at: int) -> list[str]:
         if depth < level or (depth == level and word in _VERBS):
             break
         inside_query = depth > level and (inside_query or word == "SELECT")
+        # Only an OR at the top gives a row another way in.
         if not inside_query and word not in ("(", ")"):
-            clause.append(word)
+            clause.append("(OR)" if word == "OR" and depth > level else word)
     return clause
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.guard.finding import Finding
 from unity_hooks.guard.questions import Unanswered
-from unity_hooks.shell.effects import BranchLoss
+from unity_hooks.shell.effects import BranchLoss, TreeUpdate
 from unity_hooks.shell.globbing import matches
 from unity_hooks.shell.marks import UNKNOWN, is_known
 
@@ -57,7 +57,7 @@ def _remote(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:
         name = f"{remote}/{loss.branch}"
         if not _exists(scene, checkout, f"refs/remotes/{name}"):
             continue
-        source = [loss.source] if loss.source and _exists(scene, checkout, loss.source) else []
+        source = [revision for revision in _pushed(scene, loss) if _exists(scene, checkout, revision)]
         merged = (*source, f"--exclude={name}", "--exclude=*/HEAD", "--remotes")
         lost = set(scene.git.entries(checkout, *_LOG, f"refs/remotes/{name}", "--not", *merged, "--"))
         if lost and source:
@@ -71,6 +71,20 @@ def _remote(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:
                 harm="drop other people's commits that are merged nowhere",
                 instead="Merge or rebase onto their commits first, or ask them.",
             )
+
+
+def _pushed(scene: Scene, loss: BranchLoss) -> list[str]:
+    """The revisions whose commits a forced push would carry, after what the command itself does to the branch."""
+    revisions = [loss.source] if loss.source else []
+    for effect in scene.trace.effects if loss.source else []:
+        if effect is loss:
+            break
+        if isinstance(effect, TreeUpdate) and effect.checkout == loss.checkout and effect.revision:
+            if effect.action == "reset" and loss.source in ("HEAD", effect.on_branch):
+                revisions = [effect.revision]
+            elif effect.action in ("rebase", "merge", "pull"):
+                revisions.append(effect.revision)
+    return revisions
 
 
 def _exists(scene: Scene, checkout: str, revision: str) -> bool:

@@ -3,9 +3,9 @@ entries:
 - programs: rclone
   runs: |
     purge|delete|deletefile|cleanup|dedupe|rmdirs *:*
-    sync|bisync * *:*
+    sync|bisync * *:* !--backup-dir
     move|moveto *:*
-  unless: -n|-i|--interactive|--backup-dir
+  unless: -n|-i|--interactive
   would: delete files from the remote
   instead: &dry See what would go with --dry-run.
   stops: |
@@ -40,26 +40,32 @@ entries:
   passes: |
     mc ls minio/shop
     mc alias rm old
-- programs: restic rustic borg borgmatic kopia duplicity duplicacy tarsnap bup pgbackrest barman wal-g velero tmutil timeshift snapper rdiff-backup proxmox-backup-client
+- programs: >-
+    restic rustic borg borgmatic kopia duplicity duplicacy tarsnap bup pgbackrest barman wal-g tmutil timeshift snapper
+    rdiff-backup proxmox-backup-client
   runs: |
     forget|prune|delete|compact|recreate|rdelete|repo-delete|expire|stanza-delete|cleanup|remove|remove-*|uninstall|rm
     deletelocalsnapshots|thinlocalsnapshots
-    key|snapshot|backup|schedule|restore|backup-location|snapshot-location|blob|content remove|delete|expire|forget|rm
+    key|snapshot|backup|blob|content remove|delete|expire|forget|rm
     rewrite --forget
     unlock --remove-all
     --delete|--delete-all|--remove-older-than|--nuke
-  unless: -n !-n=*velero*
+  unless: -n
   would: delete backups, or the means to read them
   instead: *dry
   stops: |
     restic forget --keep-last 1 --prune
     borg delete /backups::monday
-    velero backup delete nightly
     kopia snapshot delete k1 --delete
   passes: |
     restic forget --keep-last 1 --dry-run
     borg prune -n --keep-daily 7 /backups
     restic snapshots
+- programs: velero
+  runs: ... delete|uninstall
+  would: delete backups, with their data in the object store
+  stops: velero backup delete nightly -n backups
+  passes: velero backup get
 - programs: btrfs zfs
   runs: |
     subvolume|sub|subvol delete|del
