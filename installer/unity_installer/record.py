@@ -111,22 +111,28 @@ def load_record(claude: Path) -> Record | None:
     return load_versioned(claude / RECORD, _record_from_json)
 
 
+def parse_record(data: bytes) -> Record:
+    return _parse_versioned(data, f"The saved copy of {RECORD}", _record_from_json, REINSTALL)
+
+
 def load_machine(claude: Path) -> Machine:
     return load_versioned(claude / MACHINE, lambda stored: Machine(**stored)) or Machine()
 
 
 def load_versioned(path: Path, build: Callable[[dict[str, Any]], Stored], remedy: str = REINSTALL) -> Stored | None:
-    if not path.exists():
-        return None
+    return _parse_versioned(path.read_bytes(), str(path), build, remedy) if path.exists() else None
+
+
+def _parse_versioned(data: bytes, name: str, build: Callable[[dict[str, Any]], Stored], remedy: str) -> Stored:
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(data)
         version = stored.pop("format")
         if version <= NEWEST_FORMAT:
             return build(stored)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise UnityError(f"{path} is damaged ({type(error).__name__}: {error}).", fix=remedy) from None
+        raise UnityError(f"{name} is damaged ({type(error).__name__}: {error}).", fix=remedy) from None
     raise UnityError(
-        f"{path} was written by a newer Unity (format {version}; this one reads up to {NEWEST_FORMAT}).",
+        f"{name} was written by a newer Unity (format {version}; this one reads up to {NEWEST_FORMAT}).",
         fix="Renew the tool with:  unity upgrade",
     )
 

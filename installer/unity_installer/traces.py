@@ -57,7 +57,9 @@ def remove(history: History, paths: list[str]) -> None:
 
 
 def purge_outside(history: History, *, dry_run: bool) -> Plan:
-    """The seeded memory, and the backups."""
+    """The seeded memory, the backups and the checkpoints."""
+    from unity_core.checkpoints import store
+
     plan, project = Plan(), history.target.project
     for name in memory.unseed(project, dry_run=dry_run):
         plan.tell(os.path.join(memory.memory_folder(project), name), Action.REMOVED)
@@ -65,6 +67,10 @@ def purge_outside(history: History, *, dry_run: bool) -> Plan:
         plan.tell(str(history.folder), Action.REMOVED, "the backups")
         if not dry_run:
             _delete(history.folder)
+    if (checkpoints := store.Store(project.root)).exists:
+        plan.tell(checkpoints.folder, Action.REMOVED, "what `unity undo` could bring back")
+        if not dry_run:
+            store.forget(project.root)
     return plan
 
 

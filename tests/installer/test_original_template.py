@@ -67,10 +67,10 @@ def track(project):
 
 def assert_unity_is_in_charge(project, client, api):
     project.unity("doctor")
-    api.script(call("Bash", command="git push -f origin staging"))
+    api.script(call("Bash", command="sudo true"))
     client.ask(project, "/workflow")
     assert "EARLIER_KIT" not in api.requests[0].text and "User: Sam" in api.requests[0].text
-    assert "staging" in api.requests[-1].tool_results[0][0] and api.requests[-1].tool_results[0][1]
+    assert "git-flow (enforced)" in api.requests[0].text and "Unity" in api.requests[-1].tool_results[0][0]
 
 
 def test_an_install_migrates_once_and_a_rollback_restores_it_all(old, client, api):

@@ -102,6 +102,32 @@ def test_reinstalling_after_a_wipe_does_not_bury_the_backup(wiped):
     assert not wiped.unity_json("update")["changed"]
 
 
+@pytest.mark.parametrize("then", ["nothing", "moved", "reinstalled", "updated before"])
+def test_after_a_wipe_rollback_has_the_latest_of_the_users_files(app, upstream, sandbox, then):
+    app.commit()
+    own = {".env": "KEY=2\n", "skills/big/data.txt": "x" * 300_000, "GUIDE.md": GUIDE + "more\n"}
+    for name, text in own.items():
+        app.write(f".claude/{name}", text).chmod(0o640)
+    (app / ".claude/latest").symlink_to("GUIDE.md")
+    app.hook("stop", {"hook_event_name": "Stop"})
+    if then == "updated before":
+        own[".env"] = "KEY=3\n"
+        app.write(".claude/.env", own[".env"])
+        upstream.publish({"NEW.md": "new\n"})
+        app.unity("update")
+    if then == "moved":
+        app = Folder(sandbox, app.path.rename(sandbox.home / "moved"))
+    app.git("clean", "-qfdx")
+    if then == "reinstalled":
+        app.unity("install")
+        own["GUIDE.md.mine"] = own.pop("GUIDE.md")
+    app.unity("rollback")
+    assert {name: app.read(f".claude/{name}") for name in own} == own
+    assert {(app / f".claude/{name}").stat().st_mode & 0o777 for name in own} == {0o640}
+    assert (app / ".claude/latest").is_symlink() and app.git("status", "--porcelain") == ""
+    assert "unity-hook" in app.read(LOCAL)
+
+
 def test_files_from_before_the_first_install_come_back_hidden(repository, upstream):
     repository.write(".claude/.env", "KEY=1\n")
     repository.unity("install")

@@ -165,8 +165,13 @@ class History:
             shutil.rmtree(folder, ignore_errors=True)
 
     def _follow_move(self) -> None:
-        earlier = load_machine(self.target.claude).root
-        if earlier and not os.path.exists(earlier) and _folder_of(earlier).exists() and not self.folder.exists():
+        if self.folder.exists():
+            return
+        if not (earlier := load_machine(self.target.claude).root):
+            from unity_core.checkpoints import own_files
+
+            earlier = own_files.earlier_root(str(self.target.root)) or ""  # It knows even after a wipe.
+        if earlier and not os.path.exists(earlier) and _folder_of(earlier).exists():
             _folder_of(earlier).rename(self.folder)
 
 

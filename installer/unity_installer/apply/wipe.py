@@ -6,13 +6,16 @@ import os
 from pathlib import Path
 
 from unity_core import files
-from unity_core.project import RECORD
+from unity_core.errors import UnityError
+from unity_core.project import OWN_INDEX, RECORD
+from unity_installer.apply import saved
 from unity_installer.apply.backups import History, Run, copy_file, load_run
 from unity_installer.apply.changes import set_aside, write
-from unity_installer.blobs import read_blob, same_text
+from unity_installer.apply.saved import Saved, SavedFile, SavedLink
+from unity_installer.blobs import Blob, same_text
 from unity_installer.plan.ignoring import INNER_FILE
 from unity_installer.plan.outcomes import Action, Plan
-from unity_installer.record import MACHINE, load_record
+from unity_installer.record import MACHINE, parse_record
 from unity_installer.target import Target
 
 MACHINE_FILE = f".claude/{MACHINE}"
@@ -21,21 +24,19 @@ LASTING_DOT_FILES = (".env", ".session-usage.jsonl")
 
 
 def lost_files(history: History) -> list[str]:
-    """If `.claude/` was wiped after the last run, the files of its backup that are missing now."""
+    """If `.claude/` was wiped after the last run, the saved files that are missing now."""
     target, finished = history.target, history.finished()
     if not finished or (target.root / MACHINE_FILE).exists():
         return []
     run = load_run(finished[-1])
-    staged = _staged(run)
-    missing = [path for path in staged if not os.path.lexists(target.root / path)]
-    if run.command == "uninstall":
-        # It removes the mark of a wipe itself, so the sign is that all it left is gone too.
-        removed = {change.path for change in run.changes if not change.after} | {INNER_FILE}
-        left = {
-            path for path in set(staged) - removed if path.removeprefix(".claude/").casefold() not in target.tracked
-        }
-        return missing if left and left.issubset(missing) else []
-    return missing
+    if run.command != "uninstall":
+        return _missing(target, saved.latest(target, run))
+    # It removes the mark of a wipe itself, so the sign is that all it left is gone too.
+    backup = saved.in_backup(run)
+    missing = _missing(target, backup)
+    removed = {change.path for change in run.changes if not change.after} | {INNER_FILE}
+    left = {path for path in backup.keys() - removed if path.removeprefix(".claude/").casefold() not in target.tracked}
+    return missing if left and left.issubset(missing) else []
 
 
 def was_wiped(history: History) -> bool:
@@ -55,33 +56,53 @@ def perform_keeping_backup(history: History, run: Run) -> list[str]:
 
 def restore(target: Target, run: Run) -> Plan:
     """Never over a file that exists: on a tie, the user's earlier version goes beside it."""
-    earlier = load_record(run.staged / ".claude")
+    copies = saved.in_backup(run) if run.command == "uninstall" else saved.latest(target, run)
+    framework = _framework(copies)
     reinstalled = (target.root / MACHINE_FILE).exists()
     plan = Plan()
-    for path in _staged(run):
-        name, place, staged = path.removeprefix(".claude/"), target.root / path, run.staged / path
-        unedited = earlier and name in earlier.files and same_text(read_blob(staged), earlier.files[name])
+    for path in _in_order(copies):
+        name, place, copy = path.removeprefix(".claude/"), target.root / path, copies[path]
+        unedited = name in framework and isinstance(copy, SavedFile) and same_text(copy.read(), framework[name])
         if unedited and reinstalled:
             continue
         if not os.path.lexists(place):
-            copy_file(staged, temporary := Path(f"{place}{files.TEMP_SUFFIX}"))
-            temporary.replace(place)
+            _put_back(copy, place)
             plan.tell(path, Action.RESTORED)
-        elif _lasts(name) and not unedited and name.casefold() not in target.tracked and place.is_file():
-            mine = read_blob(staged)
-            if mine and not same_text(mine, target.read(path)):
+        elif isinstance(copy, SavedFile) and _lasts(name) and not unedited and place.is_file():
+            if name.casefold() not in target.tracked and not same_text(mine := copy.read(), target.read(path)):
                 write(target, beside := set_aside(target, path, mine))
                 plan.tell(beside.path, Action.RESTORED, f"your {name} from before the wipe")
     return plan
 
 
+def _framework(copies: Saved) -> dict[str, Blob]:
+    record = copies.get(f".claude/{RECORD}")
+    try:
+        return parse_record(record.read().data).files if isinstance(record, SavedFile) else {}
+    except UnityError:
+        return {}  # A damaged record must not keep the user's files from coming back.
+
+
+def _put_back(copy: SavedFile | SavedLink, place: Path) -> None:
+    files.make_folders(str(place.parent))
+    if isinstance(copy, SavedLink):
+        place.symlink_to(copy.target)
+    elif isinstance(copy.content, bytes):
+        files.write_atomic(str(place), copy.content, mode=copy.mode)
+    else:
+        copy_file(copy.content, temporary := Path(f"{place}{files.TEMP_SUFFIX}"))  # It may be of any size.
+        temporary.chmod(copy.mode)
+        temporary.replace(place)
+
+
 def _lasts(name: str) -> bool:
-    return name != RECORD and (not name.startswith(".") or name in LASTING_DOT_FILES)
+    return name not in (RECORD, OWN_INDEX) and (not name.startswith(".") or name in LASTING_DOT_FILES)
 
 
-def _staged(run: Run) -> list[str]:
+def _missing(target: Target, copies: Saved) -> list[str]:
+    return [path for path in _in_order(copies) if not os.path.lexists(target.root / path)]
+
+
+def _in_order(copies: Saved) -> list[str]:
     """The ignore rules first, and last the file whose absence marks a wipe, so that a second try carries on."""
-    paths = [
-        path.relative_to(run.staged).as_posix() for path in run.staged.rglob("*") if path.is_symlink() or path.is_file()
-    ]
-    return sorted(paths, key=lambda path: (path != INNER_FILE, path == MACHINE_FILE, path))
+    return sorted(copies, key=lambda path: (path != INNER_FILE, path == MACHINE_FILE, path))
