@@ -1,12 +1,14 @@
 # Each LAW, written once. `rule` is its line in the index and the STABLE PREFIX, so every word of it is paid for in
-# every session. The other fields are its section of CONSTRAINTS.md.
+# every session. The other fields are its section of CONSTRAINTS.md. A LAW is checked only if the tool's table,
+# core/unity_core/laws/table.py, lists it; any other is advisory. For a team's LAWs, see docs/own-laws.md.
 - name: verbatim
   default: remind
-  rule: Put the user's exact words into each task, commit and doc; one task per item of a list.
+  rule: Put the user's exact words into each task, commit and doc; one task per list item.
   forbidden: Paraphrasing a request, tidying its wording, or folding a list of requests into one task.
   required: >-
     This is LAW 0. Make the user's sentence the task's text, or quote it with `--note`. Give each item of a list its own
-    task. Quote the same words in the commit and in the workflow docs. Leave out secrets.
+    task. Quote the same words in the commit and in the workflow docs. Write [secret] in place of a
+    key or password.
   why: A paraphrase drops the detail that the user cared about, and after a compaction nothing is left to check against.
   check: >-
     On `unity tasks add` without a parent, a hook looks for the text, a note or a quoted part in what the user typed in
@@ -15,20 +17,20 @@
 
 - name: docs-before-push
   default: remind
-  rule: Change the affected docs in the same commit as the code.
+  rule: Commit the affected docs with the code.
   forbidden: Committing or pushing a change that makes a doc wrong, and leaving the doc for later.
   required: >-
     Before a commit, search the docs for what you changed and update them. If none is affected, a line `Docs: none` in
     the commit message says that you looked.
   why: A doc that trails the code is believed until it costs someone an afternoon.
   check: >-
-    At `git commit` and `git push`, a hook looks for source changes that come with no change to a doc and no `Docs:`
-    line. The ledger does not count as a doc.
+    A hook reminds at the first edit of source for each commit. At `git commit` and `git push` it looks for source
+    changes that come with no change to a doc and no `Docs:` line. The ledger does not count as a doc.
   recover: Update the docs, then amend the commit if it is not pushed, or commit them next if it is.
 
 - name: task-numbers
   default: remind
-  rule: Keep task numbers and user attributions in workflow docs, out of source and public docs.
+  rule: No task numbers or user attributions in source or public docs.
   forbidden: Comments and public docs that cite a task's number or id, or say that the user asked for something.
   required: Say what the code does and why. The ledger, `.claude/` and commit messages hold who asked and when.
   why: A reader of the code has no ledger, and the reference means nothing once the task is archived.
@@ -37,7 +39,7 @@
 
 - name: no-tests
   default: "off"
-  rule: Verify by running the thing; write no tests, except under YOLO when nothing else can verify it.
+  rule: Verify by running it; write no tests, unless YOLO has no other check.
   forbidden: Creating test files.
   required: >-
     Run the change as a user would and report what you saw. Existing tests may be run and kept passing. Under YOLO, a
@@ -48,48 +50,50 @@
 
 - name: read-before-edit
   default: enforce
-  rule: Read the whole file, in chunks of up to 800 lines, before you edit it.
+  rule: Read the whole file (800 lines at a time) before you edit it.
   forbidden: Editing or overwriting a file that you know only from a search hit or an excerpt.
   required: Read every line with the Read tool, edit, then verify the result.
   why: The helper that you are about to duplicate, or the caller that you are about to break, is in the part you skipped.
   check: >-
     A hook records the lines that Read really returned, for each agent, and checks them before an edit inside the
-    project. Files that the session wrote are exempt. Past `read_before_edit.max_kilobytes` (200) it only reminds.
+    project. A short file printed whole with `cat` counts. Files that the session wrote, and lock, generated,
+    vendored and data files, are exempt. Past `read_before_edit.max_kilobytes` (64) it only reminds.
   recover: Read the ranges that the refusal lists, then repeat the edit.
 
 - name: finalize-before-delete
   default: enforce
-  rule: A task leaves the ledger only once its text is in docs/FINALIZED.md; `unity tasks archive` does both.
-  forbidden: Deleting a task, or a ledger file that holds tasks, before the text is in `docs/FINALIZED.md`.
+  rule: A task leaves the ledger only for FINALIZED.md, by `unity tasks archive`.
+  forbidden: Deleting a task, or a ledger file that holds tasks, before the text is in `FINALIZED.md`.
   required: >-
     `unity tasks done ID`, then `unity tasks archive`, which writes, verifies and only then removes. To drop a task,
     close it with a `--note` that says why.
   why: The ledger is the only memory that outlasts every session. A deleted line is a request that nobody will recall.
   check: >-
-    Once `docs/FINALIZED.md` exists, a hook compares the tasks before and after each edit, and looks at shell commands
-    that write to the ledger. Moving a task to another tier and correcting an open one are allowed.
+    Once `FINALIZED.md` exists, a hook compares the tasks before and after each edit, and looks at shell commands
+    that write to the ledger. Moving a task to another tier and correcting an open one are allowed. Lines that were
+    there before Unity, and that it never handled, are the team's and are not checked.
   recover: Restore the line from git or from the conversation, then archive it.
 
 - name: keep-task-text
   default: enforce
-  rule: Closing a task changes its status only; docs/FINALIZED.md only grows.
-  forbidden: Rewording a task or dropping its notes as you close it. Changing or removing a line of `docs/FINALIZED.md`.
+  rule: Closing a task changes its status only; FINALIZED.md only grows.
+  forbidden: Rewording a task or dropping its notes as you close it. Changing or removing a line of `FINALIZED.md`.
   required: Change the box and nothing else, as `unity tasks done` does. Put the outcome in a note under the task.
   why: A task rewritten to match what was built hides the gap between that and what was asked.
   check: The same hooks as for finalize-before-delete, from the same moment.
-  recover: Put the original words back. Correct a finalized entry by appending a new one.
+  recover: Put the original words back. Correct a finalized entry by appending a new one. A secret may be replaced by [secret].
 
 - name: git-flow
   default: "off"
-  rule: Work on feature/*, never on a protected branch (main, develop); review before each merge.
+  rule: Work on feature/*, never on main or develop; review before each merge.
   forbidden: Editing or committing on a branch in `git_flow.protected_branches` (main, master and develop by default).
   required: >-
     Start with `git switch -c feature/NAME`. Have the reviewer agent read the branch before it is merged into develop,
     and again before develop is merged into main.
   why: The shared branches stay releasable, and every change passes one review on its way there.
   check: >-
-    A hook refuses edits and commits on the protected branches and on no others, and reminds at a merge. Ignored files,
-    the ledger, resolving a merge and a repository's first commit are exempt.
+    A hook refuses edits and commits on the protected branches and pushes of other work onto them, and reminds at a
+    merge. Ignored files, the ledger, resolving a merge and a repository's first commit are exempt.
   recover: >-
     `git switch -c feature/NAME` takes uncommitted work along. If commits are already on a protected branch, tell the
     user; do not rewrite it.
@@ -114,8 +118,8 @@
 
 - name: ip-boundary
   default: enforce
-  rule: Unity's and private files in .claude/ go to no remote but a trusted host; never force-add them.
-  shared_rule: Private files in .claude/ (.env, user.json, session state) go to no remote but a trusted host.
+  rule: Unity's and private files in .claude/ go only to a trusted host; never force-add them.
+  shared_rule: Private files in .claude/ (.env, user.json, state) go only to a trusted host.
   forbidden: >-
     Staging or pushing framework or private files of `.claude/`, unless the remote is in `ip_boundary.trusted_hosts`
     (empty by default). Where the team shares Unity, this covers private files only.

@@ -7,6 +7,7 @@ import shlex
 import warnings
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
+from unicodedata import normalize
 
 from pathspec import PathSpec
 
@@ -34,7 +35,9 @@ def for_paths(glob: str) -> list[Pattern]:
     patterns = []
     for choice in _choices(re.sub(r"^(!?)\./", r"\1/", glob)):
         # Folders such as app/[id]/ are common, so brackets also stand for themselves.
-        spellings = dict.fromkeys([choice, re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", choice)])
+        forms = (choice, re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", choice))
+        # macOS may store an accent as a character of its own.
+        spellings = dict.fromkeys(each for form in forms for each in (normalize("NFC", form), normalize("NFD", form)))
         try:
             found = [each for each in PathSpec.from_lines("gitignore", spellings).patterns if each.include is not None]
         except (ValueError, re.error):
@@ -48,8 +51,12 @@ def for_paths(glob: str) -> list[Pattern]:
 
 
 def for_command(command: str) -> Command:
+    if re.search(r"\s[\u2013\u2014]", command):
+        raise ValueError("has a long dash, as editors put for --. Retype it.")
     try:
-        words = shlex.split(command.replace("\\", "\\\\"))  # A backslash is part of a Windows path.
+        words = shlex.split(
+            command.replace("\xa0", " ").replace("\\", "\\\\")
+        )  # A backslash is part of a Windows path.
     except ValueError:
         raise ValueError("has a quote that is not closed.") from None
     if "\n" in command or any(word in ("&&", "||", "|", ";") or word.endswith((",", ";")) for word in words):

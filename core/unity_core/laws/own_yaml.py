@@ -23,6 +23,12 @@ MAX_RULE = 500
 MAX_BRACKETS = 2000
 QUOTE = "Put the value in single quotes."
 _CURLY_QUOTES = ("\u2018", "\u201c")
+_SLIPS = (
+    (b"```", "Remove the lines with ```."),
+    (b"<<<<<<<", "Resolve the merge conflict."),
+    (b"\t", "Use spaces, not tabs."),
+    (b"\xc2\xa0", "It has non-breaking spaces, as text from a web page may. Retype them."),
+)
 
 Value = TypeVar("Value")
 
@@ -80,7 +86,7 @@ class _Form:
             # An unclosed quote or bracket is noticed only further down, and its start is the place to look at.
             unclosed = re.search("quoted|flow|simple key", error.context or "")
             mark = error.context_mark if unclosed else error.problem_mark
-            hint = "Use spaces, not tabs." if "'\\t'" in error.problem else f"A value with signs in it? {QUOTE}"
+            hint = next((hint for sign, hint in _SLIPS if sign in source), f"A value with signs in it? {QUOTE}")
             raise self._at(mark.line, f"this is not valid YAML ({error.problem[:100]}). {hint}") from None
         except ReaderError as error:
             raise self._at(source[: error.position].count(b"\n"), "this is not plain text. Save it as UTF-8.") from None

@@ -61,7 +61,10 @@ def test_a_file_as_people_save_it(name, source):
         ("instead: Use this: that", 2, "single quotes"),
         ("default: block", 2, "enforce, remind, off"),
         ("---\nrule: Another.", 3, "a file of its own"),
-        ("<<<<<<< HEAD\nruns: a\n=======", 2, "not valid YAML"),
+        ("<<<<<<< HEAD\nruns: a\n=======", 2, "merge conflict"),
+        ("runs: git commit \u2014no-verify", 2, "long dash"),
+        ("runs:\xa0yarn", 2, "non-breaking"),
+        ("```", 2, "Remove the lines"),
         ("instead: caf\udce9", 2, "UTF-8"),
     ],
 )

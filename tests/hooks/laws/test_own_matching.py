@@ -104,6 +104,7 @@ def test_the_way_that_the_law_itself_names_is_no_breach(project, judged):
         ("src/**", ["src/a.py", "src/deep/.b", "SRC/c.py"], ["lib/src/a.py", "srcs/a.py"]),
         ("*.{ts,tsx}", ["a.ts", "web/b.tsx"], ["a.tsv"]),
         ("migrations/", ["migrations/1.sql", "db/migrations/2.sql"], ["migrations.md"]),
+        ("café/**", ["café/a.py", "cafe\u0301/a.py"], ["cafe/a.py"]),
         ("./config.py", ["config.py"], ["src/config.py"]),
         ("src\\**\\*.py", ["src/a.py", "src/x/a.py"], ["src/a.js"]),
         ("app/[id]/page.tsx", ["app/[id]/page.tsx"], ["app/new/page.tsx"]),
