@@ -67,7 +67,7 @@ def template_json(template: Template) -> dict[str, object]:
 
 
 def plan_json(plan: Plan) -> dict[str, object]:
-    return {"changed": bool(plan.changes), "files": [vars(outcome) for outcome in plan.outcomes]}
+    return {"changed": bool(plan.changes), "files": [outcome._asdict() for outcome in plan.outcomes]}
 
 
 def result_json(result: Result, dry_run: bool) -> dict[str, object]:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from unity_core import files
 from unity_core.errors import UnityError
@@ -25,8 +25,7 @@ REINSTALL = "Restore it, or delete it and run `unity install`: files that differ
 Stored = TypeVar("Stored")
 
 
-@dataclass(frozen=True)
-class HookCode:
+class HookCode(NamedTuple):
     """The tool as a source had it at one commit."""
 
     version: str
@@ -66,8 +65,7 @@ class Template:
         return [self.commit, *(overlay.commit for overlay in self.overlays)]
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     template: Template
     files: dict[str, Blob]  # Each framework file as Unity wrote it: the base of the next merge.
     settings: Settings  # Unity's entries in settings.json.
@@ -80,7 +78,7 @@ class Record:
             "ref": template.ref,
             "commit": template.commit,
             "answers": {"shared": template.shared},
-            "tool": vars(template.tool) if template.tool else {},
+            "tool": template.tool._asdict() if template.tool else {},
             "settings": self.settings,
             "files": blobs_to_json(self.files),
             "rendered": blobs_to_json(_unlike(template.files, self.files)),

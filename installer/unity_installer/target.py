@@ -34,6 +34,7 @@ class Target:
         # Not the project's repository if `.claude` is a submodule, or a link into a repository of dotfiles.
         self.claude_checkout = _checkout_of(self.real_claude)
         self._assumed: Mapping[str, Blob | None] = {}
+        self._foreign_folders: dict[str, str | None] = {}
 
     def assuming(self, contents: Mapping[str, Blob | None], untracked: Collection[str]) -> Target:
         """As it will be once these files hold this, and those have left git's index."""
@@ -82,14 +83,24 @@ class Target:
         path = self.claude / name
         if path.is_symlink():
             return "it is a symlink"
-        if not _real(path).is_relative_to(self.real_claude):
-            return "its folder links to a place outside .claude/"
-        if any((self.claude / folder / ".git").exists() for folder in Path(name).parents[:-1]):
-            return "its folder is a git repository of its own"
-        if path.exists() and not path.is_file() and not _empties(path, leaving):
+        folder = name.rpartition("/")[0]
+        if folder not in self._foreign_folders:
+            self._foreign_folders[folder] = self._why_foreign(Path(folder))
+        if reason := self._foreign_folders[folder]:
+            return reason
+        if path.is_file():
+            return None
+        if path.exists() and not _empties(path, leaving):
             return "it is not a file"
         if not (above := nearest_existing(path.parent)).is_dir() and above not in leaving:
             return "a file has its folder's name"
+        return None
+
+    def _why_foreign(self, folder: Path) -> str | None:
+        if not _real(self.claude / folder).is_relative_to(self.real_claude):
+            return "its folder links to a place outside .claude/"
+        if any((self.claude / each / ".git").exists() for each in (folder, *folder.parents) if each.parts):
+            return "its folder is a git repository of its own"
         return None
 
     def walk(self) -> Iterator[str]:
@@ -128,7 +139,9 @@ def open_target(named: str | None) -> Target:
 
 
 def nearest_existing(path: Path) -> Path:
-    return next(place for place in (path, *path.parents) if os.path.lexists(place))
+    while not os.path.lexists(path) and path != path.parent:
+        path = path.parent
+    return path
 
 
 def _real(path: Path) -> Path:

@@ -6,8 +6,9 @@ The entries follow from a list of the projects that need them, so they are not j
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from unity_core import files, projects
 from unity_core.client.settings import user_path
@@ -23,8 +24,7 @@ from unity_installer.record import FORMAT, Template, load_record, load_versioned
 from unity_installer.target import Target
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     id: str
     settings: Settings  # The handlers that its template asks for.
 
@@ -93,7 +93,7 @@ def _plan(members: Members) -> Plan:
     plan, listed = Plan(), _load()
     if not members and not listed:
         return plan
-    stored = {"format": FORMAT, "projects": {root: vars(members[root]) for root in sorted(members)}}
+    stored = {"format": FORMAT, "projects": {root: members[root]._asdict() for root in sorted(members)}}
     before = read_blob(Path(path := projects.user_hooks_file()))
     after = replace(before or Blob(b"", OWNER_ONLY), data=files.dump_json(stored)) if members else None
     # The list last: it is the base of the next merge, and without it no run would look at the settings.

@@ -85,7 +85,9 @@ def rebase(target: Target, change: Change) -> list[Change]:
 
 
 def check_writable(target: Target, changes: list[Change]) -> None:
-    for folder in {next(filter(Path.is_dir, (target.root / change.path).resolve().parents)) for change in changes}:
+    paths = [target.root / change.path for change in changes]
+    holders = {path.resolve().parent if path.is_symlink() else path.parent for path in paths}
+    for folder in {next(filter(Path.is_dir, (holder, *holder.parents))) for holder in holders}:
         # Root may write anywhere, but a folder with no write bit was still made read-only on purpose.
         if not os.access(folder, os.W_OK | os.X_OK) or not folder.stat().st_mode & 0o222:
             raise UnityError(f"{folder} is read-only.", fix="Make it writable, or name another target.")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import stat
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from unity_installer.apply.backups import EXTRA_FILE_BYTES, FINISHED, Run
 from unity_installer.apply.changes import Kind
@@ -13,8 +13,7 @@ from unity_installer.blobs import Blob
 from unity_installer.target import Target
 
 
-@dataclass(frozen=True)
-class SavedFile:
+class SavedFile(NamedTuple):
     """Its bytes lie in a file of a store, or in the journal."""
 
     content: Path | bytes
@@ -24,8 +23,7 @@ class SavedFile:
         return Blob(self.content if isinstance(self.content, bytes) else self.content.read_bytes(), self.mode)
 
 
-@dataclass(frozen=True)
-class SavedLink:
+class SavedLink(NamedTuple):
     target: str
 
 

@@ -68,10 +68,12 @@ def restore(target: Target, run: Run) -> Plan:
         if not os.path.lexists(place):
             _put_back(copy, place)
             plan.tell(path, Action.RESTORED)
-        elif isinstance(copy, SavedFile) and _lasts(name) and not unedited and place.is_file():
-            if name.casefold() not in target.tracked and not same_text(mine := copy.read(), target.read(path)):
-                write(target, beside := set_aside(target, path, mine))
-                plan.tell(beside.path, Action.RESTORED, f"your {name} from before the wipe")
+            continue
+        is_the_users = _lasts(name) and not unedited and name.casefold() not in target.tracked
+        mine = copy.read() if is_the_users and isinstance(copy, SavedFile) and place.is_file() else None
+        if mine and not same_text(mine, target.read(path)):
+            write(target, beside := set_aside(target, path, mine))
+            plan.tell(beside.path, Action.RESTORED, f"your {name} from before the wipe")
     return plan
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from unity_core import files, laws
 from unity_core.config import Config
@@ -33,8 +34,7 @@ from unity_installer.target import Target
 SOURCE_PLACEHOLDER = b"<!-- unity:source -->"
 
 
-@dataclass(frozen=True)
-class Wired:
+class Wired(NamedTuple):
     project_file: Change
     local_file: Change
     project_entries: settings.Settings  # Unity's, in the file that a team may share.

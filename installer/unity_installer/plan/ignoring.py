@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
 from unity_core import git
 from unity_core.errors import UnityError
@@ -28,8 +29,7 @@ _FOLDERS = ["user-context", STATE_FOLDER]
 SENSITIVE = [LOCAL_SETTINGS, ".env", "user.json", *_FOLDERS]
 
 
-@dataclass(frozen=True)
-class IgnoreFile:
+class IgnoreFile(NamedTuple):
     path: str  # From the project's root.
     prefix: str  # The way from where its patterns start to `.claude`; empty for the file inside.
 
@@ -44,8 +44,7 @@ class IgnoreFile:
         return f"{self.prefix}/{pattern}"
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     file: str
     line: str
     pattern: str

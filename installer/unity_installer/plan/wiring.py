@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from unity_core.client import shell
 from unity_core.client.settings import user_path
@@ -21,8 +21,7 @@ PRIVACY = "unity/privacy.json"
 OLD_ATTRIBUTION = Key(("includeCoAuthoredBy",))
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(NamedTuple):
     settings: Settings
     owned: Entries
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import importlib.util
 import os
 import sys
 from pathlib import Path
 
-from unity_installer.blobs import Blob
 from unity_installer.record import HookCode
-from unity_installer.source import tree
 from unity_installer.source.tree import Tree
 
 # What a hook runs, and the folder of the source that holds each.
@@ -44,6 +43,7 @@ def is_newer(theirs: HookCode | None) -> bool:
     return later and theirs.hooks != _own_digest()
 
 
+@functools.cache
 def distribution(name: str) -> Path | None:
     """The folder NAME-VERSION.dist-info. importlib.metadata would add a fifth to an update with nothing to do."""
     for folder in filter(os.path.isdir, sys.path):
@@ -62,20 +62,28 @@ def _is_later(version: str, other: str) -> bool:
         return False
 
 
+@functools.cache
 def _own_digest() -> str:
-    specs = [importlib.util.find_spec(package) for package in PACKAGES]
-    folders = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
-    return _digest([_python_files(tree.read_folder(folder.parent, folder.name), folder.name) for folder in folders])
+    packages = []
+    for spec in map(importlib.util.find_spec, PACKAGES):
+        top, code = os.path.dirname(str(spec and spec.origin)), {}
+        for folder, subfolders, names in os.walk(top):
+            subfolders[:] = set(subfolders) - {"__pycache__"}
+            for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+                with open(path, "rb", buffering=0) as file:
+                    code[path[len(top) + 1 :].replace(os.sep, "/")] = file.read()
+        packages.append(code)
+    return _digest(packages)
 
 
-def _python_files(found: Tree, folder: str) -> dict[str, Blob]:
+def _python_files(found: Tree, folder: str) -> dict[str, bytes]:
     inside = {name: blob for name, blob in found.files.items() if name.startswith(f"{folder}/")}
-    return {name.removeprefix(f"{folder}/"): blob for name, blob in inside.items() if name.endswith(".py")}
+    return {name.removeprefix(f"{folder}/"): blob.data for name, blob in inside.items() if name.endswith(".py")}
 
 
-def _digest(packages: list[dict[str, Blob]]) -> str:
+def _digest(packages: list[dict[str, bytes]]) -> str:
     digest = hashlib.sha256()
     for package in packages:
         for name in sorted(package):
-            digest.update(os.fsencode(name) + b"\0" + package[name].data.replace(b"\r\n", b"\n") + b"\0")
+            digest.update(os.fsencode(name) + b"\0" + package[name].replace(b"\r\n", b"\n") + b"\0")
     return digest.hexdigest()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
 from unity_core import files
 from unity_core.config import Config
@@ -24,8 +25,7 @@ LOCAL = "local:"
 LITTER = (".gitignore", ".gitkeep", "*/.gitkeep", "*.DS_Store", "*.pyc", "*~")
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     name: str  # As the record has it.
     source: Source | None  # None if it lies on another machine.
     ref: str | None

@@ -10,7 +10,6 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -39,15 +38,13 @@ NEVER_PROMPT = {
 Reporter = Callable[[str], None]
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(NamedTuple):
     ref: str  # As a user would name it.
     commit: str
     full_ref: str
 
 
-@dataclass(frozen=True)
-class Refs:
+class Refs(NamedTuple):
     source: Source
     commits: dict[str, str]  # By full ref.
     head: str  # The branch that HEAD names.
@@ -77,8 +74,7 @@ class Refs:
         return ", ".join(found) or "none"
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     id: str
     time: int
     tree: Tree

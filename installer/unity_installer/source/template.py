@@ -68,7 +68,10 @@ class Supplier:
         """All that a later run needs to know of a commit, to find its render without fetching it."""
         commit = self._commit(source, revision, "template", *hook_code.PATHS)
         code = hook_code.of_commit(commit.tree, commit.time)
-        return {"template": tree.digest(self._template_folder(source, revision)), "tool": vars(code) if code else {}}
+        return {
+            "template": tree.digest(self._template_folder(source, revision)),
+            "tool": code._asdict() if code else {},
+        }
 
     def _template_folder(self, source: Source, revision: Revision) -> Files:
         folder = self._commit(source, revision, "template", *hook_code.PATHS).tree.under("template")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from unity_core.errors import UnityError
 from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
@@ -13,11 +13,10 @@ from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
 MAX_BYTES = 200 * 1024 * 1024
 
 
-@dataclass(frozen=True)
-class Tree:
+class Tree(NamedTuple):
     origin: str  # For messages.
     files: dict[str, Blob]
-    links: list[str] = field(default_factory=list)  # Never followed.
+    links: list[str]  # Never followed.
 
     def under(self, folder: str) -> dict[str, Blob]:
         """The files in a folder that must hold no link, by their path from it."""
