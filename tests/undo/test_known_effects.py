@@ -29,6 +29,8 @@ DESTROYING = [
     "git reset -q --hard",
     "git checkout -q -- src",
     "git checkout -q feature/unmerged -- src",
+    "git rm -rfq src",
+    "git mv -f README.md notes.txt",
     "git clean -fdq",
     "git clean -fdqx private/plan.md",
     "git clean -fdqX data private",

@@ -115,6 +115,11 @@ class Repository:
             paths += self._paths(self.ask("ls-files", "-z", "--", *pathspecs, *plain))
         return [path for path in paths if os.path.lexists(path)]
 
+    def tracked(self, paths: list[str], limit: int) -> list[str] | None:
+        """None if there are more than `limit`."""
+        listing = self.ask("ls-files", "-z", "--", *self.pathspecs(paths))
+        return None if listing.count(b"\0") > limit else self._paths(listing)
+
     def others(self, pathspecs: list[str], *options: str) -> list[str]:
         """What git does not track. With `--directory`, a folder stands for all in it, and may be empty."""
         return self._paths(self.ask("ls-files", "-z", "--others", *options, "--", *pathspecs))

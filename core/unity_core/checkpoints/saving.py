@@ -90,9 +90,7 @@ class Saver:
             reach.tops.append(os.path.join(repository.checkout, ".git"))
         yield from (Entry(path, ABSENT) for path in status.changed if not os.path.lexists(path))
         if status.commit:
-            for entry in committed(repository, status.commit, sorted(named.difference(reach.tops))):
-                entry.whole_folder = os.path.isdir(entry.path) and not os.path.islink(entry.path)
-                yield entry
+            yield from _committed_folders(repository, status.commit, sorted(named.difference(reach.tops)))
 
     def _fits(self, reach: Reach, blobs: dict[str, str]) -> bool:
         """Find out before copying: a save that fails half-way has pushed older checkpoints out for nothing."""
@@ -154,6 +152,15 @@ class Saver:
             where = {"repository": repository.checkout, "name": repository.name_of(path), "object_id": object_id}
             yield Entry(f"{path}.staged", STAGED, digest, mode=0o600, size=size, unsaved=True, **where)
 
+    def tracked(self, repository: Repository, tops: list[str]) -> Iterator[Entry]:
+        """The files there that git tracks, and no others."""
+        paths = repository.tracked(tops, limit=MAX_COMPARED)
+        if paths is not None:
+            named = set(tops)
+            yield from self.paths([path for path in paths if entries.is_within(path, named)])
+        elif commit := repository.resolve("HEAD"):
+            yield from _committed_folders(repository, commit, tops)
+
     def in_the_way(self, repository: Repository, revision: str, pathspecs: list[str]) -> Iterator[Entry]:
         """What is not tracked, and stands where the revision has a file or a folder."""
         places = set()
@@ -170,6 +177,12 @@ def committed(repository: Repository, commit: str, paths: list[str]) -> Iterator
     for path in paths:
         where = {"repository": repository.folder, "name": repository.name_of(path)}
         yield Entry(path, COMMITTED, commit, stamp=entries.stamp_of(entries.look(path)), **where)
+
+
+def _committed_folders(repository: Repository, commit: str, paths: list[str]) -> Iterator[Entry]:
+    for entry in committed(repository, commit, paths):
+        entry.whole_folder = os.path.isdir(entry.path) and not os.path.islink(entry.path)
+        yield entry
 
 
 def lfs_path(entry: Entry) -> str:

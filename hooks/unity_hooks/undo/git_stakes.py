@@ -7,7 +7,7 @@ import os
 from unity_core.checkpoints import entries, saving
 from unity_core.checkpoints.repository import Repository
 from unity_hooks.shell import effects, paths
-from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def save(saver: Saver, checkout: str, risks: list[effects.GitEffect]) -> Iterato
     """Each entry, and whether it is sure to go. Git is asked once for all risks of a kind, however many there are."""
     repository = Repository(checkout, saver.store)
     discards: dict[tuple[frozenset[str], str], list[effects.Discard]] = {}
-    names, revisions = set(), set()
+    names, revisions, removed = set(), set(), []
     for risk in risks:
         if isinstance(risk, effects.Discard) and "stashes" in risk.kinds:
             names.add("refs/stash")
@@ -35,12 +35,16 @@ def save(saver: Saver, checkout: str, risks: list[effects.GitEffect]) -> Iterato
             names.add(f"refs/heads/{_pattern(risk.branch)}")
         elif isinstance(risk, effects.RefChange):
             names.add(_pattern(risk.ref))
+        elif isinstance(risk, effects.GitFileChange):
+            removed += [os.path.normpath(risk.change.path)] if is_known(risk.change.path) else []
         elif repository.private_folder != repository.folder:
             # Without git's record of it, a worktree's files would come back as no worktree.
             yield from ((entry, False) for entry in _not_work(saver.paths([repository.private_folder])))
     for group in discards.values():
         is_sure = not any(each.saved or each.spared or not each.into_folders for each in group)
         yield from ((entry, is_sure) for entry in _discarded(saver, repository, group))
+    if removed := [path for path in removed if entries.is_within(path, {repository.checkout})]:
+        yield from ((entry, False) for entry in saver.tracked(repository, removed))
     for revision in sorted(revisions):
         yield from ((entry, False) for entry in saver.in_the_way(repository, revision, []))
     if names:

@@ -69,7 +69,7 @@ class Protection:
                 from unity_core.checkpoints import background
 
                 background.list_after(running, self.event.transcript, str(self.event.data.get("tool_use_id") or ""))
-        known = stakes.moved if self.watched else stakes.moved + stakes.written
+        known = stakes.moved if self.watched else [*stakes.moved, *stakes.written]
         watch.note_touched(store, self.folder, [path for path in known if entries.is_within(path, {self.folder})])
         return "; ".join(f"{self._shown(path)} cannot be saved, as {why}" for path, why in [*self.failures.items()][:3])
 
@@ -152,4 +152,6 @@ class Protection:
 def _is_git_risk(effect: effects.GitEffect) -> bool:
     if isinstance(effect, effects.BranchLoss):
         return effect.local and effect.forced
+    if isinstance(effect, effects.GitFileChange):
+        return effect.change.kind == "delete"
     return isinstance(effect, effects.Discard | effects.TreeUpdate | effects.RefChange | effects.WorktreeRemoval)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from unity_hooks.shell import effects
 from unity_hooks.undo import looking_back
 
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from unity_hooks.shell.trace import Trace
 
 RULE = "cannot-save"
+COMMIT_HOOKS = (".git/hooks/pre-commit", ".husky/pre-commit", ".githooks/pre-commit")
 RISKS = (
     effects.FileChange,
     effects.FolderCopy,
@@ -38,8 +41,11 @@ def run(event: Event, reply: Reply) -> None:
 
 
 def may_do_anything(trace: Trace) -> bool:
-    """A script on the disk is followed only as far as it is plain."""
-    return bool(trace.problem or trace.opaque_calls() or any(call.script for call in trace.known_calls()))
+    """A script on the disk is followed only as far as it is plain, and a commit's hooks not at all."""
+    if trace.problem or trace.opaque_calls() or any(call.script for call in trace.known_calls()):
+        return True
+    checkouts = {commit.checkout for commit in trace.of(effects.Commit) if commit.checkout}
+    return any(os.path.exists(f"{checkout}/{hook}") for checkout in checkouts for hook in COMMIT_HOOKS)
 
 
 def _save(event: Event, reply: Reply, refreshed: Watch | None) -> None:

@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 
 from unity_core.checkpoints import renewable
 from unity_core.checkpoints.entries import is_within
+from unity_core.checkpoints.settling import MAX_COMPARED_BYTES
+from unity_core.files import read_text
 from unity_hooks.shell import effects, paths
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
@@ -31,7 +33,7 @@ class Stakes:
         self.deleted: set[str] = set()
         self.destroyed: set[str] = set()  # Sure to go, so the user can be told at once.
         self.replaced: dict[str, str] = {}  # The same, if this new text lacks most of the old.
-        self.written: list[str] = []
+        self.written: set[str] = set()
         self.moved: list[str] = []
         self.unforeseeable = False  # It may destroy more than this.
         self._moves: dict[str, list[str]] = {}  # Sources by destination.
@@ -40,10 +42,10 @@ class Stakes:
             self._weigh(effect)
 
     def _weigh(self, effect: effects.Effect) -> None:
-        if isinstance(effect, effects.GitFileChange):
-            self._change(effect.change, by_git=True)
+        if isinstance(effect, effects.GitFileChange) and effect.change.kind != "delete":
+            self._change(effect.change)
         elif isinstance(effect, effects.FileChange) and effect.kind != "permissions":
-            self._change(effect, by_git=False)
+            self._change(effect)
         elif isinstance(effect, effects.FolderCopy):
             self._folder_copy(effect)
         elif isinstance(effect, effects.DatabaseWrite) and (path := _native(effect.path)):
@@ -54,35 +56,46 @@ class Stakes:
             self.deleted.add(path)
             self._risk(path)
 
-    def _change(self, change: effects.FileChange, *, by_git: bool) -> None:
+    def _change(self, change: effects.FileChange) -> None:
         path = _native(change.path)
         if not path:
             self._search(change)
         elif change.kind == "move":
             self._move(path, change.destination)
         elif change.kind == "append":
-            self.written.append(path)
+            self.written.add(path)
         elif change.kind == "delete":
-            self.deleted.add(path)
-            if self._risk(path, made_here=change.made_here) and not by_git and _is_certain(change):
-                # Without -r a folder stays, unless it is empty.
-                self.destroyed.update([path] if change.recursive or not os.path.isdir(path) else [])
+            self._delete(path, change)
         elif not os.path.isdir(path) or os.path.islink(path):
-            self._overwrite(path, change, by_git=by_git)
+            self._overwrite(path, change)
 
-    def _overwrite(self, path: str, change: effects.FileChange, *, by_git: bool) -> None:
+    def _delete(self, path: str, change: effects.FileChange) -> None:
+        self.deleted.add(path)
+        is_needed = self._risk(path, made_here=change.made_here)
+        if _is_certain(change):
+            self.destroyed.update(self._origins(path))
+            # Without -r a folder stays, unless it is empty.
+            if is_needed and (change.recursive or not os.path.isdir(path)):
+                self.destroyed.add(path)
+
+    def _overwrite(self, path: str, change: effects.FileChange) -> None:
+        if change.source and _is_certain(change):
+            self.destroyed.update(self._origins(path))
         if not self._risk(path, made_here=change.made_here):
-            if not by_git and change.call.name in COPIERS and not change.made_here:
+            if change.call.name in COPIERS and os.path.isfile(path) and not path.startswith(NOT_FILES):
                 self.wanted.add(path)
-        elif not by_git and _is_certain(change) and path not in self.replaced:
-            copied = change.call.machine.disk.read(change.source) if change.source else UNKNOWN
-            after = copied if is_known(copied) else change.text_after("") if change.kind != "edit" else None
-            if after is not None:
-                self.replaced[path] = after
+        elif _is_certain(change) and path not in self.replaced and (text := self._new_text(change)) is not None:
+            self.replaced[path] = text
+
+    def _new_text(self, change: effects.FileChange) -> str | None:
+        source = _native(change.source)
+        if source and source not in self.written and os.path.isfile(source):
+            return read_text(source, MAX_COMPARED_BYTES)
+        return None if change.kind == "edit" else change.text_after("")
 
     def _risk(self, path: str, *, made_here: bool = False) -> bool:
         """Note that what is at the path by then is at stake. Tells whether the path itself must be saved."""
-        self.written.append(path)
+        self.written.add(path)
         self.needed.update(origin for origin in self._origins(path) if not self.is_scratch(origin))
         if made_here or not os.path.lexists(path) or self.is_scratch(path):
             return False
@@ -103,13 +116,14 @@ class Stakes:
 
     def _move(self, source: str, marked_destination: str) -> None:
         destination = _native(marked_destination)
-        if not destination or os.path.lexists(destination) or self.is_scratch(destination):
+        replaces = destination in self._moves or os.path.lexists(destination)
+        if not destination or replaces or self.is_scratch(destination):
             self.wanted.update([] if self.is_scratch(source) else [source])
         else:
             self.moved.append(source)
         if destination:
             self._moves[destination] = [source, *self._origins(source)]
-            self.written.append(destination)
+            self.written.add(destination)
 
     def _folder_copy(self, copy: effects.FolderCopy) -> None:
         source, destination = _native(copy.source), _native(copy.destination)
