@@ -13,7 +13,7 @@ from unity_core.ledger import FILE_NAMES
 
 TOKEN_BUDGET = 1400
 PERSONAS = ["unity", "girlfriend", "housewife", "kittycat"]
-COMMANDS = ["setup", "workflow", "yolo", "sober", "review-work", "dispatch", "template", *PERSONAS]
+COMMANDS = ["setup", "workflow", "yolo", "sober", "review-work", "dispatch", "template", "law", *PERSONAS]
 AGENTS = ["scanner", "architect", "planner", "coder", "documenter", "reviewer"]
 
 

@@ -37,9 +37,11 @@ def note(text: tuple[str, ...], show: bool, clear: bool, as_json: bool) -> None:
         result, message = {"removed": removed}, f"Notes removed: {removed}."
     else:
         words = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == ("-",) else " ".join(text)
-        notes.add(project, session, words)
+        masked = notes.add(project, session, words) != words.strip()
         result = {"session": session.id if session else None}
         message = f"Noted. It comes back after a compaction of {'this' if session else 'any'} session."
+        if masked:
+            message += " What looked like a secret was masked: note where it is kept instead."
     if as_json:
         echo_json(result)
     else:

@@ -11,6 +11,7 @@ from unity_core import files, laws, persona
 from unity_core.config import load_config
 from unity_core.config.edits import SET, Edit
 from unity_core.project import Project
+from unity_core.toolchains import likely_test_command
 
 USER = "user.json"
 COMPLETE = ".setup-complete"
@@ -23,12 +24,19 @@ COMPLETE = ".setup-complete"
 @click.option("--git-flow/--no-git-flow", default=None, help="Whether work stays off the protected branches.")
 @click.option("--law", "chosen", multiple=True, metavar="NAME=MODE", help="enforce, remind or off. Can be repeated.")
 @click.option("--persona", "voice", metavar="NAME", help="A persona's name, or off.")
+@click.option("--verify", metavar="COMMAND", help="The check that a task must pass to be closed; empty for none.")
 @click.option("--show", is_flag=True, help="Only show the current answers.")
 @json_option
 def setup(
-    git_flow: bool | None, chosen: tuple[str, ...], voice: str | None, show: bool, as_json: bool, **who: str | None
+    git_flow: bool | None,
+    chosen: tuple[str, ...],
+    voice: str | None,
+    verify: str | None,
+    show: bool,
+    as_json: bool,
+    **who: str | None,
 ) -> None:
-    """Save who you are, Git Flow, the LAWs and the persona. What you leave out stays as it is."""
+    """Save who you are, Git Flow, the LAWs, the check and the persona. What you leave out stays as it is."""
     project = installed_project()
     values = {} if git_flow is None else {"laws.git-flow": "enforce" if git_flow else "off"}
     for pair in chosen:
@@ -36,6 +44,8 @@ def setup(
         if not equals:
             raise click.BadParameter(f"{pair!r} is not NAME=MODE, as in no-tests=enforce.", param_hint="--law")
         values[f"laws.{name.strip()}"] = mode
+    if verify is not None:
+        values["verify.command"] = verify
     told = {key: value for key, value in who.items() if value is not None}
     if show and (values or told or voice):
         raise click.UsageError("--show saves nothing, so it takes no answers.")
@@ -60,13 +70,17 @@ def _save(project: Project, told: dict[str, str], values: dict[str, str], voice:
 def _report(project: Project, as_json: bool, saved: bool) -> None:
     config = load_config(project)
     all_laws = config.law_book.laws
+    verify, suggested = config.get("verify.command"), likely_test_command(project.work_root)
     if as_json:
         modes = {law.name: laws.mode(law, config) for law in all_laws}
         user = files.read_object(project.path(USER))
-        return echo_json({"user": user, "persona": persona.current(project), "laws": modes})
+        check = {"verify": verify or None, "suggested_verify": suggested or None}
+        return echo_json({"user": user, "persona": persona.current(project), "laws": modes} | check)
     if saved:
         click.echo("Saved.")
     click.echo(persona.about_user(project) or "User: not given")
     click.echo(f"Persona: {persona.current(project)} (of {', '.join([*persona.available(project), persona.OFF])})")
+    offer = f" (this project's tests seem to run with: {suggested})" if suggested else ""
+    click.echo(f"Check: {verify or 'none' + offer}")
     for law in all_laws:
         click.echo(f"{law.name:<24}{laws.mode(law, config):<9}{law.rule}")

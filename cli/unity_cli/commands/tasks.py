@@ -131,7 +131,15 @@ def start(task: str | None, as_json: bool) -> None:
 @json_option
 def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
     """Close a task. With verify.command set, a minor or major task must pass that check first."""
-    _report(actions.done(*_caller(), task, notes), as_json)
+    project, session = _caller()
+    if session and yolo.is_on(session):
+        from unity_hooks.yolo import closing
+
+        with closing.around_the_check(session):
+            outcome = actions.done(project, session, task, notes)
+    else:
+        outcome = actions.done(project, session, task, notes)
+    _report(outcome, as_json)
 
 
 @tasks.command(context_settings=FREE_TEXT)

@@ -9,6 +9,8 @@ import os
 
 from unity_core.config import load_config
 from unity_core.errors import UnityError
+from unity_core.ledger import FINALIZED
+from unity_core.ledger.agenda import Agenda
 from unity_core.ledger.changes import Editor, closable
 from unity_core.ledger.location import DEFAULT_FOLDER
 from unity_core.ledger.model import Ledger
@@ -110,6 +112,26 @@ def reopen(project: Project, session: Session | None, task: str, notes: Sequence
 
 def archive(project: Project, session: Session | None, tasks: Sequence[str] = ()) -> Outcome:
     return _perform(project, session, "archive", tasks=list(tasks))
+
+
+def note_edit(project: Project, session: Session, path: str, before: str) -> None:
+    """The session has edited a file that held `before`. What it added, started or ticked there is its own."""
+    store = Store(project)
+    folder, name = os.path.split(path)
+    kind = store.location.kind_of(os.path.join(os.path.realpath(folder), name))
+    if kind is None or kind == FINALIZED:
+        return
+    with locked(store):
+        statuses = {task.id: task.status for task in Ledger.of(project, {kind: before}).documents[kind].tasks}
+        tasks = Ledger(store).documents[kind].tasks
+        agenda = Agenda(store, session)
+        # A new id may be an old task in new words, and that is no reason to take it up.
+        reworded = bool(statuses.keys() - {task.id for task in tasks})
+        for task in (task for task in tasks if statuses.get(task.id) != task.status):
+            if task.id in statuses and not task.open:
+                agenda.note_closed(task)
+            elif task.open and (task.id in statuses or not reworded):
+                agenda.adopt(task)
 
 
 def locked(store: Store) -> locks.Lock:

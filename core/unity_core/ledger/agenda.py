@@ -36,6 +36,9 @@ class Agenda:
                 found[task] = None
         return list(found)
 
+    def has_open_tasks(self, ledger: Ledger) -> bool:
+        return any(task.open for task in self.own_tasks(ledger))
+
     def next(self, ledger: Ledger) -> Task | None:
         own = ledger.next(self.claims.rival, among=self.own_tasks(ledger))
         if own or self.request is not None:

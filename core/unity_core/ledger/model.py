@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from unity_core import secrets
 from unity_core.errors import UnityError
 from unity_core.ledger import FINALIZED, TIERS, links
 from unity_core.ledger.identity import Identities, give_archived_ids
 from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Document, Task, clip, folded, readable
-from unity_core.ledger.store import Draft, Store, read_source
+from unity_core.ledger.store import Draft, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
     from unity_core.project import Project
-
-__all__ = ["BLOCKED", "UNCHANGED", "Ledger", "clip", "listed", "read_source", "state_of"]
 
 BLOCKED = "blocked"
 UNCHANGED = "The ledger was not changed."
@@ -127,6 +126,8 @@ class Ledger:
                     return archived
                 raise UnityError(f"{reference!r} is already archived.", state=UNCHANGED)
             matches = matches or partial
+        if not matches and (masked := secrets.mask(reference, self.store.project)) != reference:
+            return self.find(masked, archived_too=archived_too, prefer_open=prefer_open)
         matches = [task for task in matches if task.open == prefer_open] or matches
         if not matches:
             raise UnityError(f"No task matches {reference!r}.", state=UNCHANGED, fix="See them with:  unity tasks list")

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from unity_core.project import Project
 
+# The client's own figures for a session, as its status line last saw them.
+METER = "meter"
 HOUR = 3600
 # How long after its last turn a session counts as live. A process id may have been reused, hence a limit for both.
 IDLE_WITH_PROCESS = 48 * HOUR

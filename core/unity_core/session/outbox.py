@@ -59,10 +59,6 @@ def collect(session_id: str) -> list[Letter]:
     return letters
 
 
-def has_mail(session_id: str) -> bool:
-    return any(map(os.path.isfile, _paths_from_outside(session_id)))
-
-
 def _in_sandbox() -> bool:
     return bool(os.environ.get("SANDBOX_RUNTIME"))
 

@@ -1,8 +1,8 @@
-"""What the user asked of a session, word for word."""
+"""What the user asked of a session, word for word but for secrets."""
 
 from __future__ import annotations
 
-from unity_core import journal
+from unity_core import journal, secrets
 from unity_core.session import Session
 
 FILE = "requests.jsonl"
@@ -12,6 +12,7 @@ MAX_CHARACTERS = 300_000
 
 
 def record(session: Session, prompt: str) -> None:
+    prompt = secrets.mask(prompt, session.project)
     if len(prompt) > MAX_CHARACTERS:
         half = MAX_CHARACTERS // 2
         prompt = f"{prompt[:half]}\n[The middle is only in the session's transcript.]\n{prompt[-half:]}"

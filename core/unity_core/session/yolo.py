@@ -78,6 +78,12 @@ def status(session: Session) -> Status:
         return Status(STALLED, run.stall)
     if run.paused:
         return Status(PAUSED, "a milestone is closed")
+
+    from unity_core.client import live
+
+    client = live.sessions().get(session.id)
+    if client and client.state == "waiting":
+        return Status(STALLED, client.waiting_for)
     return Status(RUNNING)
 
 

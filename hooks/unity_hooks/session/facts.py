@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import files, git, laws, persona
+from unity_core.ledger.location import DEFAULT_FOLDER
 from unity_core.project import find_project
 from unity_core.session import yolo
 from unity_core.session.progress import Progress
@@ -24,13 +25,16 @@ Facts = dict[str, str]
 
 def gather(event: Event) -> Facts:
     progress = Progress(event.session)
+    # With a request comes a task of its own, and the backlog's next one would only mislead.
+    is_request = event.user_prompt.lstrip().startswith(("/workflow ", "/yolo "))
+    has_next = progress.next not in ("", *progress.active) and not is_request
     branch = git.branch(event.project.work_root)
     return {
         "branch": f"Branch: {branch}" if branch else "",
         "git_flow": _git_flow(event, branch),
-        "ledger": f"Ledger: {progress.summary or 'empty'}",
+        "ledger": _ledger(progress),
         "active": in_progress(progress),
-        "next": f"Next by the cascade: {_clip(progress.next)}" if progress.next not in ("", *progress.active) else "",
+        "next": f"Next by the cascade: {_clip(progress.next)}" if has_next else "",
         "finalized": progress.last_finalized and f"Last finalized: {_clip(progress.last_finalized)}",
         "user": persona.about_user(event.project),
         "persona": persona.anchor(event.project),
@@ -79,8 +83,13 @@ def problem_notices(event: Event) -> list[str]:
     return [f"Unity: {problem[:400]}" for problem in event.config.problems[:10]]
 
 
+def _ledger(progress: Progress) -> str:
+    moved = "" if progress.folder == DEFAULT_FOLDER else f" (in {progress.folder}/, not docs/)"
+    return f"Ledger{moved}: {progress.summary or 'empty'}"
+
+
 def _clip(text: str) -> str:
-    return text if len(text) <= MAX_TASK_LENGTH else f"{text[:MAX_TASK_LENGTH]}... (`unity tasks list` has the rest)"
+    return text if len(text) <= MAX_TASK_LENGTH else f"{text[:MAX_TASK_LENGTH]}... (`unity tasks show` has the rest)"
 
 
 def _git_flow(event: Event, branch: str | None) -> str:
@@ -97,16 +106,16 @@ def _settings_problems(event: Event) -> str:
 
 
 def _laws_not_in_index(event: Event) -> str:
-    """The LAWs, unless the client has loaded an index that states them as they are."""
-    in_force = laws_in_force(event) or "None is in force."
+    """The template's LAWs, unless the client has loaded an index that states them as they are."""
+    built_in = event.config.law_book.built_in
+    in_force = laws.one_liners(built_in, event.config) or "None is in force."
     # What the client loads depends on where the session started, not on where it has gone since.
     start = event.project if event.cwd == event.start_folder else find_project(event.start_folder)
     index = files.read_text(os.path.join(start.work_root, ".claude", INDEX), 1 << 20)
     if not index:
         whereabouts = os.path.join(event.project.claude_dir, "CONSTRAINTS.md")
         return f"Unity's index is not loaded here. These LAWs bind you, and {whereabouts} explains them:\n{in_force}"
-    starts = tuple(f"- {law.name}{end}" for law in event.laws for end in (":", " (enforced):"))
-    stated = "\n".join(line for line in index.split("\n") if line.startswith(starts)) or "None is in force."
+    stated = laws.stated_in(index, built_in) or "None is in force."
     if stated != in_force:
         return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"
     return f"The LAWs in force:\n{in_force}" if event.config.problems else ""

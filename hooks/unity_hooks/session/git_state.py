@@ -6,14 +6,22 @@ from unity_core import git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
+
+    class GitState(TypedDict):
+        branch: str | None
+        upstream: str | None
+        changes: int | None  # None if git is missing or did not answer in time.
+        files: list[str]
+        commits: list[str]
+
 
 TIMEOUT_SECONDS = 4
 MAX_FILES = 200
 
 
-def read(folder: str) -> dict[str, Any] | None:
-    """None outside git. `changes` is None if git is missing or did not answer in time."""
+def read(folder: str) -> GitState | None:
+    """None outside git."""
     if git.checkout_root(folder) is None:
         return None
     plain = ("-c", "core.quotePath=false", "-c", "log.showSignature=false")
@@ -29,7 +37,7 @@ def read(folder: str) -> dict[str, Any] | None:
     }
 
 
-def summary(state: dict[str, Any] | None) -> str:
+def summary(state: GitState | None) -> str:
     if state is None:
         return "Git: not a repository"
     parts = [f"branch {state['branch']}" if state["branch"] else "detached HEAD"]
@@ -43,7 +51,7 @@ def summary(state: dict[str, Any] | None) -> str:
     return "Git: " + ", ".join(parts)
 
 
-def details(state: dict[str, Any] | None) -> str:
+def details(state: GitState | None) -> str:
     if state is None:
         return summary(state)
     more = ["(`git status` has the rest)"] if (state["changes"] or 0) > MAX_FILES else []

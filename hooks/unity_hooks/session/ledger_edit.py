@@ -1,4 +1,4 @@
-"""Noticing a task that is started or closed by editing the ledger, so that its usage is charged to it."""
+"""Noticing a task that is added, started or closed by editing the ledger, so that it counts as the session's."""
 
 from __future__ import annotations
 
@@ -14,6 +14,11 @@ def run(event: Event, reply: Reply) -> None:
     from unity_core.ledger import FILE_NAMES
 
     if os.path.basename(event.edited_path).lower() in map(str.lower, FILE_NAMES.values()) and event.project.installed:
+        from unity_core.ledger import actions
         from unity_core.usage.timeline import observe
 
+        response = event.data.get("tool_response")
+        before = response.get("originalFile") if isinstance(response, dict) else None
+        if isinstance(before, str):
+            actions.note_edit(event.project, event.session, event.edited_path, before)
         observe(event.session)

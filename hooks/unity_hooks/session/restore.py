@@ -32,7 +32,7 @@ def _stable_prefix(event: Event, anchor: str) -> str:
     """Holds no time, path or session, and is cut the same way whatever follows it."""
     laws = facts.laws_in_force(event)
     if length(laws) > MAX_LAWS:
-        laws = f"{shorten(laws, MAX_LAWS)}\n(.claude/CONSTRAINTS.md has every LAW in full.)"
+        laws = f"{shorten(laws, MAX_LAWS)}\n(`unity law list` shows every LAW.)"
     return "\n".join(filter(None, ["# STABLE PREFIX", anchor, laws and f"LAWs:\n{laws}", EDIT_PROTOCOL]))
 
 
@@ -53,13 +53,12 @@ def _dynamic_sections(event: Event, known: facts.Facts) -> list[Section]:
         ),
         Section("Notes", "\n".join(notes.read(event.project, session)), rank=2),
         Section("Last write-up", write_up, rank=REQUESTS + 5, floor=400),
-        *(
-            Section(
-                "The user's latest request, word for word" if age == 0 else "Earlier request, word for word",
-                request,
-                rank=1 if age == 0 else age + 3,
-                floor=1500 if age == 0 else 150,
-            )
-            for age, request in zip(range(len(requests) - 1, -1, -1), requests, strict=True)
-        ),
+        *(_request(text, age=len(requests) - position) for position, text in enumerate(requests, 1)),
     ]
+
+
+def _request(text: str, age: int) -> Section:
+    """`age` is how many requests came after it."""
+    if age == 0:
+        return Section("The user's latest request, word for word", text, rank=1, floor=1500)
+    return Section("Earlier request, word for word", text, rank=age + 3, floor=150)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from unity_core import files, journal, memory, persona
+from unity_core.client import shell as client_shell
 from unity_core.errors import UnityError
 from unity_core.session import yolo
 from unity_core.session.progress import Progress
@@ -12,7 +11,7 @@ from unity_core.system import platforms
 from unity_hooks.context import Section, fit, shorten
 from unity_hooks.event import Event, Reply
 from unity_hooks.session import facts, git_state
-from unity_hooks.session.write_up import WRITE_UP
+from unity_hooks.session.write_up import WRITE_UP, of_last_session
 
 MAX_WRITE_UP = 2500
 
@@ -25,12 +24,8 @@ def run(event: Event, reply: Reply) -> None:
     known = facts.gather(event)
     # A resumed session still has in its history what it was told before.
     said = facts.recap(known) | facts.news(event, known) if source == "resume" else known
-    system, shell, git, drift = (
-        platforms.description(),
-        _shell(),
-        git_state.read(project.work_root),
-        _memory_drift(event),
-    )
+    system, shell = platforms.description(), client_shell.name()
+    git, drift = git_state.read(project.work_root), _memory_drift(event)
     state = [
         f"System: {system}, shell {shell}",
         git_state.summary(git),
@@ -71,11 +66,6 @@ def run(event: Event, reply: Reply) -> None:
     event.session.publish(".session-env.json", files.dump_json(environment))
 
 
-def _shell() -> str:
-    shell = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL") or os.environ.get("COMSPEC") or "unknown"
-    return os.path.basename(shell)
-
-
 def _memory_drift(event: Event) -> str:
     try:
         names = memory.drift(event.project)
@@ -87,6 +77,6 @@ def _memory_drift(event: Event) -> str:
 
 def _write_up(event: Event) -> str:
     path = event.project.path(WRITE_UP)
-    text = files.read_text(path, 1 << 20).strip()
+    text = of_last_session(event)
     short = shorten(text, MAX_WRITE_UP)
     return text if short == text else f"{short}\n(The whole write-up is in {path})"

@@ -8,11 +8,18 @@ from __future__ import annotations
 
 import os
 
+from unity_core.session.yolo import ALARM
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_core.session import Session
 
-ALARM = "yolo-alarm"
+MAX_PAUSE_SECONDS = 3600  # The wake hook's timeout is set just above this.
+
+
+def set_alarm(session: Session, due: float | None) -> None:
+    """With None, the waiting hook learns that there is nothing to wait for."""
+    session.write(ALARM, {"due": due})
 
 
 def take_alarm(session: Session) -> bool:

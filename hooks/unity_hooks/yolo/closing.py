@@ -1,19 +1,132 @@
-"""What follows a change to the ledger under YOLO."""
+"""What follows a change to the ledger under YOLO: a closed task is committed, and goes into the report."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from unity_core import secrets
+from unity_core.config import load_config
+from unity_core.errors import UnityError
 from unity_core.ledger.actions import Outcome
-from unity_core.session import Session, yolo
+from unity_core.ledger.markdown import IN_PROGRESS, Task
+from unity_core.ledger.model import lineage
+from unity_core.session import Session, outbox, yolo
+from unity_hooks.yolo import commits
+from unity_hooks.yolo.ownership import Ownership
+from unity_hooks.yolo.record import Closed, Record
+
+MAX_NAMED = 8
+SANDBOXED = (
+    "This session is sandboxed, and the repository's commit hooks would run outside the sandbox. "
+    "Commit this task's files yourself."
+)
 
 
-def after(session: Session, outcome: Outcome) -> list[str]:
-    """Gives what to tell the model."""
-    if outcome.change != "close":
-        return []
-    lines = [f"YOLO: write {yolo.TEST_PLAN}."]
-    if outcome.task.is_milestone:
-        run = yolo.Run(session)
-        run.milestones.append(outcome.task.text)
+def after(session: Session, outcome: Outcome, *, for_sandbox: bool = False) -> list[str]:
+    """Gives what to tell the model. `for_sandbox` means that a hook made the change for a sandboxed command."""
+    ownership = Ownership(session)
+    commits_are_on = bool(ownership.checkout and load_config(session.project).get("yolo.commit"))
+    if outcome.change == "close":
+        return _after_close(session, outcome.task, ownership if commits_are_on else None, for_sandbox)
+    try:
+        if commits_are_on and outcome.change == "archive" and outcome.tasks:
+            _add_ledger_to_last_commit(session, ownership, for_sandbox)
+        elif commits_are_on and outcome.change == "block":
+            _set_aside(ownership, outcome.task)
+    except UnityError as error:
+        return [f"YOLO: {error}"]
+    return []
+
+
+@contextmanager
+def around_the_check(session: Session) -> Iterator[None]:
+    """What changes while the project's check runs is the check's litter, or someone else's work."""
+    if outbox.is_needed(session) or not load_config(session.project).get("verify.command"):
+        yield
+        return
+    ownership = Ownership(session)
+    before = {*ownership.changed(), *ownership.ledger_files()}
+    try:
+        yield
+    finally:
+        ownership.hold(path for path in ownership.changed() if path not in before)
+
+
+def _after_close(session: Session, task: Task, ownership: Ownership | None, for_sandbox: bool) -> list[str]:
+    record = Record(session)
+    entry = record.entry_for(task)
+    lines = _commit(session, task, ownership, entry, for_sandbox) if ownership else []
+    record.save()
+    lines.append(f"YOLO: end your turn with {yolo.TEST_PLAN}.")
+    run = yolo.Run(session)
+    if task.is_milestone:
+        # A turn's end looks for the milestones that were open at the last one, and this one may be newer.
+        run.milestones.append(task.text)
         run.save()
         lines.append("A milestone has closed: archive it, report, and end your turn.")
     return lines
+
+
+def _commit(session: Session, task: Task, ownership: Ownership, entry: Closed, for_sandbox: bool) -> list[str]:
+    own: list[str] = []
+    ledger = ownership.ledger_files()
+    try:
+        changed = ownership.changed()
+        ownership.hold(filter(_may_hold_secrets, changed))
+        own = ownership.own(changed, task.id)
+        if not own or (task.tier == "decomposed" and set(own) <= set(ledger)):
+            return ["YOLO: nothing of this task's is left to commit.", *_left_out(ownership)]
+        if for_sandbox and commits.has_commit_hooks(ownership.checkout):
+            raise UnityError(SANDBOXED)
+        message = commits.message_for(session, task)
+        reminders = commits.commit(session, ownership.checkout, {path: changed[path] for path in own}, message)
+    except UnityError as error:
+        ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
+        entry.not_committed = secrets.mask(str(error), session.project)
+        retry = f"The task is closed. Once that is mended, `unity tasks done {task.id}` commits it; then archive it."
+        return [f"YOLO did not commit. {error}", *([] if error.problem == SANDBOXED else [retry])]
+    ownership.release(own)
+    entry.commits.append(commits.head(ownership.checkout))
+    entry.not_committed = ""
+    return [f"YOLO committed {_named(own, ownership.checkout)}.", *_left_out(ownership), *reminders]
+
+
+def _add_ledger_to_last_commit(session: Session, ownership: Ownership, for_sandbox: bool) -> None:
+    record = Record(session)
+    entry = next((entry for entry in reversed(record.closed) if entry.commits), None)
+    if not entry or (for_sandbox and commits.has_commit_hooks(ownership.checkout)):
+        return
+    changed = ownership.changed()
+    files = {path: changed[path] for path in ownership.own_ledger_files(changed)}
+    if files and commits.amend(ownership.checkout, files, entry.commits[-1]):
+        entry.commits[-1] = commits.head(ownership.checkout)
+        record.save()
+
+
+def _set_aside(ownership: Ownership, task: Task) -> None:
+    """Half-done work must not go into the next task's commit."""
+    if not task.blocked or task.status != IN_PROGRESS:
+        return
+    ledger = ownership.ledger_files()
+    own = ownership.own(ownership.changed(), task.id)
+    ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
+
+
+def _may_hold_secrets(path: str) -> bool:
+    name = os.path.basename(path).lower()
+    is_env_file = name == ".env" or name.startswith(".env.") or name.endswith(".env")
+    return is_env_file and not name.endswith((".example", ".sample", ".template", ".dist"))
+
+
+def _left_out(ownership: Ownership) -> list[str]:
+    if not (paths := ownership.touched_but_held()):
+        return []
+    named = _named(paths, ownership.checkout)
+    return [f"Left uncommitted, as they hold more than this task's work: {named}. Leave them so, and tell the user."]
+
+
+def _named(paths: list[str], checkout: str) -> str:
+    names = [os.path.relpath(path, checkout) for path in paths[:MAX_NAMED]]
+    return ", ".join(names) + (f" and {len(paths) - MAX_NAMED} more" if paths[MAX_NAMED:] else "")

@@ -8,8 +8,15 @@ from unity_hooks.yolo import take_alarm
 
 
 def run(event: Event, reply: Reply) -> None:
-    if yolo.is_on(event.session):
-        take_alarm(event.session)
-        # A closed terminal gives the same reason as the end of a headless run.
-        if event.interactive or event.data.get("reason") != "other":
-            yolo.turn_off(event.session)
+    if not yolo.is_on(event.session):
+        return
+    from unity_hooks.yolo import report
+    from unity_hooks.yolo.ownership import Ownership
+
+    take_alarm(event.session)
+    # A closed terminal gives the same reason as the end of a headless run.
+    if event.interactive or event.data.get("reason") != "other":
+        yolo.turn_off(event.session)
+        report.finish(event.session, "The session was closed.")
+    else:
+        Ownership(event.session).note_turn_ended(unless_noted=True)

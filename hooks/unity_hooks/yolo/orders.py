@@ -2,32 +2,43 @@
 
 from __future__ import annotations
 
-from unity_core.ledger import load_ledger
-from unity_core.ledger.claims import Claims
-from unity_core.ledger.markdown import Task
-from unity_core.ledger.model import Ledger, clip
+from unity_core.ledger.agenda import Agenda
+from unity_core.ledger.markdown import Task, clip
+from unity_core.ledger.model import Ledger
 from unity_core.session import yolo
 from unity_hooks.event import Event
+from unity_hooks.yolo import report
+from unity_hooks.yolo.ownership import Ownership
 
 MAX_TEXT = 2000
 MAX_LISTED = 10
+RESUME = "Your last turn was cut short by an API error, and YOLO goes on. Pick up where you were."
 
 
 def next_orders(event: Event) -> str:
-    ledger = load_ledger(event.project.work_root)
-    task = ledger.next(Claims(event.project, event.session).rival)
+    ledger = Ledger.of(event.project)
+    agenda = Agenda(ledger.store, event.session)
+    task = agenda.next(ledger)
+    current = yolo.Run(event.session)
+    if current.seconds_left() <= 0:
+        return _final_report(event, ledger, agenda, "The time is up (yolo.max_hours)")
+    if task is None and not current.failures:
+        return _final_report(event, ledger, agenda, _why_nothing_is_left(ledger, agenda))
+
+    Ownership(event.session).note_turn_began()
+    current.stall = ""
+    if not current.failures:
+        current.continuations += 1
+    current.save()
     if task is None:
-        yolo.turn_off(event.session)
-        return _final_report(ledger)
-    state = event.session.read(yolo.STATE)
-    count = state.get("continuations", 0) + 1
-    event.session.write(yolo.STATE, state | {"continuations": count})
+        return RESUME
+    budget = event.config.get("yolo.max_continuations")
     lines = [
-        f"YOLO continuation {count} of {event.config.get('yolo.max_continuations')}.",
+        RESUME if current.failures else f"YOLO continuation {current.continuations} of {budget}.",
         f"Next task ({task.tier}, {task.id}): {clip(task.text, MAX_TEXT)}",
         f"Notes: {clip(' / '.join(task.notes), MAX_TEXT)}" if task.notes else "",
-        _how(ledger, task),
-        f"Every task that you close gets {yolo.TEST_PLAN}.",
+        "" if current.failures else _how(ledger, task),
+        f"End your turn with {yolo.TEST_PLAN}, for every task that you close.",
         f"If it needs the user, run `unity tasks block {task.id} REASON` and move on.",
     ]
     return "\n".join(filter(None, lines))
@@ -43,10 +54,23 @@ def _how(ledger: Ledger, task: Task) -> str:
     return f"Decompose it first into {parts} with `unity tasks add TEXT --parent {task.id}`, then work through them."
 
 
-def _final_report(ledger: Ledger) -> str:
-    left = [task for task in ledger.tasks if task.open]
+def _left(ledger: Ledger, agenda: Agenda) -> list[Task]:
+    return [task for task in (ledger.tasks if agenda.request is None else agenda.own_tasks(ledger)) if task.open]
+
+
+def _why_nothing_is_left(ledger: Ledger, agenda: Agenda) -> str:
+    if _left(ledger, agenda):
+        return "Every open task is blocked or held by another session"
+    if agenda.request == []:
+        return "The request has no task in the ledger"
+    return "The roadmap is exhausted" if agenda.request is None else "The request is done"
+
+
+def _final_report(event: Event, ledger: Ledger, agenda: Agenda, why: str) -> str:
+    yolo.turn_off(event.session)
+    report.finish(event.session, f"{why}.", closing_words_follow=True)
+    left = _left(ledger, agenda)
     blocked = [f"Blocked: {clip(task.text, 200)} ({clip(task.blocked, 200)})" for task in left if task.blocked]
-    why = "Every open task is blocked or held by another session" if left else "The roadmap is exhausted"
     opening = (
         f"{why}, so YOLO is now off. Give the user a final report: what was done, how you verified it, "
         "the test plans, and what needs them. Start no new work."

@@ -7,31 +7,30 @@ from binascii import crc32
 
 from unity_core import git
 from unity_core.ledger.model import Ledger
+from unity_core.session.yolo import Run
 
 
-def standing(work_root: str, ledger: Ledger) -> dict[str, object]:
-    """What the next turn's end is compared with."""
-    return {
-        "fingerprint": crc32(ascii((_tasks(ledger), _checkout(work_root))).encode()),
-        "milestones": _open_milestones(ledger),
-    }
+def take_stock(run: Run, ledger: Ledger) -> None:
+    """Note what the next turn's end is compared with, and count this turn as idle if it changed nothing."""
+    tasks = [(task.id, task.status, task.blocked) for task in ledger.tasks]
+    state = (tasks, len(ledger.archive_text), _checkout(run.session.project.work_root))
+    fingerprint = crc32(ascii(state).encode())
+    run.idle_turns = run.idle_turns + 1 if fingerprint == run.fingerprint else 0
+    run.fingerprint = fingerprint
+    run.milestones = _open_milestones(ledger)
 
 
 def closed_milestones(ledger: Ledger, open_before: list[str]) -> list[str]:
     gone = set(open_before) - set(_open_milestones(ledger))
+    if not gone:
+        return []
     # A milestone that was only reworded is gone too, but is not among the finished.
-    finished = {task.text for task in (*ledger.tasks, *ledger.finalized) if not task.open} if gone else set()
+    finished = {task.text for task in (*ledger.tasks, *ledger.finalized) if not task.open}
     return [text for text in open_before if text in gone and text in finished]
 
 
 def _open_milestones(ledger: Ledger) -> list[str]:
     return [task.text for task in ledger.tasks if task.is_milestone and task.open]
-
-
-def _tasks(ledger: Ledger) -> object:
-    archive = ledger.paths["finalized"]
-    states = [(task.id, task.status, task.blocked) for task in ledger.tasks]
-    return states, os.path.getsize(archive) if os.path.exists(archive) else 0
 
 
 def _checkout(work_root: str) -> object:

@@ -11,15 +11,20 @@ def run(event: Event, reply: Reply) -> None:
     session = event.session
     if not yolo.is_on(session):
         return
-    take_alarm(session)
-    if not event.user_prompt:
-        return
-
+    from unity_hooks.yolo import report
+    from unity_hooks.yolo.ownership import Ownership
     from unity_hooks.yolo.stop_words import stop_word
 
+    take_alarm(session)
     if word := stop_word(event.user_prompt):
         yolo.turn_off(session)
-        reply.notices.append(f'YOLO is off, because you said "{word}". Type /yolo to start again.')
         reply.context.append("The user has ended YOLO. Do what they ask now, and take no further task unasked.")
-    else:
-        session.write(yolo.STATE, session.read(yolo.STATE) | {"paused": False, "idle_turns": 0})
+        reply.notices.append(f'YOLO is off, because you said "{word}". Type /yolo to start again.')
+        reply.notices.append(report.finish(session, f'You said "{word}".'))
+        return
+    current = yolo.Run(session)
+    current.stall = ""
+    if event.user_prompt:
+        current.paused, current.idle_turns = False, 0
+    current.save()
+    Ownership(session).note_turn_began()

@@ -6,10 +6,9 @@ import time
 
 from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import ALARM
+from unity_hooks.yolo import MAX_PAUSE_SECONDS, set_alarm
 
 MAX_IDLE_TURNS = 3
-MAX_PAUSE_SECONDS = 3600  # The wake hook's timeout is set just above this.
 # Their end wakes the model anyway. A background shell may be a server that never ends.
 AWAITED_TASKS = ("subagent", "workflow")
 
@@ -21,39 +20,48 @@ def run(event: Event, reply: Reply) -> None:
     try:
         due = _decide(event, reply)
     finally:
-        event.session.write(ALARM, {"due": due})
+        set_alarm(event.session, due)
 
 
 def _decide(event: Event, reply: Reply) -> float | None:
     """When to wake the model, if at all."""
-    from unity_core.ledger import load_ledger, stamp
-    from unity_core.ledger.claims import Claims
-    from unity_core.ledger.model import clip
-    from unity_hooks.yolo.progress import closed_milestones, standing
+    from unity_core.ledger.agenda import Agenda
+    from unity_core.ledger.markdown import clip
+    from unity_core.ledger.model import Ledger
+    from unity_hooks.yolo import progress, report
+    from unity_hooks.yolo.ownership import Ownership
 
-    session, root = event.session, event.project.work_root
-    state = session.read(yolo.STATE)
-    awaiting = any(task.get("type") in AWAITED_TASKS for task in event.data.get("background_tasks") or [])
-    if awaiting or state.get("paused") or not stamp(root):
+    session = event.session
+    current = yolo.Run(session)
+    current.failures, current.stall = 0, ""
+    current.save()
+    if any(task.get("type") in AWAITED_TASKS for task in event.data.get("background_tasks") or []):
+        return None
+    Ownership(session).note_turn_ended()
+    ledger = Ledger.of(event.project)
+    agenda = Agenda(ledger.store, session)
+    is_posture_only = agenda.request is None and not ledger.store.location.stamp()
+    if current.paused or (is_posture_only and current.seconds_left() > 0):
         return None
 
-    ledger = load_ledger(root)
-    task = ledger.next(Claims(event.project, session).rival)
-    closed = closed_milestones(ledger, state.get("milestones", []))
-    now = standing(root, ledger)
-    idle_turns = state.get("idle_turns", 0) + 1 if now["fingerprint"] == state.get("fingerprint") else 0
-    session.write(yolo.STATE, state | now | {"idle_turns": idle_turns, "paused": bool(task and closed)})
+    task = agenda.next(ledger)
+    closed = progress.closed_milestones(ledger, current.milestones)
+    progress.take_stock(current, ledger)
+    current.paused = bool(task and closed)
+    current.save()
 
     pause = min(event.config.get("yolo.pause_seconds"), MAX_PAUSE_SECONDS)
     budget = event.config.get("yolo.max_continuations")
     if ledger.errors:
         why = ledger.errors[0].problem
+    elif (task or is_posture_only) and current.seconds_left() <= 0:
+        why = f"its {event.config.get('yolo.max_hours')} hours are up (yolo.max_hours)."
     elif task and closed:
         reply.notices.append(f'YOLO is paused: the milestone "{clip(closed[0], 80)}" is closed. Reply to go on.')
         return None
-    elif task and idle_turns >= MAX_IDLE_TURNS:
+    elif task and current.idle_turns >= MAX_IDLE_TURNS:
         why = f'{MAX_IDLE_TURNS} turns made no progress on "{clip(task.text, 80)}".'
-    elif task and state.get("continuations", 0) >= budget:
+    elif task and current.continuations >= budget:
         why = f"its {budget} continuations are used up (yolo.max_continuations)."
     else:
         upcoming = f'"{clip(task.text, 80)}"' if task else "the final report"
@@ -61,4 +69,5 @@ def _decide(event: Event, reply: Reply) -> float | None:
         return time.time() + float(pause)
     yolo.turn_off(session)
     reply.notices.append(f"YOLO is off: {why} Type /yolo to start again.")
+    reply.notices.append(report.finish(session, f"It turned off: {why}"))
     return None

@@ -16,7 +16,19 @@ _SHOWN = r"""(?smx)
   | ^ [^\w\n]{0,4} (?: (?: error | warning | warn | info | debug | fatal ) [:\]] | \d\d+[-:]\d\d ) [^\n]*
 """
 _WORD = r"(?<![\w./-])(?:(a|an|the|each|every|its|my|our) )?(stop|wait|don'?t|do not)(?![\w(/]|[-.]\w)"
-_GO_ON = r"\b(?:don'?t|do not|never|no need to) (?:stop|wait)\b"
+# These tell the model to go on, or to do more.
+_GO_ON = r"""(?x)
+    \b (?: don'?t | do\ not | never | no\ need\ to ) (?: \ ever | \ you )? \  (?:
+        stop | wait | pause | give\ up | hold\ back | forget | miss | skip | omit | overlook | neglect | leave\ out
+      | worry | hesitate | bother | mind | ask | be\ (?: afraid | shy )
+    ) \b
+"""
+# After its subject, "don't" states a fact: "I don't know", "the tests don't pass". "I don't want" is an order, though.
+_STATEMENT = r"""(?x)
+    \b (?: i | we | they | you | these | those | that | which | who | why | if | tests
+        | (?: the | my | our | these | those | some | both ) (?: \ [\w./-]+ ){0,2}? \ [\w./-]*s
+    ) (?: \ (?: really | just | still | also ) )? \  (?: don'?t | do\ not ) \b (?! \ want )
+"""
 # The lines right below a colon are most often a short paste. There a stop word counts only at the start of a line.
 _INTRODUCED = r"(?<=:\n)(?:[^\n]+\n?)+"
 _OPENING = r"(?m)^[^\w\n]*(?:please )?(do not|\S+)"
@@ -30,8 +42,13 @@ def stop_word(prompt: str) -> str:
         return ""
     # A prompt that is nothing but the quoted word is still the user's own.
     own = re.sub(_SHOWN, " ", text) if len(text.split()) > 1 else text
-    own = re.sub(_INTRODUCED, lambda lines: "\n".join(re.findall(_OPENING, lines[0])) + "\n", re.sub(_GO_ON, " ", own))
+    own = re.sub(_STATEMENT, " ", re.sub(_GO_ON, " ", own))
+    own = re.sub(_INTRODUCED, _openings, own)
     for article, word in re.findall(_WORD, own):
         if not article or word.startswith("do"):
             return str(word)
     return ""
+
+
+def _openings(lines: re.Match[str]) -> str:
+    return "\n".join(re.findall(_OPENING, lines[0])) + "\n"

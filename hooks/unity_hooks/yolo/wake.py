@@ -1,4 +1,4 @@
-"""The asyncRewake Stop hook: sleep until the alarm is due, then hand the model its next task."""
+"""The asyncRewake hook: sleep until the alarm is due, then hand the model its next task."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import os
 import time
 
 from unity_core.session import yolo
+from unity_core.session.yolo import ALARM
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import ALARM, take_alarm
+from unity_hooks.yolo import take_alarm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ ALARM_WAIT_SECONDS = 30
 
 def run(event: Event, reply: Reply) -> None:
     session = event.session
+    if event.name == "StopFailure" and not event.interactive:
+        return
     # Polling never opens the alarm: on Windows an open file cannot be deleted, and the user's prompt would lose.
     alarm = session.path(f"{ALARM}.json")
     _sleep(session, time.time() + ALARM_WAIT_SECONDS, lambda: not os.path.exists(alarm))

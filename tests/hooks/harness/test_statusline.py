@@ -1,4 +1,6 @@
 import json
+import re
+import time
 from pathlib import Path
 
 import pytest
@@ -35,3 +37,17 @@ def test_fields_of_another_shape_are_left_out(project, junk):
 def test_a_task_cannot_drive_the_terminal(project):
     project.write("docs/TODO.md", f"- [~] Clear \x1b[2J {'x' * 100}\n")
     assert shown(project).endswith(f"| Clear  [2J {'x' * 48}\N{HORIZONTAL ELLIPSIS}")
+
+
+def test_the_plans_limits_are_shown_when_the_payload_has_them(project):
+    soon = time.time() + 2 * 3600 + 50 * 60
+    limits = {"five_hour": {"used_percentage": 91.2, "resets_at": soon}, "seven_day": {"used_percentage": 40}}
+    assert re.search(r"\| 5h 91% for 2h\d\dm \| 7d 40% \|", shown(project, rate_limits=limits))
+
+
+def test_a_stall_is_never_shown_as_yolo(project):
+    session = PlayedSession(project)
+    session.command("yolo")
+    session.send("stop-early", "StopFailure", error="billing_error")
+    assert shown(project).endswith("| STALLED: API error (billing_error)")
+    assert "YOLO" not in shown(project)

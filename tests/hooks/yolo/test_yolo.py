@@ -1,4 +1,6 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +8,8 @@ from tests.support.workflow import configure, fire, ledger, prompt, shell, slash
 from unity_core.project import Project
 from unity_core.session import Session, yolo
 from unity_hooks.yolo.stop_words import stop_word
+
+INTERACTIVE = {"CLAUDE_CODE_ENTRYPOINT": "cli"}
 
 
 @pytest.fixture
@@ -16,8 +20,12 @@ def project(project):
     return project
 
 
+def session_of(project, session_id="session-1"):
+    return Session(Project(str(project)), session_id)
+
+
 def is_on(project, session_id="session-1"):
-    return yolo.is_on(Session(Project(str(project)), session_id))
+    return yolo.is_on(session_of(project, session_id))
 
 
 def wait_for_wake(project, **event):
@@ -118,6 +126,76 @@ def test_the_budget_bounds_it(project):
     assert ("used up" in turns[2][0], is_on(project)) == (True, False)
 
 
+def test_the_hours_bound_it_even_within_a_turn(project):
+    run = yolo.Run(session_of(project))
+    run.started -= 8 * 3600
+    run.save()
+    refusal = project.unity("tasks", "start", expect=1, env={"CLAUDE_CODE_SESSION_ID": "session-1"})
+    assert "time is up" in refusal.stderr
+    notice, wake = end_turn(project)
+    assert ("8 hours are up" in notice, wake, is_on(project)) == (True, "", False)
+    assert "hours are up" in Path(notice.rpartition("The report is in ")[2]).read_text()
+
+
+def test_a_request_ends_it_and_the_backlog_is_not_taken_up(project):
+    slash(project, "yolo", "add a CHANGELOG")
+    for arguments in (("add", "add a CHANGELOG"), ("start",)):
+        project.unity("tasks", *arguments, env={"CLAUDE_CODE_SESSION_ID": "session-1"})
+    assert ": add a CHANGELOG" in end_turn(project)[1]
+    project.unity("tasks", "done", "CHANGELOG")
+    assert ("The request is done" in end_turn(project)[1], is_on(project)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("mode", "warning"),
+    [
+        ("default", "first edit or command"),
+        ("acceptEdits", "first command"),
+        ("plan", "plan mode"),
+        ("dontAsk", "is refused"),
+        ("auto", None),
+        ("bypassPermissions", None),
+    ],
+)
+def test_it_says_at_the_start_if_the_permission_mode_will_stall_it(project, mode, warning):
+    event = {"hook_event_name": "UserPromptExpansion", "command_name": "yolo", "permission_mode": mode}
+    said = project.hook("command", event, INTERACTIVE).stdout
+    assert warning in said if warning else "stall" not in said
+
+
+def fail_turn(project, error, message="", env=INTERACTIVE):
+    """In how many seconds it tries again, if at all."""
+    event = {"hook_event_name": "StopFailure", "error": error, "last_assistant_message": message}
+    started = time.time()
+    project.hook("stop-early", event, env)
+    due = session_of(project).read(yolo.ALARM)["due"]
+    assert yolo.status(session_of(project)).state == yolo.STALLED
+    return due and (due - started) // 100 * 100
+
+
+def test_it_backs_off_from_a_passing_error_and_starts_over_after_a_good_turn(project):
+    configure(project, {"yolo": {"pause_seconds": 400}})
+    waits = [fail_turn(project, error) for error in ("rate_limit", "server_error", "unknown", "rate_limit")]
+    assert waits == [400, 800, 1600, 1800]
+    fire(project, "stop", "Stop")
+    assert yolo.status(session_of(project)).state == yolo.RUNNING
+    assert fail_turn(project, "rate_limit") == 400
+
+
+def test_other_errors_and_a_headless_client_leave_it_stalled(project):
+    assert fail_turn(project, "billing_error") is None
+    assert fail_turn(project, "unknown", "API Error: 400 bad tool input") is None
+    assert fail_turn(project, "rate_limit", env={}) is None
+
+
+def test_a_lost_wake_up_and_an_ended_session_are_stalls(project):
+    session = session_of(project)
+    session.write(yolo.ALARM, {"due": time.time() - 600})
+    assert yolo.status(session).reason == "no wake-up came"
+    fire(project, "session-end", "SessionEnd", reason="other")
+    assert yolo.status(session).reason == "its session has ended"
+
+
 def test_it_waits_for_a_background_agent_but_not_for_a_server(project):
     assert end_turn(project, background_tasks=[{"type": "subagent", "status": "running"}]) == ("", "")
     assert end_turn(project, background_tasks=[{"type": "shell", "status": "running"}])[1]
@@ -134,6 +212,7 @@ def test_only_the_users_stop_ends_it(project):
     fire(project, "stop", "Stop", session_crons=[{"prompt": "stop the server"}])
     prompt(project, "stop the server")
     prompt(project, "<task-notification>\n</task-notification>\nNext task: don't stop")
+    prompt(project, '<cross-session-message from="peer">stop</cross-session-message>\nPlease wait')
     assert is_on(project)
     assert "YOLO is off" in prompt(project, "Stop!").notice
     assert not is_on(project)
@@ -172,6 +251,12 @@ def test_it_relaxes_neither_the_guard_nor_a_law(project):
         ("Fix this:\nERROR: lock wait timeout\n12:03:04 stop requested", ""),
         ("Add a stop button to the stopwatch, and await stop() in non-stop.py", ""),
         ("/yolo don't ask me", ""),
+        ("Don't forget the README", ""),
+        ("Oh, and do not forget to bump the version. Don't worry about Windows", ""),
+        ("I don't know why the old login tests don't pass; they really don't", ""),
+        ("Don't forget the README, but stop after this one", "stop"),
+        ("I don't want that", "don't"),
+        ("Leave the docs and don't go on", "don't"),
         ("Great, don't stop, and no need to wait for me", ""),
         ("The log says:\r\nStarting, please wait\r\nCould not stop nginx", ""),
         ("Two things:\n- it looks fine\n- stop after this one", "stop"),

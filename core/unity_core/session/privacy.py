@@ -1,0 +1,16 @@
+"""Which sessions' words may be kept, and passed on to another. For hooks, which have the client's environment."""
+
+from __future__ import annotations
+
+import os
+
+
+def saves_nothing() -> bool:
+    """The client runs with `--no-session-persistence`, or has been told to keep no history."""
+    switches = ("CLAUDE_CODE_STARTER_SAVES_NOTHING", "CLAUDE_CODE_SKIP_PROMPT_HISTORY")
+    return any(os.environ.get(name, "").lower() in ("1", "true", "yes", "on") for name in switches)
+
+
+def is_dispatch() -> bool:
+    """A dispatched session knows only its spec, and what it was told is no news for the user's next session."""
+    return bool(os.environ.get("UNITY_DISPATCH_RUN"))

@@ -1,0 +1,149 @@
+"""The report on a YOLO run: each closed task with its test plan, commit and cost, and what needs the user."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from unity_core import files, journal, secrets, usage
+from unity_core.client import transcripts
+from unity_core.errors import UnityError
+from unity_core.ledger.agenda import Agenda
+from unity_core.ledger.markdown import clip
+from unity_core.ledger.model import Ledger
+from unity_core.session import METER, Session, yolo
+from unity_core.usage.history import UsageHistory
+from unity_core.usage.report import Report, Total
+from unity_core.usage.timeline import MAX_TEXT
+from unity_hooks.event import Event, Reply
+from unity_hooks.yolo.ownership import Ownership
+from unity_hooks.yolo.record import STATE, Closed, Record
+
+MAX_REPLY = 20_000
+MAX_LISTED = 50
+
+
+def begin(session: Session) -> None:
+    files.remove(session.path(f"{STATE}.json"))
+    record = Record(session)
+    record.path = session.project.state_path("reports", f"yolo-{time.strftime('%Y-%m-%d-%H%M%S')}-{session.id[:8]}.md")
+    record.started, record.since = journal.local_time(), usage.timestamp()
+    record.dollars_before = _dollars_so_far(session)
+    record.save()
+
+
+def finish(session: Session, ending: str, *, closing_words_follow: bool = False) -> str:
+    """Gives the sentence that tells the user where the report is."""
+    record = Record(session)
+    if not record.path:
+        return ""
+    record.ending = f"{journal.local_time()}. {ending}"
+    record.awaits_closing_words = closing_words_follow
+    record.left = _left_for_the_user(session)
+    _save(session, record)
+    return f"The report is in {record.path}"
+
+
+def after_event(event: Event, reply: Reply) -> None:
+    """The record goes once the session does other work, whose cost would otherwise count as the run's."""
+    session, record = event.session, Record(event.session)
+    if not record.path or (event.name == "UserPromptSubmit" and (not record.ending or not event.user_prompt)):
+        return
+    if event.name == "UserPromptSubmit":
+        return files.remove(session.path(f"{STATE}.json"))
+    if event.name == "Stop":
+        said = clip(secrets.mask(str(event.data.get("last_assistant_message") or ""), session.project), MAX_REPLY)
+        if record.awaits_closing_words:
+            record.closing_words, record.awaits_closing_words = said, False
+            reply.notices.append(f"YOLO's report is in {record.path}")
+        for entry in record.closed:
+            if entry.reply is None:
+                entry.reply = said
+    if not record.ending:
+        record.left = _left_for_the_user(session)
+        if not yolo.is_on(session):
+            record.ending = f"{journal.local_time()}. .claude/{yolo.FLAG} was deleted."
+    return _save(session, record)
+
+
+def _left_for_the_user(session: Session) -> list[str]:
+    ledger = Ledger.of(session.project)
+    agenda = Agenda(ledger.store, session)
+    own = set(agenda.own_tasks(ledger))
+    open_tasks = [task for task in ledger.tasks if task.open]
+    blocked = [task for task in open_tasks if task.blocked and (agenda.request is None or task in own)]
+    lines = [f"Blocked: {task.text} ({task.blocked})" for task in blocked]
+    lines += [f"Still open: {task.text}" for task in open_tasks if task in own and not task.blocked]
+    ownership = Ownership(session)
+    try:
+        names = [os.path.relpath(path, ownership.checkout) for path in ownership.changed()]
+    except UnityError:
+        names = []
+    return lines[:MAX_LISTED] + [f"Not committed: `{name}`" for name in names[:MAX_LISTED]]
+
+
+def _save(session: Session, record: Record) -> None:
+    record.save()
+    costs = _Costs(session, record)
+    stall = yolo.Run(session).stall
+    lines = [
+        "# YOLO report",
+        "",
+        f"- Session: {session.id}",
+        f"- Started: {record.started}",
+        f"- Ended: {record.ending}" if record.ending else f"- Not ended yet, as of {journal.local_time()}. {stall}",
+        f"- Tasks closed: {len(record.closed)}",
+        f"- Cost: {costs.of_all()}",
+    ]
+    if record.left:
+        lines += ["", "## Left for you", "", *(f"- {line}" for line in record.left)]
+    for entry, following in zip(record.closed, [*record.closed[1:], None], strict=False):
+        lines += _section(entry, costs, shares_reply=bool(following and following.reply == entry.reply))
+    if record.closing_words:
+        lines += ["", "## Closing words", "", _quoted(record.closing_words)]
+    files.write_atomic(record.path, secrets.mask("\n".join(lines), session.project) + "\n", mode=0o600)
+
+
+def _section(entry: Closed, costs: _Costs, *, shares_reply: bool) -> list[str]:
+    commit = ", ".join(each[:12] for each in entry.commits) or "none"
+    lines = ["", f"## {entry.text}", "", f"- Task: {entry.id} ({entry.tier})", f"- Commit: {commit}"]
+    if entry.not_committed:
+        lines.append(f"- Not committed: {' '.join(entry.not_committed.split())}")
+    lines += [f"- Cost: {costs.of_task(entry.text)}", *(f"- Note: {note}" for note in entry.notes if note)]
+    if not entry.reply:
+        return [*lines, "- Test plan: none was given"]
+    if shares_reply:
+        return [*lines, "- Test plan: with the next task's"]
+    return [*lines, "", "Test plan, in the reply that ended the turn:", "", _quoted(entry.reply)]
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def _dollars_so_far(session: Session) -> float:
+    """The status line sees the running total. A headless client has none, and logs the total as it exits."""
+    logged = transcripts.total_cost(transcripts.find(session.id))
+    return max(logged, float(session.read(METER).get("cost_usd") or 0))
+
+
+class _Costs:
+    """The client prices only a whole session, so a task's dollars are a share by tokens."""
+
+    def __init__(self, session: Session, record: Record) -> None:
+        self._usage = Report({"": UsageHistory(session.project).summary_of(session.id, record.since)}, "task")
+        self._dollars = _dollars_so_far(session) - record.dollars_before
+
+    def of_all(self) -> str:
+        return self._describe(self._usage.whole, "")
+
+    def of_task(self, text: str) -> str:
+        total = self._usage.rows.get(text[:MAX_TEXT])
+        return self._describe(total, "~") if total else "none was counted under this task"
+
+    def _describe(self, total: Total, about: str) -> str:
+        tokens = f"{total.tokens:,} tokens in {total.requests:,} requests"
+        if self._dollars <= 0:
+            return tokens
+        share = total.tokens / self._usage.whole.tokens if self._usage.whole.tokens else 1
+        return f"{about}${self._dollars * share:.2f}, {tokens}"

@@ -1,0 +1,96 @@
+"""When a session's tools were running. A file that changed at any other time was changed by someone else."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from unity_core.client import transcripts
+
+EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+RUNNING = ("Bash", "PowerShell", "Monitor", "Skill", "mcp__")
+# A file's time lags by up to a tick of the kernel's clock. The client's times are cut to milliseconds.
+CLOCK_SECONDS = 0.01
+ROUNDING_SECONDS = 0.001
+# The client writes its transcript about a tenth of a second late.
+FLUSH_SECONDS = 0.5
+
+
+class ToolCall(NamedTuple):
+    start: float
+    end: float
+    path: str  # The one file that it edits; empty for a command, which may change any.
+    command: str
+
+
+def changed_by_others(session_id: str, paths: list[str], since: float) -> list[str]:
+    """Those of the paths whose last change, or whose deletion, no tool of the session accounts for."""
+    paths, too_old = _split_by_age(paths, since)
+    if paths and (transcript := transcripts.find(session_id)):
+        if paths := _unaccounted(transcript, paths, since):
+            time.sleep(FLUSH_SECONDS)
+            paths = _unaccounted(transcript, paths, since)
+        return too_old + paths
+    return too_old
+
+
+def _split_by_age(paths: list[str], since: float) -> tuple[list[str], list[str]]:
+    recent = {path for path in paths if _changed_at(path) >= since - CLOCK_SECONDS}
+    return [path for path in paths if path in recent], [path for path in paths if path not in recent]
+
+
+def _changed_at(path: str) -> float:
+    """For a file that is gone, when its folder last changed."""
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    stat = os.lstat(path)
+    return max(stat.st_mtime, stat.st_ctime)
+
+
+def _unaccounted(transcript: str, paths: list[str], since: float) -> list[str]:
+    if all(map(os.path.lexists, paths)):
+        since = min(map(_changed_at, paths))
+    recent = [path for path in transcripts.side_files(transcript) if os.path.getmtime(path) >= since]
+    calls = [call for each in (transcript, *recent) for call in _calls(each, since)]
+    return [path for path in paths if not _accounted_for(path, calls)]
+
+
+def _accounted_for(path: str, calls: list[ToolCall]) -> bool:
+    moment, real = _changed_at(path), os.path.normcase(os.path.realpath(path))
+    if any(call.path in ("", real) and call.start <= moment <= call.end + ROUNDING_SECONDS for call in calls):
+        return True
+    if os.path.lexists(path):
+        return False
+    # Its folder may have changed again since, so the time says little. The command will have named what is gone.
+    names = [os.path.basename(path)]
+    while not os.path.lexists(path := os.path.dirname(path)):
+        names.append(os.path.basename(path))
+    return any(name in call.command for call in calls for name in names)
+
+
+def _calls(transcript: str, since: float) -> Iterator[ToolCall]:
+    """Newest first. A result is logged after the hooks that follow the call, so a formatter's change is within it."""
+    ends: dict[str, float] = {}
+    still_running = time.time() + 1
+    for row in transcripts.rows_backwards(transcript, b'"tool_use'):
+        try:
+            moment = datetime.fromisoformat(row["timestamp"]).timestamp()
+            blocks = [block for block in row["message"]["content"] if isinstance(block, dict)]
+        except (KeyError, TypeError, ValueError):
+            continue
+        for block in blocks:
+            if block.get("type") == "tool_result":
+                ends[str(block.get("tool_use_id"))] = moment
+            elif block.get("type") == "tool_use":
+                end = ends.pop(str(block.get("id")), still_running)
+                name, given = str(block.get("name")), block.get("input") or {}
+                if name in EDITING:
+                    path = os.path.join(str(row.get("cwd")), str(given.get("file_path") or given.get("notebook_path")))
+                    yield ToolCall(moment, end, os.path.normcase(os.path.realpath(path)), "")
+                elif name.startswith(RUNNING):
+                    yield ToolCall(moment, end, "", str(given.get("command")))
+        if moment < since and not ends:
+            return

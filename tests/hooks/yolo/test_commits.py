@@ -1,0 +1,124 @@
+"""YOLO commits each closed task: its own files only, under the LAWs, and never with the user's work."""
+
+import pytest
+
+from tests.support.harness import PlayedSession
+from tests.support.workflow import configure, fire, ledger
+
+
+@pytest.fixture
+def project(project):
+    ledger(project, todo="- [ ] one\n- [ ] two\n")
+    for name in ("mine.txt", "staged.txt", "old.txt"):
+        project.write(name, "as committed\n")
+    configure(project, {"yolo": {"pause_seconds": 0}})
+    project.commit("Plan")
+    return project
+
+
+@pytest.fixture
+def session(project):
+    return PlayedSession(project)
+
+
+def committed(project, revision="HEAD"):
+    return set(project.git("show", "--name-only", "--no-renames", "-z", "--format=", revision).split("\0")) - {""}
+
+
+def subjects(project):
+    return project.git("log", "--format=%s").splitlines()[:-3]
+
+
+def test_the_users_work_stays_uncommitted_and_staged_as_it_was(project, session):
+    project.write("mine.txt", "the user's edit\n")
+    project.write("staged.txt", "staged by the user\n")
+    project.git("add", "staged.txt")
+    project.write("draft.md", "untracked\n")
+    session.command("yolo")
+    for name in ("app/[id] é.txt", "app/i é.txt", "mine.txt", ".env"):
+        project.write(name, "by the model\n")
+    (project / "old.txt").unlink()
+    said = session.unity("tasks", "done", "one").stdout
+    session.unity("tasks", "archive")
+    assert subjects(project) == ["one"]
+    assert committed(project) == {"app/[id] é.txt", "app/i é.txt", "old.txt", "docs/TODO.md", "docs/FINALIZED.md"}
+    assert "Left uncommitted" in said and "mine.txt" in said
+    assert project.git("status", "--porcelain").split("\n") == ["M mine.txt", "M  staged.txt", "?? .env", "?? draft.md"]
+
+
+def test_what_the_user_changes_between_turns_is_theirs_the_ledger_too(project, session):
+    session.command("yolo")
+    project.write("begun.txt", "by the model\n")
+    session.stop()
+    project.write("mine.txt", "typed in the pause\n")
+    project.write("docs/TODO.md", "- [ ] one\n- [ ] two\n- [ ] a private idea\n")
+    project.hook("yolo-wake", {"hook_event_name": "Stop", "session_id": session.id}, expect=2)
+    session.unity("tasks", "done", "one")
+    session.unity("tasks", "archive")
+    assert committed(project) == {"begun.txt"}
+
+
+def test_a_blocked_tasks_half_done_work_waits_for_that_task(project, session):
+    session.command("yolo")
+    session.unity("tasks", "start", "one")
+    project.write("half.txt", "")
+    session.unity("tasks", "block", "one", "Which key?")
+    project.write("two.txt", "")
+    session.unity("tasks", "done", "two")
+    assert committed(project) == {"two.txt", "docs/TODO.md"}
+    session.unity("tasks", "unblock", "one")
+    session.unity("tasks", "done", "one")
+    assert committed(project) == {"half.txt", "docs/TODO.md"}
+
+
+def test_a_law_refuses_the_commit_until_it_is_obeyed(project, session):
+    project.unity("config", "set", "laws.git-flow", "enforce")
+    session.command("yolo")
+    project.write("a.txt", "")
+    assert "LAW git-flow refused" in session.unity("tasks", "done", "one").stdout
+    assert (subjects(project), project.git("diff", "--cached")) == ([], "")
+    project.git("switch", "-qc", "feature/one")
+    session.unity("tasks", "done", "one")
+    assert (subjects(project), committed(project)) == (["one"], {"a.txt", "docs/TODO.md"})
+
+
+def test_a_failing_git_hook_is_obeyed_and_reported(project, session):
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\necho 'lint: too long' >&2\nexit 1\n").chmod(0o755)
+    session.command("yolo")
+    project.write("a.txt", "")
+    assert "lint: too long" in session.unity("tasks", "done", "one").stdout
+    assert (subjects(project), project.git("diff", "--cached")) == ([], "")
+    session.stop()
+    (report,) = (project / ".claude/.unity-state/reports").iterdir()
+    assert "lint: too long" in report.read_text() and "Not committed: `a.txt`" in report.read_text()
+
+
+def test_the_checks_litter_is_not_committed(project, session):
+    project.unity("config", "set", "verify.command", "touch coverage.txt && test -e fixed.txt")
+    session.command("yolo")
+    session.unity("tasks", "done", "one", expect=1)
+    project.write("fixed.txt", "")
+    session.unity("tasks", "done", "one")
+    assert committed(project) == {"fixed.txt", "docs/TODO.md"}
+
+
+def test_a_commit_that_another_ref_has_is_not_amended(project, session):
+    session.command("yolo")
+    session.unity("tasks", "done", "one")
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    session.unity("tasks", "archive")
+    assert project.git("rev-parse", "HEAD") == project.git("rev-parse", "origin/main")
+
+
+@pytest.mark.parametrize("case", ["no yolo", "switched off", "detached"])
+def test_when_nothing_is_committed(project, session, case):
+    if case == "switched off":
+        project.unity("config", "set", "yolo.commit", "false")
+    if case == "detached":
+        project.git("switch", "-q", "--detach")
+    if case != "no yolo":
+        session.command("yolo")
+    project.write("a.txt", "")
+    session.unity("tasks", "done", "one")
+    fire(project, "stop", "Stop", session_id=session.id)
+    assert subjects(project) == []
