@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -70,3 +71,11 @@ def test_the_fix_that_a_finding_names_cures_it(app, client, damage, check, words
 def test_what_only_the_user_can_fix_is_found(app, client, damage, check, words):
     damage(app)
     assert words in findings(app)[check][0]["problem"]
+
+
+def test_the_size_of_the_checkpoints_is_shown(project):
+    project.write("draft.bin", os.urandom(2 << 20))
+    project.hook(
+        "guard", {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm draft.bin"}}
+    )
+    assert "undo: 2.0 of 1,024 MB used" in project.unity("doctor", expect=None).stdout

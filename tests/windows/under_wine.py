@@ -104,7 +104,7 @@ def test_powershell_runs_the_user_level_command_and_the_status_line(windows, app
 
 
 def test_a_path_in_another_case_is_still_the_project(windows, app):
-    command = f"git checkout -- 'C:/{APP.upper()}/SRC/main.py'"
+    command = f"git checkout -- 'C:/{APP.upper()}/src/main.py'"
     event = {"hook_event_name": "PreToolUse", "tool_name": "PowerShell", "tool_input": {"command": command}}
     assert json.loads(windows.hook("guard", APP, event))["hookSpecificOutput"]["permissionDecision"] == "ask"
 

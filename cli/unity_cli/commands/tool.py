@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shlex
 import shutil
@@ -16,6 +17,7 @@ from unity_cli.common import current_project, echo_json, json_option, target_arg
 from unity_core.errors import UnityError
 from unity_core.system import platforms
 from unity_installer.record import load_machine
+from unity_installer.source import template
 from unity_installer.source.location import choose_source, with_login
 from unity_installer.tool import environment, launchers, lifecycle, windows
 
@@ -62,6 +64,8 @@ def bootstrap(clone: Path | None, commit: str | None, repair: bool, target: str 
     launchers.isolate()
     lifecycle.check_guard()
     kept = lifecycle.publish(commit, source)
+    with contextlib.suppress(UnityError, OSError):  # Without it, the first install is only slower.
+        template.fill_cache(clone, source)
     unity = environment.program("unity")
     click.secho(
         f"Installed unity {version('unity-workflow')} as {unity}, with /unity-install and /unity-update.", bold=True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import subprocess
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from unity_core import git, log, memory
+from unity_core.checkpoints import store
 from unity_core.client import program
 from unity_core.client.settings import own_files
 from unity_core.config import load_config
@@ -28,7 +30,7 @@ from unity_installer.plan.framework import plan_install
 from unity_installer.plan.ignoring import backstop, private_patterns
 from unity_installer.plan.outcomes import Action
 from unity_installer.record import LOCAL_SETTINGS, load_record
-from unity_installer.target import Target
+from unity_installer.target import Target, nearest_existing
 
 REPAIR = "unity update"
 GUARD_HANDLERS = ("guard", "guard --user")
@@ -144,6 +146,18 @@ def _guard(target: Target) -> Iterator[Problem]:
         yield Problem(f"The guard did not stop `{FORBIDDEN}`.", fix)
 
 
+def _undo(target: Target) -> Iterator[Problem]:
+    if not os.access(folder := nearest_existing(Path(store.home())), os.W_OK):
+        yield Problem(
+            f"{folder} cannot be written, so nothing can be saved for `unity undo`.", "Make it yours to write."
+        )
+
+
+def undo_size(target: Target) -> str:
+    limit = load_config(target.project).get("undo.max_megabytes")
+    return f"{store.size(str(target.root)) / store.MEGABYTE:,.1f} of {limit:,} MB used"
+
+
 def _hook_failures(target: Target) -> Iterator[Problem]:
     path = target.project.state_path(log.HOOK_FAILURES)
     since = (datetime.now(UTC) - timedelta(days=1)).isoformat()
@@ -167,5 +181,8 @@ CHECKS: dict[str, Callable[[Target], Iterator[Problem]]] = {
     "memory": _memory,
     "ledger": _ledger,
     "guard": _guard,
+    "undo": _undo,
     "hook failures": _hook_failures,
 }
+# What a check says of itself even when all is well.
+DETAILS = {"undo": undo_size}
