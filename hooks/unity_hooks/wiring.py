@@ -9,6 +9,8 @@ from __future__ import annotations
 SHELL_TOOLS = "Bash|PowerShell|Monitor|mcp__.*"
 EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
 STATUS_LINE = "statusLine"
+# The client otherwise redraws that line only for a new message, and a stall brings none.
+REFRESH_SECONDS = 15
 # If this step cannot run, the command is held. Any other broken step must not stop work.
 GUARD_STEP = "guard.hook"
 
@@ -54,8 +56,11 @@ HOOKS = {
         ["UserPromptSubmit"],
         [
             "session.presence",
+            "session.delivery",
             "session.request_log",
+            "yolo.report_step",
             "yolo.prompt",
+            "session.request_scope",
             "session.usage",
             "session.state_refresh",
             "undo.turns",
@@ -64,38 +69,71 @@ HOOKS = {
     ),
     "command": Hook(
         ["UserPromptExpansion"],
-        ["yolo.command", "session.persona_command", "session.skill_context", "undo.command"],
+        ["session.request_scope", "yolo.command", "session.persona_command", "session.skill_context", "undo.command"],
         matcher="*",
     ),
     "guard": Hook(
         ["PreToolUse"],
-        [GUARD_STEP, "laws.shell", "undo.saving"],
+        [GUARD_STEP, "session.plan_mode", "laws.shell", "undo.saving"],
         matcher=SHELL_TOOLS,
         timeout=60,
         needs_install=False,
         handler={"onFailure": "block"},
     ),
-    "before-edit": Hook(["PreToolUse"], ["laws.edit", "undo.edits"], matcher=EDIT_TOOLS, needs_install=False),
+    "before-edit": Hook(
+        ["PreToolUse"], ["laws.edit", "yolo.before_edit", "undo.edits"], matcher=EDIT_TOOLS, needs_install=False
+    ),
     "after-tool": Hook(
         ["PostToolUse"],
         ["laws.reads", "session.memory_sync", "session.ledger_edit", "undo.edits"],
         matcher=f"Read|{EDIT_TOOLS}",
         needs_install=False,
     ),
-    "snapshot": Hook(["PreCompact"], ["session.fork", "session.snapshot"]),
-    "stop": Hook(
-        ["Stop"], ["yolo.stop", "session.presence", "session.write_up", "session.usage", "undo.turns"], timeout=60
+    # Only after Unity's own commands. What the filter misses is delivered when the turn ends.
+    "after-unity": Hook(
+        ["PostToolUse", "PostToolUseFailure"],
+        ["session.delivery"],
+        matcher="Bash",
+        timeout=120,
+        handler={"if": "Bash(unity *)"},
     ),
-    "stop-early": Hook(["StopFailure", "Interrupt"], ["session.write_up", "session.usage", "undo.turns"]),
-    "yolo-wake": Hook(
+    "snapshot": Hook(["PreCompact"], ["session.delivery", "session.fork", "session.snapshot"]),
+    "stop": Hook(
         ["Stop"],
+        [
+            "session.delivery",
+            "yolo.stop",
+            "session.presence",
+            "session.write_up",
+            "session.usage",
+            "yolo.report_step",
+            "undo.turns",
+        ],
+        timeout=60,
+    ),
+    "stop-early": Hook(
+        ["StopFailure", "Interrupt"],
+        ["session.delivery", "yolo.cut_short", "session.write_up", "session.usage", "yolo.report_step", "undo.turns"],
+    ),
+    "yolo-wake": Hook(
+        ["Stop", "StopFailure"],
         ["yolo.wake"],
         timeout=3700,
         needs_install=False,
         handler={"asyncRewake": True, "rewakeSummary": "YOLO continues", "rewakeMessage": "Unity:"},
     ),
     "session-end": Hook(
-        ["SessionEnd"], ["yolo.end", "session.presence", "session.write_up", "session.usage", "undo.turns"], timeout=10
+        ["SessionEnd"],
+        [
+            "session.delivery",
+            "yolo.end",
+            "session.presence",
+            "session.write_up",
+            "session.usage",
+            "yolo.report_step",
+            "undo.turns",
+        ],
+        timeout=10,
     ),
     "statusline": Hook([STATUS_LINE], ["session.statusline"], needs_install=False),
 }
@@ -109,7 +147,11 @@ def client_settings() -> dict[str, object]:
         handler = {"type": "command", "command": "unity-hook", "args": [name], "timeout": hook.timeout, **hook.handler}
         for event in hook.events:
             if event == STATUS_LINE:
-                settings[event] = {"type": "command", "command": f"unity-hook {name}"}
+                settings[event] = {
+                    "type": "command",
+                    "command": f"unity-hook {name}",
+                    "refreshInterval": REFRESH_SECONDS,
+                }
             elif hook.matcher:
                 groups.setdefault(event, []).append({"matcher": hook.matcher, "hooks": [handler]})
             else:
