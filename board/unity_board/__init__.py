@@ -1,1 +1,1 @@
-"""`unity board`: one read-only page about the current project."""
+"""`unity board`: one page to see a project's sessions, tasks and usage, and to work in them."""

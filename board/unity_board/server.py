@@ -2,72 +2,138 @@
 
 from __future__ import annotations
 
+import dataclasses
+import json
 import logging
-import secrets
 import socket
+import time
 
-from flask import Flask, Response, abort, jsonify, redirect, request
-from flask.typing import ResponseReturnValue
+from flask import Flask, Response, abort, jsonify, request, send_from_directory
+from flask_sock import Sock
+from werkzeug.exceptions import HTTPException
 from werkzeug.serving import make_server
 
-from unity_board.render import POLICY, Board, version_of
+from unity_board import access, actions, render, terminal, xterm
+from unity_board.access import LOOPBACK, Access
+from unity_board.board import Board
 from unity_core.errors import UnityError
 
-LOOPBACK = "127.0.0.1"
+MAX_REQUEST_BYTES = 4 << 20
+HIDDEN_TAB_PAUSE_SECONDS = 1.5
+FIRST_FRAME_SECONDS = 10
+# These hold nothing of the project. Every other one needs the token.
+PUBLIC = ("_page", "_enter", "_terminal_page", "_xterm_file")
 HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "Content-Security-Policy": f"{render.CLOSED}; frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
 }
 
 
 class Server:
     def __init__(self, board: Board, port: int) -> None:
-        # The token travels in the address. A cookie would also go to every other server on this host.
-        self._token = secrets.token_urlsafe(32)
-        self._ticket: str | None = secrets.token_urlsafe(32)
         self._board = board
-        app = Flask(__name__, static_folder=None)
-        app.before_request(self._admit)
-        app.after_request(_with_headers)
-        app.add_url_rule("/", view_func=board.page)
-        app.add_url_rule("/parts", view_func=self._changed_parts)
-        logging.getLogger("werkzeug").setLevel(logging.ERROR)  # Its request log would print the token.
+        self._access = Access(read_only=not board.can_act)
+        logging.getLogger("werkzeug").setLevel(logging.ERROR)  # Its request log would print the tickets.
         try:
             with socket.create_server((LOOPBACK, port)) as listener:
-                self._server = make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno())
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or an echo waits 40 ms for company.
+                self._server = make_server(LOOPBACK, port, self._app(), threaded=True, fd=listener.fileno())
         except OSError as error:
             raise UnityError(f"Port {port} cannot be used: {error.strerror}", fix="Leave out --port.") from None
-        self.url = f"http://{LOOPBACK}:{self._server.port}/?token={self._token}"
-        # For the browser's command line, which other users can read: it works once.
-        self.launch_url = f"http://{LOOPBACK}:{self._server.port}/?ticket={self._ticket}"
+
+    def new_address(self, *, for_command_line: bool = False) -> str:
+        ticket = self._access.new_ticket(for_command_line=for_command_line)
+        return f"http://{LOOPBACK}:{self._server.port}/?ticket={ticket}"
 
     def serve(self) -> None:
+        """Until Ctrl-C."""
         self._server.serve_forever()
 
-    def _admit(self) -> ResponseReturnValue | None:
-        # Any port, so that `ssh -L` works. A page that rebinds its own name to loopback still sends that name.
-        if request.headers.get("Host", "").lower().partition(":")[0] not in (LOOPBACK, "localhost"):
-            abort(403, "The board answers only at 127.0.0.1 or localhost.")
-        if self._ticket and _matches("ticket", self._ticket):
-            self._ticket = None
-            return redirect(self.url)
-        if not _matches("token", self._token):
-            abort(403, "Open the whole address that `unity board` printed; it ends in a token.")
-        return None
+    def _app(self) -> Flask:
+        app = Flask(__name__, static_folder=None)
+        app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+        app.config["SOCK_SERVER_OPTIONS"] = {"subprotocols": ["unity"], "max_message_size": MAX_REQUEST_BYTES}
+        app.before_request(self._admit)
+        app.after_request(_with_headers)
+        app.register_error_handler(HTTPException, _refusal)
+        app.get("/")(self._page)
+        app.post("/enter")(self._enter)
+        app.get("/parts")(self._changed_parts)
+        app.post("/actions/<name>")(self._act)
+        app.get("/terminal")(self._terminal_page)
+        app.get("/xterm/<name>")(self._xterm_file)
+        Sock(app).route("/socket")(self._socket)
+        return app
+
+    def _admit(self) -> None:
+        access.require_own_host(request)
+        if request.method not in ("GET", "HEAD") or request.path == "/socket" or "Origin" in request.headers:
+            access.require_own_origin(request)
+        if request.endpoint not in PUBLIC:
+            self._access.require_token(request)
+        if not self._board.can_act and request.endpoint not in ("_page", "_enter", "_changed_parts"):
+            abort(403, "This board was started with --read-only.")
+
+    def _page(self) -> Response:
+        return _served(render.live_page(can_act=self._board.can_act), framed_by="'none'")
+
+    def _terminal_page(self) -> Response:
+        return _served(render.terminal_page(), framed_by="'self'")
+
+    def _xterm_file(self, name: str) -> Response:
+        return send_from_directory(xterm.folder(), name, mimetype=xterm.media_type(name))
+
+    def _enter(self) -> Response:
+        return jsonify(token=self._access.token_for(_fields().get("ticket", ""), request))
 
     def _changed_parts(self) -> Response:
-        parts = self._board.parts(request.args.get("selected", ""))
-        versions = {name: version_of(html) for name, html in parts.items()}
-        changed = [name for name in parts if versions[name] != request.args.get(name)]
-        return jsonify({name: {"html": parts[name], "version": versions[name]} for name in changed})
+        if request.args.get("hidden"):
+            time.sleep(HIDDEN_TAB_PAUSE_SECONDS)
+            parts = self._board.session_list()
+        else:
+            parts = self._board.parts(request.args.get("selected", ""), request.args.get("tab", ""))
+        changed = {name: part for name, part in parts.items() if part.version != request.args.get(name)}
+        return jsonify({name: {"html": part.html, "version": part.version} for name, part in changed.items()})
+
+    def _act(self, name: str) -> Response:
+        if name not in actions.ACTIONS:
+            abort(404, "There is no such action.")
+        return jsonify(dataclasses.asdict(actions.perform(self._board, name, _fields())))
+
+    def _socket(self, page: terminal.Socket) -> None:
+        try:
+            size = terminal.Size.of(page.receive(FIRST_FRAME_SECONDS))
+            terminal.bridge(page, actions.terminal_command(self._board, request.args.get("session", "")), size)
+            page.send("The terminal has closed.")
+        except (UnityError, OSError) as error:
+            page.send(str(error))
+        # The page closes the socket. If this side did, Werkzeug would follow with a response that it cannot read.
+        while page.receive(FIRST_FRAME_SECONDS) is not None:
+            pass
 
 
-def _matches(parameter: str, secret: str) -> bool:
-    return secrets.compare_digest(request.args.get(parameter, "").encode(), secret.encode())
+def _fields() -> dict[str, str]:
+    try:
+        fields = json.loads(request.get_data())
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or not all(isinstance(value, str) for value in fields.values()):
+        abort(400, "The request must be a JSON object of texts.")
+    return fields
+
+
+def _served(page: render.Page, framed_by: str) -> Response:
+    return Response(page.html, headers={"Content-Security-Policy": f"{page.policy}; frame-ancestors {framed_by}"})
+
+
+def _refusal(error: HTTPException) -> tuple[Response, int]:
+    return jsonify(ok=False, text=error.description), error.code or 500
 
 
 def _with_headers(response: Response) -> Response:
-    response.headers.update(HEADERS)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
     return response

@@ -1,102 +1,172 @@
-"""The dispatches that the board shows, from this machine and from other hosts."""
+"""The project's sessions as one list: the dispatches, and whatever else the client has open in it."""
 
 from __future__ import annotations
 
-import threading
+import dataclasses
+import os
+import shlex
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from urllib.parse import quote
 
-from unity_core.errors import UnityError
-from unity_core.project import Project
+from unity_board import activity
+from unity_board.activity import Activity
+from unity_board.dispatches import Dispatches, key_of
+from unity_core.client import live as client
+from unity_core.client.live import LiveSession
+from unity_core.project import find_project
+from unity_core.secrets import Masker
 from unity_dispatch import api
-from unity_dispatch.records import ACTIVE
 
-MESSAGES_SHOWN = 20
-# The least time between two questions to a host, and the wait after it failed to answer.
-REST_SECONDS, RETRY_SECONDS = 0.3, 10
-
-View = dict[str, Any]
-Answer = TypeVar("Answer")
-
-
-class Sessions:
-    """With `live`, another host is asked in the background, so that a slow one never holds up the page."""
-
-    def __init__(self, project: Project, hosts: Sequence[str], *, every_project: bool, live: bool) -> None:
-        self.project = project
-        self.hosts = hosts
-        self.every_project = every_project
-        self.live = live
-        self._answers: dict[str, Any] = {}
-        self._asking: set[str] = set()
-
-    def sidebar(self) -> View:
-        everything = api.list_dispatches(look_only=True)
-        shown = [view for view in everything if view["session"] and self._belongs(view)]
-        problems = [view["summary"] for view in everything if not view["session"]]  # Its record cannot be read.
-        elsewhere = len(everything) - len(shown) - len(problems)
-        for host in self.hosts:
-            answer = self._from_host(host, partial(api.list_dispatches, host, look_only=True))
-            if isinstance(answer, list):
-                shown += answer
-            else:
-                problems.append(answer or f"Asking {host}\N{HORIZONTAL ELLIPSIS}")
-        shown = [view | {"key": f"{view['host'] or ''}/{view['name']}"} for view in shown]
-        by_session = {view["session"]: view for view in shown}
-        by_name = {(view["host"], view["name"]): view for view in shown}
-        groups = defaultdict(list)
-        for view in shown:
-            parent = by_name.get((view["host"], view["parent_name"])) or by_session.get(view["parent"])
-            link = parent and {"key": parent["key"], "name": parent["name"]}
-            groups[view["host"] or "", view["group"]].append(view | {"parent_link": link})
-        for members in groups.values():
-            members.sort(key=lambda view: view["status"] not in ACTIVE)
-        return {
-            "groups": sorted(groups.items(), key=lambda group: (group[0][0], group[1][0]["status"] not in ACTIVE)),
-            "running": sum(view["status"] in ACTIVE for view in shown),
-            "elsewhere": elsewhere,
-            "problems": problems,
-        }
-
-    def detail(self, view: View) -> View:
-        read = partial(api.conversation, view["name"], MESSAGES_SHOWN, view["host"])
-        answer = self._from_host(view["key"], read) if view["host"] else _or_problem(read)
-        if isinstance(answer, dict):
-            return view | answer | {"problem": ""}
-        return view | {"spec": "", "messages": [], "problem": answer or "Loading\N{HORIZONTAL ELLIPSIS}"}
-
-    def _belongs(self, view: View) -> bool:
-        """It runs in this project, or was started from it."""
-        return (
-            self.every_project
-            or self.project.root in (view["project"], view["started_from"])
-            or Path(view["cwd"]).is_relative_to(self.project.root)
-        )
-
-    def _from_host(self, question: str, ask: Callable[[], Answer]) -> Answer | str | None:
-        """The latest answer or problem; None until there is one."""
-        if not self.live:
-            return _or_problem(ask)
-
-        def refresh() -> None:
-            try:
-                self._answers[question] = _or_problem(ask)
-                time.sleep(RETRY_SECONDS if isinstance(self._answers[question], str) else REST_SECONDS)
-            finally:
-                self._asking.discard(question)
-
-        if question not in self._asking:
-            self._asking.add(question)
-            threading.Thread(target=refresh, daemon=True).start()
-        return self._answers.get(question)
+CRASH_SHOWN_SECONDS = 24 * 3600
+GLIMPSE_CHARACTERS = 160
+# Masking comes before a cut and reads well past it, so that no secret is cut into something that looks harmless.
+MASKED_PAST_CUT = 10_000
+RUNNING = ("working", "idle", "waiting")
+WAITING_WORDS = {"permission prompt": "a permission", "input needed": "an answer"}
 
 
-def _or_problem(ask: Callable[[], Answer]) -> Answer | str:
-    try:
-        return ask()
-    except (UnityError, OSError) as error:
-        return str(error)
+@dataclass
+class Entry:
+    """One session. It has a `dispatch`, a `live` part, or both."""
+
+    key: str
+    name: str
+    dispatch: api.View | None = None
+    live: LiveSession | None = None
+    activity: Activity | None = None
+    parent: Link | None = None
+    stale: bool = False  # Its host does not answer.
+
+    @property
+    def session_id(self) -> str:
+        if self.live:
+            return self.live.id
+        return self.dispatch["session"] if self.dispatch else ""
+
+    @property
+    def active(self) -> bool:
+        """Whether it is a dispatch that has not settled."""
+        return self.dispatch is not None and self.dispatch["status"] in api.ACTIVE
+
+    @property
+    def is_open(self) -> bool:
+        return not self.stale and (self.active or (self.live is not None and self.live.state in RUNNING))
+
+    @property
+    def waiting_for(self) -> str:
+        # No hook marks the user's Yes, so the client's own word comes before the record's.
+        if self.stale or (self.live and self.live.state == "working" and not self.live.headless):
+            return ""
+        recorded = self.dispatch["waiting_for"] if self.dispatch else ""
+        asked = self.live.waiting_for if self.live else ""
+        return recorded or WAITING_WORDS.get(asked, asked)
+
+    @property
+    def state(self) -> str:
+        if self.stale and self.active:
+            return "unreachable"
+        if self.waiting_for:
+            return "waiting"
+        if self.dispatch and not (self.active and self.live):
+            return self.dispatch["status"]
+        return self.live.state if self.live else ""
+
+    @property
+    def has_terminal(self) -> bool:
+        return self.dispatch is not None and (self.dispatch["interactive"] or not self.active)
+
+    @property
+    def resume(self) -> str:
+        if self.dispatch:
+            return self.dispatch["resume"]
+        return f"cd {shlex.quote(self.live.cwd)} && claude --resume {shlex.quote(self.live.id)}" if self.live else ""
+
+
+@dataclass
+class Link:
+    key: str
+    name: str
+
+
+@dataclass
+class Group:
+    title: str
+    host: str
+    entries: list[Entry]
+
+
+@dataclass
+class Sidebar:
+    entries: dict[str, Entry]
+    groups: list[Group]
+    problems: list[str] = field(default_factory=list)
+    elsewhere: int = 0
+
+
+def address(key: str, tab: str = "") -> str:
+    return f"#session={quote(key)}" + (f"&tab={tab}" if tab else "")
+
+
+def masked(masker: Masker, text: str, limit: int) -> str:
+    whole = masker.mask(text[: limit + MASKED_PAST_CUT])
+    return f"{whole[:limit]}\N{HORIZONTAL ELLIPSIS}" if whole[limit:] or text[limit + MASKED_PAST_CUT :] else whole
+
+
+def sidebar(dispatches: Dispatches, masker: Masker) -> Sidebar:
+    listing = dispatches.listing()
+    unclaimed = client.sessions()
+    for account in {view["config_dir"] for view in listing.views if view["config_dir"] and not view["host"]}:
+        unclaimed = client.sessions(account) | unclaimed
+    entries = []
+    for view in listing.views:
+        live = None if view["host"] else unclaimed.pop(view["session"], None)
+        if live and live.state not in RUNNING:
+            live = None  # The record says how it ended.
+        entries.append(Entry(key_of(view), view["name"], view, live, stale=view["host"] in listing.silent_hosts))
+    for live in sorted(unclaimed.values(), key=lambda session: -session.started):
+        if _is_current(live) and (dispatches.every_project or _runs_in(live, dispatches.project.root)):
+            entries.append(Entry(live.id, live.name, live=live))
+    for entry in entries:
+        if entry.live:
+            found = activity.of(entry.live)
+            task, latest = (masked(masker, text, GLIMPSE_CHARACTERS) for text in (found.task, found.latest))
+            entry.activity = dataclasses.replace(found, task=task, latest=latest)
+    _link_parents(entries)
+    return Sidebar({entry.key: entry for entry in entries}, _grouped(entries), listing.problems, listing.elsewhere)
+
+
+def _is_current(live: LiveSession) -> bool:
+    return live.state in RUNNING or time.time() - live.changed < CRASH_SHOWN_SECONDS
+
+
+def _runs_in(live: LiveSession, root: str) -> bool:
+    return os.path.normcase(find_project(live.cwd).root) == os.path.normcase(root)
+
+
+def _link_parents(entries: list[Entry]) -> None:
+    by_session = {entry.session_id: entry for entry in entries}
+    by_key = {entry.key: entry for entry in entries}
+    for entry in entries:
+        if view := entry.dispatch:
+            parent = by_key.get(f"{view['host'] or ''}/{view['parent_name']}") or by_session.get(view["parent"] or "")
+            entry.parent = Link(parent.key, parent.name) if parent else None
+
+
+def _grouped(entries: list[Entry]) -> list[Group]:
+    """Those that wait, the user's own, the dispatches by host and group, and last those that crashed."""
+    waiting, own, ended = Group("Waiting for you", "", []), Group("Not dispatched", "", []), Group("Cut off", "", [])
+    by_group = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: not entry.is_open):
+        if entry.waiting_for:
+            waiting.entries.append(entry)
+        elif entry.dispatch:
+            by_group[entry.dispatch["host"] or "", entry.dispatch["group"]].append(entry)
+        elif entry.state == "crashed":
+            ended.entries.append(entry)
+        else:
+            own.entries.append(entry)
+    dispatched = [Group(name or "Dispatched", host, members) for (host, name), members in by_group.items()]
+    dispatched.sort(key=lambda group: group.host)
+    return [group for group in (waiting, own, *dispatched, ended) if group.entries]

@@ -3,46 +3,137 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from unity_core.ledger import FINALIZED, TIERS, load_ledger
+from unity_board.sessions import Entry
+from unity_core.ledger import FINALIZED, TIERS
 from unity_core.ledger.claims import Claims
 from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task
+from unity_core.ledger.model import Ledger, lineage
 from unity_core.project import Project
+from unity_core.secrets import Masker
 
 COLUMNS = {PENDING: "Pending", IN_PROGRESS: "In progress", DONE: "Done"}
 # The archive grows for ever; the page shows its end.
 ARCHIVED_SHOWN = 300
 
 
-def view(project: Project) -> dict[str, Any]:
-    ledger = load_ledger(project.work_root)
+@dataclass
+class Card:
+    id: str
+    tier: str
+    text: str
+    notes: str
+    parent: str
+    blocked: str  # The reason.
+    held_up_by: str  # The blocked task that it is a part of.
+    holder: str
+    is_next: bool
+    can: list[str]  # The buttons of its form.
+
+
+@dataclass
+class Column:
+    status: str
+    title: str
+    count: int = 0
+    tiers: dict[str, list[Card]] = field(default_factory=lambda: {tier: [] for tier in (*TIERS, FINALIZED)})
+
+
+@dataclass
+class Milestone:
+    text: str
+    open: bool
+    done: int
+    total: int
+
+
+@dataclass
+class Tasks:
+    columns: list[Column]
+    next: Card | None
+    milestones: list[Milestone]
+    older: int
+    folder: str
+    problems: list[str]
+
+
+@dataclass
+class Holders:
+    """What the sessions' list knows: the names of sessions by their ids, and of dispatches by their tasks."""
+
+    sessions: dict[str, str]
+    dispatches: dict[str, str]
+
+    @classmethod
+    def among(cls, entries: Iterable[Entry]) -> Holders:
+        holders = cls({}, {})
+        for entry in entries:
+            if entry.is_open:
+                holders.sessions[entry.session_id] = entry.name
+            if entry.active and entry.dispatch and entry.dispatch["task"]:
+                holders.dispatches[entry.dispatch["task"]] = entry.name
+        return holders
+
+
+def view(project: Project, holders: Holders, masker: Masker) -> Tasks:
+    ledger = Ledger.of(project)
+    claims = Claims(project, None)
     archived = ledger.finalized
-    columns: dict[str, dict[str, list[Task]]] = {
-        status: {tier: [] for tier in (*TIERS, FINALIZED)} for status in COLUMNS
-    }
-    for task in ledger.tasks:
-        columns[task.status][task.tier].append(task)
-    for task in reversed(archived[-ARCHIVED_SHOWN:]):
-        columns[DONE][task.tier].append(task)
-    counts = Counter(task.status for task in ledger.tasks) + Counter({DONE: len(archived)})
-    return {
-        "columns": [
-            {"status": status, "title": title, "count": counts[status], "tiers": columns[status]}
-            for status, title in COLUMNS.items()
-        ],
-        "older": max(0, len(archived) - ARCHIVED_SHOWN),
-        "empty": not (ledger.tasks or archived),
-        "milestones": _milestones(ledger.tasks, archived),
-        "next": ledger.next(Claims(project, None).rival),
-        "problems": ledger.problems,
-    }
+    held = {task: name for task in ledger.tasks if task.open and (name := _holder(task, claims, holders))}
+    following = ledger.next(held.get)
+    columns = {status: Column(status, title) for status, title in COLUMNS.items()}
+    columns[DONE].count = older = len(archived[:-ARCHIVED_SHOWN])
+    next_card, in_files = None, set(ledger.tasks)
+    # Where a list is folded, the next task and those that are being worked on stay in sight.
+    in_order = sorted(ledger.tasks, key=lambda task: (task is not following, task not in held))
+    for task in (*in_order, *reversed(archived[-ARCHIVED_SHOWN:])):
+        card = _card(task, held.get(task, ""), task is following, masker)
+        # A task that was started in another worktree is still pending in this one's files.
+        column = columns[IN_PROGRESS if card.holder else task.status] if task in in_files else columns[DONE]
+        column.tiers[task.tier].append(card)
+        column.count += 1
+        if card.is_next:
+            next_card = card
+    milestones = _milestones(ledger.tasks, archived, masker)
+    return Tasks(list(columns.values()), next_card, milestones, older, ledger.store.location.name, ledger.problems)
 
 
-def _milestones(tasks: list[Task], archived: list[Task]) -> list[dict[str, Any]]:
+def _holder(task: Task, claims: Claims, holders: Holders) -> str:
+    if session_id := claims.holder(task):
+        return holders.sessions.get(session_id) or f"session {session_id[:8]}"
+    return holders.dispatches.get(task.id, "")
+
+
+def _card(task: Task, holder: str, is_next: bool, masker: Masker) -> Card:
+    blocker = next((above for above in lineage(task.parent) if above.open and above.blocked), None)
+    return Card(
+        id=task.id,
+        tier=task.tier,
+        text=masker.mask(task.text),
+        notes=masker.mask("\n".join(task.notes)) if task.notes else "",
+        parent=masker.mask(task.parent.text) if task.parent else "",
+        blocked=masker.mask(task.blocked) if task.open and task.blocked else "",
+        held_up_by=masker.mask(blocker.text) if task.open and blocker else "",
+        holder=holder,
+        is_next=is_next,
+        can=_possible(task),
+    )
+
+
+def _possible(task: Task) -> list[str]:
+    if not task.open:
+        return ["reopen"]
+    if task.blocked:
+        return ["unblock", "done"]
+    return ["start", "done", "block", "dispatch"] if task.status == PENDING else ["done", "block", "dispatch"]
+
+
+def _milestones(tasks: list[Task], archived: list[Task], masker: Masker) -> list[Milestone]:
     """Progress counts the tasks right under a milestone, so that splitting one into steps does not move it."""
     total = Counter(task.parent for task in (*tasks, *archived))
     done = Counter(task.parent for task in (*(task for task in tasks if not task.open), *archived))
     majors = [task for task in tasks if task.tier == TIERS[0] and not task.parent]
     majors.sort(key=lambda task: not task.open)
-    return [{"task": task, "done": done[task], "total": total[task]} for task in majors]
+    return [Milestone(masker.mask(task.text), task.open, done[task], total[task]) for task in majors]

@@ -6,7 +6,10 @@ import math
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from unity_core.usage import COUNTS
+from unity_core.project import Project
+from unity_core.secrets import Masker
+from unity_core.usage import COUNTS, discovery, is_on
+from unity_core.usage.history import UsageHistory
 from unity_core.usage.report import Report, Total
 from unity_core.usage.summary import Summary
 
@@ -43,7 +46,21 @@ class Charts:
     ends_today: bool
 
 
-def charts(summary: Summary, today: date) -> Charts | None:
+@dataclass
+class Usage:
+    charts: Charts | None
+    tracking: bool
+    problems: list[str]
+
+
+def view(project: Project) -> Usage:
+    """As `unity usage` would count it now. Where Unity is not installed, nothing may be recorded."""
+    history = UsageHistory(project)
+    problems = discovery.look(history) if project.installed else []
+    return Usage(_charts(history.summary(), date.today(), Masker(project)), is_on(project), problems)
+
+
+def _charts(summary: Summary, today: date, masker: Masker) -> Charts | None:
     """The last days of use, with the idle ones between them so that the axis is true to time."""
     summaries = {"": summary}
     everything = Report(summaries)
@@ -64,7 +81,7 @@ def charts(summary: Summary, today: date) -> Charts | None:
     return Charts(
         days=[_bar(name, total, top) for name, total in days.items()],
         top=top,
-        tasks=[_bar(name, total, longest) for name, total in tasks[:TASKS_SHOWN]],
+        tasks=[_bar(masker.mask(name), total, longest) for name, total in tasks[:TASKS_SHOWN]],
         more_tasks=len(tasks[TASKS_SHOWN:]),
         recent=by_task.whole,
         all_time=everything.whole,

@@ -2,42 +2,97 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import signal
 import sys
 import threading
+import time
+from typing import TYPE_CHECKING
 
 import click
 
 from unity_cli.common import current_project
 from unity_core import files
+from unity_core.errors import UnityError
+from unity_core.system import platforms
+
+if TYPE_CHECKING:
+    from unity_board.board import Board, Mode
+    from unity_board.server import Server
 
 
 @click.command()
+@click.option("--read-only", is_flag=True, help="Only look: no buttons and no terminal.")
 @click.option(
     "--export", metavar="FILE", type=click.Path(dir_okay=False), help="Write one HTML file, and serve nothing."
 )
+@click.option("--force", is_flag=True, help="Let --export replace a file.")
 @click.option("--host", "hosts", metavar="HOST", multiple=True, help="Add the dispatches of this ssh host.")
-@click.option("--all", "every_project", is_flag=True, help="Show the dispatches of other projects too.")
+@click.option("--all", "every_project", is_flag=True, help="Show the sessions of other projects too.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free port.")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
-def board(export: str | None, hosts: tuple[str, ...], every_project: bool, port: int, no_open: bool) -> None:
-    """See sessions, tasks, usage and the guard on one live page."""
-    from unity_board.render import Board
-    from unity_board.sessions import Sessions
+def board(
+    read_only: bool,
+    export: str | None,
+    force: bool,
+    hosts: tuple[str, ...],
+    every_project: bool,
+    port: int,
+    no_open: bool,
+) -> None:
+    """See every session and task on one live page, and work in it."""
+    from unity_board.board import Board
 
     project = current_project()
-    page = Board(project, Sessions(project, hosts, every_project=every_project, live=not export))
     if export:
-        files.write_atomic(export, page.export(), mode=0o600)
+        if not force:
+            _ask_before_replacing(export)
+        files.write_atomic(export, Board(project, "export", hosts, every_project=every_project).export(), mode=0o600)
         click.echo(f"Wrote {export}. It holds specs and messages, so read it before you share it.")
-        return
+    else:
+        mode: Mode = "read-only" if read_only else "full"
+        _serve(Board(project, mode, hosts, every_project=every_project), port, no_open)
+
+
+def _ask_before_replacing(path: str) -> None:
+    if os.path.lexists(path) and not (sys.stdin.isatty() and click.confirm(f"{path} exists. Replace it?")):
+        raise UnityError(f"{path} exists.", state="It was not changed.", fix="Name another file, or add --force.")
+
+
+def _serve(shown: Board, port: int, no_open: bool) -> None:
     from unity_board.server import Server
 
-    server = Server(page, port)
-    click.echo(f"The board for {project.root} is at\n  {server.url}\nStop it with Ctrl-C.")
+    server = Server(shown, port)
+    click.echo(f"The board for {shown.project.root} is at\n  {server.new_address()}")
+    if shown.can_act:
+        click.echo("That address works once, and gives a shell as you. Press Enter for another.")
+        threading.Thread(target=_give_addresses, args=(server,), daemon=True).start()
+    click.echo("Stop it with Ctrl-C.")
     # With no display, Python would start a text browser over this terminal.
-    if not no_open and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()):
+    if not no_open and platforms.has_display():
         import webbrowser
 
-        threading.Thread(target=webbrowser.open, args=(server.launch_url,), daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=(server.new_address(for_command_line=True),), daemon=True).start()
     server.serve()
+    for job in shown.jobs.running():
+        click.echo(f"Waiting for this to finish: {job.progress}")
+        job.finished.wait()
+        click.echo(job.outcome.text)
+
+
+def _give_addresses(server: Server) -> None:
+    if sys.platform != "win32":
+        # Or `unity board &` would be suspended for reading the terminal. Children do not inherit a thread's mask.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTIN])
+    while True:
+        try:
+            if not (typed := os.read(0, 4096)):
+                return
+        except OSError as error:
+            if error.errno != errno.EIO or not os.isatty(0):
+                return
+            time.sleep(1)  # It is in the background, and may be brought back.
+        else:
+            if b"\n" in typed:
+                click.echo(f"  {server.new_address()}")

@@ -1,0 +1,70 @@
+"""What a live session is doing, from its transcript and from Unity's state for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+
+from unity_core.client import transcripts
+from unity_core.client.live import LiveSession
+from unity_core.ledger.location import file_stamp
+from unity_core.project import find_project
+from unity_core.session import Session, yolo
+from unity_core.session.progress import Progress
+from unity_core.usage import COUNTS, prompt_size
+from unity_core.usage.recorder import read_state
+
+ROWS_SEARCHED = 200
+
+
+@dataclass(frozen=True)
+class Activity:
+    """Its texts are not masked yet."""
+
+    task: str = ""
+    latest: str = ""
+    context_tokens: int = 0
+    context_percent: float | None = None
+    yolo: str = yolo.OFF
+    yolo_reason: str = ""
+
+
+def of(live: LiveSession) -> Activity:
+    session = Session(find_project(live.cwd), live.id)
+    transcript = transcript_of(live)
+    latest, tokens = _end_of(transcript, file_stamp(transcript)) if transcript else ("", 0)
+    if not session.project.installed:
+        return Activity(latest=latest, context_tokens=tokens)
+    status = yolo.status(session)
+    size = session.read("meter").get("context_size")  # The status line keeps it. A headless session has none.
+    percent = min(100, 100 * tokens / size) if isinstance(size, int) and size else None
+    return Activity(", ".join(Progress(session).current), latest, tokens, percent, status.state, status.reason)
+
+
+def transcript_of(live: LiveSession) -> str | None:
+    recorded = read_state(Session(find_project(live.cwd), live.id)).get("transcript", "")
+    return recorded if file_stamp(recorded) else transcripts.find(live.id)
+
+
+@lru_cache(maxsize=256)
+def _end_of(transcript: str, stamp: str) -> tuple[str, int]:
+    """The last thing said or called, and the size of the last prompt. `stamp` is for the cache."""
+    try:
+        message = next(transcripts.messages_backwards(transcript), None)
+        return message.text if message else "", _context_tokens(transcript)
+    except OSError:
+        return "", 0
+
+
+def _context_tokens(transcript: str) -> int:
+    for row in islice(transcripts.rows_backwards(transcript), ROWS_SEARCHED):
+        try:
+            if row.get("subtype") == "compact_boundary":
+                return int(row["compactMetadata"].get("postTokens") or 0)
+            used = row["message"]["usage"]
+            if (size := prompt_size([int(used.get(name) or 0) for name in COUNTS])) and not row.get("isSidechain"):
+                return size
+        except (KeyError, TypeError, ValueError, AttributeError):
+            continue
+    return 0

@@ -1,0 +1,135 @@
+"""What the tabs of the selected session show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import islice
+
+from unity_board import activity
+from unity_board.background import Answer
+from unity_board.dispatches import MESSAGES_SHOWN, Dispatches, key_of
+from unity_board.sessions import Entry, masked
+from unity_core.client import transcripts
+from unity_core.client.live import LiveSession
+from unity_core.secrets import Masker
+from unity_dispatch import api
+
+MAX_SPEC, MAX_MESSAGE = 20_000, 2_000
+MAX_DIFF_LINES, MAX_DIFF_LINE = 5_000, 1_000
+LINE_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
+# These repeat a file's name, which its heading has.
+DIFF_PREAMBLE = ("index ", "--- ", "+++ ")
+
+
+@dataclass
+class Message:
+    id: str
+    role: str
+    text: str
+    time: str
+
+
+@dataclass
+class Check:
+    command: str
+    outcome: str
+    passed: bool
+    tail: str
+
+
+@dataclass
+class Overview:
+    summary: str = ""
+    spec: str = ""
+    check: Check | None = None
+    messages: list[Message] = field(default_factory=list)
+    problem: str = ""
+
+
+@dataclass
+class DiffLine:
+    kind: str
+    text: str
+
+
+@dataclass
+class ChangedFile:
+    name: str
+    lines: list[DiffLine] = field(default_factory=list)
+
+
+@dataclass
+class Changes:
+    files: list[ChangedFile]
+    is_cut: bool
+
+
+def overview(entry: Entry, dispatches: Dispatches, masker: Masker, *, ask: bool = True) -> Overview:
+    shown = Overview()
+    if view := entry.dispatch:
+        shown.summary = masked(masker, view["summary"], MAX_SPEC)
+        shown.check = _check(view, masker)
+        if not ask:
+            shown.problem = "The spec and messages of older dispatches on other hosts are not exported."
+            return shown
+        answer = dispatches.conversation(view)
+        shown.problem = answer.problem
+        if answer.value:
+            shown.spec = masked(masker, answer.value["spec"], MAX_SPEC)
+            shown.messages = [Message(m["id"], m["role"], m["text"], m["time"]) for m in answer.value["messages"]]
+        elif not answer.problem:
+            shown.problem = "Loading\N{HORIZONTAL ELLIPSIS}"
+    elif entry.live:
+        try:
+            shown.messages = _messages(entry.live)
+        except OSError as error:
+            shown.problem = str(error)
+    for message in shown.messages:
+        message.text = masked(masker, message.text, MAX_MESSAGE)
+    return shown
+
+
+def _check(view: api.View, masker: Masker) -> Check | None:
+    if not (check := view["check"]):
+        return None
+    return Check(masker.mask(check["command"]), check["outcome"], check["passed"], masker.mask(check["tail"]))
+
+
+def _messages(live: LiveSession) -> list[Message]:
+    latest = islice(transcripts.messages_backwards(activity.transcript_of(live)), MESSAGES_SHOWN)
+    return [Message(message.id, message.role, message.text, message.time) for message in latest][::-1]
+
+
+def changes_tab(view: api.View, diff: Answer[api.Diff], masker: Masker) -> dict[str, object]:
+    changes = _changes(diff.value["patch"], diff.value["truncated"]) if diff.value else None
+    return {
+        "key": key_of(view),
+        "view": view,
+        "check": _check(view, masker),
+        "changes": changes,
+        "problem": diff.problem,
+    }
+
+
+def _changes(patch: str, is_cut: bool) -> Changes:
+    """Nothing here is masked: a review has to see a secret that is about to be merged."""
+    *lines, rest = patch.split("\n", MAX_DIFF_LINES)
+    files: list[ChangedFile] = []
+    in_hunks = False
+    for line in lines:
+        if line.startswith("diff --git "):
+            files.append(ChangedFile(_file_name(line.removeprefix("diff --git "))))
+            in_hunks = False
+            continue
+        in_hunks = in_hunks or line.startswith("@@")
+        if files and (in_hunks or not line.startswith(DIFF_PREAMBLE)):
+            if beyond := len(line[MAX_DIFF_LINE:]):
+                line = f"{line[:MAX_DIFF_LINE]} [cut: {beyond:,} more characters]"
+            files[-1].lines.append(DiffLine(LINE_KINDS.get(line[:1], "") if in_hunks else "hunk", line))
+    return Changes(files, is_cut or bool(rest))
+
+
+def _file_name(both: str) -> str:
+    """From "a/NAME b/NAME". A renamed file keeps both."""
+    before, after = both[: len(both) // 2], both[len(both) // 2 + 1 :]
+    return after.removeprefix("b/") if before.replace("a/", "b/", 1) == after else both
