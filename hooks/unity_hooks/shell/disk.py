@@ -30,6 +30,9 @@ class Disk:
         self.removed: set[str] = set()
         self._moved_to: set[str] = set()
         self._above_moved: set[str] = set()
+        self.windows_names = os.name == "nt"
+        self._spellings: dict[str, str] = {}
+        self._listings: dict[str, set[str]] = {}
         self._real_links: dict[str, str | None] = {}
 
     def resolve(self, path: str, cwd: str | None, *, follow: bool = True) -> str:
@@ -49,7 +52,7 @@ class Disk:
                     return UNKNOWN
                 reached = paths.parent(reached)
                 continue
-            step = paths.join(reached, name)
+            step = self._as_on_disk(reached, name)
             target = self._link(step) if (pending or follow) and links < MAX_LINKS else None
             if target is None:
                 reached = step
@@ -60,6 +63,27 @@ class Disk:
                 reached, names = paths.split_root(paths.absolute(target, reached) or reached)
                 pending += names[::-1]
         return reached
+
+    def _as_on_disk(self, folder: str, name: str) -> str:
+        """The path of a name in a folder, in the disk's own spelling."""
+        path = paths.join(folder, name)
+        if self.windows_names and name.endswith((".", " ")) and name.rstrip(". ") and not self.exists(path):
+            return self._as_on_disk(folder, name.rstrip(". "))  # Windows drops them.
+        if path not in self._spellings:
+            self._spellings[path] = path
+            # Only on a disk that ignores letter case can the name have another spelling.
+            other_case = paths.join(folder, name.swapcase())
+            if other_case != path and self._is_real(path) and os.path.lexists(other_case):
+                names = self._listed(folder)
+                twins = [] if name in names else [each for each in names if paths.key(each) == paths.key(name)]
+                if twins and os.path.lexists(path):
+                    self._spellings[path] = paths.join(folder, twins[0])
+        return self._spellings[path]
+
+    def _listed(self, folder: str) -> set[str]:
+        if folder not in self._listings:
+            self._listings[folder] = set(self.names(folder))
+        return self._listings[folder]
 
     def _is_real(self, path: str) -> bool:
         seen = self.visible or any(paths.within(path, folder) for folder in self.shared)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Each has `run_script(call, script, args)`.
 INTERPRETERS = {
     "bash": "bash.interpreter",
-    "zsh": "bash.interpreter",
+    "zsh": "zsh.interpreter",
     "powershell": "powershell.interpreter",
     "cmd": "programs.cmd",
     "python": "programs.python",

@@ -16,12 +16,17 @@ def assign(word: Word, expansion: Expansion, *, export: bool = False) -> str:
     old = expansion.state.get(name)
     if array or indexed:
         table = expansion.state.table(name) if indexed or target.endswith("+") else {}
+        if key[:-1].isdecimal() and len(key) < 10:
+            key = f"{int(key[:-1]) - expansion.first_index}]"
         fields = expansion.all_fields(array.words) if array else [f"[{key}={value}"]
         for field in fields:
             key, keyed, element = field[1:].partition("]=") if field.startswith("[") else ("", "", "")
             table[key if keyed and is_known(key) else str(len(table))] = element if keyed else field
         expansion.state = expansion.state.assign(f"{name}[]", tuple(table))
         values = tuple(table.values())
+    elif expansion.first_index and not target.endswith("+"):  # In zsh, a plain value replaces a whole array.
+        values = (value,)
+        expansion.state = expansion.state.assign(f"{name}[]", ()) if old else expansion.state
     else:
         values = ("".join(old[:1]) + value if target.endswith("+") else value, *old[1:])
     expansion.trace.budget.spend_text(len(values) + len("".join(values[:1])))

@@ -20,7 +20,7 @@ MAX_ARGUMENT_ROUNDS = 12  # For a loop that goes through a script's arguments.
 
 
 def follow_control(shell: Shell, node: syntax.Node, state: State) -> list[State]:
-    expansion = Expansion(shell, state, shell.stdin)
+    expansion = shell.expansion(state)
     if isinstance(node, syntax.If):
         return _if(shell, node, state)
     if isinstance(node, syntax.Case):
@@ -30,8 +30,12 @@ def follow_control(shell: Shell, node: syntax.Node, state: State) -> list[State]
     if isinstance(node, syntax.While):
         return _while(shell, node, state)
     assert isinstance(node, syntax.Test)
-    after_equals = [False] + [syntax.plain(word) in ("=", "==", "!=") for word in node.words]
-    words = [(expansion.pattern if after_equals[at] else expansion.text)(word) for at, word in enumerate(node.words)]
+    words: list[str] = []
+    for word in node.words:
+        is_pattern = words[-1:] in (["="], ["=="], ["!="])
+        words.append(expansion.pattern(word) if is_pattern else expansion.text(word))
+    if any(isinstance(part, syntax.Arithmetic) for part in node.words[0]) and len(words) == 1:
+        return [expansion.state.but(status=EITHER)]
     status = decide(words, shell.trace.disk, state.cwd, sure=expansion.is_sure, patterns=True)
     return [expansion.state.but(status=status)]
 
@@ -40,11 +44,11 @@ def _if(shell: Shell, node: syntax.If, state: State) -> list[State]:
     printed_before = len(shell.output.pieces)
     ends: list[State] = []
     states, certain = [state], True
-    for condition, body in node.branches:
-        tested = shell.redirected(condition, states, shell.stdin, shell.aside())
+    for choice in node.branches:
+        tested = shell.redirected(choice.condition, states, shell.stdin, shell.aside())
         ends += [state for state in tested if state.leaving]
         certain = certain and is_decided(tested)
-        ends += shell.alternative(body, branch(tested, True), printed_before, certain=certain)
+        ends += shell.alternative(choice.body, branch(tested, True), printed_before, certain=certain)
         states = branch(tested, False)
     return ends + shell.alternative(node.otherwise, states, printed_before, certain=certain)
 
@@ -57,13 +61,13 @@ def _case(shell: Shell, node: syntax.Case, expansion: Expansion) -> list[State]:
     state = expansion.state
     ends: list[State] = []
     falling = False
-    for words, body, falls_through in node.arms:
-        patterns = [expansion.pattern(word) for word in words]
+    for arm in node.arms:
+        patterns = [expansion.pattern(word) for word in arm.patterns]
         certain = is_known(subject + "".join(patterns)) and expansion.is_sure
         matched = any(matches(subject, pattern) for pattern in patterns)
         if matched or falling or not certain:
-            ends += shell.alternative(body, [state], printed_before, certain=certain)
-            falling = falls_through
+            ends += shell.alternative(arm.body, [state], printed_before, certain=certain)
+            falling = arm.falls_through
             if not falling and ((matched and certain) or "*" in patterns):
                 return ends
     return [*ends, state]
@@ -82,7 +86,9 @@ def _loop(
 
 def _for(shell: Shell, node: syntax.For, expansion: Expansion) -> list[State]:
     def run_round(item: str, states: list[State]) -> list[State]:
-        return shell.round(node.body, [state.assign(node.name, (item,)) for state in states])
+        for name in (node.name, *node.more_names):  # With several, each is taken to get every item.
+            states = [state.assign(name, (item,)) for state in states]
+        return shell.round(node.body, states)
 
     items = expansion.all_fields(node.words)
     return _loop([expansion.state], rounds(shell.trace, items), run_round)

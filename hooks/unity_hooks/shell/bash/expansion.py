@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from unity_hooks.shell.bash.interpreter import Shell
     from unity_hooks.shell.bash.state import State, Values
 
-Field = list[tuple[str, bool]]  # Pieces of text, and whether each was quoted.
+Field = list[Text]
 _ESCAPES = str.maketrans({char: f"[{char}]" for char in "*?[("})
 _SPECIAL = frozenset("*?[(")
 
@@ -22,8 +22,19 @@ class _Quoted(str):
     """A value that brought its own quotes, as in `${name:-"a b"}`."""
 
 
+class Texts:
+    """What one part of a word gives. The first text joins what precedes it, and each other one starts a field."""
+
+    def __init__(self, values: Values, quoted: bool) -> None:
+        self.values = values
+        self.quoted = quoted  # Even an empty text makes a field.
+        self.literal = quoted  # It is not a pattern.
+
+
 class Expansion:
     """Expands words in one state, which `${x:=y}` and its like replace."""
+
+    first_index = 0
 
     def __init__(self, shell: Shell, state: State, stdin: Stream | None) -> None:
         self.shell = shell
@@ -52,18 +63,21 @@ class Expansion:
 
     def text(self, word: Word, *, assigned: bool = False) -> str:
         """One string, neither split nor matched against files."""
-        return "".join(text for text, _ in self._flat(word, assigned))
+        return "".join(piece.text for piece in self._flat(word, assigned))
 
     def operand(self, parameter: Parameter) -> str:
         text = self.text(parameter.operand)
         return _Quoted(text) if parameter.operand and all(part.quoted for part in parameter.operand) else text
 
     def pattern(self, word: Word) -> str:
-        return _as_pattern(self._flat(word, False))
+        return self.as_pattern(self._flat(word, False))
+
+    def as_pattern(self, field: Field) -> str:
+        return "".join(piece.text.translate(_ESCAPES) if piece.quoted else piece.text for piece in field)
 
     def _flat(self, word: Word, assigned: bool) -> Field:
-        pieces = [(" ".join(self._values(part)), part.quoted) for part in self._with_home(word, assigned)]
-        self.trace.budget.spend_text(sum(len(text) for text, _ in pieces))
+        pieces = [Text(" ".join(self._values(part)), part.quoted) for part in self._with_home(word, assigned)]
+        self.trace.budget.spend_text(sum(len(piece.text) for piece in pieces))
         return pieces
 
     def fields(self, word: Word, *, match_files: bool = True) -> list[str]:
@@ -84,32 +98,50 @@ class Expansion:
     def _split(self, word: Word) -> list[Field]:
         fields: list[Field] = [[]]
         for part in self._with_home(word, False):
-            values = self._values(part)
-            self.trace.budget.spend_text(sum(map(len, values)))
-            quoted = part.quoted or (len(values) == 1 and isinstance(values[0], _Quoted))
-            if quoted and not (isinstance(part, Parameter) and part.is_list):
-                values = (" ".join(values),)
-            elif not quoted and not isinstance(part, Text):
-                separators = "".join(self.state.variables.get("IFS", (" \t\n",)))
-                breaks = dict.fromkeys(map(ord, separators), "\0")
-                values = tuple(piece for value in values for piece in value.translate(breaks).split("\0"))
-            self.trace.budget.spend(len(values) // 8)
-            for index, value in enumerate(values):
+            texts = self._texts(part)
+            self.trace.budget.spend_text(sum(map(len, texts.values)))
+            self.trace.budget.spend(len(texts.values) // 8)
+            for index, value in enumerate(texts.values):
                 if index:
                     fields.append([])
-                if value or quoted:
-                    fields[-1].append((value, quoted))
+                if value or texts.quoted:
+                    fields[-1].append(Text(value, texts.literal))
         return [field for field in fields if field]
 
+    def _texts(self, part: Part) -> Texts:
+        values = self._values(part)
+        quoted = part.quoted or (len(values) == 1 and isinstance(values[0], _Quoted))
+        if quoted and not (isinstance(part, Parameter) and part.is_list):
+            values = (" ".join(values),)
+        elif not quoted and not isinstance(part, Text):
+            values = self.split_at_separators(values)
+        return Texts(values, quoted)
+
+    def split_at_separators(self, values: Values) -> Values:
+        separators = "".join(self.state.variables.get("IFS", (" \t\n",)))
+        breaks = dict.fromkeys(map(ord, separators), "\0")
+        return tuple(piece for value in values for piece in value.translate(breaks).split("\0"))
+
     def _matched(self, field: Field, match_files: bool) -> list[str]:
-        text = "".join(text for text, _ in field)
+        text = "".join(piece.text for piece in field)
         options = self.state.options
-        if not match_files or "noglob" in options or all(quoted or _SPECIAL.isdisjoint(s) for s, quoted in field):
+        if (
+            not match_files
+            or "noglob" in options
+            or all(piece.quoted or _SPECIAL.isdisjoint(piece.text) for piece in field)
+        ):
             return [text]
         from unity_hooks.shell.globbing import expand
 
-        hidden, fold_case = "dotglob" in options, "nocaseglob" in options
-        return expand(self.trace, _as_pattern(field), self.state.cwd, hidden=hidden, fold_case=fold_case, literal=text)
+        return expand(
+            self.trace,
+            self.as_pattern(field),
+            self.state.cwd,
+            hidden="dotglob" in options,
+            fold_case="nocaseglob" in options,
+            recursive="globstar" in options,
+            literal=text,
+        )
 
     def _with_home(self, word: Word, assigned: bool) -> Word:
         """Expand a leading `~`, or one after the `=` of `name=~`."""
@@ -152,10 +184,6 @@ class Expansion:
         name = f"/dev/fd/{len(self.trace.disk.files) + 63}"
         self.trace.disk.files[name] = output
         return name
-
-
-def _as_pattern(field: Field) -> str:
-    return "".join(text.translate(_ESCAPES) if quoted else text for text, quoted in field)
 
 
 def _home_of(user: str) -> str:

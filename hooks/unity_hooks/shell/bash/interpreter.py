@@ -5,8 +5,8 @@ from __future__ import annotations
 from unity_hooks.shell import models
 from unity_hooks.shell.bash import syntax
 from unity_hooks.shell.bash.expansion import Expansion
-from unity_hooks.shell.bash.parser import parse
-from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, State, branch, is_decided, settle
+from unity_hooks.shell.bash.parser import Parser
+from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, State, Values, branch, is_decided, settle
 from unity_hooks.shell.call import program_name
 from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.marks import UNKNOWN
@@ -30,12 +30,14 @@ BUILTINS = {
 
 
 def run_script(call: Process, script: str, args: list[str]) -> None:
-    variables = {"0": tuple(args[:1]), "BASH_SOURCE": tuple(args[:1]), "@": tuple(args[1:]), "OLDPWD": (UNKNOWN,)}
-    state = State(call.cwd, call.env, variables).assign("PWD", (call.cwd or UNKNOWN,))
-    Shell(call).subshell(parse(script, call.trace.budget), state, call.input, call.output)
+    Shell(call).follow(script, args, {})
 
 
 class Shell:
+    parser = Parser
+    expansion_type = Expansion
+    default_options: frozenset[str] = frozenset()
+
     def __init__(self, process: Process) -> None:
         self.process = process
         self.trace = process.trace
@@ -46,6 +48,16 @@ class Shell:
         self.conditional = process.conditional  # Behind a test whose outcome is not known.
         self.stdin: Stream | None = None
         self.output = process.output
+
+    def follow(self, script: str, args: list[str], variables: dict[str, Values]) -> None:
+        call = self.process
+        given = {"0": tuple(args[:1]), "BASH_SOURCE": tuple(args[:1]), "@": tuple(args[1:]), "OLDPWD": (UNKNOWN,)}
+        state = State(call.cwd, call.env, variables | given).assign("PWD", (call.cwd or UNKNOWN,))
+        body = self.parser(script, self.trace.budget).script()
+        self.subshell(body, state.but(options=self.default_options), call.input, call.output)
+
+    def expansion(self, state: State) -> Expansion:
+        return self.expansion_type(self, state, self.stdin)
 
     def subshell(self, body: syntax.Node, state: State, stdin: Stream | None, output: Stream) -> None:
         outer_functions = self.functions
@@ -70,7 +82,7 @@ class Shell:
 
     def parse(self, script: str) -> syntax.Node:
         self.trace.budget.spend_text(len(script))
-        return parse(script, self.trace.budget)
+        return self.parser(script, self.trace.budget).script()
 
     def redirected(self, body: syntax.Node, states: list[State], stdin: Stream | None, output: Stream) -> list[State]:
         outer = self.stdin, self.output
@@ -122,7 +134,7 @@ class Shell:
             return [state.but(status=EITHER)]
         if isinstance(node, syntax.Redirected):
             call = self._call([":"], state)
-            self._redirect(call, node.redirects, Expansion(self, state, self.stdin))
+            self._redirect(call, node.redirects, self.expansion(state))
             return self.redirected(node.body, [state], call.input, call.output)
         if isinstance(node, syntax.Function):
             self.define(node.name, node.body)
@@ -147,13 +159,13 @@ class Shell:
         printed_before = len(self.output.pieces)
         states = self.run(chain.first, [state])
         tests = _is_test(chain.first)
-        for operator, node in chain.rest:
-            needs_success = operator == "&&"
+        for link in chain.rest:
+            needs_success = link.operator == "&&"
             skipped = [state for state in states if state.leaving] + branch(states, not needs_success)
             taken = branch(states, needs_success)
             certain = is_decided(states) or (needs_success and not tests)
             printed = len(self.output.pieces) if needs_success else printed_before
-            ends = self.alternative(node, taken, printed, certain=certain)
+            ends = self.alternative(link.command, taken, printed, certain=certain)
             states = settle(ends + skipped)
         return states
 
@@ -169,11 +181,15 @@ class Shell:
         if self.running and names.count(self.running[-1]) > 1:
             raise Unreadable("a function pipes itself into itself, which may never end")
         stdin = self.stdin
-        for stage in pipeline.stages:
-            output = self.output if stage is pipeline.stages[-1] else Stream(self.trace.budget)
+        for stage in pipeline.stages[:-1]:
+            output = Stream(self.trace.budget)
             self.subshell(stage, state, stdin, output)
             stdin = output
-        return [state.but(status=EITHER)]
+        return [end.but(status=EITHER) for end in self.last_stage(pipeline.stages[-1], state, stdin)]
+
+    def last_stage(self, stage: syntax.Node, state: State, stdin: Stream | None) -> list[State]:
+        self.subshell(stage, state, stdin, self.output)
+        return [state]
 
     def _call(self, argv: list[str], state: State) -> Process:
         call = Process(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
@@ -182,7 +198,7 @@ class Shell:
         return call
 
     def _simple(self, command: syntax.Simple, state: State) -> list[State]:
-        expansion = Expansion(self, state, self.stdin)
+        expansion = self.expansion(state)
         if command.words and syntax.plain(command.words[0]) in DECLARATIONS:
             from unity_hooks.shell.bash.assignments import declare
 
@@ -241,7 +257,7 @@ class Shell:
         for redirect in redirects:
             operator = redirect.operator
             if operator.startswith("<<"):
-                text = expansion.text(redirect.target) + "\n" * (operator == "<<<")
+                text = expansion.text(redirect.target) + ("\n" if operator == "<<<" else "")
                 call.input = Stream(budget, text) if redirect.descriptor in ("", "0") else call.input
                 continue
             target = "".join(expansion.fields(redirect.target)[:1])

@@ -18,17 +18,23 @@ MAX_TRIMMED = 1024
 
 
 def values_of(parameter: Parameter, expansion: Expansion) -> Values:
-    values = _selected(parameter, expansion)
+    values = selected(parameter, expansion)
+    if parameter.name and not parameter.prefix:
+        return operated(parameter, values, expansion, is_list=parameter.is_list or parameter.name == "*")
+    expansion.text(parameter.operand)
+    if parameter.prefix == "#":
+        length = len(values if parameter.is_list else "".join(values))
+        return (str(length) if all(map(is_known, values)) else SOME,)
+    if parameter.prefix == "!" and parameter.index is None and values and is_known(values[0]):
+        return expansion.state.get(values[0])
+    if parameter.prefix == "!" and parameter.is_list and UNKNOWN not in values:
+        return tuple(expansion.state.table(parameter.name))
+    return (UNKNOWN,)
+
+
+def operated(parameter: Parameter, values: Values, expansion: Expansion, *, is_list: bool) -> Values:
     operator = parameter.operator.removeprefix(":") or parameter.operator
     missing = not (any(values) if parameter.operator.startswith(":") else values)
-    if parameter.prefix or not parameter.name:
-        expansion.text(parameter.operand)
-        if parameter.prefix == "!" and parameter.index is None and values and is_known(values[0]):
-            return expansion.state.get(values[0])
-        if parameter.prefix == "!" and parameter.is_list and UNKNOWN not in values:
-            return tuple(expansion.state.table(parameter.name))
-        length = len(values if parameter.is_list else "".join(values))
-        return (UNKNOWN if parameter.prefix != "#" else str(length) if all(map(is_known, values)) else SOME,)
     if operator == "+":
         return () if missing else (expansion.operand(parameter),)
     if operator in ("-", "="):
@@ -37,24 +43,24 @@ def values_of(parameter: Parameter, expansion: Expansion) -> Values:
             if operator == "=":
                 expansion.state = expansion.state.assign(parameter.name, (str(values[0]),))
         return values
-    if not values and (parameter.is_list or parameter.name == "*"):
+    if not values and is_list:
         return values
     if not values or (missing and operator == "?"):
         values = (expansion.missing(parameter.name, required=operator == "?"),)
     if operator in ("", "?"):
         return values
     if operator == ":":
-        return _sliced(parameter, values, expansion.text(parameter.operand))
+        return _sliced(parameter, values, expansion.text(parameter.operand), is_list)
     return tuple(_edited(value, parameter, expansion) for value in values)
 
 
-def _selected(parameter: Parameter, expansion: Expansion) -> Values:
+def selected(parameter: Parameter, expansion: Expansion) -> Values:
     name, state = parameter.name, expansion.state
     if name in ("@", "*"):
         return state.get("@")
     if name == "#":
         return (str(len(state.get("@"))),) if all(map(is_known, state.get("@"))) else (SOME,)
-    if _is_number(name):
+    if is_number(name):
         return (state.get("0") + state.get("@"))[int(name) : int(name) + 1]
     values = state.get(name) or ((SOME,) if name in _NUMBERS or name in _NAMES else ())
     if parameter.index is None:
@@ -68,24 +74,26 @@ def _selected(parameter: Parameter, expansion: Expansion) -> Values:
     if index in table:
         return (table[index],)
     return (
-        values[int(index) :][:1]
-        if _is_number(index) and UNKNOWN not in values
-        else (any_of(list(values) or [UNKNOWN]),)
+        values[int(index) :][:1] if is_number(index) and UNKNOWN not in values else (any_of(list(values) or [UNKNOWN]),)
     )
 
 
-def _is_number(text: str) -> bool:
+def is_number(text: str) -> bool:
     return text.removeprefix("-").isdecimal() and len(text) < 10
 
 
-def _sliced(parameter: Parameter, values: Values, operand: str) -> Values:
+def _sliced(parameter: Parameter, values: Values, operand: str, is_list: bool) -> Values:
     offset, _, count = operand.strip().partition(":")
-    if not _is_number(offset) or (count and not _is_number(count)):
+    if not is_number(offset) or (count and not is_number(count)):
         return (UNKNOWN,)
     start, length = int(offset), int(count) if count else None
-    if parameter.is_list:
-        return values[start - (parameter.name == "@" and start > 0) :][:length]
-    return (values[0][start:][:length] if is_known(values[0]) else UNKNOWN if UNKNOWN in values[0] else SOME,)
+    if is_list:
+        if parameter.name in ("@", "*") and start > 0:
+            start -= 1  # The arguments count from 1.
+        return values[start:][:length]
+    if is_known(values[0]):
+        return (values[0][start:][:length],)
+    return (UNKNOWN if UNKNOWN in values[0] else SOME,)
 
 
 def _edited(value: str, parameter: Parameter, expansion: Expansion) -> str:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from unity_hooks.shell.bash.scanner import DIGITS, METACHARACTERS, NAME_CHARACTERS, Scanner
+from unity_hooks.shell.bash.scanner import DIGITS, METACHARACTERS, NAME_CHARACTERS, Document, Scanner
 from unity_hooks.shell.bash.syntax import (
+    Arm,
     Block,
+    Branch,
     Case,
     Chain,
     For,
     Function,
     If,
+    Link,
     Node,
     Parameter,
     Pipeline,
@@ -26,10 +29,8 @@ from unity_hooks.shell.bash.syntax import (
 )
 from unity_hooks.shell.limits import Budget
 
-_CLOSERS = {"then", "elif", "else", "fi", "do", "done", "esac", "}"}
 _OPENERS = {"if", "for", "select", "while", "until", "case", "{", "[["}
-_REDIRECTIONS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
-_LONGEST_KEYWORD = len("function")
+_LONGEST_KEYWORD = len("nocorrect")
 
 
 def parse(source: str, budget: Budget) -> Node:
@@ -37,6 +38,15 @@ def parse(source: str, budget: Budget) -> Node:
 
 
 class Parser(Scanner):
+    CLOSERS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}"})
+    REDIRECTIONS: tuple[str, ...] = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
+    BACKGROUND: tuple[str, ...] = ("&",)
+    needs_commands = True  # Whether a body may not be empty.
+
+    def argument(self) -> Word:
+        """The next word of a simple command."""
+        return self.word()
+
     def keyword(self) -> str:
         """The next word, if it is short enough to be a reserved one."""
         self.skip_blanks()
@@ -54,11 +64,11 @@ class Parser(Scanner):
         statements: list[Node] = []
         with self.budget.nesting:
             self.skip_lines()
-            while self.peek() not in ("", ")", ";") and self.keyword() not in _CLOSERS:
+            while self.peek() not in ("", ")", ";") and self.keyword() not in self.CLOSERS:
                 statement = self._chain()
-                background = self.take("&")
+                background = any(map(self.take, self.BACKGROUND))
                 statements.append(Subshell(statement) if background else statement)
-                ends_arm = self.source.startswith((";;", ";&"), self.at)
+                ends_arm = self.source.startswith((";;", ";&", ";|"), self.at)
                 if not background and self.peek() != "\n" and (ends_arm or not self.take(";")):
                     break
                 self.skip_lines()
@@ -68,7 +78,7 @@ class Parser(Scanner):
         body = self.block()
         if closer and not (self.take(closer) if closer == ")" else self.take_keyword(closer)):
             raise self.unexpected(closer)
-        if not body.statements:
+        if self.needs_commands and not body.statements:
             raise self.unexpected("a command")
         return body
 
@@ -77,7 +87,7 @@ class Parser(Scanner):
         while self.take("&&") or self.take("||"):
             operator = self.source[self.at - 2 : self.at]
             self.skip_lines()
-            rest.append((operator, self._pipeline()))
+            rest.append(Link(operator, self._pipeline()))
         return Chain(first, rest) if rest else first
 
     def _pipeline(self) -> Node:
@@ -100,7 +110,7 @@ class Parser(Scanner):
         keyword = self.keyword()
         if keyword in _OPENERS or self.peek() == "(":
             return self._compound()
-        if keyword in _CLOSERS or keyword in ("in", "]]", "!"):
+        if keyword in self.CLOSERS or keyword in ("in", "]]", "!"):
             raise self.unexpected()
         if self.take_keyword("function"):
             name = plain(self.required_word())
@@ -130,7 +140,7 @@ class Parser(Scanner):
         while True:
             if redirect := self._redirect():
                 command.redirects.append(redirect)
-            elif word := self.word():
+            elif word := self.argument():
                 (command.assignments if not command.words and is_assignment(word) else command.words).append(word)
             else:
                 break
@@ -148,11 +158,11 @@ class Parser(Scanner):
         else:
             self.take_while(DIGITS)
         descriptor = self.source[start : self.at]
-        operators = ("<", ">") if descriptor else _REDIRECTIONS
+        operators = ("<", ">") if descriptor else self.REDIRECTIONS
         if not self.source.startswith(operators, self.at) or self.source.startswith(("<(", ">("), self.at):
             self.at = start
             return None
-        operator = next(operator for operator in _REDIRECTIONS if self.take(operator))
+        operator = next(operator for operator in self.REDIRECTIONS if self.take(operator))
         self.skip_blanks()
         start = self.at
         redirect = Redirect(descriptor, operator, self.required_word())
@@ -160,7 +170,7 @@ class Parser(Scanner):
             written = self.source[start : self.at]
             texts = [part.text for part in redirect.target if isinstance(part, Text)]
             delimiter = "".join(texts) if len(texts) == len(redirect.target) else written.replace('"', "")
-            self.open_documents.append((redirect, delimiter, delimiter == written))
+            self.open_documents.append(Document(redirect, delimiter, expands=delimiter == written))
             redirect.target = []
         return redirect
 
@@ -181,13 +191,21 @@ class Parser(Scanner):
         if keyword == "{":
             return self._body("}")
         if keyword in ("while", "until"):
-            return While(Pipeline([self._body("do")], keyword == "until"), self._body("done"))
+            return self._while(until=keyword == "until")
         return {"if": self._if, "case": self._case, "[[": self._test}.get(keyword, self._for)()
 
+    def _while(self, *, until: bool) -> Node:
+        return While(Pipeline([self._body("do")], until), self._body("done"))
+
     def _if(self) -> Node:
-        branches: list[tuple[Node, Node]] = [(self._body("then"), self._body())]
+        return self.rest_of_if(self._body())
+
+    def rest_of_if(self, condition: Node) -> Node:
+        if not self.take_keyword("then"):
+            raise self.unexpected("then")
+        branches = [Branch(condition, self._body())]
         while self.take_keyword("elif"):
-            branches.append((self._body("then"), self._body()))
+            branches.append(Branch(self._body("then"), self._body()))
         if self.take_keyword("else"):
             return If(branches, self._body("fi"))
         if not self.take_keyword("fi"):
@@ -233,10 +251,10 @@ class Parser(Scanner):
                 self.skip_blanks()
             self.expect(")")
             body = self.block()
-            falls_through = self.take(";;&") or self.take(";&")
+            falls_through = self.take(";;&") or self.take(";&") or self.take(";|")
             if not falls_through and self.keyword() != "esac":
                 self.expect(";;")
-            case.arms.append((patterns, body, falls_through))
+            case.arms.append(Arm(patterns, body, falls_through))
             self.skip_lines()
         return case
 

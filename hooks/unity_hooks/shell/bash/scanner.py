@@ -1,7 +1,4 @@
-"""Reading Bash's words: quotes, expansions and here-documents.
-
-Every command passes through here, so it does without `re`, whose import would double the guard's own time.
-"""
+"""Reading Bash's words: quotes, expansions and here-documents."""
 
 from __future__ import annotations
 
@@ -16,6 +13,7 @@ from unity_hooks.shell.bash.syntax import (
     Text,
     Word,
     is_assignment,
+    plain,
 )
 from unity_hooks.shell.limits import BadSyntax, Budget
 
@@ -42,6 +40,15 @@ def _merged(pieces: list[str | Part], quoted: bool) -> Word:
     return [*word, Text("".join(run), quoted)] if run else word
 
 
+class Document:
+    """A here-document whose body starts on the next line."""
+
+    def __init__(self, redirect: Redirect, delimiter: str, *, expands: bool) -> None:
+        self.redirect = redirect
+        self.delimiter = delimiter
+        self.expands = expands
+
+
 class Scanner:
     """The half of the parser that works below the level of commands."""
 
@@ -49,7 +56,7 @@ class Scanner:
         self.source = source
         self.at = 0
         self.budget = budget
-        self.open_documents: list[tuple[Redirect, str, bool]] = []
+        self.open_documents: list[Document] = []
         self.substitution_depth = 0
 
     def block(self) -> Node:
@@ -72,7 +79,8 @@ class Scanner:
 
     def take(self, text: str) -> bool:
         found = self.source.startswith(text, self.at)
-        self.at += len(text) * found
+        if found:
+            self.at += len(text)
         return found
 
     def expect(self, text: str) -> None:
@@ -114,9 +122,10 @@ class Scanner:
         self.skip_blanks()
         while self.take("\n"):
             documents, self.open_documents = self.open_documents, []
-            for redirect, delimiter, expands in documents:
-                body = self._document(delimiter, redirect.operator == "<<-")
-                redirect.target = type(self)(body, self.budget).quoted_text("") if expands else [Text(body, True)]
+            for document in documents:
+                body = self._document(document.delimiter, document.redirect.operator == "<<-")
+                scanner = type(self)(body, self.budget)
+                document.redirect.target = scanner.quoted_text("") if document.expands else [Text(body, True)]
             self.skip_blanks()
 
     def _document(self, delimiter: str, strip_tabs: bool) -> str:
@@ -139,17 +148,20 @@ class Scanner:
         self.budget.spend()
         word = self.until(METACHARACTERS)
         while self.peek() in ("(", "<", ">"):
-            last = word[-1].text[-1:] if word and isinstance(word[-1], Text) and not word[-1].quoted else ""
             if self.take("<(") or self.take(">("):
                 word.append(self._substitution(self.source[self.at - 2], False))
-            elif last == "=" and is_assignment(word) and self.take("("):
+            elif plain(word[-1:]).endswith("=") and is_assignment(word) and self.take("("):
                 word.append(self._array())
-            elif last and last in "?*+@!" and self.take("("):
+            elif self.opens_pattern(word) and self.take("("):
                 word += [Text("("), *self.enclosed("(", ")"), Text(")")]
             else:
                 break
             word += self.until(METACHARACTERS)
         return word
+
+    def opens_pattern(self, word: Word) -> bool:
+        """Whether a bracket after it would start a group, as in `!(a|b)`."""
+        return plain(word[-1:]).endswith(tuple("?*+@!"))
 
     def required_word(self) -> Word:
         self.skip_blanks()
@@ -233,7 +245,7 @@ class Scanner:
     def _expansion(self, char: str, quoted: bool) -> str | Part:
         """What follows a `$` or a backtick."""
         if char == "`":
-            escapes = ("\\\\", "\\$", "\\`", '\\"' * quoted)
+            escapes = ("\\\\", "\\$", "\\`", '\\"' if quoted else "")
             script = "".join(piece[1:] if piece in escapes else piece for piece in self._up_to_unescaped("`"))
             with self.budget.nesting:
                 return Substitution(type(self)(script, self.budget).script(), "$", quoted)
@@ -281,15 +293,22 @@ class Scanner:
     def _braced(self, quoted: bool) -> Parameter:
         prefix, after = self.peek(), self.source[self.at + 1 : self.at + 2]
         prefixed = prefix in ("#", "!") and (after in NAME_CHARACTERS or after in ("@", "*")) and self.take(prefix)
-        parameter = Parameter(self._name(_SPECIAL_PARAMETERS), quoted)
-        parameter.braced, parameter.prefix = True, prefix * prefixed
+        parameter = Parameter(self.parameter_name(), quoted)
+        parameter.prefix = prefix if prefixed else ""
+        return self.rest_of_braced(parameter)
+
+    def parameter_name(self) -> str:
+        return self._name(_SPECIAL_PARAMETERS)
+
+    def rest_of_braced(self, parameter: Parameter) -> Parameter:
+        parameter.braced = True
         if self.take("["):
             with self.budget.nesting:
                 parameter.index = self.until("]}", "[")
             self.take("]")
         parameter.operator = next(filter(self.take, _OPERATORS.split()), "")
         with self.budget.nesting:
-            if quoted and parameter.operator.endswith(("-", "=", "?", "+")):
+            if parameter.quoted and parameter.operator.endswith(("-", "=", "?", "+")):
                 parameter.operand = self.quoted_text("}")
             else:
                 parameter.operand = self.until("}")

@@ -89,10 +89,16 @@ class Pipeline(Node):
         self.negated = negated
 
 
+class Link:
+    def __init__(self, operator: str, command: Node) -> None:
+        self.operator = operator
+        self.command = command
+
+
 class Chain(Node):
     """Commands joined by `&&` and `||`."""
 
-    def __init__(self, first: Node, rest: list[tuple[str, Node]]) -> None:
+    def __init__(self, first: Node, rest: list[Link]) -> None:
         self.first = first
         self.rest = rest
 
@@ -109,8 +115,14 @@ class Subshell(Node):
         self.body = body
 
 
+class Branch:
+    def __init__(self, condition: Node, body: Node) -> None:
+        self.condition = condition
+        self.body = body
+
+
 class If(Node):
-    def __init__(self, branches: list[tuple[Node, Node]], otherwise: Node) -> None:
+    def __init__(self, branches: list[Branch], otherwise: Node) -> None:
         self.branches = branches
         self.otherwise = otherwise
 
@@ -118,6 +130,7 @@ class If(Node):
 class For(Node):
     def __init__(self, name: str, words: list[Word], body: Node) -> None:
         self.name = name
+        self.more_names: list[str] = []  # In zsh, each round may take several items.
         self.words = words
         self.body = body
 
@@ -128,10 +141,15 @@ class While(Node):
         self.body = body
 
 
-class Case(Node):
-    """Each arm has patterns, a body, and whether it falls through."""
+class Arm:
+    def __init__(self, patterns: list[Word], body: Node, falls_through: bool) -> None:
+        self.patterns = patterns
+        self.body = body
+        self.falls_through = falls_through
 
-    def __init__(self, subject: Word, arms: list[tuple[list[Word], Node, bool]]) -> None:
+
+class Case(Node):
+    def __init__(self, subject: Word, arms: list[Arm]) -> None:
         self.subject = subject
         self.arms = arms
 

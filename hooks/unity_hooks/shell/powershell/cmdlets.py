@@ -9,6 +9,7 @@ from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 from unity_hooks.shell.powershell.expressions import compare
 from unity_hooks.shell.powershell.invocation import Invocation
 from unity_hooks.shell.powershell.tokens import Token
+from unity_hooks.shell.programs.remote import host, process_on
 from unity_hooks.shell.programs.search import Entry, search
 from unity_hooks.shell.programs.values import Values, appended, combined, home_expanded
 
@@ -109,8 +110,11 @@ def select_object(use: Invocation) -> Values:
 
 
 def invoke_block(use: Invocation) -> Values:
-    remote = use.has("computername", "session", "hostname")
-    return [UNKNOWN] if remote else [value for block in use.blocks for value in use.session.block(block.inside)]
+    session = use.session
+    if use.has("computername", "session", "hostname"):
+        name = "".join(use.get("computername", "session", "hostname")[:1])
+        session = type(session)(process_on(session.process, host(name), ["powershell"]))
+    return [value for block in use.blocks for value in session.block(block.inside)]
 
 
 def invoke_expression(use: Invocation) -> Values:

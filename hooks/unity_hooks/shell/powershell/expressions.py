@@ -25,6 +25,7 @@ _AUTOMATIC = (
     "error",
     "myinvocation",
 )
+_ANY_SIZE = (["-gt", "0"], ["-ne", "0"], ["-ge", "0"], ["-ge", "1"], ["-gt", "1"])
 _COMPARISONS = ("-eq", "-like", "-match", "-in", "-contains")
 _NEGATED = {"-ne": "-eq", "-notlike": "-like", "-notmatch": "-match", "-notin": "-in", "-notcontains": "-contains"}
 
@@ -185,7 +186,9 @@ class Expressions:
                 result = self.holds(tokens[1:])
             return None if result is None else not result
         if any(token.means("member", "length", "count") for token in tokens):
-            return False  # A size picks out a few odd files, never a whole folder.
+            # A size picks out a few odd files, never a whole folder, unless nearly all sizes pass.
+            test = [token.text.lower() for token in tokens[-2:]]
+            return None if test in _ANY_SIZE or tokens[-1].kind == "member" else False
         for at, token in enumerate(tokens):
             if token.means("word", *_COMPARISONS, *_NEGATED):
                 return compare(self.expression(tokens[:at]), token.text.lower(), self.expression(tokens[at + 1 :]))

@@ -18,10 +18,12 @@ from unity_hooks.shell.stream import Stream
 _BRANCHING = ("if", "elseif", "else", "switch", "while", "for", "do", "try", "catch", "finally", "trap")
 _CLAUSES = ("until", "-regex", "-wildcard")
 _PRINTING = ("select", "sls", "where", "sort", "format", "out-string", "out-host", "write", "convert", "more")
+_READ_ONLY = ("home", "pid", "host", "pshome", "true", "false", "null", "error", "shellid", "iswindows")
 _SECTIONS = ("begin", "process", "end")
 
 
 def run_script(call: Process, script: str, args: list[str]) -> None:
+    call.trace.disk.windows_names = True
     session = Runspace(call)
     folder = f"{args[0]}/.." if args[0].lower().endswith(".ps1") else "."
     session.variables |= {"args": args[1:], "psscriptroot": [call.resolve(folder)]}
@@ -86,6 +88,8 @@ class Runspace(Expressions):
     def each(self, items: Values, body: Token, name: str = "_") -> Values:
         output: Values = []
         self.looping.add(name.lower())
+        if name.lower() in _READ_ONLY:
+            return []
         for item in rounds(self.trace, items):
             self.variables[name.lower()] = [item]
             output += self.block(body.inside)
@@ -153,7 +157,7 @@ class Runspace(Expressions):
         values = self.statement(tokens)
         if name.startswith("env:"):
             self.environment[name[4:].upper()] = "".join(values[:1])
-        elif target.kind == "variable":
+        elif target.kind == "variable" and name not in _READ_ONLY:  # The script goes on past the error.
             kept = self.variables.get(name, []) if operator == "+=" or self.conditions else []
             self.variables[name] = list(dict.fromkeys(kept + values))[:MAX_VALUES]
         return []

@@ -35,7 +35,7 @@ class Invocation:
         self.blocks: list[Token] = []
         waiting: Values | None = None  # The parameter or list that the next value belongs to.
         last: Values = []
-        for run in words:
+        for run in (argument for word in words for argument in _arguments_in(word)):
             block = session.block_in(run)
             if run[0].means("operator", ","):
                 waiting = last
@@ -92,3 +92,11 @@ def _in_another_store(path: str) -> bool:
     """As in Env:\\NAME and HKCU:\\Software."""
     drive, colon, _ = path.partition(":")
     return bool(colon) and len(drive) > 1 and drive.isalpha()
+
+
+def _arguments_in(run: Statement) -> list[Statement]:
+    """An argument that starts with a quote ends with it, whatever follows. A backslash escapes nothing."""
+    at = 0
+    while at + 1 < len(run) and run[at].kind in ("string", "text") and run[at + 1].kind in ("word", "string", "text"):
+        at += 1
+    return [*([token] for token in run[:at]), run[at:]]

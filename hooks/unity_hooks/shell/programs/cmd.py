@@ -15,9 +15,13 @@ _SEPARATORS = ("&&", "||", "&", "|", "(", ")", "\n")
 
 
 def run_script(call: Process, script: str, args: list[str]) -> None:
+    call.trace.disk.windows_names = True
     prompt = Prompt(call)
-    if script.startswith('"') and script.endswith('"') and (script.count('"') == 2 or script.startswith('""')):
-        script = script[1:-1]
+    first, closed, _ = script[1:].partition('"')
+    names_program = first.lower().endswith((".exe", ".bat", ".cmd", ".com")) and " /" not in first
+    if script.startswith('"') and closed and not names_program:
+        before, _, after = script[1:].rpartition('"')  # cmd drops the first quote and the last.
+        script = before + after
     for line in script.splitlines():
         if not line.strip().lstrip("@").lower().startswith(("rem ", "::")):
             prompt.follow(line)

@@ -37,7 +37,7 @@ def trees(call: Process) -> None:
     windows_switches = ("/s", "/q", "/f") if call.name == "del" else ()
     for pattern in arguments.operands:
         if not pattern.startswith("!") and pattern.lower() not in windows_switches:
-            for path in expand(call.trace, pattern, call.cwd):
+            for path in expand(call.trace, pattern, call.cwd, recursive=True):
                 call.delete(path)
 
 

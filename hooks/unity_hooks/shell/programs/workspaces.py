@@ -16,11 +16,17 @@ def members(call: Process, folder: str | None, filters: list[str]) -> list[Packa
     """Those that a filter names, by package name or by folder."""
     for root in paths.lineage(folder) if folder else []:
         if patterns := _patterns(call, root):
-            places = [place for pattern in patterns for place in expand(call.trace, pattern.rstrip("/"), root)]
+            places = [place for pattern in patterns for place in _places(call, pattern, root)]
             folders = list(dict.fromkeys(paths.normalize(paths.join(root, place)) for place in places))
             packages = filter(None, (package_in(call, each) for each in folders[:MAX_MEMBERS]))
             return [package for package in packages if _is_chosen(package, filters, folder or root)]
     return []
+
+
+def _places(call: Process, pattern: str, root: str) -> list[str]:
+    """`**` is taken two levels down, which keeps the search out of node_modules."""
+    spellings = dict.fromkeys(pattern.rstrip("/").replace("**", depth) for depth in ("*", "*/*"))
+    return [place for spelling in spellings for place in expand(call.trace, spelling, root)]
 
 
 def _patterns(call: Process, root: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Where zsh differs from Bash. Each class here extends its namesake there."""
