@@ -33,7 +33,9 @@ class Call:
         self.input = stdin
         self.parent: Call | None = None  # The wrapper or shell that starts it.
         self.footprint = READS
-        self.script = ""  # The script or recipe on the disk that holds it; "" if the command itself does.
+        self.script = (
+            ""  # The path of the script, package.json or makefile that holds it; "" if the command itself does.
+        )
         self.conditional = False  # It stands behind a test whose outcome is not known.
         self.unset: list[str] = []  # Variables that its words name, but that have no value.
         self.selective = False  # A loop runs it for only some of its items.

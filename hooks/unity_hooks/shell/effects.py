@@ -9,7 +9,7 @@ from unity_hooks.shell.marks import UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
 
     from unity_core.config.edits import Edit
     from unity_hooks.shell.call import Call
@@ -113,12 +113,6 @@ class DiskErasure(Effect):
     """A disk or volume that has no path here is formatted or destroyed."""
 
 
-class Hazard(Effect):
-    def __init__(self, rule: str, target: str) -> None:
-        self.rule = rule
-        self.target = target
-
-
 class UnityCommand(Effect):
     """Any use of `unity` but for help. `words` are its operands in lower case, the subcommand first."""
 
@@ -173,9 +167,6 @@ class Work:
         self.kinds = kinds
         self.pathspecs = pathspecs
 
-    def __iter__(self) -> Iterator[set[str] | list[str]]:
-        return iter((self.kinds, self.pathspecs))
-
 
 class Discard(GitEffect):
     """Git would drop any work of these kinds: staged, unstaged, untracked, ignored or stashes.
@@ -189,7 +180,6 @@ class Discard(GitEffect):
         self.revision = ""  # Whose files take their place, also that of an untracked file; "" for the index or HEAD.
         self.into_folders = True  # Whether untracked folders go too.
         self.into_repositories = False  # Whether a repository inside goes too.
-        self.unless_revision = ""  # With a revision of this name, git switches to it and drops nothing.
         self.spared: list[str] = []  # Patterns of untracked files that stay.
         self.saved: list[Work] = []  # Committed or stashed just before.
 

@@ -101,8 +101,8 @@ class _Walk:
         if pattern.endswith("/"):
             return [path for path in found if path and self.disk.is_folder(self.disk.resolve(path, self.cwd))]
         if not is_pattern(segments[-1]):
-            return [path for path in found if self.disk.exists(self.disk.resolve(path, self.cwd, follow=False))]
-        return found
+            found = [path for path in found if self.disk.exists(self.disk.resolve(path, self.cwd, follow=False))]
+        return sorted(found)
 
     def _names(self, folder: str, pattern: str) -> list[str]:
         if self.seen > MAX_NAMES:

@@ -35,13 +35,6 @@ def out_of_time(*_: object) -> None:
     raise OutOfTime(f"checking it takes more than {MAX_SECONDS} seconds")
 
 
-def set_alarm(seconds: int) -> None:
-    """Interrupt even a stalled disk or a slow pattern; 0 cancels. On Windows the budget's own clock has to do."""
-    if hasattr(signal, "alarm"):
-        signal.signal(signal.SIGALRM, out_of_time)
-        signal.alarm(seconds)
-
-
 class Nesting:
     """`with nesting:` counts one level."""
 

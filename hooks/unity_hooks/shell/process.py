@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.shell import models
 from unity_hooks.shell.call import KNOWN, OPAQUE, READS, Call
-from unity_hooks.shell.effects import Creation, DiskErasure, Effect, FileChange, FileRead, Hazard, Privilege
+from unity_hooks.shell.effects import Creation, Effect, FileChange, FileRead
 from unity_hooks.shell.limits import OutOfTime, Unreadable
 from unity_hooks.shell.marks import UNKNOWN, Swept
 from unity_hooks.shell.stream import Stream
@@ -34,6 +34,7 @@ class Process(Call):
         self.trace = trace
         self.output = out
         self.delegated = False  # Its output is that of what it runs.
+        self.fails = False  # It is a shell whose script would end in failure.
         self.passed_on: dict[str, Callable[[], str]] = {}  # Its files as it finds them; its output is worked out later.
 
     def child(self, argv: list[str], folder: str | None, trace: Trace | None = None) -> Process:
@@ -79,15 +80,18 @@ class Process(Call):
         elif self.args and not models.is_harmless(self.name):
             models.load("unknown.wrapped_command")(self)
 
-    def follow_stored(self, script: str, follow: Callable[[], object]) -> bool:
-        """Follow a script on the disk. If that is too hard, it is just an unknown program, and False is given."""
-        budget, outer = self.trace.budget, self.script
+    def follow_stored(self, script: str, follow: Callable[[], object], part: str = "") -> bool:
+        """Follow a script on the disk. If that is too hard, it is just an unknown program, and False is given.
+
+        `part` says which of the file's recipes is meant.
+        """
+        budget, outer, key = self.trace.budget, self.script, f"{script}:{part}"
         self.may_change_anything()
-        if budget.stored_scripts.count(script) > 1:
+        if budget.stored_scripts.count(key) > 1:
             return False  # It runs itself.
         self.script = script
         try:
-            with budget.for_stored(script):
+            with budget.for_stored(key):
                 follow()
         except OutOfTime:
             raise
@@ -98,13 +102,13 @@ class Process(Call):
             self.script = outer
         return True
 
-    def run_recipe(self, script: str, line: str, folder: str, env: dict[str, str], *, shown: bool = True) -> Stream:
-        """Run a line of a makefile or the like in a shell of its own, and give its output."""
+    def run_recipe(self, script: str, line: str, folder: str, env: dict[str, str], *, shown: bool = True) -> Process:
+        """Run a line of a makefile or the like in a shell of its own, and give that shell."""
         shell = self.child(["sh", "-c", line], folder)
         shell.env, shell.script, shell.unset = self.env | env, script, []
         shell.output = self.output if shown else Stream(self.trace.budget)
-        shell.follow_stored(script, shell.start)
-        return shell.output
+        shell.follow_stored(script, shell.start, f"{folder} {line}")
+        return shell
 
     def run_script(self, script: str, language: str = "bash", args: list[str] | None = None) -> None:
         """Follow a script in a new process. `args` starts with the script's own name."""
@@ -131,11 +135,6 @@ class Process(Call):
         read.call = self
         self.trace.reads.append(read)
         self.passed_on[path] = self.trace.disk.reader(read.path)
-
-    def hazard(self, rule: str, target: str = "") -> None:
-        self.record(Hazard(rule, target or " ".join(self.argv)))
-        if kind := {"privilege": Privilege, "disk": DiskErasure}.get(rule):
-            self.record(kind())
 
     def change(self, kind: str, path: str, *, recursive: bool = False, follow: bool = True) -> FileChange:
         change = FileChange(kind, self.resolve(path, follow=follow), recursive=recursive, swept=isinstance(path, Swept))

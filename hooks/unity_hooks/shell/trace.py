@@ -62,15 +62,3 @@ class Trace:
         there.calls, there.reads = self.calls, self.reads
         there.effects = there.remote_effects = self.remote_effects
         return there
-
-
-def language_of(tool_name: str) -> str:
-    from unity_hooks.shell import follow
-
-    return follow.language_of(tool_name)
-
-
-def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
-    from unity_hooks.shell import follow
-
-    return follow.follow(command, language, cwd, env)

@@ -73,5 +73,5 @@ def test_a_long_loop_over_files_stays_within_the_limits(own_setting):
 
 @pytest.mark.parametrize("line", ["cp a b && rm -f c | tee d\n", "x=$(dirname a/b); echo $x\n"])
 def test_the_work_grows_in_step_with_the_script(line):
-    steps = [follow(line * count, "bash", "/work", {}).budget.steps for count in (100, 200, 300)]
+    steps = [follow(line * count, "bash", "/work", {"SHELL": "bash"}).budget.steps for count in (100, 200, 300)]
     assert steps[2] - steps[1] == steps[1] - steps[0] > 0

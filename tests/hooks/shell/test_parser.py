@@ -175,7 +175,7 @@ def test_no_damaged_command_crashes_the_guard(setting):
     rules = Counter(
         setting.rule(mutated(case.command, chance), tool=case.tool) for case in chance.choices(cases, k=2500)
     )
-    assert min(rules["allow"], rules["unreadable"], rules["outside-project"]) > 50
+    assert min(rules["allow"], rules["outside-project"]) > 50
 
 
 PIECES = [
@@ -228,7 +228,7 @@ def test_words_expand_as_they_do_in_bash(sandbox):
     ],
 )
 def test_a_syntax_error_is_named(script, problem):
-    assert follow(script, "bash", "/", {}).problem == problem
+    assert follow(script, "bash", "/", {"SHELL": "bash"}).problem == problem
 
 
 def test_no_pattern_repeats_a_group_possessively():

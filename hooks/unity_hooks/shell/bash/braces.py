@@ -68,7 +68,7 @@ def _joined(atoms: Word) -> Word:
             continue
         text = "".join(plain([part]) for part in parts)
         last = word[-1] if word else None
-        if isinstance(last, Parameter) and last.name.isidentifier() and not (last.braced or last.quoted):
+        if type(last) is Parameter and last.name.isidentifier() and not (last.braced or last.quoted):
             rest = text.lstrip("".join(NAME_CHARACTERS))
             word[-1], text = Parameter(last.name + text.removesuffix(rest), False), rest
         word.append(Text(text))

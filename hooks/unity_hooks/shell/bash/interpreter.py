@@ -54,12 +54,14 @@ class Shell:
         given = {"0": tuple(args[:1]), "BASH_SOURCE": tuple(args[:1]), "@": tuple(args[1:]), "OLDPWD": (UNKNOWN,)}
         state = State(call.cwd, call.env, variables | given).assign("PWD", (call.cwd or UNKNOWN,))
         body = self.parser(script, self.trace.budget).script()
-        self.subshell(body, state.but(options=self.default_options), call.input, call.output)
+        ends = self.subshell(body, state.but(options=self.default_options), call.input, call.output)
+        statuses = [end.status for end in ends if not end.improbable]
+        call.fails = bool(statuses) and max(statuses) < EITHER
 
     def expansion(self, state: State) -> Expansion:
         return self.expansion_type(self, state, self.stdin)
 
-    def subshell(self, body: syntax.Node, state: State, stdin: Stream | None, output: Stream) -> None:
+    def subshell(self, body: syntax.Node, state: State, stdin: Stream | None, output: Stream) -> list[State]:
         outer_functions = self.functions
         ends = self.redirected(body, [state.but(traps=()) if state.traps else state], stdin, output)
         trapped = [end for end in ends if end.traps]
@@ -69,6 +71,7 @@ class Shell:
                 with self.trace.budget.nesting:
                     self.subshell(self.parse(trap), end.but(leaving=""), stdin, output)
         self.functions = outer_functions
+        return ends
 
     def for_library(self, source: Process) -> Shell:
         """A shell for a sourced file, so that this one stays sound if the file cannot be followed to its end."""
@@ -229,8 +232,8 @@ class Shell:
             ends: list[State] = getattr(builtins, BUILTINS[argv[0]])(self, call, scoped)
             return ends
         call.start()
-        if call.name == "exec" and call.args:
-            return [before.but(leaving="exit", status=EITHER)] if call.script else [before.but(status=EITHER)]
+        if call.name == "exec" and call.args and call.script:
+            return [before.but(leaving="exit", status=EITHER)]
         return [before.but(status=LIKELY if call.name in ("echo", "mkdir") else EITHER)]
 
     def _arguments(self, words: list[syntax.Word], expansion: Expansion) -> list[str]:

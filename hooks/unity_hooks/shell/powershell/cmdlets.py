@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.shell import paths
+from unity_hooks.shell.effects import DiskErasure, Privilege
 from unity_hooks.shell.globbing import expand_windows, matches
 from unity_hooks.shell.limits import MAX_FOLDERS
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
@@ -202,14 +203,14 @@ def transfer_item(use: Invocation) -> None:
 def start_process(use: Invocation) -> None:
     program = use.get("filepath", "file")[:1] or use.get()[:1]
     if "runas" in "".join(use.named.get("verb", [])).lower() or use.has("credential"):
-        use.calls()[0].hazard("privilege")
+        use.calls()[0].record(Privilege())
     words = [word.strip('"') for text in use.get("argumentlist") for word in text.split()]
     use.session.native([*program, *words], None)
 
 
 def erase_disk(use: Invocation) -> None:
     if not use.has("whatif"):
-        use.calls()[0].hazard("disk")
+        use.calls()[0].record(DiskErasure())
 
 
 def _passing_on(use: Invocation) -> Values:

@@ -73,7 +73,7 @@ def _run_new(call: Process, there: Process, mounts: dict[str, str]) -> None:
     inside.disk.shared = list(folders.values()) if call.trace.disk.visible else []
     start(there)
     for change in inside.of(FileChange):
-        change.path = inside.disk.links.get(change.path, change.path)
+        change.path = (folders | volumes).get(change.path, change.path)
         if any(paths.within(change.path, folder) for folder in folders.values()):
             call.record(change)
         elif any(paths.within(change.path, volume) for volume in volumes.values()):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unity_hooks.shell.effects import DiskErasure
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
 
@@ -42,7 +43,7 @@ def tool(call: Process) -> None:
     # An image file is an ordinary file; the judge tells it from a device.
     for path in operands[1:2] if call.name == "ddrescue" else operands:
         if path.startswith(UNKNOWN) or call.name in ("lvremove", "vgremove"):
-            call.hazard("disk")
+            call.record(DiskErasure())
         elif "/" in path or "\\" in path:
             call.write(path, kind="edit")
 
@@ -57,7 +58,7 @@ def named_volumes(call: Process) -> None:
     else:
         erases = any(word.startswith(_ERASING[call.name]) for word in words[:2]) and "-n" not in words
     if erases:
-        call.hazard("disk")
+        call.record(DiskErasure())
 
 
 def windows_permissions(call: Process) -> None:

@@ -69,7 +69,7 @@ def just(call: Process) -> None:
     above = [paths.join(folder, name) for folder in paths.lineage(call.resolve(".")) for name in _NAMES]
     if path := next(filter(call.trace.disk.is_file, [call.resolve(named)] if named else above), None):
         justfile = Justfile(call, path, call.resolve(place) if place else paths.parent(path))
-        call.follow_stored(f"{path} ({' '.join(arguments.operands)})", lambda: justfile.follow(arguments.operands))
+        call.follow_stored(path, lambda: justfile.follow(arguments.operands), " ".join(call.args))
 
 
 class Justfile:
@@ -148,13 +148,13 @@ class Justfile:
         for term in terms if ["&&"] in terms else [*terms, ["&&"]]:
             with self.budget.nesting:
                 if term == ["&&"]:
-                    self._run_body(name, recipe, local, args)
+                    self._run_body(recipe, local, args)
                 elif len(term) > 2:
                     self._run(term[1], [self._value(arg, local) for arg in _terms(term[2:-1])])
                 else:
                     self._run(term[0], [])
 
-    def _run_body(self, name: str, recipe: Recipe, local: dict[str, str], args: list[str]) -> None:
+    def _run_body(self, recipe: Recipe, local: dict[str, str], args: list[str]) -> None:
         def filled(found: re.Match[str]) -> str:
             return "{{" if found[1] is None else self._value(re.findall(_TOKEN, found[1]), local)
 
@@ -172,7 +172,7 @@ class Justfile:
         if any(setting.startswith("dotenv") for setting in self.settings):
             prelude += "source .env\n"
         for script in scripts:
-            self.call.run_recipe(f"{self.path} ({name})", prelude + script, self.folder, env)
+            self.call.run_recipe(self.path, prelude + script, self.folder, env)
 
     def _value(self, tokens: list[str], local: dict[str, str]) -> str:
         """Strings, names and a few functions, joined by `+` and `/`."""

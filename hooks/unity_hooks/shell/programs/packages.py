@@ -67,7 +67,7 @@ def run_script(call: Process, package: Package, name: str, args: list[str], *, h
             env = {"npm_lifecycle_event": each, "npm_package_name": package.name, "npm_package_version": SOME}
             env |= {f"npm_package_config_{key}": value for key, value in package.texts("config").items()}
             env |= {"INIT_CWD": call.cwd or "", "PROJECT_CWD": package.folder, "npm_execpath": call.name}
-            call.run_recipe(f"{package.folder}/package.json ({each})", line, package.folder, env)
+            call.run_recipe(paths.join(package.folder, "package.json"), line, package.folder, env)
 
 
 def manager(call: Process) -> None:

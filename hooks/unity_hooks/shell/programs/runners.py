@@ -46,7 +46,6 @@ def runner(call: Process) -> None:
     if words[:1] in (["uninstall"], ["uninstall-all"]):
         if words[0] == "uninstall-all" or {"unity-workflow", "unity_workflow"}.intersection(words):
             call.record(UnityRemoval())
-            call.hazard("guard-off")
         return
     if words and words[0] in subcommands:
         inner = Arguments(words[1:], _VALUED, in_order=True)

@@ -33,7 +33,7 @@ class Command:
         """`dialect` is basic, extended or perl."""
         self.parts, self.dialect = parts, dialect
         self.verb = parts["verb"] or parts["adding"] or "s"
-        self.in_range = False
+        self.in_range = self.has_started = False
         addresses = [address for address in (parts["first"], parts["last"]) if address.startswith("/")]
         self.addresses = {address: self._compiled(address[1:-1]) for address in addresses}
         self.pattern = self._compiled(parts["old"]) if self.verb == "s" else None
@@ -55,10 +55,15 @@ class Command:
     def applies(self, line: str, number: int, total: int) -> bool:
         first, last = self.parts["first"], self.parts["last"]
         if self.in_range and last.isdecimal() and number > int(last):
-            self.in_range = False  # An earlier command deleted the range's last line.
+            self.in_range = False  # An earlier command deleted the range's last line, as one may its first.
         continues = self.in_range
-        begins_late = first.isdecimal() and last.isdecimal() and int(first) <= number <= int(last)
-        selected = continues or not first or begins_late or self._is_at(first, line, number, total)
+        if last and first.isdecimal():
+            starts = not self.has_started and int(first) <= number
+            starts = starts and not (last.isdecimal() and number > max(int(first), int(last)))
+        else:
+            starts = not first or self._is_at(first, line, number, total)
+        selected = continues or starts
+        self.has_started |= selected
         if selected and last.isdecimal():
             self.in_range = number < int(last)
         elif selected and last:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import NewTask, SettingChange, UnityCommand, UnityRemoval
-from unity_hooks.shell.marks import UNKNOWN, is_known
+from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
 
 _VALUED = "--tier --parent --note --law --name --role --about --persona"
@@ -19,13 +19,8 @@ def unity(call: Process) -> None:
     command, action = [*words, "", ""][:2]
     if command in ("uninstall", "rollback") and not arguments.has("--list", "--dry-run"):
         call.record(UnityRemoval())
-        call.hazard("guard-off")
     elif command == "config" and action not in ("", "get", "list"):
         _change(call, action, arguments.operand(2), arguments.operands[3:], local=arguments.has("--local"))
-        key = "".join(words[2:3])
-        guarding = key.partition(".")[0] == "guard" or key == "git_flow.protected_branches" or not is_known(key)
-        if guarding and words[3:] not in (["true"], ["on"], ["yes"]):
-            call.hazard("guard-off")
     elif command == "setup":
         _setup(call, arguments)
     elif (command, action) == ("tasks", "add") and words[2:]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.effects import DiskErasure, Privilege
 from unity_hooks.shell.process import Process
 
 # The options that take a value, GNU's and BSD's alike.
@@ -84,7 +85,7 @@ def _run_with(call: Process, words: list[str], variables: dict[str, str], folder
 def privileged(call: Process) -> None:
     if call.args in (["--version"], ["-V"], ["--help"], ["-h"], ["/?"]):
         return
-    call.hazard("privilege")
+    call.record(Privilege())
     # What it runs still counts, for a user who has switched that rule off.
     arguments = Arguments(call.args, _SUDO, in_order=call.name != "su", shortened=_SUDO)
     if script := arguments.value("-c", "--command"):
@@ -97,7 +98,7 @@ def privileged(call: Process) -> None:
 def osascript(call: Process) -> None:
     for script in Arguments(call.args, "-e").values("-e"):
         if "with administrator privileges" in script:
-            call.hazard("privilege")
+            call.record(Privilege())
         call.run(["sh", "-c", script.partition('do shell script "')[2].rpartition('"')[0].replace('\\"', '"')])
 
 
@@ -129,7 +130,7 @@ def _scripts(call: Process) -> list[str]:
 def wsl(call: Process) -> None:
     arguments = Arguments(call.args, "-d -u --distribution --user --cd", in_order=True)
     if arguments.has("--unregister"):
-        call.hazard("disk")
+        call.record(DiskErasure())
     elif arguments.operands:
         direct = arguments.has("-e", "--exec") or arguments.operands[0] in ("bash", "sh")
         words = arguments.operands if direct else ["sh", "-c", " ".join(arguments.operands)]

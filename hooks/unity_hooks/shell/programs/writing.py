@@ -5,7 +5,6 @@ from __future__ import annotations
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import FolderCopy
-from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.stream import Stream
 
 TYPE_CHECKING = False
@@ -100,8 +99,6 @@ def dd(call: Process) -> None:
         wipes = operands.get("if") in ("/dev/zero", "/dev/null", "/dev/urandom", "/dev/random")
         content = Stream(call.trace.budget, lambda: call.read(operands.get("if", "-")))
         call.write(target, content, "empty" if wipes else "overwrite")
-        if target.startswith(UNKNOWN) and wipes:
-            call.hazard("unknown-target")
 
 
 def download(call: Process) -> None:

@@ -95,7 +95,7 @@ def _slices(parameter: Parameter) -> bool:
 
 def _operated(parameter: Parameter, value: Value, expansion: Expansion) -> Values:
     if parameter.operator != ":" or _slices(parameter):
-        return parameters.operated(parameter, value.texts, expansion, is_list=value.is_array)
+        return parameters.operated(parameter, value.texts, expansion, is_list=value.is_array or parameter.is_list)
     texts = value.texts or (() if value.is_array else (expansion.missing(parameter.name, required=False),))
     if not _modifiers(parameter):
         from unity_hooks.shell.globbing import matches

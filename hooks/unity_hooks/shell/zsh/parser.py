@@ -41,6 +41,13 @@ class ZshParser(Parser):
     BACKGROUND = ("&!", "&|", "&")
     needs_commands = False
 
+    def skip_lines(self) -> None:
+        """Also empty statements."""
+        super().skip_lines()
+        while self.peek() == ";" and not self.source.startswith((";;", ";&", ";|"), self.at):
+            self.at += 1
+            super().skip_lines()
+
     def word(self) -> Word:
         word = super().word()
         while word and self._at_group():
@@ -53,7 +60,12 @@ class ZshParser(Parser):
     def argument(self) -> Word:
         if self.keyword() == "}":
             return []  # It needs no `;` before it.
-        return self._group() + self.word() if self._at_group() else self.word()
+        word = self._group() + self.word() if self._at_group() else self.word()
+        bare = "".join(plain([part]) for part in word)
+        if plain(word[-1:]).endswith("}") and bare.count("}") > bare.count("{"):  # Nor even a space.
+            self.at -= 1
+            word[-1] = Text(plain(word[-1:])[:-1])
+        return word
 
     def _at_group(self) -> bool:
         return self.peek() == "(" and not self.source.startswith(("()", "( )"), self.at)

@@ -71,11 +71,6 @@ class GitLine:
         self.folder = None if folder is None or folder.startswith(UNKNOWN) else folder
 
 
-def split_git(call: Call) -> tuple[str | None, str, list[str]]:
-    line = GitLine(call)
-    return line.folder, line.subcommand, line.args
-
-
 def git(call: Process) -> None:
     line = GitLine(call)
     if line.subcommand in _HARMLESS or line.options.has("--help", "--version"):

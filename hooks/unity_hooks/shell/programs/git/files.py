@@ -156,6 +156,7 @@ def move(git: Git) -> None:
             destination = paths.join(destination, paths.name_of(source))
         arrival, departure = FileChange("overwrite", destination), FileChange("move", source, recursive=True)
         arrival.source, departure.destination = source, destination
+        git.disk.moved_to(destination)
         _change(git, arrival)
         _change(git, departure)
 

@@ -19,7 +19,7 @@ OPTIONS = {
     "pull": f"{_STRATEGY} --dry-run --depth= --upload-pack= -o/--server-option=",
     "rebase": f"{_STRATEGY} {_SEQUENCE} -x/--exec= --onto= --root",
     "stash": f"-m/--message= -S/--staged -u/--include-untracked -a/--all {_FROM_FILE}",
-    "branch": "-d/--delete -D -f/--force -m/--move -M -c/--copy -C -r/--remotes -u/--set-upstream-to= --color --column",
+    "branch": "-d/--delete -D -f/--force -m/--move -M -c/--copy -C -r/--remotes -u/--set-upstream-to= --set-upstream",
     "tag": f"{_MESSAGE} -d/--delete -f/--force -l/--list -v/--verify -u/--local-user= --trailer= --cleanup=",
     "push": "-n/--dry-run -f/--force --force-with-lease -d/--delete --branches/--all --mirror --tags --prune"
     " -o/--push-option= --repo= --receive-pack= --exec=",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.process import Process
 
@@ -24,5 +23,5 @@ def make(call: Process) -> None:
     if folder and names:
         from unity_hooks.shell.programs.make.goals import follow_goals
 
-        label = f"{paths.join(folder, names[0])} ({' '.join(arguments.operands) or 'default'})"
-        call.follow_stored(label, lambda: follow_goals(call, folder, names, arguments.operands))
+        makefile = disk.resolve(names[0], folder)
+        call.follow_stored(makefile, lambda: follow_goals(call, folder, names, arguments.operands), " ".join(call.args))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from unity_hooks.shell import paths
+from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.make.reader import Makefile, Rule
 from unity_hooks.shell.programs.make.variables import Variables
@@ -32,6 +34,7 @@ class Build:
         self.makefile = makefile
         self.variables = makefile.variables
         self.env = env
+        self.keeps_going = Arguments(call.args).has("-i", "-k", "--ignore-errors", "--keep-going")
         self.made: set[str] = set()
         self.phony = {name for rule in makefile.rules.get(".PHONY", []) for name in rule.prerequisites}
 
@@ -74,9 +77,12 @@ class Build:
 
     def _run(self, recipe: list[str], automatic: dict[str, str]) -> None:
         texts = [self.variables.expand(line, automatic) for line in recipe]
-        lines = [line.lstrip("@-+ \t") for text in texts for line in text.replace("\\\n", " ").split("\n")]
+        lines = [line.strip() for text in texts for line in text.replace("\\\n", " ").split("\n") if line.strip()]
+        scripts = [line.lstrip("@-+ \t") for line in lines]
         if ".ONESHELL" in self.makefile.rules:
-            lines = ["\n".join(lines)]
-        env = self.env | self.variables.exported() if any(lines) else {}
-        for line in filter(None, lines):
-            self.call.run_recipe(f"{self.makefile.path} ({automatic['@']})", line, self.variables.folder, env)
+            scripts = ["\n".join(scripts)]
+        env = self.env | self.variables.exported() if lines else {}
+        for line, script in zip(lines, scripts, strict=False):
+            shell = self.call.run_recipe(self.makefile.path, script, self.variables.folder, env)
+            if shell.fails and not line.lstrip("@+").startswith("-") and not self.keeps_going:
+                raise Unreadable("make stops at a command that fails")

@@ -112,7 +112,7 @@ class Makefile:
             self.variables.export(self.variables.expand(rest).split())
         elif len(sides := split_outside_brackets(line, ":")) > 1:
             self._add_rule(self.variables.expand(sides[0]).split(), ":".join(sides[1:]).removeprefix(":").strip())
-        elif "$" in line:
+        elif "$" in line and (self._is_active() or "error" not in line):
             self.variables.expand(line)
 
     def _add_rule(self, targets: list[str], rest: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.make.functions import apply, substituted
@@ -147,9 +148,11 @@ class Variables:
             body, words = ",".join(parts[2:]), self.expand(parts[1], local).split()
             self.call.trace.budget.spend_text(len(words) * len(body))
             return " ".join(self.expand(body, local | {parts[0].strip(): word}) for word in words)
-        if name in ("eval", "error"):
-            self.incomplete |= name == "eval"
-            return "" if name == "eval" else "exit 1;"
+        if name == "error":
+            raise Unreadable("make stops with an error")
+        if name == "eval":
+            self.incomplete = True
+            return ""
         args = [self.expand(part, local) for part in parts]
         if name == "call":
             return self.value(args[0].strip(), local | {str(at): arg for at, arg in enumerate(args)})
@@ -157,8 +160,8 @@ class Variables:
 
     def _output_of(self, script: str) -> str:
         if script not in self._printed:
-            output = self.call.run_recipe(f"{self.call.script} $(shell {script})", script, self.folder, {}, shown=False)
-            self._printed[script] = " ".join(output.text().split())
+            shell = self.call.run_recipe(self.call.script, script, self.folder, {}, shown=False)
+            self._printed[script] = " ".join(shell.output.text().split())
         return self._printed[script]
 
 
