@@ -101,7 +101,8 @@ def test_the_commands_in_a_script_that_both_shells_take_are_the_same():
     compared = 0
     for seed in range(150):
         script = Generator(seed).script(3)
-        if not subprocess.run([require("zsh"), "-fn"], input=script.encode(), capture_output=True).stderr:
+        refusal = subprocess.run([require("zsh"), "-fn"], input=script.encode(), capture_output=True).stderr
+        if not refusal and not re.search(r"[^;] }", script):  # In zsh, a lone brace is no argument.
             compared += 1
             trees = [parser(script, Budget()).script() for parser in (Parser, ZshParser)]
             assert our_programs(trees[0]) == our_programs(trees[1]), script
