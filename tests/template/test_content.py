@@ -11,9 +11,9 @@ from tests.support.workflow import ledger
 from unity_cli.main import unity
 from unity_core.ledger import FILE_NAMES
 
-TOKEN_BUDGET = 1400
+TOKEN_BUDGET = 950
 PERSONAS = ["unity", "girlfriend", "housewife", "kittycat"]
-COMMANDS = ["setup", "workflow", "yolo", "sober", "review-work", "dispatch", "template", "law", *PERSONAS]
+COMMANDS = ["setup", "workflow", "yolo", "sober", "review-work", "dispatch", "template", "undo", "law", *PERSONAS]
 AGENTS = ["scanner", "architect", "planner", "coder", "documenter", "reviewer"]
 
 
