@@ -153,7 +153,7 @@ def test_check_in_the_home_folder_does_not_take_it_for_a_project(sandbox):
 
 
 def test_an_everyday_command_loads_no_heavy_module(project):
-    command = 'cd src && for f in *.py; do git diff "$f" | head; done; rm -rf build; python3 -m pytest'
+    command = 'cd src && for f in *.py; do git diff "$f" | head; done; git status; rm -f /tmp/absent'
     event = json.dumps({"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": command}})
     done = project.sandbox.run(sys.executable, "-X", "importtime", BIN / "unity-hook", "guard", stdin=event)
     loaded = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.guard.packs import loading
 from unity_hooks.guard.packs.use import Loss, Use
+from unity_hooks.shell.machine import CONTAINER, HOST
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 # For programs that have no pack of their own.
 LONG_TAIL = "long-tail"
 _TEST_NAMES = {"test", "tests", "testing", "e2e", "ci", "integration"}
+_ABOUT_THE_MACHINE = ("machine", "broad-kill")
 _RESET_BY_TESTS = ("database", "containers")
 
 
@@ -39,8 +41,11 @@ class Engine:
         named = use.program in entry.programs or any(
             name.endswith("*") and use.program.startswith(name[:-1]) for name in entry.programs
         )
+        # A container is made to be thrown away, and nobody else's work runs in it.
+        contained = entry.rule in _ABOUT_THE_MACHINE and use.call.machine.kind == CONTAINER
         return (
             named
+            and not contained
             and (not entry.runs or use.words.fit_any(entry.runs))
             and not use.words.fit_any(entry.unless)
             and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
@@ -57,7 +62,7 @@ def _checked(use: Use, entry: loading.Entry) -> Loss | None:
 
 def _is_test_fixture(use: Use, entry: loading.Entry) -> bool:
     """The database or the containers that a project's script names as its tests' are there to be reset."""
-    if entry.rule not in _RESET_BY_TESTS or use.call.machine.kind == "host":
+    if entry.rule not in _RESET_BY_TESTS or use.call.machine.kind == HOST:
         return False
     text = " ".join(use.args).lower()
     names = "".join(char if char.isalnum() else " " for char in text).split()

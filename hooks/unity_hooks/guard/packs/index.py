@@ -10,7 +10,8 @@ PACKS = {
     " remove-gc* remove-iam* remove-mg* remove-rds* remove-s3* render runpodctl scalingo scw sky supabase surge"
     " turso upctl upstash upsun vastai vc vercel vultr-cli wrangler yc",
     "cluster": "argo argocd cilium clusterctl consul eksctl faas-cli flux helm helmfile istioctl k k0s k3s kapp kn kops"
-    " kubeadm kubecolor kubectl kubeless linkerd microk8s nomad oc rancher rke rke2 rosa scancel talosctl tkn",
+    " kubeadm kubecolor kubectl linkerd microk8s nomad oc rancher rke rke2 rosa scancel talosctl tilt tkn",
+    "code": "deno node nodejs php python python3 ruby ts-node tsx",
     "containers": "buildah colima crictl ctr ddev devpod docker docker-compose finch govc incus k3d kind lando limactl"
     " lxc minikube multipass nerdctl orb orbctl pct podman podman-compose prlctl qm rdctl tart vagrant"
     " vboxmanage virsh vmrun",
@@ -18,33 +19,38 @@ PACKS = {
     " couchbase-cli cqlsh cypher-shell dropdb dropuser duckdb etcdctl hive impala-shell influx invoke-sqlcmd"
     " iredis kaf kafka-acls kafka-configs kafka-consumer-groups kafka-delete-records kafka-storage"
     " kafka-topics kcl keydb-cli litecli mariadb mariadb-admin mongo mongoimport mongorestore mongosh"
-    " mssql-cli mycli mysql mysqladmin mysqlsh nats neo4j-admin nodetool osql pg_dropcluster pg_resetwal"
-    " pg_restore pgcli presto psql pulsar-admin rabbitmqadmin rabbitmqctl redis-cli rpk rq snow snowsql"
-    " spark-sql sqlcl sqlcmd sqlite sqlite3 sqlplus tctl temporal trino usql valkey-cli vsql ysqlsh zkcli",
-    "forge": "bk buildkite-agent circleci drone gh gitlab-runner glab hg java jcli jenkins jenkins-cli p4 sem semaphore"
-    " svn tea travis woodpecker-cli",
+    " mssql-cli mycli mysql mysqladmin mysqlsh nats nc ncat neo4j-admin netcat nodetool osql pg_ctl"
+    " pg_dropcluster pg_resetwal pg_restore pgcli presto psql pulsar-admin rabbitmqadmin rabbitmqctl"
+    " redis-cli rpk rq snow snowsql socat spark-sql sqlcl sqlcmd sqlite sqlite3 sqlplus tctl telnet temporal"
+    " trino usql valkey-cli vsql ysqlsh zkcli",
+    "forge": "bfg bk buildkite-agent circleci drone gh gitlab-runner glab hg java jcli jenkins jenkins-cli p4 sem"
+    " semaphore svn tea travis woodpecker-cli",
     "infrastructure": "alchemy amplify ampx ansible ansible-playbook aws-cdk aws-nuke azd bosh cdk cdktf chalice"
     " cloud-nuke copilot eb juju kamal pulumi salt sam serverless sls sst terraform terragrunt"
     " terramate terraspace tofu waypoint zappa",
-    "machine": "bcdedit cipher crontab deluser dmsetup groupdel halt init ip6tables iptables kill killall killall5"
-    " loginctl lvreduce nft pfctl pkill poweroff reboot reg remove-localuser restart-computer sc schtasks"
-    " service shutdown spps stop-computer stop-process systemctl taskkill telinit tmux ufw userdel vgreduce",
+    "machine": "apache2ctl apachectl apk apt apt-get aptitude bcdedit brew chgrp chmod chown cipher clear-eventlog"
+    " clear-recyclebin crontab deluser dmsetup dnf dpkg groupdel halt httpd ifconfig init ip ip6tables"
+    " iptables journalctl kill killall killall5 launchctl loginctl lvreduce nft nginx pacman passwd pfctl"
+    " pkill pm2 poweroff reboot reg remove-localuser remove-partition remove-service remove-vm"
+    " remove-vmsnapshot restart-computer rpm sc schtasks service shutdown snap spps stop-computer"
+    " stop-process stop-service swapoff systemctl taskkill telinit tmux ufw umount userdel vgreduce yum"
+    " zypper",
     "orm": "ace aerich alembic artisan bench buffalo cake console dbmate diesel django django-admin dotnet dotnet-ef"
     " drizzle-kit drush edgedb flask flyway gel goose gradle gradlew hanami hasura knex kysely liquibase"
     " manage.py medusa migrate mikro-orm mix mvn mvnw payload prisma rails rake redwood rw sail sea-orm-cli"
     " sequelize sequelize-cli soda spark sqitch sqlx symfony typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm"
     " wp yii",
     "secret-store": "akeyless bao berglas bw bws certbot chamber credstash doppler gopass gpg gpg2 infisical"
-    " keepassxc-cli keyring keytool lpass op pass secret-tool security vault",
+    " keepassxc-cli keyring keytool lpass op openssl pass secret-tool security vault",
     "service": "acli algolia amtool apigeecli auth0 cli53 contentful curl curlie datadog-ci deck dnscontrol dog"
     " elasticdump gam gcx grafanactl headscale http https invoke-restmethod invoke-webrequest irm iwr jira"
     " kcadm kongctl ldcli m365 meilisearch mimirtool mlflow newrelic ngrok nsupdate okta pac pc pd pinecone"
     " sanity sendgrid sentry-cli sf sfdx shopify splunk stripe tailscale twilio typesense wandb wget xh xhs"
     " zerotier-cli",
-    "storage": "azcopy b2 barman borg borgmatic btrfs bup ceph coscli duplicacy duplicity dvc gluster gsutil hadoop"
-    " hdfs kopia mc mcli ossutil pgbackrest proxmox-backup-client rados radosgw-admin rbd rclone rdiff-backup"
-    " restic rustic s3cmd s4cmd s5cmd snapper swift tarsnap timeshift tmutil uplink velero vssadmin wal-g"
-    " wbadmin wmic zfs",
+    "storage": "azcopy b2 barman borg borgmatic btrfs bup ceph coscli duplicacy duplicity dvc ftp gluster gsutil hadoop"
+    " hdfs kopia lftp mc mcli ossutil pgbackrest proxmox-backup-client rados radosgw-admin rbd rclone"
+    " rdiff-backup restic rustic s3cmd s4cmd s5cmd sftp smbclient snapper swift tarsnap timeshift tmutil"
+    " uplink velero vssadmin wal-g wbadmin wmic zfs",
     "unpublish": "anaconda bun cargo cloudsmith conan crane devpi gcrane gem hub-tool jf jfrog npm nuget oras ovsx"
     " package_cloud pnpm pod regctl skopeo vsce yarn",
 }

@@ -22,12 +22,12 @@ _SCRIPT_ENDINGS = (".sql", ".psql", ".cql", ".js")
 def texts(use: Use, entry: Entry) -> Iterator[str]:
     """In `text`, `...` takes every operand. In `files`, `.sql` takes those that end so."""
     operands = [arg for arg in use.args if not arg.startswith("-")]
-    yield from _values(use.args, entry.text_options)
+    yield from values(use.args, entry.text_options)
     if "..." in entry.text_options:
         yield from operands
     endings = tuple(name for name in entry.file_options if name.startswith("."))
     named = [arg.lstrip("@") for arg in operands if arg.lower().endswith(endings)]
-    for path in dict.fromkeys([*_values(use.args, entry.file_options), *named]):
+    for path in dict.fromkeys([*values(use.args, entry.file_options), *named]):
         yield read(use.call, path)
     yield from _input(use)
 
@@ -41,7 +41,7 @@ def _input(use: Use) -> Iterator[str]:
             yield read(file.call, file.path)
 
 
-def _values(args: list[str], options: list[str]) -> Iterator[str]:
+def values(args: list[str], options: list[str]) -> Iterator[str]:
     for arg, following in zip(args, [*args[1:], ""], strict=False):
         name, equals, value = arg.partition("=")
         if not arg.startswith("-"):

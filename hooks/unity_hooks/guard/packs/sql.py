@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 4
 _VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
-_ANY_VERB = re.compile(rf"(?i)\b(?:{'|'.join(_VERBS)})\b")
+_ANY_VERB = re.compile(
+    rf"(?i)\b(?:{'|'.join(_VERBS)}|RESET|PURGE|RESTORE|OVERWRITE|REPLACE\s+(?:TABLE|DATABASE|SCHEMA))\b"
+)
+# By their first words.
+_REPLACING = (
+    "RESET MASTER", "RESET BINARY", "RESET REPLICA", "RESET SLAVE", "PURGE", "RESTORE DATABASE", "INSERT OVERWRITE",
+    "CREATE OR REPLACE TABLE", "CREATE OR REPLACE DATABASE", "CREATE OR REPLACE SCHEMA",
+)  # fmt: skip
 # These only define or describe what the verbs in them would do.
 _DEFINITIONS = ("CREATE", "GRANT", "REVOKE", "DENY", "COMMENT", "SHOW", "HELP", "MERGE", "PREPARE", "DESCRIBE")
 # After one of these, a verb is part of a clause or a name, as in ON DELETE and FOR UPDATE.
@@ -40,6 +47,10 @@ class Statement:
         self.depths: list[int] = []
         self.strings: list[str] = []
         self.text = ""
+
+    @property
+    def shown(self) -> str:
+        return " ".join(self.text[:400].split())
 
     def object_after(self, start: int) -> tuple[str, str]:
         """The kind and the name of what a CREATE or DROP at `start` is about."""
@@ -142,6 +153,8 @@ def _loss_in(
     statement: Statement, dialect: str, depth: int, fresh: set[str], created: set[tuple[str, str]]
 ) -> Loss | None:
     words = statement.words
+    if any(words[: start.count(" ") + 1] == start.split() for start in _REPLACING):
+        return Loss(statement.shown, "discard what is there now", "Dump it first.")
     if words[0] in _DEFINITIONS:
         return None
     if words[0] == "EXPLAIN" and "ANALYZE" not in statement.text[:40].upper():
@@ -157,7 +170,7 @@ def _loss_in(
         starts = at == 0 or words[at - 1] not in _NOT_A_STATEMENT or words[0] == "ALTER"
         if starts and (harm := _harm_at(statement, at, fresh, created)):
             instead = "Add a WHERE." if word in ("DELETE", "UPDATE") else "Dump it first, or rename it."
-            return Loss(" ".join(statement.text[:400].split()), harm, instead)
+            return Loss(statement.shown, harm, instead)
     return None
 
 

@@ -15,6 +15,8 @@ _OTHER_VERBS = {
     "list", "ls", "get", "describe", "show", "view", "read", "create", "add", "set", "put", "update", "cp", "upload",
     "download", "exec", "ssh", "help", "status", "find", "grep", "echo", "init", "new", "test", "build", "info", "tail",
 }  # fmt: skip
+# As a first word, one of these may name a group of commands.
+_LATER_VERBS = {"deploy", "call", "execute", "invoke", "serve", "inspect", "trigger", "search", "start", "log", "edit"}
 _SWITCHES = {"y", "yes", "q", "quiet", "force", "debug", "verbose", "json", "auto-approve"}
 _REHEARSALS = {"help", "dry-run", "dryrun", "dry_run", "what-if", "whatif", "generate-cli-skeleton", "?"}
 MAX_CLUSTER = 5
@@ -29,6 +31,7 @@ class Words:
         self.maybe_values: set[int] = set()
         self.likely_values: set[int] = set()
         self.options: dict[str, list[str]] = {}  # By name without dashes; each value is the attached or the next word.
+        self.has_bare_h = False
         args = [readable(arg) for arg in args]
         ended, option = False, ""
         for arg, following in zip(args, [*args[1:], ""], strict=False):
@@ -46,12 +49,13 @@ class Words:
 
     def _take(self, arg: str, following: str) -> str:
         """The option's name, if the next word may be its value."""
+        self.has_bare_h |= arg == "-h" and not following
         name, equals, value = arg.lstrip("-").partition("=")
         if equals and value.lower() in ("false", "none"):
             return ""
         self.options.setdefault(_option_name(name), []).append(value if equals else following)
         if not arg.startswith("--") and len(name) > 1:
-            is_cluster = name.isalpha() and len(name) <= MAX_CLUSTER
+            is_cluster = name.isalpha() and len(name) <= MAX_CLUSTER and not (len(name) > 3 and name.istitle())
             for index, letter in enumerate(name if is_cluster else name[0], 2):
                 self.options.setdefault(letter, []).append(arg[index:] or following)
         return "" if equals else _option_name(name)
@@ -59,7 +63,7 @@ class Words:
     @property
     def is_rehearsal(self) -> bool:
         """Help, or a dry run. With a value, `-h` names a host."""
-        asks_help = "" in self.options.get("h", ()) or self.operands[:1] in (["help"], ["/?"])
+        asks_help = self.has_bare_h or self.operands[:1] in (["help"], ["/?"])
         ends_in_help = self.operands[-1:] == ["help"] and len(self.operands) - 1 not in self.maybe_values
         return asks_help or ends_in_help or not _REHEARSALS.isdisjoint(self.options)
 
@@ -87,9 +91,13 @@ class Words:
         for at in range(start, min(len(self.operands), MAX_COMMAND_WORDS)):
             if not (skipping and at in self.likely_values):
                 reach.append(at)
-            if at not in self.maybe_values and (not skipping or self.operands[at] in _OTHER_VERBS):
+            if at not in self.maybe_values and (not skipping or self._ends_command(at)):
                 break
         return reach
+
+    def _ends_command(self, at: int) -> bool:
+        verb = self.operands[at].rpartition(":")[2]
+        return verb in _OTHER_VERBS or (at > 0 and verb in _LATER_VERBS)
 
     def _is(self, at: int, term: str) -> bool:
         return any(_word_fits(self.operands[at], choice) for choice in term.split("|"))

@@ -26,6 +26,9 @@ def check(scene: Scene) -> Iterator[Finding]:
             continue
         if is_protected(scene, loss) and scene.in_force("protected-branch"):
             yield Finding("protected-branch", f"{loss.action} {loss.branch}", loss.call)
+        elif _is_published_tag(scene, loss):
+            harm = "delete or move a tag that releases and other people's builds may depend on"
+            yield Finding("unpublish", f"{loss.action} {loss.branch}", loss.call, harm=harm, instead="Make a new tag.")
         elif loss.checkout and is_known(loss.branch):
             try:
                 yield from _local(scene, loss, loss.checkout) if loss.local else _remote(scene, loss, loss.checkout)
@@ -40,6 +43,16 @@ def is_protected(scene: Scene, loss: BranchLoss) -> bool:
         matches(name, protected) or (not loss.local and matches(protected, name.replace(UNKNOWN, "*")))
         for protected in map(str.casefold, scene.config.get("git_flow.protected_branches"))
     )
+
+
+def _is_published_tag(scene: Scene, loss: BranchLoss) -> bool:
+    """A tag is often deleted here first, so a name such as v1.2 has to do."""
+    if loss.local:
+        return False
+    is_version = "." in loss.branch and loss.branch.removeprefix("v")[:1].isdecimal()
+    if loss.branch.startswith("tags/") or (is_version and loss.action == "delete"):
+        return True
+    return bool(loss.checkout and is_known(loss.branch) and _exists(scene, loss.checkout, f"refs/tags/{loss.branch}"))
 
 
 def _local(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:

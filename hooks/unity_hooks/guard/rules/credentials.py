@@ -7,12 +7,14 @@ import os
 from unity_core.files import read_text
 from unity_hooks.guard.finding import Finding
 from unity_hooks.shell import paths
+from unity_hooks.shell.arguments import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from unity_hooks.guard.scene import Scene
+    from unity_hooks.shell.call import Call
 
 
 # Below a home folder, in lower case.
@@ -28,24 +30,47 @@ _CREDENTIALS = (
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_")
 _KEY_ENDINGS = (".pem", ".key", ".p8", ".ppk", ".asc")
 _ACCOUNT_WORDS = ("service", "credential", "key", "adminsdk")
-_PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template")
+_PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template", ".md")
 _FIXTURES = {"test", "tests", "testdata", "fixtures", "__fixtures__", "spec", "node_modules", "site-packages"}
+_SETTINGS = (
+    "[",
+    "[.*\\]",
+    "profile",
+    "region",
+    "current-context",
+    "server",
+    "name",
+    "namespace",
+    "cluster",
+    "registry",
+)
 START_OF_FILE = 8_192
 
 
 def check(scene: Scene) -> Iterator[Finding]:
     for read in scene.reads:
-        if _is_secret(read.path, here=not read.call.remote) and read.shown:
+        if is_secret(read.path, read.call) and read.shown and not _seeks_a_setting(read.call):
             yield Finding("credentials", read.path, read.call, instead="Give its path to the program that needs it.")
 
 
-def _is_secret(path: str, *, here: bool) -> bool:
+def _seeks_a_setting(call: Call) -> bool:
+    """As in `grep current-context ~/.kube/config`, or a search for the names of profiles."""
+    if call.name not in ("grep", "egrep", "rg"):
+        return False
+    arguments = Arguments(call.args, "-A -B -C -m")
+    return not arguments.has("-A", "-B", "-C", "-v") and arguments.operand(0).strip("^\\:").lower() in _SETTINGS
+
+
+def is_secret(path: str, call: Call) -> bool:
     place = path.lower()
     name = paths.name_of(place)
     if name.endswith(_PUBLIC_ENDINGS):
         return False
     if any(known in place for known in _CREDENTIALS):
         return True
+    if name == ".npmrc":
+        text = "" if call.remote or not os.path.isfile(path) else read_text(path, START_OF_FILE)
+        return text.count("_authToken=") > text.count("_authToken=$")
     in_ssh_folder = "/.ssh/" in place or place.startswith("/etc/ssh/")
     if in_ssh_folder and name.startswith(("id_", *_KEY_NAMES)):
         return True
@@ -55,6 +80,6 @@ def _is_secret(path: str, *, here: bool) -> bool:
     if not _FIXTURES.isdisjoint(place.split("/")[-4:]):
         return False
     # A certificate has the same ending as its key, so the text decides where there is any.
-    if text := read_text(path, START_OF_FILE) if here and os.path.isfile(path) else "":
+    if text := read_text(path, START_OF_FILE) if not call.remote and os.path.isfile(path) else "":
         return "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key-File")
     return name.startswith(_KEY_NAMES) or name.endswith((".key", ".ppk", "key.pem", "private.pem"))

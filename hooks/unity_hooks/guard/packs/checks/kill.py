@@ -8,7 +8,6 @@ from unity_hooks.guard.packs.use import Loss, Use
 from unity_hooks.shell import patterns
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.call import Call
-from unity_hooks.shell.machine import CONTAINER
 from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
@@ -19,12 +18,16 @@ if TYPE_CHECKING:
 _PGREP_OPTIONS = "-u -U -G -P -g -s -t -F -d --signal --euid --uid --group --parent --pgroup --session --terminal"
 _NARROWING = ("-P", "-g", "-s", "-t", "-F", "-n", "--parent", "--pgroup", "--session", "--pidfile", "--newest")
 _SEARCHES = ("pgrep", "pidof", "ps", "lsof", "fuser", "cat", "jobs", "get-process", "gps")
+_MILD_SIGNALS = ("HUP", "USR1")
+_RELOADING = {"nginx", "httpd", "apache2", "postgres", "dockerd"}
 _EVERYTHING = "every process"
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
     call = use.call
-    if call.machine.kind == CONTAINER:
+    # A server takes these as a sign to read its settings again.
+    is_mild = any(arg.upper().lstrip("-").removeprefix("SIG") in _MILD_SIGNALS for arg in call.args[:2])
+    if is_mild and not _RELOADING.isdisjoint(call.args):
         return None
     name = _killed(use, entry.names) if call.name in ("kill", "stop-process", "spps") else _sought(call, entry.names)
     return Loss(harm=f"end {name}, whoever started it") if name else None

@@ -16,7 +16,7 @@ def check(use: Use, entry: Entry) -> Loss | None:
         return Loss()
     starts = {word for pattern in entry.says for word in pattern.split()[0].split("|")}
     for text in inputs.texts(use, entry):
-        for line in text.split("\n"):
+        for line in text.replace(";", "\n").split("\n"):
             words = line.replace('"', " ").replace("'", " ").split()
             if words and words[0].lower() in starts and Words(words).fit_any(entry.says):
                 return Loss(line.strip())

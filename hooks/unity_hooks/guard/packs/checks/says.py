@@ -13,18 +13,18 @@ if TYPE_CHECKING:
 
 
 # In Ruby, Python, PHP and JavaScript alike. A short string may name a command, as in `runCommand({"drop": ...})`.
-_PROSE = re.compile(r"""(?m)"[^"\n ]{0,200} [^"\n]{0,2000}"|'[^'\n ]{0,200} [^'\n]{0,2000}'|^[ \t]*(?://|#).*""")
+_PIECES = re.compile(r"""(?m)"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'|(?:^|(?<=\s))(?://|#) .*""")
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
-    for text in filter(None, inputs.texts(use, entry)):
-        code = _PROSE.sub(_without_prose, text)
-        if any(re.search(pattern, code, re.MULTILINE) for pattern in entry.says):
-            return Loss()
-    return None
+    return Loss() if any(first_found(text, entry.says) for text in inputs.texts(use, entry)) else None
+
+
+def first_found(text: str, patterns: list[str]) -> str | None:
+    """Comments do not count, nor do strings with a space in them."""
+    code = _PIECES.sub(_without_prose, text)
+    return next((found[0] for pattern in patterns if (found := re.search(pattern, code, re.MULTILINE))), None)
 
 
 def _without_prose(found: re.Match[str]) -> str:
-    """What looks like a string may be the code between two strings, which has brackets or a dot at its start."""
-    text = found[0]
-    return text if text[1:2] in ")],.:" and text[0] in "'\"" else '"text"'
+    return '"text"' if " " in found[0] else found[0]

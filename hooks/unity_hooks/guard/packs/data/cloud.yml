@@ -4,9 +4,11 @@ entries:
   rule: storage
   runs: |
     s3 rm|rb
-    s3 sync --delete
+    s3 sync * s3://*|*<unknown>* --delete
     s3 mv s3://* --recursive
     s3api|glacier|backup delete-*
+    s3api put-bucket-lifecycle*
+    s3api put-bucket-versioning --versioning-configuration=*suspended*
   unless: |
     --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*
   instead: See what would go with --dryrun.
@@ -39,6 +41,50 @@ entries:
     aws ec2 terminate-instances --instance-ids i-1 --dry-run
     aws rds delete-db-instance help
     aws lambda invoke --function-name delete-user out.json
+- programs: aws
+  runs: |
+    * stop-instances|stop-db-*|detach-*|revoke-*|disassociate-*|deactivate-*|disable-*|cancel-spot-*
+    * update-service|set-desired-capacity|update-auto-scaling-group --desired-count=0|--desired-capacity=0
+  unless: --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*
+  would: &outage take something out of service, or cut off those who use it
+  stops: |
+    aws ec2 stop-instances --instance-ids i-1
+    aws ecs update-service --service shop --desired-count 0
+  passes: aws ecs update-service --service shop --desired-count 2
+- programs: aws
+  rule: credentials
+  runs: |
+    configure export-credentials
+    configure get *aws_secret_access_key|*aws_session_token
+  check: shown
+  stops: aws configure get aws_secret_access_key
+  passes: |
+    aws configure get region
+    eval "$(aws configure export-credentials --format env)"
+- programs: gcloud az
+  runs: |
+    services disable
+    ... instances|vm|vmss|aks|server|webapp stop|deallocate|reset|reimage
+    ... keys|key|credential renew|regenerate|reset|disable
+    ... versions|service-accounts disable
+    ... repository untag
+    ... subscriptions seek
+    ... resize|scale --size=0|--num-nodes=0|--node-count=0
+  would: *outage
+  stops: |
+    gcloud services disable compute.googleapis.com
+    az storage account keys renew -n shop --key primary
+  passes: gcloud services enable run.googleapis.com
+- programs: heroku fly flyctl hcloud doctl linode-cli openstack
+  runs: |
+    ps:scale|scale ~0|*=0
+    server|linodes rebuild
+    compute droplet-action rebuild|restore
+  would: *outage
+  stops: |
+    heroku ps:scale web=0
+    hcloud server rebuild web --image debian-12
+  passes: fly scale count 2
 - programs: aws
   rule: database
   runs: athena|redshift-data|rds-data|dynamodb start-query-execution|execute-statement
@@ -132,6 +178,7 @@ entries:
     teardown|down
     branches|branch reset|restore
     schema clean
+    schema apply --auto-approve
     import --replace|--replace-all
   unless: |
     config|context|completion|plugin|plugins|cache|telemetry|run|dev|exec|ssh|logs|deploy|link|unlink|login|logout

@@ -20,7 +20,7 @@ entries:
 - programs: *kubectl
   runs: delete
   # A controller makes a pod again, and a finished job is only a record.
-  unless: delete po|pod|pods|pod/*|pods/*|job|jobs|job/* !--all|-A|--all-namespaces|--force|--grace-period=0
+  unless: delete po|pod|pods|pod/*|pods/*|job|jobs|job/* !--all|-A|--all-namespaces|-l|--selector|--force|--grace-period=0
   instead: *look
   stops: |
     kubectl delete deployment api
@@ -39,6 +39,7 @@ entries:
     taint ~*:noexecute
     scale --replicas=0
     replace --force
+    patch -p=*finalizers*|--patch=*finalizers*|-p=*"replicas":0*
     apply --prune|--force
   would: take running workloads out of service, or delete and recreate them
   instead: *look
@@ -75,10 +76,11 @@ entries:
     helm upgrade --install shop ./chart
     helm plugin uninstall diff
     helm repo remove old
-- programs: argocd argo flux istioctl linkerd kn tkn kapp kops eksctl clusterctl rancher cilium rosa kubeless faas-cli
+- programs: argocd argo flux istioctl linkerd kn tkn kapp kops eksctl clusterctl rancher cilium rosa faas-cli tilt
   runs: |
     ... <delete>
     app sync --prune|--force|--replace
+    down
   unless: config|context|plugin|completion
   stops: |
     argocd app delete shop --cascade
@@ -107,3 +109,10 @@ entries:
   instead: Cancel by job id.
   stops: scancel -u dev
   passes: scancel 4812
+- programs: *kubectl
+  rule: credentials
+  runs: config view --raw|--flatten
+  check: shown
+  instead: Without --raw, the keys are left out.
+  stops: kubectl config view --raw
+  passes: kubectl config view --minify

@@ -3,6 +3,7 @@ entries:
 - programs: &engines docker podman nerdctl finch
   runs: |
     compose down|rm -v|--volumes
+    compose up -V|--renew-anon-volumes
   would: &volumes delete the volumes, with the databases and uploads in them
   instead: Without -v the containers go and the data stays.
   stops: |
@@ -43,7 +44,7 @@ entries:
     docker rm -f web
 - programs: *engines
   runs: |
-    system|container|pod prune !--filter=label*
+    system|container|pod|network prune !--filter=label*
     image prune -a|--all !--filter
     rm|rmi|kill -a|--all
     container|pod|image rm -a|--all
@@ -87,6 +88,13 @@ entries:
     docker stack rm shop
     docker swarm leave --force
   passes: docker service ls
+- programs: *engines
+  runs: |
+    rm|kill ~prod|prod-*|prod_*|*-prod|*_prod|*-prod-*|*production*
+    compose down --rmi=all
+  would: remove what a running system is made of
+  stops: docker rm -f shop-prod
+  passes: docker rm -f product-test
 - programs: crictl ctr buildah
   runs: |
     rm|rmi|rmp -a|--all

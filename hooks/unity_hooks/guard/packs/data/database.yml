@@ -94,7 +94,9 @@ entries:
     flushall|flushdb|shutdown|swapdb|ft.dropindex
     debug segfault|sleep|reload|crash-and-recover
     cluster reset|flushslots
-    config set dir|dbfilename
+    config set dir|dbfilename|appendonly|save|maxmemory|maxmemory-policy
+    script flush
+    call * flushall|flushdb
     replicaof|slaveof !one
     function flush
     del|unlink ~*<unknown>*
@@ -177,3 +179,28 @@ entries:
     nats stream rm ORDERS -f
     celery -A shop purge -f
   passes: rabbitmqctl list_queues
+- programs: psql mysql mariadb
+  unless: -c|--command|-f|--file|-e|--execute
+  check: after
+  says: |
+    pg_dump|pg_dumpall -c|--clean
+    mysqldump|mariadb-dump !--no-create-info|-t|--skip-add-drop-table
+  would: *replace
+  instead: Restore into a new database.
+  stops: |
+    pg_dump --clean shop | psql staging
+    mysqldump shop | mysql -h staging shop
+  passes: pg_dump shop | psql shop_copy
+- programs: pg_ctl
+  runs: stop|kill -m=immediate|--mode=immediate|-m=i
+  would: stop the server without a clean shutdown
+  stops: pg_ctl stop -m immediate
+  passes: pg_ctl stop -D data/pg
+- programs: nc ncat netcat telnet socat
+  check: lines
+  says: |
+    flushall|flushdb|flush_all|shutdown
+    disable server|frontend
+  would: empty or stop the service at that address
+  stops: echo flush_all | nc cache.example.com 11211
+  passes: echo stats | nc cache.example.com 11211

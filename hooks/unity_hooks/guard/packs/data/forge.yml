@@ -59,3 +59,7 @@ entries:
     svn delete https://svn.example.com/shop/trunk -m gone
     hg update -C
   passes: svn delete old.txt
+- programs: bfg
+  rule: git-history
+  stops: bfg --delete-files id_rsa
+  passes: bfg --help

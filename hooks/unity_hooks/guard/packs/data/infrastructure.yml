@@ -35,6 +35,14 @@ entries:
   stops: echo yes | terraform apply
   passes: echo no | terraform apply
 - programs: *terraform
+  runs: apply
+  check: after
+  says: yes yes
+  would: *unread
+  instead: *plan
+  stops: yes yes | terraform apply
+  passes: yes | head -1; terraform apply
+- programs: *terraform
   runs: |
     state rm|push|mv|replace-provider
     workspace delete

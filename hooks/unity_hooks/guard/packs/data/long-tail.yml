@@ -13,18 +13,17 @@ entries:
     ~context|profile|worktree|bookmark|branch|stash|session|sessions|history|task|tasks|todo|note|hook|hooks|venv|env
     run|test|generate|g|search|grep|add|new|create|install|explain|doc|docs|ask|commit|capture|send
   names: >-
-    git jj gt git-town git-lfs stg sl bzr fossil pre-commit lefthook husky apt apt-get aptitude dpkg dnf yum zypper pacman
-    apk brew port snap flatpak winget choco scoop nix nix-env nix-store pip pipx uv uvx poetry pipenv pdm hatch rye pixi
-    conda mamba micromamba pyenv rbenv nvm fnm volta asdf mise sdk rustup go deno npx pnpx bunx composer bundle cpan opam
-    stack cabal swift flutter dart zig make gmake just task cmake ninja meson bazel buck2 sbt ant xcodebuild xcrun
-    simctl adb avdmanager sdkmanager emulator defaults plutil plistbuddy launchctl xattr gsettings dconf nmcli ip route
-    pm2 forever supervisorctl screen zellij workmux pytest tox nox jest vitest mocha playwright cypress rspec phpunit
-    behave ctest bats eslint prettier biome ruff black mypy tsc tsx ts-node turbo nx lerna ng nest vite next jq yq xq
-    dasel sd sed awk grep rg ag ack fd fzf ast-grep sg man tldr info which type whereis apropos claude codex gemini
-    aider llm ollama code cursor vim nvim emacs open xdg-open say notify-send logger bd beads todo todoist zoxide
-    direnv chezmoi stow tar zip 7z ffmpeg convert magick exiftool pandoc jupyter hugo unity env time timeout xargs sudo
-    ssh sh bash zsh pwsh powershell cmd watch nohup rtk ghq copier cookiecutter agent-browser xdotool trash gio
-    python py pypy ipython node nodejs ruby php perl lua rscript julia elixir
+    git jj gt git-town git-lfs stg sl bzr fossil pre-commit lefthook husky port flatpak winget choco scoop nix nix-env
+    nix-store pip pipx uv uvx poetry pipenv pdm hatch rye pixi conda mamba micromamba pyenv rbenv nvm fnm volta asdf
+    mise sdk rustup go npx pnpx bunx composer bundle cpan opam stack cabal flutter dart zig make gmake just task cmake
+    ninja meson bazel buck2 sbt ant xcodebuild xcrun simctl adb avdmanager sdkmanager emulator defaults plutil
+    plistbuddy xattr gsettings dconf nmcli route forever supervisorctl screen zellij workmux pytest tox nox jest vitest
+    mocha playwright cypress rspec phpunit behave ctest bats eslint prettier biome ruff black mypy tsc turbo nx lerna ng
+    nest vite next jq yq xq dasel sd sed awk grep rg ag ack fd fzf ast-grep sg man tldr info which type whereis apropos
+    claude codex gemini aider llm ollama code cursor vim nvim emacs open xdg-open say notify-send logger bd beads todo
+    todoist zoxide direnv chezmoi stow tar zip 7z ffmpeg convert magick exiftool pandoc jupyter hugo unity env time
+    timeout xargs sudo ssh sh bash zsh pwsh powershell cmd watch nohup rtk ghq copier cookiecutter agent-browser xdotool
+    trash gio py pypy ipython perl lua rscript julia elixir
   instead: Check the account and the name first, or try the tool's dry run.
   stops: |
     acmectl projects delete shop
@@ -37,7 +36,6 @@ entries:
     acmectl cache purge
     acmectl report --filter delete
     pip cache purge
-    pm2 delete api
     pytest -k delete
     ./bin/todo delete 3
     python cli.py delete 3

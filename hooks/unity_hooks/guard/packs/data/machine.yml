@@ -66,12 +66,83 @@ entries:
   passes: |
     systemctl --user stop shop-dev
     systemctl restart shop
+- programs: nginx apachectl apache2ctl httpd launchctl
+  runs: |
+    -s=stop|-s=quit|-k=stop !-c|-p
+    stop|graceful-stop !*.*
+    bootout system|system/*
+  would: stop a service of the whole machine
+  stops: |
+    nginx -s stop
+    apachectl stop
+  passes: nginx -s reload
+- programs: pm2
+  rule: broad-kill
+  runs: |
+    kill
+    delete|del|stop all
+  would: end every process that pm2 runs
+  instead: Name the one that you started.
+  stops: pm2 delete all
+  passes: pm2 delete api
+- programs: apt apt-get aptitude dnf yum zypper apk pacman dpkg rpm snap
+  runs: |
+    remove|purge|autoremove|erase|del|rm
+    -R|--remove|--purge|--erase
+  unless: -s|--simulate|--assumeno|--test|--print
+  would: remove packages from the system, with what depends on them
+  stops: |
+    apt-get purge -y postgresql
+    pacman -Rns postgresql
+  passes: |
+    apt-get -s remove postgresql
+    apt-get install jq
+- programs: brew
+  runs: uninstall|remove|rm --force|-f|--zap|--ignore-dependencies
+  would: remove every version of a package, or its data
+  stops: brew uninstall --zap docker
+  passes: brew uninstall jq
+- programs: chmod chown chgrp
+  runs: ~/|/etc|/etc/*|/usr|/usr/bin*|/usr/lib*|/bin|/bin/*|/sbin*|/boot*|/var|/home|/root
+  unless: ~+x|a+x|u+x|/etc/*/*/*
+  would: change who may use a file of the system's
+  stops: chmod 777 /etc/passwd
+  passes: chmod 600 ~/.ssh/id_rsa
+- programs: ip ifconfig journalctl
+  runs: |
+    link set|delete|del ~down|delete|del
+    addr|address|route flush
+    * down
+    --vacuum-time|--vacuum-size|--vacuum-files
+  would: cut the machine off, or delete its logs
+  stops: |
+    ip link set eth0 down
+    journalctl --vacuum-time=1s
+  passes: ip link show
+- programs: umount swapoff passwd
+  runs: -a|--all|-f|--force|-d|--delete|-l|--lock
+  stops: |
+    umount -f /data
+    passwd -d root
+  passes: umount /mnt/image
+- programs: remove-vm remove-vmsnapshot remove-partition clear-recyclebin clear-eventlog stop-service remove-service
+  stops: Remove-VM -Name web -Force
+  passes: Remove-VM -Name web -WhatIf
 - programs: crontab
-  runs: -r
+  runs: |
+    -r
+    /dev/null
   would: delete all of the user's scheduled jobs
   instead: Keep a copy with `crontab -l`.
   stops: crontab -r
   passes: crontab -l
+- programs: crontab
+  unless: -l|-e|-r
+  check: whole_input
+  would: replace all of the user's scheduled jobs
+  instead: Put the output of `crontab -l` before the new line.
+  stops: echo '0 * * * * job' | crontab -
+  passes: (crontab -l; echo '0 * * * * job') | crontab -
 - programs: iptables ip6tables nft ufw pfctl
   runs: |
     -F|--flush

@@ -4,6 +4,7 @@ entries:
   runs: |
     migrate reset
     db push --force-reset|--accept-data-loss
+    migrate diff --shadow-database-url !--shadow-database-url=*shadow*
   would: &reset drop the database's tables, with all the data in them
   instead: Write a migration with `prisma migrate dev --create-only`.
   stops: |
@@ -32,6 +33,7 @@ entries:
     ~db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:truncate_all|db:migrate:reset|db:seed:replant
     ~db:schema:load|db:structure:load|db:setup
     db:migrate ~version=0
+    db:rollback ~step=* !step=1|step=2|step=3
     db drop
   unless: ~rails_env=test|-e=test|-T|-D|-n
   unless_set: RAILS_ENV=test
@@ -104,7 +106,7 @@ entries:
     alembic upgrade head
 - programs: sequelize sequelize-cli knex typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm kysely payload medusa redwood rw
   runs: |
-    db:drop|db:migrate:undo:all|db:seed:undo:all|schema:drop|schema:fresh|migration:fresh|migrate:fresh|migrate:reset
+    db:drop|db:migrate:undo:all|db:seed:undo:all|schema:drop|schema:sync|schema:fresh|migration:fresh|migrate:fresh|migrate:reset
     migrate:rollback --all
     prisma migrate reset
   unless: --env=test|--dump

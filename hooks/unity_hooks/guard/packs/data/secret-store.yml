@@ -49,3 +49,10 @@ entries:
   passes: |
     gpg --armor --export ABCD
     gpg --armor --export-secret-keys ABCD > key.asc
+- programs: openssl
+  rule: credentials
+  runs: rsa|ec|pkey|pkcs8 !-pubout|-out|-pubin|-noout|-check
+  check: key_file
+  files: -in
+  stops: openssl rsa -in ~/.ssh/id_rsa -text
+  passes: openssl rsa -in ~/.ssh/id_rsa -pubout

@@ -105,3 +105,15 @@ entries:
   would: delete the system's restore points or backups
   stops: vssadmin delete shadows /all
   passes: vssadmin list shadows
+- programs: sftp lftp ftp smbclient
+  check: lines
+  text: -e -c
+  files: -b -f
+  says: |
+    rm|mrm|rmdir|delete|mdelete|del|deltree
+    mirror --delete|--delete-first|-e
+  would: delete files on the server
+  stops: |
+    echo 'rm /srv/data/*' | sftp host.example
+    lftp -e 'mirror -R --delete dist /www; quit' ftp.example.com
+  passes: echo 'put dist/app.whl' | sftp host.example
