@@ -26,14 +26,26 @@ EVERYDAY = (
     'git add -A && git commit -m "Fix the upload retry"',
     'for f in src/*.py; do wc -l "$f"; done',
     "rm -rf build dist && npm run build",
+    "docker ps",
+    "gh pr view 12 --json title",
+    "curl -s http://localhost:3000/health",
+    "psql shop -c 'SELECT count(*) FROM orders'",
 )
-OTHERS = {"git reset --hard": "Bash", "Get-ChildItem src | Select-Object -First 5": "PowerShell"}
+OTHERS = {
+    "git reset --hard": "Bash",
+    "docker compose down -v": "Bash",
+    "psql shop -c 'DELETE FROM orders WHERE id = 7'": "Bash",
+    "Get-ChildItem src | Select-Object -First 5": "PowerShell",
+}
 GROWING = {
     "here-document": lambda size: "cat > notes.md <<'EOF'\n" + "A line of notes, all plain.\n" * (size // 28) + "EOF",
     "here-document with variables": lambda size: (
         "cat > notes.md <<EOF\n" + "A line of notes, by $USER.\n" * (size // 27) + "EOF"
     ),
     "commands": lambda size: "cp src/main.py build/a-long-name-for-a-copy-of-it.py\n" * (size // 53),
+    "SQL": lambda size: (
+        "psql <<'EOF'\n" + "UPDATE orders SET note = 'A line of notes' WHERE id = 7;\n" * (size // 58) + "EOF"
+    ),
 }
 
 
@@ -49,6 +61,7 @@ def main(peer):
         project = Sandbox(scratch).repository()
         project.unity("install")
         project.write("src/main.py", "print()\n")
+        project.write("package.json", {"scripts": {"test": "vitest run", "build": "tsc -p . && vite build"}})
         project.commit()
         hooks = {"Unity": [BIN / "unity-hook", "guard"]}
         if peer:

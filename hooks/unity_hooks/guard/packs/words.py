@@ -64,8 +64,7 @@ class Words:
     def is_rehearsal(self) -> bool:
         """Help, or a dry run. With a value, `-h` names a host."""
         asks_help = self.has_bare_h or self.operands[:1] in (["help"], ["/?"])
-        ends_in_help = self.operands[-1:] == ["help"] and len(self.operands) - 1 not in self.maybe_values
-        return asks_help or ends_in_help or not _REHEARSALS.isdisjoint(self.options)
+        return asks_help or not _REHEARSALS.isdisjoint(self.options)
 
     def fit_any(self, patterns: list[str]) -> bool:
         return any(map(self.fit, patterns))
@@ -97,7 +96,7 @@ class Words:
 
     def _ends_command(self, at: int) -> bool:
         verb = self.operands[at].rpartition(":")[2]
-        return verb in _OTHER_VERBS or (at > 0 and verb in _LATER_VERBS)
+        return verb in _OTHER_VERBS or (verb in _LATER_VERBS and (at > 0 or verb != self.operands[at]))
 
     def _is(self, at: int, term: str) -> bool:
         return any(_word_fits(self.operands[at], choice) for choice in term.split("|"))

@@ -22,12 +22,15 @@ _OTHER_VALUED = (
     "-H -u -o -O -w -A -b -c -e -m -F -T -x -a --header --user --output --write-out --user-agent --cookie --max-time"
     " --form --proxy --cacert --cert --key --retry --connect-timeout --auth --unix-socket --url --resolve"
 )
-_DELETING_PATH = r"(?i)/_?(?:delete|destroy|purge|drop|wipe|flush|dodelete|dowipeoutworkspace|_close)(?:[_-]?(?:by|all|ser|cache)\w*)?/?(?:\?|$)"
+_DELETING_PATH = (
+    r"(?i)/_?(?:delete|destroy|purge|drop|wipe|dodelete|dowipeout)"
+    r"(?:[_-]?(?:by|all|ser|cache|work)\w*)?/?(?:\?|$)"
+)
 _DELETING_BODY = (
     r"(?i)\bmutation\b[^{]{0,300}\{\s*(?:\w{1,60}\s*:\s*)?\w{0,60}(?:delete|destroy|purge)"
     r"|^(?:q=|query=)?\s*(?:drop|truncate)\s+(?:table|database|measurement)\b|<delete>|\baction=delete|^\{\s*.delete.:"
 )
-_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "flush", "truncate", "@")
+_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "truncate", "@")
 
 
 def check(use: Use, entry: Entry) -> Loss | None:

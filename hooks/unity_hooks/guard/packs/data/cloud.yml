@@ -9,8 +9,7 @@ entries:
     s3api|glacier|backup delete-*
     s3api put-bucket-lifecycle*
     s3api put-bucket-versioning --versioning-configuration=*suspended*
-  unless: |
-    --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*
+  unless: &emulated --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*|help
   instead: See what would go with --dryrun.
   stops: |
     aws s3 rm s3://shop-uploads --recursive
@@ -27,9 +26,9 @@ entries:
     ecr put-lifecycle-policy
     route53 change-resource-record-sets ~*delete*|--change-batch=*delete*
   unless: |
-    --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*
+    --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*|help
     * delete-message|delete-tags|remove-tags*|delete-change-set
-    s3|configure|help
+    s3|configure
   instead: Check the account and the name with a `describe` call, and take a snapshot where there is data.
   stops: |
     aws rds delete-db-instance --db-instance-identifier shop --skip-final-snapshot
@@ -45,7 +44,7 @@ entries:
   runs: |
     * stop-instances|stop-db-*|detach-*|revoke-*|disassociate-*|deactivate-*|disable-*|cancel-spot-*
     * update-service|set-desired-capacity|update-auto-scaling-group --desired-count=0|--desired-capacity=0
-  unless: --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*
+  unless: *emulated
   would: &outage take something out of service, or cut off those who use it
   stops: |
     aws ec2 stop-instances --instance-ids i-1

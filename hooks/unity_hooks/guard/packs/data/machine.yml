@@ -85,18 +85,23 @@ entries:
   instead: Name the one that you started.
   stops: pm2 delete all
   passes: pm2 delete api
-- programs: apt apt-get aptitude dnf yum zypper apk pacman dpkg rpm snap
+- programs: apt apt-get aptitude dnf yum zypper apk dpkg rpm snap
   runs: |
     remove|purge|autoremove|erase|del|rm
-    -R|--remove|--purge|--erase
+    --remove|--purge|--erase
   unless: -s|--simulate|--assumeno|--test|--print
-  would: remove packages from the system, with what depends on them
+  would: &packages remove packages from the system, with what depends on them
   stops: |
     apt-get purge -y postgresql
-    pacman -Rns postgresql
+    dpkg --purge postgresql
   passes: |
     apt-get -s remove postgresql
     apt-get install jq
+- programs: pacman
+  runs: -R|--remove !-p|--print
+  would: *packages
+  stops: pacman -Rns postgresql
+  passes: pacman -Syu
 - programs: brew
   runs: uninstall|remove|rm --force|-f|--zap|--ignore-dependencies
   would: remove every version of a package, or its data
