@@ -18,6 +18,7 @@ POLL_SECONDS = 0.1
 REFRESH_SECONDS = 1
 # A task can be megabytes long and a tool call can hold a whole file. Replies are shown whole.
 MAX_SHOWN = {"user": 4000, "peer": 4000, "tool": 300}
+READ_PAST = 8192
 
 
 class WaitAnswer(TypedDict):
@@ -47,12 +48,16 @@ def peek(name: str, limit: int) -> Peeked:
 
 def _messages_backwards(record: DispatchRecord) -> Iterator[Message]:
     from unity_core.client import transcripts
+    from unity_core.project import find_project
+    from unity_core.secrets import Masker
 
+    masker = Masker(find_project(record.cwd))
     for session in reversed(record.sessions):
         for message in transcripts.messages_backwards(transcripts.find(session, record.account_folder)):
             text, limit = message.text, MAX_SHOWN.get(message.role)
             if limit and len(text) > limit:
-                text = f"{text[:limit]} [...]"
+                # Masked first: a secret that was cut in two would not be recognised by whoever passes it on.
+                text = f"{masker.mask(text[: limit + READ_PAST])[:limit]} [...]"
             yield Message(id=message.id, role=message.role, text=text, time=message.time)
 
 

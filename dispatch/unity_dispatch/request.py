@@ -71,7 +71,6 @@ class Request:
     def __post_init__(self) -> None:
         check_name(self.name)
         decode_spec(self.spec.encode("utf-8", "surrogatepass"), "The task")
-        launchers.named(self.launcher)
         if self.group:
             check_name(self.group, "group")
         self.resume = _session_id("--resume", self.resume)

@@ -7,8 +7,9 @@ import pytest
 from tests.support.client import CLAUDE
 from tests.support.dispatcher import Dispatcher, processes_under
 from tests.support.gateway import TOKEN, Gateway
-from tests.support.sandbox import BIN, Sandbox, require
+from tests.support.sandbox import BIN, Folder, Sandbox, require
 from tests.support.servers import ssh_host
+from unity_dispatch import records, worktree
 
 
 @pytest.fixture
@@ -49,3 +50,22 @@ def far(sandbox, dispatch):
 @pytest.fixture
 def remote(far, client, repository):
     return Dispatcher(client, repository, "--host", "box")
+
+
+@pytest.fixture
+def finished(sandbox, repository, monkeypatch):
+    """Makes a settled worktree dispatch that has committed these files, with no client. Gives its worktree."""
+    monkeypatch.setenv("HOME", str(sandbox.home))
+
+    def make(name, files=None, **fields):
+        made = worktree.create(str(repository), name)
+        fields = {"status": "succeeded", "worktree": made, "base": repository.git("rev-parse", "HEAD")} | fields
+        records.save(records.DispatchRecord(records.folder_of(name), "run", name, made["path"], **fields))
+        folder = Folder(sandbox, made["path"])
+        for path, content in (files or {}).items():
+            folder.write(path, content)
+            folder.git("add", "-f", path)
+            folder.commit(f"Write {path}")
+        return folder
+
+    return make

@@ -126,3 +126,22 @@ def test_watch_and_attach_follow_a_headless_run_and_ctrl_c_leaves_it_running(dis
     watching.wait_for("succeeded")
     staying.wait_for("left-with-0")
     assert "assistant:\n  Last words.\n\njob: succeeded" in staying.screen()
+
+
+def test_peek_shows_what_a_peer_sent(dispatch, repository, client, api):
+    hold = Hold(call("Bash", command="pwd"))
+    message = call("SendMessage", to="worker", message="Use Postgres.", summary="An answer")
+    answers = iter([call("ToolSearch", query="select:SendMessage"), message])
+    api.script(hold)
+    api.fallback = lambda request: next(answers, say("Sent.")) if "Tell the worker." in request.text else say("Noted.")
+    dispatch.start("worker")
+    hold.wait()
+    client.ask(repository, "Tell the worker.", "--name", "boss", mode="acceptEdits")
+    hold.release()
+    dispatch.wait("worker")
+    assert "peer:\n  boss: Use Postgres.\n" in dispatch("peek", "worker").stdout
+
+
+def test_a_released_slurm_record_keeps_its_job(dispatch):
+    store(dispatch, "old", FORMAT_1 | {"slurm_job": "12;big"})
+    assert [dispatch.entry("old")[key] for key in ("launcher", "job", "slurm_job")] == ["slurm", "12;big", "12;big"]

@@ -80,3 +80,21 @@ def test_what_the_terminal_drops_can_be_read_from_the_exact_copy_and_stop_ends_a
 
 def test_a_client_that_cannot_start_says_why(dispatch):
     assert "unknown option" in dispatch.error("start", "-n", "bad", "--interactive", "-p", "x", "--", "--no-such-flag")
+
+
+def test_a_settled_run_is_opened_again_and_keeps_its_outcome(dispatch, sandbox, repository, client, api):
+    client.trust(repository)
+    api.script(report(summary="Fixed."), say("Over to you."), say("Still here."))
+    first = dispatch.run("job", task="Remember kiwi.")
+    terminal = dispatch.terminal("attach", "job", "--resume")
+    terminal.wait_for("Over to you.")
+    terminal.type("and now?")
+    terminal.wait_for("Still here.")
+    assert "Remember kiwi." in api.requests[-1].text
+    terminal.tmux("send-keys", "C-b", "d")
+    terminal.wait_for("left-with-0")
+    assert "still running" in dispatch("clean", "job", expect=1).stdout
+    entry = dispatch.json("stop", "job")
+    assert (entry["status"], entry["summary"], entry["session"]) == ("succeeded", "Fixed.", first["session"])
+    assert entry["cost"] > first["cost"]
+    dispatch.terminal("attach", "job", "--resume").wait_for("Still here.")

@@ -69,7 +69,7 @@ def test_what_is_wrong_with_a_host_is_named(remote, dispatch, far):
     assert "`unity` is not installed on box" in remote.error("list")
 
 
-@pytest.mark.parametrize("host", ["-oProxyCommand=x", "a b", "a;b", "$(a)", ""])
+@pytest.mark.parametrize("host", ["-oProxyCommand=x", "me@-oProxyCommand", "a b", "a;b", "$(a)", ""])
 def test_a_host_is_never_an_option_or_a_command(host):
     with pytest.raises(UnityError, match="not a host"):
         dispatch_api.list_dispatches(host)

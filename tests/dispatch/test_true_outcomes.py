@@ -1,7 +1,6 @@
 """What a run is said to have come to, and what leaves the machine, in projects and places that are not plain."""
 
 import json
-
 import sys
 import tempfile
 

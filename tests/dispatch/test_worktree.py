@@ -6,7 +6,7 @@ from tests.support.api import call
 from tests.support.dispatcher import Hold
 from tests.support.sandbox import Folder
 from unity_core.errors import UnityError
-from unity_dispatch import worktree
+from unity_dispatch import byproducts, worktree
 
 
 @pytest.fixture
@@ -94,3 +94,24 @@ def test_caches_and_copies_do_not_keep_a_worktree(made, repository):
     assert worktree.remove(made) is None
     assert not folder.path.exists()
     assert repository.git("branch", "--format=%(refname:short)") == "main"
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_was_told_to_overlook_keeps_a_worktree(made, mark):
+    made, folder = made
+    folder.git("update-index", mark, "README.md")
+    folder.write("README.md", "Work")
+    with pytest.raises(UnityError, match=r"uncommitted work \(README.md\)"):
+        worktree.remove(made)
+    folder.write("README.md", "# App\n")
+    assert worktree.remove(made) is None
+
+
+def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made):
+    made, folder = made
+    before = byproducts.others(made)
+    folder.write("data/seed.csv", "Seed")
+    made["from_setup"] = byproducts.since(before, made)
+    folder.write("data/seed.csv", "Work")
+    with pytest.raises(UnityError, match="ignores"):
+        worktree.remove(made)
