@@ -76,6 +76,7 @@ MODELS = by_name(
         "writing.dd": "dd dcfldd",
         "writing.touch": "touch",
         "editing.sed": "sed gsed",
+        "patches.patch": "patch",
         "editing.sd": "sd",
         "editing.awk": "awk gawk mawk nawk",
         "editing.sqlite": "sqlite sqlite3 duckdb",

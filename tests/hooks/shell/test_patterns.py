@@ -57,10 +57,28 @@ def test_an_edit_in_place_leaves_what_sed_leaves(place):
         ("echo c >> f", "ab ab\nc\n"),
         ("mystery > f", None),
         ("rm f", ""),
+        ("""python -c 'import pathlib; pathlib.Path("f").write_text("a" + "b")'""", "ab"),
+        ("""node -e 'fs.appendFileSync("f", "c")'""", "ab ab\nc"),
     ],
 )
 def test_the_text_that_a_change_leaves(place, command, after):
     assert place.follow(command).effects[0].text_after("ab ab\n") == after
+
+
+DIFF = "--- a/f\t2020\n+++ b/f\n@@ -1 +1 @@\n-old\n+new\n--- a/gone\n+++ /dev/null\n@@ -1 +0,0 @@\n-old\n"
+
+
+@pytest.mark.parametrize("command", ["git apply fix.diff", "patch -p1 < fix.diff", "cat fix.diff | git apply -"])
+def test_a_diff_changes_each_of_its_files(place, command):
+    place.write("fix.diff", DIFF)
+    changes = [(change.kind, place.short(change.path), change.text) for change in place.follow(command).effects]
+    assert changes == [("edit", "f", "new\n"), ("delete", "gone", None)]
+
+
+def test_what_python_writes_to_an_open_file_is_known_in_part(place):
+    (change,) = place.follow("""python -c 'with open("f", "w") as file: file.write("new")'""").effects
+    assert "new" in change.text
+    assert change.text_after("") is None
 
 
 @pytest.fixture

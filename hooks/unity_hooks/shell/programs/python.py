@@ -9,7 +9,8 @@ from unity_hooks.shell import paths
 from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.marks import SOME, UNKNOWN
 from unity_hooks.shell.process import Process
-from unity_hooks.shell.programs.values import Values, combined, home_expanded, joined, matching
+from unity_hooks.shell.programs.values import Values, combined, home_expanded, joined, matching, written
+from unity_hooks.shell.stream import Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Script:
         self.variables: dict[str, Values] = {"__file__": args[:1]}
         self.imports: dict[str, str] = {}
         self.functions: dict[str, ast.FunctionDef] = {}
+        self.opened: dict[str, Stream] = {}  # What is written to each path.
         self.returned: Values = []
         self.conditions = 0
 
@@ -189,13 +191,17 @@ class Script:
         elif name in ("open", "write_text", "write_bytes"):
             mode = "w" if name != "open" else (named.get("mode") or [*operands, ["r"]][1])[0]
             for path in operands[0] if set(mode) <= set("rwabt+") and set(mode) & set("wa+") else []:
-                call.write(path, kind="overwrite" if "w" in mode else "append" if "a" in mode else "edit")
+                content = written(call, operands[1] if name == "write_text" and operands[1:] else [UNKNOWN])
+                self.opened[path] = content
+                call.write(path, content, "overwrite" if "w" in mode else "append" if "a" in mode else "edit")
+        elif name == "write" and len(operands) == 2 and operands[0][0] in self.opened:
+            self.opened[operands[0][0]].add("".join(operands[1][:1]))  # What else it is given stays unknown.
 
     def result(self, module: str, name: str, operands: list[Values], given: list[Values]) -> Values:
         first, trace = operands[0], self.call.trace
         if name in ("Path", "PurePath", "joinpath") or (module, name) == ("os.path", "join"):
             return joined(operands)
-        if name in _SAME_TEXT:
+        if name in _SAME_TEXT or name == "open":
             return first
         if name in _ABSOLUTE:
             return joined([[self.call.cwd or UNKNOWN], first])

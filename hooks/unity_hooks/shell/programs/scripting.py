@@ -7,7 +7,7 @@ import re
 from unity_hooks.shell.marks import SOME, UNKNOWN
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.printing import unescape
-from unity_hooks.shell.programs.values import Values, appended, combined, home_expanded, joined, matching
+from unity_hooks.shell.programs.values import Values, appended, combined, home_expanded, joined, matching, written
 
 _STRING = "|".join(rf"{quote}(?>(?:[^{quote}\\]++|\\.)*){quote}?" for quote in "\"'`")
 _TOKEN = "{comment}|" + _STRING + r"|[\w$]++|=>|[=!]==?|\S|\n"
@@ -92,8 +92,10 @@ class Script:
                 for match in matching(call, path, filtered=self.filtered):
                     call.delete(match, recursive=recursive)
         elif name in _WRITES:
-            for path in self.value(self.operands(start)[0]):
-                call.write(path, kind="append" if name.startswith("append") else "overwrite")
+            first, second = [*self.operands(start), []][:2]
+            appends = name.startswith("append") or "FILE_APPEND" in self.tokens
+            for path in self.value(first):
+                call.write(path, written(call, self.value(second)), "append" if appends else "overwrite")
         elif name == "chdir":
             call.cwd = call.folder(self.value(self.operands(start)[0])[0])
         elif self.runs_programs and (name in _LINES or name in _PROGRAMS):

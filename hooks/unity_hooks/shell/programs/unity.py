@@ -7,7 +7,7 @@ from unity_hooks.shell.effects import NewTask, SettingChange, UnityCommand, Unit
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
 
-_VALUED = "--tier --parent --note --law --name --role --about --persona"
+_VALUED = "--tier --parent --note --law --name --role --about --persona --verify --status"
 
 
 def unity(call: Process) -> None:
@@ -32,6 +32,8 @@ def _setup(call: Process, arguments: Arguments) -> None:
     for option, value in arguments.options:
         if option in ("--git-flow", "--no-git-flow"):
             _change(call, "set", "laws.git-flow", ["enforce" if option == "--git-flow" else "off"])
+        elif option == "--verify":
+            _change(call, "set", "verify.command", [value])
         elif option == "--law":
             name, _, mode = value.partition("=")
             _change(call, "set", f"laws.{name.strip()}", [mode])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.shell import paths
 from unity_hooks.shell.marks import SOME, UNKNOWN
+from unity_hooks.shell.stream import Stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,10 @@ def appended(parts: list[Values]) -> Values:
 
 def home_expanded(trace: Trace, path: str) -> str:
     return trace.home + path[1:] if path[:2] in ("~", "~/", "~\\") else path
+
+
+def written(call: Process, values: Values) -> Stream:
+    return Stream(call.trace.budget, values[0] if len(values) == 1 else UNKNOWN)
 
 
 def matching(call: Process, path: str, *, filtered: bool) -> Values:

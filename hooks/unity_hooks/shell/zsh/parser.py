@@ -20,6 +20,7 @@ from unity_hooks.shell.bash.syntax import (
     Text,
     While,
     Word,
+    is_assignment,
     plain,
 )
 
@@ -59,10 +60,10 @@ class ZshParser(Parser):
 
     def argument(self) -> Word:
         if self.keyword() == "}":
-            return []  # It needs no `;` before it.
+            return []  # It needs no `;` before it, nor even a space.
         word = self._group() + self.word() if self._at_group() else self.word()
         bare = "".join(plain([part]) for part in word)
-        if plain(word[-1:]).endswith("}") and bare.count("}") > bare.count("{"):  # Nor even a space.
+        if plain(word[-1:]).endswith("}") and bare.count("}") > bare.count("{") and not is_assignment(word):
             self.at -= 1
             word[-1] = Text(plain(word[-1:])[:-1])
         return word

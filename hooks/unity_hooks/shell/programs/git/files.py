@@ -5,6 +5,7 @@ from __future__ import annotations
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import FileChange, GitFileChange, RefChange
+from unity_hooks.shell.limits import MAX_CHARACTERS
 from unity_hooks.shell.programs.git import GitLine
 from unity_hooks.shell.programs.git.command import TRACKED, Git
 
@@ -166,6 +167,13 @@ def apply(git: Git) -> None:
     if arguments.has("--check", "--cached", "--stat", "--numstat"):
         return
     git.call.may_change_anything()
+    if not arguments.has("--reverse", "--directory", "--include", "--exclude"):
+        from unity_hooks.shell.programs import patches
+
+        for name in arguments.operands or ["-"]:
+            diff = git.call.read(name if name == "-" else git.path(name), MAX_CHARACTERS)
+            folder = git.checkout if git.checkout and "diff --git " in diff else git.folder
+            patches.apply(git.call, diff, folder, arguments.value("-p") or "1")
     earlier = git.call.trace.calls[-2:-1]
     if arguments.has("--reverse") and not arguments.operands and earlier and earlier[0].name == "git":
         line = GitLine(earlier[0])

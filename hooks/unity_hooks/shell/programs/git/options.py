@@ -38,7 +38,7 @@ OPTIONS = {
     "clean": "-n/--dry-run -f/--force -i/--interactive -e/--exclude=",
     "rm": f"-n/--dry-run -f/--force --cached {_FROM_FILE}",
     "mv": "-n/--dry-run -f/--force",
-    "apply": "-R/--reverse --check --cached --stat --numstat",
+    "apply": "-R/--reverse --check --cached --stat --numstat -p= --directory= --include= --exclude= --whitespace=",
     "worktree": "-b= -B= --reason= -f/--force -n/--dry-run",
     "submodule": "-f/--force",
     "clone": "-b/--branch= -o/--origin= -c/--config= -j/--jobs= --depth= --reference= --filter= --template=",
