@@ -1,16 +1,29 @@
-"""The board with 1,000 dispatches, 5,000 tasks and 100,000 usage lines, against an empty one.
+"""The board with 1,000 dispatches, 5,000 tasks and 100,000 usage lines against an empty one, and its terminal's echo.
 
 Run from the checkout:  python -m benchmarks.board
 """
 
+import statistics
+import string
 import tempfile
 import time
 from datetime import datetime, timedelta
 
-from tests.support.board import chromium, serving, store_dispatch, usage_line
+from tests.support.api import ScriptedApi
+from tests.support.board import chromium, own_tmux, serving, store_dispatch, usage_line, with_npm
+from tests.support.client import Client
 from tests.support.sandbox import Sandbox
 
-ROUNDS = 5
+ROUNDS = 3
+# Milliseconds from each key going down to the screen showing all that was typed.
+TIME_ECHOES = """rows => {
+    window.echoes = [];
+    let typed = "", pressed;
+    addEventListener("keydown", (event) => { typed += event.key; pressed = performance.now(); }, true);
+    new MutationObserver(() => {
+        if (echoes.length < typed.length && rows.textContent.includes(typed)) echoes.push(performance.now() - pressed);
+    }).observe(rows, {childList: true, subtree: true});
+}"""
 
 
 def fill(project):
@@ -28,24 +41,49 @@ def fill(project):
 
 def measure(project, browser):
     """Seconds from the command to the page and to its charts, and from a change of tasks and usage to seeing it."""
+    (project / ".claude/.unity-state/usage.cache").unlink(missing_ok=True)
     page = browser.new_page()
     started = time.perf_counter()
-    with serving(project) as url:
-        page.goto(url)
+    with serving(project) as board:
+        page.goto(board.url)
+        page.wait_for_selector("#tasks h2")
         shown = time.perf_counter()
         page.wait_for_function("() => document.querySelector('#usage :is(.figures, .empty)')")
         loaded = time.perf_counter()
         project.write("docs/DECOMPOSED.md", f"- [~] Step {loaded}\n")
         with open(project / ".claude/.session-usage.jsonl", "a") as file:
             file.write(usage_line(time.time_ns(), "2026-03-11T12:00:00Z", "Step", 1, 1, 1, 1))
-        while f"Step {loaded}" not in page.inner_text("#tasks"):
-            time.sleep(0.02)
+        page.wait_for_function(
+            "step => document.querySelector('.next')?.textContent.includes(step)", arg=f"Step {loaded}"
+        )
         updated = time.perf_counter()
     page.close()
     return shown - started, loaded - started, updated - loaded
 
 
-if __name__ == "__main__":
+def median_echo(project, browser):
+    """Through the page, the board, tmux and the real client, and back."""
+    api = ScriptedApi()
+    Client(project.sandbox, api).trust(project)
+    page = browser.new_page()
+    with own_tmux(project.sandbox), serving(project, env=with_npm(project.sandbox)) as board:
+        project.unity("dispatch", "-n", "echo", "-p", "Wait.", "--interactive")
+        page.goto(f"{board.url}#session=/echo&tab=terminal")
+        page.wait_for_selector("[data-waiting]")
+        rows = page.frame_locator("iframe").locator(".xterm-rows", has_text="done")
+        rows.evaluate(TIME_ECHOES, timeout=120_000)
+        frame = page.frames[-1]
+        for number, key in enumerate("7" + string.ascii_lowercase * 2):
+            page.keyboard.press(key)
+            frame.wait_for_function("number => echoes.length > number", arg=number)
+            time.sleep(0.05)
+        echoes = frame.evaluate("echoes")
+    page.close()
+    api.close()
+    return statistics.median(echoes)
+
+
+def main():
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         projects = {name: Sandbox(f"{scratch}/{name}").repository() for name in ("empty", "large")}
         for project in projects.values():
@@ -55,9 +93,17 @@ if __name__ == "__main__":
         for _ in range(ROUNDS):
             for name, project in projects.items():
                 taken[name].append(measure(project, browser))
-        for index, label in enumerate(("command to page", "command to page with charts", "change to updated page")):
-            worst = {name: max(sample[index] for sample in samples) for name, samples in taken.items()}
-            ratio = worst["large"] / worst["empty"]
-            print(
-                f"{label}, worst of {ROUNDS}: empty {worst['empty']:.2f} s, large {worst['large']:.2f} s, {ratio:.1f} x"
-            )
+        labels = (
+            "command to page (the limit is 2 s)",
+            "command to page with charts, uncached",
+            "change to updated page",
+        )
+        for index, label in enumerate(labels):
+            empty, large = (max(sample[index] for sample in samples) for samples in taken.values())
+            print(f"{label}, worst of {ROUNDS}: empty {empty:.2f} s, large {large:.2f} s, {large / empty:.1f} x")
+        empty, large = (median_echo(project, browser) for project in projects.values())
+        print(f"median echo (the limit is 50 ms): empty {empty:.0f} ms, large {large:.0f} ms, {large / empty:.1f} x")
+
+
+if __name__ == "__main__":
+    main()

@@ -33,7 +33,7 @@ TODO = """- [~] Charge a saved card
 """
 STEPS = "- [ ] Handle 3-D Secure redirects\n  - parent: Charge a saved card\n- [x] Idempotency key per cart\n"
 TASKS = ["Store card tokens", "Card picker in the cart", "Charge a saved card", "Orders table and migration"]
-SPEC = "Target: src/payments/\nChange: move the webhook handlers to the v2 events.\nAcceptance: `make test` passes."
+SPEC = "Move the webhooks to the v2 events\nTarget: src/payments/\nAcceptance: `make test` passes."
 
 
 def open_session(project, name, session_id, block, context, status="busy", **fields):

@@ -10,7 +10,7 @@ from unity_core.client import transcripts
 from unity_core.client.live import LiveSession
 from unity_core.ledger.location import file_stamp
 from unity_core.project import find_project
-from unity_core.session import Session, yolo
+from unity_core.session import METER, Session, yolo
 from unity_core.session.progress import Progress
 from unity_core.usage import COUNTS, prompt_size
 from unity_core.usage.recorder import read_state
@@ -37,7 +37,7 @@ def of(live: LiveSession) -> Activity:
     if not session.project.installed:
         return Activity(latest=latest, context_tokens=tokens)
     status = yolo.status(session)
-    size = session.read("meter").get("context_size")  # The status line keeps it. A headless session has none.
+    size = session.read(METER).get("context_size")  # The status line keeps it. A headless session has none.
     percent = min(100, 100 * tokens / size) if isinstance(size, int) and size else None
     return Activity(", ".join(Progress(session).current), latest, tokens, percent, status.state, status.reason)
 

@@ -15,6 +15,7 @@ from unity_board.activity import Activity
 from unity_board.dispatches import Dispatches, key_of
 from unity_core.client import live as client
 from unity_core.client.live import LiveSession
+from unity_core.errors import UnityError
 from unity_core.project import find_project
 from unity_core.secrets import Masker
 from unity_dispatch import api
@@ -124,17 +125,31 @@ def sidebar(dispatches: Dispatches, masker: Masker) -> Sidebar:
         live = None if view["host"] else unclaimed.pop(view["session"], None)
         if live and live.state not in RUNNING:
             live = None  # The record says how it ended.
+        if view["waiting_for"]:  # It may quote an error.
+            view["waiting_for"] = masker.mask(view["waiting_for"])
         entries.append(Entry(key_of(view), view["name"], view, live, stale=view["host"] in listing.silent_hosts))
     for live in sorted(unclaimed.values(), key=lambda session: -session.started):
         if _is_current(live) and (dispatches.every_project or _runs_in(live, dispatches.project.root)):
             entries.append(Entry(live.id, live.name, live=live))
     for entry in entries:
         if entry.live:
-            found = activity.of(entry.live)
-            task, latest = (masked(masker, text, GLIMPSE_CHARACTERS) for text in (found.task, found.latest))
-            entry.activity = dataclasses.replace(found, task=task, latest=latest)
+            entry.activity = _activity(entry.live, entry.dispatch, masker)
     _link_parents(entries)
     return Sidebar({entry.key: entry for entry in entries}, _grouped(entries), listing.problems, listing.elsewhere)
+
+
+def _activity(live: LiveSession, view: api.View | None, masker: Masker) -> Activity:
+    found = activity.of(live)
+    texts = (_spec_of(view) if view else found.task, found.latest, found.yolo_reason)
+    task, latest, reason = (masked(masker, text, GLIMPSE_CHARACTERS) for text in texts)
+    return dataclasses.replace(found, task=task.strip().partition("\n")[0], latest=latest, yolo_reason=reason)
+
+
+def _spec_of(view: api.View) -> str:
+    try:
+        return api.conversation(view["name"], limit=0)["spec"]
+    except (UnityError, OSError):
+        return ""  # It was cleaned just now.
 
 
 def _is_current(live: LiveSession) -> bool:

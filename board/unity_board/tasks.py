@@ -97,7 +97,8 @@ def view(project: Project, holders: Holders, masker: Masker) -> Tasks:
         if card.is_next:
             next_card = card
     milestones = _milestones(ledger.tasks, archived, masker)
-    return Tasks(list(columns.values()), next_card, milestones, older, ledger.store.location.name, ledger.problems)
+    problems = list(map(masker.mask, ledger.problems))
+    return Tasks(list(columns.values()), next_card, milestones, older, ledger.store.location.name, problems)
 
 
 def _holder(task: Task, claims: Claims, holders: Holders) -> str:

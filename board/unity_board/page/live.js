@@ -24,13 +24,14 @@ async function refresh({ hidden = false } = {}) {
   if (hidden) query.set("hidden", "1");
   for (const part of document.querySelectorAll("[data-version]")) query.set(part.id, part.dataset.version);
   const request = ++latestRequest;
+  const selection = location.hash;
   const hanging = setTimeout(() => request > latestShown && showConnection("hanging"), HANGING_MS);
   try {
     const response = await ask(`/parts?${query}`);
     if (response.status === 403) return showConnection("locked");
     if (!response.ok) return showConnection("hanging");
     const changed = await response.json();
-    if (request < latestRequest) return;
+    if (request < latestShown || location.hash !== selection) return;
     latestShown = request;
     for (const [id, { html, version }] of Object.entries(changed)) {
       update(byId(id), html);

@@ -16,13 +16,16 @@ function load(tag, attributes) {
 
 function drawTerminal() {
   const theme = { background: "#15151e", foreground: "#e9e9f2", selectionBackground: "#5b46d699" };
-  const terminal = new Terminal({ fontFamily: FONTS, fontSize: 13, scrollback: 0, macOptionIsMeta: true, theme });
+  const options = { fontFamily: FONTS, fontSize: 13, scrollback: 0, macOptionClickForcesSelection: true, theme };
+  const terminal = new Terminal(options);
   const fitter = new FitAddon.FitAddon();
   terminal.loadAddon(fitter);
   terminal.open(document.getElementById("screen"));
   fitter.fit();
   addEventListener("resize", () => fitter.fit());
   terminal.attachCustomKeyEventHandler((event) => isForTerminal(event, terminal));
+  // Unless tmux asks for the mouse, the wheel would send arrow keys, and so change the answer to a dialog.
+  terminal.attachCustomWheelEventHandler(() => terminal.modes.mouseTrackingMode !== "none");
   terminal.focus();
   return terminal;
 }
