@@ -50,7 +50,8 @@ class Boundary:
         """`sources` are revisions for `git log`. Raises UnityError if git cannot say what they hold."""
         if not self.applies:
             return ""
-        found = self._restricted([*self._sent(remote, sources), *uncommitted])
+        paths = dict.fromkeys([*self._sent(remote, sources), *uncommitted])
+        found = self._restricted(path for path in paths if not self._is_teams_settings(remote, path))
         if not found or self._trusts(remote):
             return ""
         return (
@@ -69,6 +70,13 @@ class Boundary:
             unpublished = self._history(*commits, "--remotes")
             return unpublished + self._history("--fixed-strings", f"--author=<{me}>", *commits)
         return names
+
+    def _is_teams_settings(self, remote: str, path: str) -> bool:
+        """Many projects tracked these before Unity came, and go on changing them."""
+        if posixpath.basename(path) not in (CONFIG, "settings.local.json"):
+            return False
+        latest = ("log", "-1", "--format=", "--name-status", "--no-renames", f"--remotes={remote}")
+        return (git.run(self.folder, *latest, "--", f":(top,literal){path}") or "").startswith(("A", "M"))
 
     def _history(self, *selection: str) -> list[str]:
         pathspec = f":(top,icase,literal){self._claude_dir}"

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
+from itertools import islice
 
 from unity_core import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import TypeVar
 
     from unity_core.project import Project
@@ -58,7 +59,7 @@ class Write:
 
     def __init__(self, kind: str, path: str, name: str, text_after: Callable[[str], str | None]) -> None:
         self.kind = kind
-        self.path = path
+        self.path = os.path.normpath(path)
         self.name = name
         self.text_after = text_after
         self.exists = os.path.lexists(path)
@@ -66,7 +67,7 @@ class Write:
         self.fragments: Callable[[], list[str]] = lambda: ["", ""]
         self.call: Call | None = None  # None for a file tool.
         self.destination = ""  # Where a move takes it.
-        self.renamed = False  # It is the destination of a move from elsewhere in the project.
+        self.moved_from = ""  # Its name until now, if it is moved here from elsewhere in the project.
         self.switches: list[Switch] = []  # Those that come before it in the command.
 
     @property
@@ -75,7 +76,7 @@ class Write:
 
     @cached_property
     def before(self) -> str:
-        return files.read_text(self.path, MAX_CHARACTERS) if os.path.isfile(self.path) else ""
+        return text_of(self.path)
 
     @cached_property
     def after(self) -> str | None:
@@ -83,7 +84,7 @@ class Write:
 
     @cached_property
     def difference(self) -> Difference:
-        if self.renamed or self.kind in (*LEAVING, *EMPTY_NEW):
+        if self.kind in (*LEAVING, *EMPTY_NEW):
             return Difference("", "")
         if self.after is not None and len(self.before) < MAX_CHARACTERS:
             return Difference(self.before, plain(self.after))
@@ -121,6 +122,16 @@ def name_in(project: Project, path: str) -> str:
         if os.path.normcase(path).startswith(os.path.normcase(prefix)):
             return path[len(prefix) :].replace(os.sep, "/")
     return ""
+
+
+def files_under(folder: str, limit: int) -> Iterator[str]:
+    """None for a file, or for a link to a folder."""
+    walk = () if os.path.islink(folder) else os.walk(folder)
+    return islice((os.path.join(parent, name) for parent, _, names in walk for name in names), limit)
+
+
+def text_of(path: str) -> str:
+    return files.read_text(path, MAX_CHARACTERS) if os.path.isfile(path) else ""
 
 
 def plain(text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core.laws import table
-from unity_hooks.laws.call import ToolCall, Write, name_in
+from unity_hooks.laws.call import ToolCall, Write, files_under, name_in, text_of
 from unity_hooks.laws.judge import judge
 from unity_hooks.laws.rulings import leave_to_user
 from unity_hooks.shell import effects
@@ -13,6 +13,8 @@ from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from unity_hooks.event import Event, Reply
 
 OCCASIONS: dict[type[effects.Effect], str] = {
@@ -24,6 +26,17 @@ OCCASIONS: dict[type[effects.Effect], str] = {
     effects.Push: table.PUSH,
     effects.NewTask: table.NEW_TASK,
 }
+MAX_CARRIED = 200  # Of the files in a folder that is copied or moved.
+
+
+class _Moves:
+    """Where the text of a file that is moved or copied comes from."""
+
+    def __init__(self, changes: list[effects.FileChange]) -> None:
+        # The disk does not tell what these will hold.
+        self.rewritten = {change.path for change in changes if change.kind in ("overwrite", "append", "edit")}
+        moved = [change for change in changes if change.destination and not change.made_here]
+        self.origins = {change.destination: change.path for change in moved if os.path.lexists(change.path)}
 
 
 def judge_command(event: Event, reply: Reply) -> None:
@@ -38,37 +51,57 @@ def call_of(event: Event) -> ToolCall:
     call = ToolCall(event, trace.budget)
     call.effects, call.programs = trace.effects, trace.calls
     call.occasions = {OCCASIONS[type(effect)] for effect in trace.effects if type(effect) in OCCASIONS}
-    _add_writes(call)
+
+    changes = [effect.change if isinstance(effect, effects.GitFileChange) else effect for effect in trace.effects]
+    moves = _Moves([change for change in changes if isinstance(change, effects.FileChange)])
+    switches: list[effects.Switch] = []
+    for effect, change in zip(trace.effects, changes, strict=True):
+        if isinstance(change, effects.Switch):
+            switches = [*switches, change]
+        for write in _writes(call, change, moves):
+            if write.name:
+                write.call, write.switches = effect.call, switches
+                call.add(write)
     return call
 
 
-def _add_writes(call: ToolCall) -> None:
-    changes = [effect.change if isinstance(effect, effects.GitFileChange) else effect for effect in call.effects]
-    renamed = {
-        change.destination
-        for change in changes
-        if isinstance(change, effects.FileChange) and change.destination
-        if name_in(call.project, change.path) and os.path.lexists(change.path) and not change.made_here
-    }
-    switches: list[effects.Switch] = []
-    for effect, change in zip(call.effects, changes, strict=True):
-        if isinstance(change, effects.Switch):
-            switches = [*switches, change]
-        elif isinstance(change, (effects.FileChange, effects.Creation)) and (write := _write(call, change)):
-            write.call, write.switches, write.renamed = effect.call, switches, change.path in renamed
-            call.add(write)
+def _writes(call: ToolCall, effect: effects.Effect, moves: _Moves) -> Iterator[Write]:
+    if isinstance(effect, effects.Creation) and is_known(effect.path) and not os.path.lexists(effect.path):
+        yield Write("mkdir" if effect.is_folder else "touch", effect.path, name_in(call.project, effect.path), str)
+    elif isinstance(effect, effects.FolderCopy):
+        yield from _carried(call, effect.source, effect.destination, moves=False)
+    elif isinstance(effect, effects.FileChange) and effect.kind != "permissions" and _can_be_placed(call, effect):
+        yield _changed(call, effect, moves)
+        if effect.destination:
+            yield from _carried(call, effect.path, effect.destination, moves=True)
 
 
-def _write(call: ToolCall, change: effects.FileChange | effects.Creation) -> Write | None:
-    if not is_known(change.path) or not (name := name_in(call.project, change.path)):
-        return None
-    path = os.path.normpath(change.path)
-    if isinstance(change, effects.Creation):
-        write = Write("mkdir" if change.is_folder else "touch", path, name, lambda before: before)
-        return None if write.exists else write
-    if change.kind == "permissions":
-        return None
-    write = Write(change.kind, path, name, change.text_after)
+def _can_be_placed(call: ToolCall, change: effects.FileChange) -> bool:
+    """A new file in a known folder can, whatever its name, as in `> logs/$(date +%s).txt`."""
+    folder = os.path.dirname(change.path)
+    in_known_folder = is_known(folder) and bool(name_in(call.project, folder))
+    return is_known(change.path) or (in_known_folder and change.kind in ("overwrite", "append"))
+
+
+def _changed(call: ToolCall, change: effects.FileChange, moves: _Moves) -> Write:
+    origin = moves.origins.get(change.path, "")
+    source = origin or change.source
+    if source and os.path.isfile(source) and source not in moves.rewritten:
+        return _copied(call, source, change.path, moves=bool(origin))
+    write = Write(change.kind, change.path, name_in(call.project, change.path), change.text_after)
     write.destination = os.path.normpath(change.destination) if change.destination else ""
+    write.moved_from = origin and name_in(call.project, origin)
     write.fragments = lambda: ["", change.text or ""]
+    return write
+
+
+def _carried(call: ToolCall, source: str, destination: str, moves: bool) -> Iterator[Write]:
+    if is_known(source + destination) and name_in(call.project, os.path.join(destination, "file")):
+        for path in files_under(source, MAX_CARRIED):
+            yield _copied(call, path, destination + path.removeprefix(source), moves)
+
+
+def _copied(call: ToolCall, source: str, destination: str, moves: bool) -> Write:
+    write = Write("overwrite", destination, name_in(call.project, destination), lambda before: text_of(source))
+    write.moved_from = name_in(call.project, source) if moves else ""
     return write

@@ -23,6 +23,9 @@ def added_match(adds: list[Pattern], difference: Difference) -> str | None:
         if not difference.new or not pattern.may_match(difference.lowered):
             continue
         new, old = _matches(pattern, difference.new), _matches(pattern, difference.old)
+        if new.total() >= patterns.MAX_MATCHES:  # Not all were found, so look only at the lines that differ.
+            come, go = Counter(difference.new), Counter(difference.old)
+            new, old = _matches(pattern, list((come - go).elements())), _matches(pattern, list((go - come).elements()))
         gone = list((old - new).elements())
         for text, line in (new - old).elements():
             alike = (other for other in gone[:MAX_COMPARED] if other[0] == text and _alike(other[1], line))

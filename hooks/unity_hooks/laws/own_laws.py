@@ -6,19 +6,21 @@ import os
 import re
 from functools import partial
 
-from unity_hooks.laws.call import LEAVING
+from unity_hooks.laws.call import LEAVING, files_under
+from unity_hooks.shell.marks import readable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from unity_core.laws import Law
-    from unity_core.laws.own import Pattern, Terms
+    from unity_core.laws.own import Terms
     from unity_hooks.laws.call import ToolCall, Write
     from unity_hooks.laws.judge import Check
     from unity_hooks.laws.rulings import Ruling
 
 MAX_FOLDER_FILES = 20_000
+MAX_NAMED = 3
 
 
 def concerned(call: ToolCall, laws: list[Law]) -> Iterator[tuple[Law, Check]]:
@@ -59,8 +61,8 @@ def _check(rule: str, terms: Terms, call: ToolCall, law: Ruling) -> None:
         own_check.protect(call, law, terms)
         if breaches or terms.checks_every_call:
             breaches = own_check.run(call, law, terms, breaches)
-    for breach in breaches:
-        law.broken(" ".join(filter(None, [breach, rule, terms.instead])))
+    if breaches:
+        law.broken(" ".join(filter(None, [*list(dict.fromkeys(breaches))[:MAX_NAMED], rule, terms.instead])))
 
 
 def _commands(call: ToolCall, terms: Terms) -> list[str]:
@@ -73,32 +75,29 @@ def _commands(call: ToolCall, terms: Terms) -> list[str]:
 
 def _edits(call: ToolCall, terms: Terms) -> Iterator[str]:
     for write in call.writes:
-        if terms.adds:
+        if not terms.adds:
+            if terms.edits and (name := next((name for name in _names(write) if _covers(terms, name)), "")):
+                yield f"It would change {readable(name)}."
+        elif _covers(terms, write.name) and not (write.moved_from and _covers(terms, write.moved_from)):
             from unity_hooks.laws.own_adds import added_match
 
-            covered = _covers(terms.edits, write.name) if terms.edits else not write.name.startswith(".claude/laws/")
-            if covered and (line := added_match(terms.adds, write.difference)) is not None:
-                yield f"It would add {line[:200]!r} to {write.name}."
-        elif terms.edits and (name := next((name for name in _names(write) if _covers(terms.edits, name)), "")):
-            yield f"It would change {name}."
+            if (line := added_match(terms.adds, write.difference)) is not None:
+                yield readable(f"It would add '{line[:200]}' to {write.name}.")
 
 
 def _names(write: Write) -> Iterator[str]:
     """A folder that is moved or deleted takes its files along."""
-    if write.kind not in LEAVING or not os.path.isdir(write.path) or os.path.islink(write.path):
-        yield f"{write.name}/" if write.kind == "mkdir" else write.name
-        return
-    from itertools import islice
-
-    inside = (os.path.join(folder, name) for folder, _, names in os.walk(write.path) for name in names)
-    for path in islice(inside, MAX_FOLDER_FILES):
+    yield f"{write.name}/" if write.kind == "mkdir" else write.name
+    for path in files_under(write.path, MAX_FOLDER_FILES) if write.kind in LEAVING else ():
         yield write.name + path.removeprefix(write.path).replace(os.sep, "/")
 
 
-def _covers(patterns: list[Pattern], name: str) -> bool:
+def _covers(terms: Terms, name: str) -> bool:
     """As in .gitignore, the last pattern that matches decides."""
     lower = name.lower()
-    for pattern in reversed(patterns):
+    if not terms.edits:
+        return not lower.startswith(".claude/laws/")  # A LAW's file holds its own pattern.
+    for pattern in reversed(terms.edits):
         if pattern.may_match(lower) and re.search(pattern.regex, lower):
             return not pattern.excludes
     return False

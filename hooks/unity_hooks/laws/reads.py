@@ -68,10 +68,9 @@ def exempt(event: Event, path: str) -> None:
 
 def follow_move(event: Event, source: str, destination: str) -> None:
     """What was read of a file, or of those in a folder, holds under the new name."""
-    from itertools import islice
+    from unity_hooks.laws.call import files_under
 
-    inside = (os.path.join(folder, name) for folder, _, names in os.walk(source) for name in names)
-    for path in (source, *islice(inside, MAX_MOVED)):
+    for path in (source, *files_under(source, MAX_MOVED)):
         if readings := files.read_text(_log(event, path)):
             files.write_atomic(_log(event, destination + path.removeprefix(source)), readings)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 CONCERNS = (
     effects.FileChange,
     effects.GitFileChange,
+    effects.FolderCopy,
     effects.Creation,
     effects.Stage,
     effects.Commit,

@@ -140,3 +140,17 @@ def test_files_that_the_project_tracked_before_the_install_are_its_own(sandbox):
     own.unity("install")
     assert shell(own, "git add -A && git commit -m Ignore && git push origin main").refused == []
     assert shell(own, "git add -f .claude/WORKFLOW.md").refused == LAW
+
+
+def test_settings_that_the_remote_already_tracks_may_change_until_it_drops_them(project):
+    name = ".claude/project-config.json"
+    for number, refused in enumerate([LAW, []]):
+        configure(project, {"$version": number})
+        commit_by_force(project, name)
+        assert shell(project, "git push").refused == refused
+        project.git("push", "-q")
+    project.git("rm", "-q", "--cached", name)
+    project.git("commit", "-qm", "Remove")
+    project.git("push", "-q")
+    commit_by_force(project, name)
+    assert shell(project, "git push").refused == LAW

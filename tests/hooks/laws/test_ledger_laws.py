@@ -130,6 +130,7 @@ def test_a_merge_of_two_branches_that_both_archived_can_be_resolved(project):
         project.unity("tasks", "done", task)
         project.unity("tasks", "archive")
         project.commit()
+    project.write(".git/info/attributes", "")  # As on a machine without the merge driver.
     project.git("merge", "one", expect=1)
     assert "merge conflict" in project.unity("tasks", "next", expect=1).stderr
 

@@ -120,6 +120,7 @@ def test_edits_takes_paths_as_gitignore_does(project, judged, edits, covered, sp
 def test_edits_covers_shell_writes_but_not_the_projects_own_generator(project, judged):
     project.write("api/gen/a.py", "x\n")
     project.write("scripts/generate.sh", "rm -rf api/gen\nmkdir api/gen\necho x > api/gen/a.py\n")
+    project.write("more/gen/new.py", "x\n")
     (project / "link.py").symlink_to("api/gen/a.py")
     project.commit()
     own(project, edits="api/gen/*.py")
@@ -131,6 +132,9 @@ def test_edits_covers_shell_writes_but_not_the_projects_own_generator(project, j
         "cp -r scripts/. api/gen && touch api/gen/c.py",
         "mv api/gen/a.py .",
         "mv api other",
+        "mv more/gen api/",
+        "rsync -a more/ api/",
+        "echo y > api/gen/$(date +%s).py",
         "rm -r api",
         "git rm api/gen/a.py",
         "echo y > link.py",
@@ -171,8 +175,12 @@ def test_adds_looks_at_added_text_only(project, judged, old, new, refused, newli
 
 def test_adds_in_the_shell_and_in_a_notebook(project, judged):
     project.write("src/a.py", OLD)
+    project.write("tools/t.py", OLD)
     own(project, edits="src/**", adds=r"print\(")
     refused = [
+        "cp tools/t.py src/",
+        "git mv tools/t.py src/",
+        "mv tools src/",
         "sed -i s/log/print/ src/a.py",
         'echo "print($RANDOM$UNSET_ELSEWHERE$(date))" >> src/a.py',
         "echo 'print(1)' > new.py && mv new.py src/b.py",
@@ -284,3 +292,10 @@ def test_only_the_user_weakens_an_own_law(project):
     assert shell(project, "unity law list; unity law test ls").decision == ""
     slash(project, "yolo")
     assert edit(project, ".claude/laws/own.yml", "yarn", "nothing").decision == "deny"
+
+
+def test_adds_finds_one_new_match_among_very_many(project, judged):
+    project.write("a.py", old := "print(x)\n" * 12_000)
+    own(project, adds=r"print\(")
+    assert judged(tool="Write", file_path="a.py", content=f"y = 1\n{old}z = 1\n").decision == ""
+    assert "'print(z)'" in judged(tool="Write", file_path="a.py", content=f"y = 1\n{old}print(z)\n").reason

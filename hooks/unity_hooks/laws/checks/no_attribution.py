@@ -15,12 +15,10 @@ def check(call: ToolCall, law: Ruling) -> None:
     if call.effects and (credit := credit_in("\n".join(_messages(call)))):
         law.broken(f"Remove the line {credit!r}, and any other credit to Claude, then run the command again.")
     for write in call.writes:
-        is_published = kinds.is_code(write.name) or kinds.is_prose(write.name) or not write.call
-        if (
-            is_published
-            and not kinds.is_workflow_doc(call, write.name)
-            and (credit := credit_in(write.difference.added))
-        ):
+        is_output = write.call and not (kinds.is_code(write.name) or kinds.is_prose(write.name))
+        if is_output or write.moved_from or kinds.is_workflow_doc(call, write.name):
+            continue
+        if credit := credit_in(write.difference.added):
             law.remind(f"Take the line {credit!r} out of {write.name}, unless it is an example.")
 
 

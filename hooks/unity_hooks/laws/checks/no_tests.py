@@ -10,7 +10,7 @@ from unity_hooks.laws.rulings import Ruling
 
 def check(call: ToolCall, law: Ruling) -> None:
     for write in call.writes:
-        if not write.creates or write.renamed or not is_test(write.name):
+        if not write.creates or write.moved_from or not is_test(write.name):
             continue
         if yolo.is_on(call.event.session):
             law.remind("Keep this test only if nothing else can verify the task, and say why.")

@@ -25,7 +25,7 @@ def check(call: ToolCall, law: Ruling) -> None:
             _check_file(call, law, write)
         elif write.destination:
             call.unless_refused.append(partial(reads.follow_move, call.event, write.path, write.destination))
-        elif not write.renamed and (write.creates or write.kind == "overwrite"):
+        elif not write.moved_from and (write.creates or write.kind == "overwrite"):
             call.unless_refused.append(partial(reads.exempt, call.event, write.path))
         elif write.kind == "edit" and len(call.writes) == 1:
             _check_file(call, law, write)

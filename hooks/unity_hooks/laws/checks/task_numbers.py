@@ -27,7 +27,9 @@ HINTS = ("task", "todo", "user ", "user'", "the user")
 
 def check(call: ToolCall, law: Ruling) -> None:
     for write in call.writes:
-        if not kinds.is_workflow_doc(call, write.name) and (reference := _reference(write)):
+        if write.moved_from or kinds.is_workflow_doc(call, write.name):
+            continue
+        if reference := _reference(write):
             law.broken(
                 f"{write.name} would say {reference!r}. "
                 "Give the reason itself; the number and who asked belong in the ledger."
