@@ -5,11 +5,16 @@ from __future__ import annotations
 import json
 import sys
 
+from unity_core.system.startup import run_briskly
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 from unity_hooks.wiring import GUARD_STEP, HOOKS
 
 
 def main() -> int:
+    return run_briskly(_serve)
+
+
+def _serve() -> int:
     name, *options = sys.argv[1:] or [""]
     for_any_project = options == ["--user"]
     if name not in HOOKS or (options and not for_any_project):

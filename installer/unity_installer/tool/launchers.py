@@ -12,7 +12,7 @@ from pathlib import Path
 from unity_core.system import platforms
 from unity_installer.tool.environment import program_in, scripts_of
 
-ENTRY_POINTS = {"unity-hook": "unity_hooks.main:main", "unity": "unity_cli.main:main"}
+ENTRY_POINTS = {"unity-hook": "unity_hooks.main:main", "unity": "unity_cli.launch:main"}
 # The usual launcher imports `re`, which the lightest commands have no need of.
 SCRIPT = "import sys  # Isolated by Unity.\nfrom %(module)s import %(import_name)s\n\nsys.exit(%(func)s())\n"
 
