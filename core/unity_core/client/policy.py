@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import getpass
 import json
-import plistlib
 import sys
 from collections.abc import Iterator
 
@@ -30,6 +29,8 @@ def _sources() -> Iterator[list[SettingsFile]]:
 
 
 def _preferences(path: str) -> list[SettingsFile]:
+    import plistlib
+
     try:
         with open(path, "rb") as file:
             content = plistlib.load(file)

@@ -13,7 +13,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -147,6 +146,8 @@ def _steps(base: str, environment: Path, package: Path) -> list[list[str | Path]
 
 def _rebuild(packages: Path) -> Path:
     """Build from the files of an installed tool, which outlive the Python that ran them."""
+    import zipfile
+
     (metadata,) = packages.glob("unity_workflow-*.dist-info")
     members = [path for folder in packages.glob("unity_*") if folder != metadata for path in folder.rglob("*")]
     members = [path for path in members if path.is_file() and "__pycache__" not in path.parts]
