@@ -29,7 +29,7 @@ SAFETY, WORK, WATCH, SETUP, TOOL = (
 )
 COMMANDS = {
     "undo": Entry("undo", SAFETY, "Bring back what a command destroyed"),
-    "guard": Entry("guard", SAFETY, "Try a command on the guard, see what it stopped, let one through"),
+    "guard": Entry("guard", SAFETY, "Try a command, see what was stopped, let one through"),
     "law": Entry("law", SAFETY, "See the LAWs, add one of your own, and try them"),
     "config": Entry("config", SAFETY, "Read and change the settings"),
     "start": Entry("start", WORK, "Open Claude Code on /workflow"),
