@@ -6,6 +6,7 @@ import dataclasses
 import json
 import logging
 import socket
+import threading
 import time
 
 from flask import Flask, Response, abort, jsonify, request, send_from_directory
@@ -50,6 +51,7 @@ class Server:
 
     def serve(self) -> None:
         """Until Ctrl-C."""
+        threading.Thread(target=self._board.parts, daemon=True).start()  # While the browser starts.
         self._server.serve_forever()
 
     def _app(self) -> Flask:

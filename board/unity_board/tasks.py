@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 from unity_board.sessions import Entry
 from unity_core.ledger import FINALIZED, TIERS
@@ -17,6 +18,8 @@ from unity_core.secrets import Masker
 COLUMNS = {PENDING: "Pending", IN_PROGRESS: "In progress", DONE: "Done"}
 # The archive grows for ever; the page shows its end.
 ARCHIVED_SHOWN = 300
+
+Mask = Callable[[str], str]
 
 
 @dataclass
@@ -72,12 +75,17 @@ class Holders:
         for entry in entries:
             if entry.is_open:
                 holders.sessions[entry.session_id] = entry.name
-            if entry.active and entry.dispatch and entry.dispatch["task"]:
-                holders.dispatches[entry.dispatch["task"]] = entry.name
+            if not (view := entry.dispatch) or not view["task"]:
+                continue
+            if entry.active:
+                holders.dispatches[view["task"]] = entry.name
+            elif view["commit_count"] and not view["merged"]:
+                holders.dispatches.setdefault(view["task"], f"{entry.name}, whose work is not merged yet")
         return holders
 
 
 def view(project: Project, holders: Holders, masker: Masker) -> Tasks:
+    mask = cache(masker.mask)  # Many cards name the same parent.
     ledger = Ledger.of(project)
     claims = Claims(project, None)
     archived = ledger.finalized
@@ -89,15 +97,15 @@ def view(project: Project, holders: Holders, masker: Masker) -> Tasks:
     # Where a list is folded, the next task and those that are being worked on stay in sight.
     in_order = sorted(ledger.tasks, key=lambda task: (task is not following, task not in held))
     for task in (*in_order, *reversed(archived[-ARCHIVED_SHOWN:])):
-        card = _card(task, held.get(task, ""), task is following, masker)
+        card = _card(task, held.get(task, ""), task is following, mask)
         # A task that was started in another worktree is still pending in this one's files.
         column = columns[IN_PROGRESS if card.holder else task.status] if task in in_files else columns[DONE]
         column.tiers[task.tier].append(card)
         column.count += 1
         if card.is_next:
             next_card = card
-    milestones = _milestones(ledger.tasks, archived, masker)
-    problems = list(map(masker.mask, ledger.problems))
+    milestones = _milestones(ledger.tasks, archived, mask)
+    problems = list(map(mask, ledger.problems))
     return Tasks(list(columns.values()), next_card, milestones, older, ledger.store.location.name, problems)
 
 
@@ -107,16 +115,16 @@ def _holder(task: Task, claims: Claims, holders: Holders) -> str:
     return holders.dispatches.get(task.id, "")
 
 
-def _card(task: Task, holder: str, is_next: bool, masker: Masker) -> Card:
+def _card(task: Task, holder: str, is_next: bool, mask: Mask) -> Card:
     blocker = next((above for above in lineage(task.parent) if above.open and above.blocked), None)
     return Card(
         id=task.id,
         tier=task.tier,
-        text=masker.mask(task.text),
-        notes=masker.mask("\n".join(task.notes)) if task.notes else "",
-        parent=masker.mask(task.parent.text) if task.parent else "",
-        blocked=masker.mask(task.blocked) if task.open and task.blocked else "",
-        held_up_by=masker.mask(blocker.text) if task.open and blocker else "",
+        text=mask(task.text),
+        notes=mask("\n".join(task.notes)) if task.notes else "",
+        parent=mask(task.parent.text) if task.parent else "",
+        blocked=mask(task.blocked) if task.open and task.blocked else "",
+        held_up_by=mask(blocker.text) if task.open and blocker else "",
         holder=holder,
         is_next=is_next,
         can=_possible(task),
@@ -131,10 +139,10 @@ def _possible(task: Task) -> list[str]:
     return ["start", "done", "block", "dispatch"] if task.status == PENDING else ["done", "block", "dispatch"]
 
 
-def _milestones(tasks: list[Task], archived: list[Task], masker: Masker) -> list[Milestone]:
+def _milestones(tasks: list[Task], archived: list[Task], mask: Mask) -> list[Milestone]:
     """Progress counts the tasks right under a milestone, so that splitting one into steps does not move it."""
     total = Counter(task.parent for task in (*tasks, *archived))
     done = Counter(task.parent for task in (*(task for task in tasks if not task.open), *archived))
     majors = [task for task in tasks if task.tier == TIERS[0] and not task.parent]
     majors.sort(key=lambda task: not task.open)
-    return [Milestone(masker.mask(task.text), task.open, done[task], total[task]) for task in majors]
+    return [Milestone(mask(task.text), task.open, done[task], total[task]) for task in majors]

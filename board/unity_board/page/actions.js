@@ -1,5 +1,5 @@
 // Buttons and forms. `data-action` does something; `data-dialog` first opens a form, filled from the other `data-`.
-const NOTICE_MS = 8000;
+const NOTICE_MS = 5000;
 
 function fieldsOf(button) {
   const { action, dialog, ...fields } = button.dataset;
