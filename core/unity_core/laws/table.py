@@ -7,7 +7,7 @@ occasions. A LAW that is not listed here is advisory.
 WRITE = "write"  # A file of the project is to be created, changed, moved or deleted.
 NEW_PATH = "new path"  # One of those paths does not exist yet.
 LEDGER = "ledger"  # One of them is the ledger's.
-EDITED = "edited"  # A file tool has run. It is too late to refuse.
+EDITED = "edited"  # A file tool has run, and the docs reminder is still due. It is too late to refuse.
 STAGE = "stage"
 COMMIT = "commit"  # Also a merge, a tag or a pull request.
 PUSH = "push"

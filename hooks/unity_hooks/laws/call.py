@@ -32,10 +32,11 @@ class Difference:
     def __init__(self, before: str, after: str) -> None:
         old, new = (text.split("\n") if text else [] for text in (before, after))
         shorter = min(len(old), len(new))
-        head = next((number for number in range(shorter) if old[number] != new[number]), shorter)
-        tail = next(
-            (number for number in range(shorter - head) if old[-1 - number] != new[-1 - number]), shorter - head
-        )
+        head = tail = 0
+        while head < shorter and old[head] == new[head]:
+            head += 1
+        while head + tail < shorter and old[-1 - tail] == new[-1 - tail]:
+            tail += 1
         self.old = old[head : len(old) - tail]
         self.new = new[head : len(new) - tail]
 

@@ -19,8 +19,9 @@ STATE = "own-laws"
 
 
 def run(event: Event, reply: Reply) -> None:
-    book = event.config.law_book
-    lines = laws.one_liners(book.own, event.config)
+    if event.in_subagent:
+        return
+    lines = laws.one_liners(event.config.law_book.own, event.config)
     known = event.session.read(STATE).get("known", "")
     recorded = known
     if event.data.get("source") == "compact":
@@ -36,14 +37,17 @@ def run(event: Event, reply: Reply) -> None:
             if lines
             else "None of this project's own LAWs is in force any more."
         )
-    _write_index(event.project.path(OWN_INDEX), lines)
     if lines != recorded:
         event.session.write(STATE, {"known": lines})
+    try:
+        _write_index(event.project.path(OWN_INDEX), lines)
+    except OSError:
+        pass  # Then each session is told as this one was.
 
 
 def _write_index(path: str, lines: str) -> None:
     present, wanted = files.read_text(path), lines and f"{HEADING}{lines}\n"
     if wanted and wanted != present:
         files.write_atomic(path, wanted)
-    elif present and not wanted:
+    elif present.startswith(HEADING) and not wanted:
         files.remove(path)

@@ -32,6 +32,7 @@ def judge(call: ToolCall, reply: Reply, book: laws.LawBook | None = None) -> Non
             ruling.cannot_tell(f"{error}.")
         except Exception as error:
             failure = failure or error
+            reply.notices.append(f"Unity: the check of LAW {law.name} failed, so this call was not held to it.")
         ruling.record()
     if reply.decision != "deny" and not event.rehearsal:
         for note in call.unless_refused:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from functools import partial
+from functools import cache, partial
 
-from unity_hooks.laws.call import LEAVING, files_under
+from unity_hooks.laws.call import LEAVING
 from unity_hooks.shell.marks import readable
 
 TYPE_CHECKING = False
@@ -85,11 +85,21 @@ def _edits(call: ToolCall, terms: Terms) -> Iterator[str]:
                 yield readable(f"It would add '{line[:200]}' to {write.name}.")
 
 
-def _names(write: Write) -> Iterator[str]:
-    """A folder that is moved or deleted takes its files along."""
-    yield f"{write.name}/" if write.kind == "mkdir" else write.name
-    for path in files_under(write.path, MAX_FOLDER_FILES) if write.kind in LEAVING else ():
-        yield write.name + path.removeprefix(write.path).replace(os.sep, "/")
+@cache
+def _names(write: Write) -> list[str]:
+    """A folder that is moved or deleted takes its files along. A `migrations/` among installed packages is not ours."""
+    if write.kind not in LEAVING or not os.path.isdir(write.path) or os.path.islink(write.path):
+        return [f"{write.name}/" if write.kind == "mkdir" else write.name]
+    from unity_core.checkpoints.renewable import is_cache
+
+    names = [f"{write.name}/"]
+    for folder, subfolders, files in os.walk(write.path):
+        if is_cache(folder) or len(names) > MAX_FOLDER_FILES:
+            subfolders.clear()
+        else:
+            inside = write.name + folder.removeprefix(write.path).replace(os.sep, "/")
+            names += [f"{inside}/{file}" for file in files]
+    return names
 
 
 def _covers(terms: Terms, name: str) -> bool:

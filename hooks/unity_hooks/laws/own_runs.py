@@ -58,6 +58,8 @@ def _arguments_of(program: str, call: Call) -> list[str] | None:
     """None if the call is not to that program. It may be through an interpreter, as in `python -m pip`."""
     if _is_named(call.name, program):
         return call.args
+    if (program, call.name) == ("docker", "docker-compose"):
+        return ["compose", *call.args]
     if _unversioned(call.name) in INTERPRETERS:
         for position, word in enumerate(call.args, 1):
             if not word.startswith("-"):

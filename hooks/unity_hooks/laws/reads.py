@@ -18,6 +18,7 @@ MAX_MOVED = 2000
 MAX_PRINTED = 30_000
 EVERYONE = "*"
 MANY = 10**9
+DOCS_REMINDER = "docs-reminder"  # In the session's state.
 
 
 class Span:
@@ -41,9 +42,11 @@ def run(event: Event, reply: Reply) -> None:
         return
     if event.tool_name == "Write":
         exempt(event, path)
-    from unity_hooks.laws import edit
+    # Only the docs reminder follows an edit, and loading the LAWs for it costs a sixth of this hook's time.
+    if not event.session.read(DOCS_REMINDER).get("told"):
+        from unity_hooks.laws import edit
 
-    edit.after(event, reply, path)
+        edit.after(event, reply, path)
 
 
 def target_of(event: Event) -> str:

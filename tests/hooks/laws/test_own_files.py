@@ -180,7 +180,8 @@ def test_an_open_session_hears_of_each_change_once(project):
     assert lines in project.read(INDEX)
     assert lines in session.compact().partition("# DYNAMIC SUFFIX")[0]
     assert "no-yarn" not in PlayedSession(project, "two").start()  # It has the index.
-    set_laws(project, no_yarn="off", kind="off")
+    for name in ("no-yarn", "kind"):
+        project.unity("config", "set", f"laws.{name}", "off")
     assert "None of this project's own LAWs" in session.prompt()
     assert not (project / INDEX).exists()
 

@@ -74,6 +74,7 @@ RUNS = {
     "terraform -auto-approve": (["terraform apply --auto-approve"], ["terraform apply -var approve=auto"]),
     "./scripts/deploy.sh": (["scripts/deploy.sh", "bash -x scripts/deploy.sh"], ["cat scripts/deploy.sh"]),
     "grep secrets.txt": (["grep -i key secrets.txt"], ["grep secrets.txt notes.md", "grep -e secrets.txt notes.md"]),
+    "docker compose down -v": (["docker-compose -f a.yml down -v"], ["docker compose down", "docker -v"]),
     "gh pr merge": (["gh pr merge 3 --squash"], ["gh pr create --title merge", "gh pr comment 3 -b merge"]),
 }
 
@@ -142,6 +143,13 @@ def test_edits_covers_shell_writes_but_not_the_projects_own_generator(project, j
     ]
     allowed = ["cat api/gen/a.py > copy.py", "cp api/gen/a.py .", "sed s/x/y/ api/gen/a.py", "bash scripts/generate.sh"]
     assert wrong(judged, refused, allowed) == []
+
+
+def test_deleting_installed_packages_breaks_no_law_about_the_projects_files(project, judged):
+    for name in ("node_modules/orm/migrations/1.js", "web/node_modules/orm/migrations/1.js", "db/migrations/1.sql"):
+        project.write(name, "x\n")
+    own(project, edits="migrations/")
+    assert wrong(judged, ["rm -r db", "rm -r db/migrations"], ["rm -rf node_modules", "rm -r web"]) == []
 
 
 OLD = "def run():\n    print(total)\n    log(count)\n"

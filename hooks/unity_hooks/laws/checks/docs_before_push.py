@@ -13,20 +13,20 @@ from unity_core import git, laws
 from unity_core.laws.table import EDITED
 from unity_hooks.laws import kinds, outgoing
 from unity_hooks.laws.call import ToolCall
+from unity_hooks.laws.reads import DOCS_REMINDER
 from unity_hooks.laws.rulings import Ruling
 from unity_hooks.shell.effects import Commit, Push, Stage
 from unity_hooks.shell.marks import is_known
 
 MAX_COMMITS = 200
-STATE = "docs-reminder"
 DOCS_NONE = "add the line `Docs: none` to the commit message"
 
 
 def check(call: ToolCall, law: Ruling) -> None:
     commits = [commit for commit in call.of(Commit) if commit.checkout and commit.action == "commit"]
-    told = bool(call.event.session.read(STATE).get("told"))
+    told = bool(call.event.session.read(DOCS_REMINDER).get("told"))
     if commits and told:
-        call.unless_refused.append(partial(call.event.session.write, STATE, {"told": False}))
+        call.unless_refused.append(partial(call.event.session.write, DOCS_REMINDER, {"told": False}))
     elif not commits and not told:
         _remind_ahead(call, law)
     if law.mode == laws.ENFORCE or not told:
@@ -45,7 +45,7 @@ def _remind_ahead(call: ToolCall, law: Ruling) -> None:
         names = [name for stage in stages for name in (*outgoing.changed_files(stage), *outgoing.staged(stage))]
     has_doc = any(kinds.is_doc(call, name) for name in names)
     if has_doc or _code_among(names):
-        call.unless_refused.append(partial(call.event.session.write, STATE, {"told": True}))
+        call.unless_refused.append(partial(call.event.session.write, DOCS_REMINDER, {"told": True}))
         if not has_doc:
             law.remind(f"Before you commit, update the docs that this change affects. If there are none, {DOCS_NONE}.")
 

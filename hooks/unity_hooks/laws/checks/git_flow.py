@@ -9,6 +9,7 @@ from unity_hooks.laws import kinds
 from unity_hooks.laws.call import EMPTY_NEW, LEAVING, ToolCall, Write
 from unity_hooks.laws.rulings import Ruling
 from unity_hooks.shell.effects import Commit, Merge, PullRequest, Push
+from unity_hooks.shell.marks import is_known
 
 MAX_FILES = 10  # Each may start git.
 
@@ -50,7 +51,8 @@ def _check_push(call: ToolCall, law: Ruling, push: Push) -> None:
     """Pushing a protected branch is how a reviewed merge goes out. Pushing other work onto it skips the merge."""
     for ref in push.targets:
         source = push.on_branch if ref.source in ("HEAD", "@") else ref.source.removeprefix("refs/heads/")
-        if ref.source and _protected(call, push.checkout, ref.branch) and not _protected(call, push.checkout, source):
+        is_other_work = ref.source and is_known(ref.source) and not _protected(call, push.checkout, source)
+        if is_other_work and _protected(call, push.checkout, ref.branch):
             law.broken(
                 f"{ref.branch} is a protected branch, and this would put work on it with no merge and no review. "
                 f"Push the feature branch under its own name, or have it reviewed and merge it into {ref.branch}."
