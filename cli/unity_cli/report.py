@@ -13,6 +13,7 @@ import click
 from unity_core.errors import UnityError
 from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import Blob
+from unity_installer.original import migration
 from unity_installer.plan import settings
 from unity_installer.plan.outcomes import Action, Outcome, Plan
 from unity_installer.record import Template
@@ -153,10 +154,14 @@ def _show_settings_diff(path: str, before: Blob | None, after: Blob | None) -> N
 
 
 def _next_step(result: Result) -> str:
+    if any(migration.COMMAND in warning for warning in result.warnings):
+        return f"run `{migration.COMMAND}`."
     if any(outcome.action is Action.CONFLICT for outcome in result.plan.outcomes):
         return "carry what you need from each .mine file into the file beside it, then delete the .mine file."
     if result.template.shared and any(change.path.endswith("record.json") for change in result.plan.changes):
         return "commit .claude/ and .gitignore. Each teammate then needs the tool, and runs `unity install` once."
+    if result.migrates and not result.new_here:
+        return "restart any open session. `unity rollback` undoes this."
     if result.new_here:
         return "start `claude` there and type /workflow. /setup is optional, and `unity doctor` checks the install."
     return "nothing; open sessions pick this up. `unity rollback` undoes it."

@@ -12,8 +12,10 @@ from unity_core.client import program
 from unity_core.client.settings import user_path
 from unity_core.config import load_config
 from unity_core.project import CONFIG, OWN_LAWS, RECORD
+from unity_core.projects import USER_HOOKS_ID
 from unity_installer.doctor import in_force
 from unity_installer.original import migration as original
+from unity_installer.original.choices import GIT_FLOW_KEYS
 from unity_installer.original.migration import Migration
 from unity_installer.plan import ignoring, settings, wiring
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Template, load_record
@@ -46,11 +48,19 @@ def advise(request: InstallRequest, chosen: Chosen, result: Result) -> None:
             result.warnings.append(f"{problem} Renew it with:  claude update")
         if template.shared and not request.dry_run:
             result.warnings += _on_hidden_team_files(target, template)
-    if not (request.dry_run and request.migrate):
-        result.warnings += on_original_template(target)
     # Before a real migration, the old template's skills and settings are bound to be in the way.
-    if not (request.dry_run and result.plan.retires):
-        result.warnings += in_force.warnings(target)
+    if not (request.dry_run and result.migrates):
+        result.warnings += not_in_force(target)
+
+
+def not_in_force(target: Target) -> list[str]:
+    warnings = in_force.warnings(target)
+    waiting = original.plan_migration(target, load_record(target.claude))
+    if not waiting.plan.changes:
+        return warnings
+    old_keys = tuple(f"git_flow.{key} " for key in GIT_FLOW_KEYS)  # The migration is their one remedy.
+    cause = f"{waiting.held_back}\n  Move over with:  {waiting.remedy}"
+    return [cause, *(warning for warning in warnings if not warning.startswith(old_keys))]
 
 
 def upgrade_command(wanted: Template) -> str:
@@ -61,11 +71,6 @@ def upgrade_command(wanted: Template) -> str:
     if wanted.source and not (remembered and Source(remembered).name == wanted.source):
         words += ["--source", wanted.source]
     return shlex.join(words)
-
-
-def on_original_template(target: Target) -> list[str]:
-    migration = original.plan_migration(target, load_record(target.claude))
-    return [f"{migration.held_back}\n  Move over with:  {original.COMMAND}"] if migration.tracked else []
 
 
 def on_migration(target: Target, migration: Migration, backup: Path) -> str:
@@ -95,7 +100,8 @@ def _on_setup(result: Result, dry_run: bool) -> Iterator[str]:
     if target.checkout != target.root and not wiring.needs_user_hooks(target):
         yield "This is not the root of a git repository, so hooks hold only for sessions started in this folder."
     privacy = load_config(target.project).get("privacy")
-    if LOCAL_SETTINGS in target.tracked and not dry_run:
+    is_news = not result.changed or any(change.path.endswith(USER_HOOKS_ID) for change in result.plan.changes)
+    if LOCAL_SETTINGS in target.tracked and is_news and not dry_run:
         yield _on_tracked_local_settings(target, template, privacy)
     has_a_file = template.shared or not {SETTINGS, LOCAL_SETTINGS} <= target.tracked
     if result.new_here and wiring.PRIVACY in template.files and privacy and has_a_file:

@@ -12,7 +12,6 @@ from unity_installer import advice, flow, user_hooks
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind
-from unity_installer.doctor import in_force
 from unity_installer.plan import wiring
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.outcomes import Plan
@@ -109,8 +108,7 @@ def _problems(target: Target, template: Template) -> Iterator[str]:
     changes += user_hooks.preview(target, template if wiring.needs_user_hooks(target) else None).changes
     if paths := [change.path for change in changes if change.kind is not Kind.RECORD]:
         yield f"{paths[0]} is missing or out of step.\n  Mend it with:  unity update"
-    yield from advice.on_original_template(target)
-    yield from in_force.warnings(target)
+    yield from advice.not_in_force(target)
 
 
 def _is_behind(target: Target, template: Template, supplier: Supplier) -> bool:

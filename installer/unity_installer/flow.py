@@ -54,20 +54,23 @@ def install(request: InstallRequest, supplier: Supplier | None = None) -> Result
 
     result = Result(target, chosen.template, known, notes=notes + chosen.notes)
     result.new_here = not (target.claude / MACHINE).exists()
-    result.personal = [name for name in HAND_WRITTEN if (target.claude / name).exists()]
+    personal = [name for name in HAND_WRITTEN if (target.claude / name).exists()]
     outside = user_hooks.preview(target, chosen.template if wiring.needs_user_hooks(target) else None)
     if request.dry_run:
-        result.plan = _plan(request, target, chosen, known).plan
-        result.plan.extend(outside)
+        work = _plan(request, target, chosen, known)
+        work.plan.extend(outside)
         if History(target).interrupted:
             result.notes.append("An earlier run was interrupted, and would be finished first.")
     else:
-        _carry_out(request, chosen, result)
+        work = _carry_out(request, chosen, result)
+    result.plan, result.migrates = work.plan, bool(work.migration.plan.changes)
+    changed = {change.path for change in work.plan.changes}
+    result.personal = [name for name in personal if f".claude/{name}" not in changed]
     advice.advise(request, chosen, result)
     return result
 
 
-def _carry_out(request: InstallRequest, chosen: Chosen, result: Result) -> None:
+def _carry_out(request: InstallRequest, chosen: Chosen, result: Result) -> Work:
     target, history = result.target, History(result.target)
     work = None if history.interrupted else _plan(request, target, chosen, result.previous)
     with contextlib.suppress(OSError):
@@ -82,13 +85,13 @@ def _carry_out(request: InstallRequest, chosen: Chosen, result: Result) -> None:
                 _tell_conflicts(run, work.plan)
     if work.untracked:
         result.target = Target(target.root)
-    result.plan = work.plan
-    result.plan.extend(enrolment.follow(target))
-    if result.plan.changes or request.command == "install":
-        enrolment.follow_ledger(target, result.plan, first=result.new_here)
+    work.plan.extend(enrolment.follow(target))
+    if work.plan.changes or request.command == "install":
+        enrolment.follow_ledger(target, work.plan, first=result.new_here)
     for source in chosen.logins:
         keep_login(source)
     _seed_memory(result, beside_others=work.migration.found_framework)
+    return work
 
 
 def _plan(request: InstallRequest, target: Target, chosen: Chosen, known: Template | None) -> Work:

@@ -47,6 +47,7 @@ class Result:
     personal: list[str] = field(default_factory=list)
     seeded: list[str] = field(default_factory=list)
     new_here: bool = False  # This machine was not wired before.
+    migrates: bool = False  # From the original template.
 
     @property
     def changed(self) -> bool:

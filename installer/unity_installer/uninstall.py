@@ -76,7 +76,7 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
     for change in ignoring.plan_release(target, record, remaining, only_private=True):
         original, after = _original(machine, change.path), change.after
         if after and after.data.rstrip(b"\r\n") == (original.data if original else b"").rstrip(b"\r\n"):
-            change = replace(change, after=original and replace(after, data=original.data))
+            change = replace(change, after=_with_bytes_of(original, after))
         if change.path != ignoring.ROOT_FILE and change.after and change.after != original:
             plan.add(change, Action.KEPT, "it goes on hiding your private files from git")
         else:
@@ -114,8 +114,13 @@ def _unwire(target: Target, plan: Plan, name: str, recorded: settings.Settings, 
     original = _original(machine, path)
     untouched_since = settings.entries(rest) == settings.entries(settings.parse(original, path))
     if before and change.needed and untouched_since and (original or not (target.root / path).is_symlink()):
-        change = replace(change, after=original and replace(before, data=original.data))
+        change = replace(change, after=_with_bytes_of(original, before))
     plan.add(change)
+
+
+def _with_bytes_of(original: Blob | None, present: Blob) -> Blob | None:
+    """The file as it was before Unity, if there was one, but with the mode that it has now."""
+    return replace(present, data=original.data) if original else None
 
 
 def _original(machine: Machine, path: str) -> Blob | None:

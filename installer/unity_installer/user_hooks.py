@@ -35,6 +35,8 @@ Members = dict[str, Member]  # By the project's root.
 def preview(target: Target, template: Template | None) -> Plan:
     """What `follow` will do once the project needs the hooks of this template, or none. Raises if it could not."""
     own_id = projects.user_hooks_id(target.project)
+    if not (own_id or template):
+        return Plan()
     plan = _plan(_with_project(_load(), target, own_id or "new", template, own_id))
     check_writable(target, plan.changes)
     return plan
@@ -46,9 +48,19 @@ def follow(target: Target, former_id: str = "") -> Plan:
     if not own_id and not os.path.exists(projects.user_hooks_file()):
         return Plan()
     record = load_record(target.claude) if own_id else None
-    with _lock():
-        members = _with_project(_load(), target, own_id, record.template if record else None, former_id or own_id)
-        return _carry_out(_plan(members))
+    try:
+        with _lock():
+            members = _with_project(_load(), target, own_id, record.template if record else None, former_id or own_id)
+            return _carry_out(_plan(members))
+    except (UnityError, OSError) as error:
+        if not (own_id or former_id):
+            return Plan()  # It was only tidying up after other projects.
+        problem = error.problem if isinstance(error, UnityError) else error
+        raise UnityError(
+            f"Unity's hooks in {user_path()} could not be brought up to date: {problem}",
+            state="The project's own files are done.",
+            fix="Remove the cause, then run:  unity update",
+        ) from None
 
 
 def forget(roots: list[str] | None = None) -> Plan:
@@ -60,7 +72,8 @@ def forget(roots: list[str] | None = None) -> Plan:
 
 def missing_roots() -> list[str]:
     """These keep the entries alive, since a project that seems deleted may only have been moved."""
-    return [root for root in _load() if not os.path.isdir(root)]
+    listed = files.read_state(projects.user_hooks_file()).get("projects", ())
+    return [root for root in listed if not os.path.isdir(root)]
 
 
 def _lock() -> locks.Lock:

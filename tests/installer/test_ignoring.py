@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.upstream import picture
@@ -8,7 +10,7 @@ BLOCK = b"# >>> unity >>>\n/.claude/\n# <<< unity <<<\n"
 
 
 def write_private_files(project):
-    names = [pattern.replace("/", "/x").replace("*", "x") for pattern in PRIVATE] + ["commands/go.md.mine"]
+    names = [re.sub(r"\*|(?<=/)$", "x", pattern) for pattern in PRIVATE] + ["commands/go.md.mine"]
     for name in names:
         if name not in ("settings.local.json", "project-config.json"):
             project.write(f".claude/{name}", "private\n")
@@ -102,7 +104,7 @@ def test_a_project_that_tracks_files_keeps_them_as_they_are(repository, upstream
     upstream.publish({"GUIDE.md": None, "NEW.md": "new\n"})
     repository.unity("update")
     assert repository.git("status", "--porcelain").splitlines() == ["?? .claude/commands/new.md", "?? .gitignore"]
-    assert repository.read(".gitignore") == block and len(block.splitlines()) == 7
+    assert repository.read(".gitignore") == block and len(block.splitlines()) == 9
     repository.unity("uninstall")
     assert repository.git("status", "--porcelain", "--ignored") == "?? .claude/commands/new.md"
 

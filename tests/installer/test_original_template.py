@@ -104,7 +104,8 @@ def test_tracked_files_wait_for_consent(old, client, api):
     track(old)
     assert "--migrate --shared" in old.unity("install", "--shared", expect=1).stderr
     for command in ("install", "update"):
-        assert "The original template is still in charge" in old.unity(command).stdout
+        output = old.unity(command).stdout
+        assert "The original template is still in charge" in output and "is not a setting" not in output
     assert old.git("status", "--porcelain") == "M .gitignore"
     old.commit()
 
@@ -137,6 +138,16 @@ def test_its_notes_leave_the_memory_and_the_users_stay(old, sandbox):
     assert "git_flow" not in memory.read("MEMORY.md") and "root-cause.md" in memory.read("MEMORY.md")
     old.unity("rollback")
     assert len(list(memory.path.glob("feedback*"))) == 3 and "git_flow" in memory.read("MEMORY.md")
+
+
+def test_a_project_that_has_both_is_mended_by_an_update(project):
+    machine = project.read_json(state := ".claude/.unity-state/install.json")
+    project.write(state, machine | {"displaced": {"WORKFLOW.md": ".claude/WORKFLOW.md.mine"}})
+    unitys = picture(project).keys()
+    for name in ("WORKFLOW.md.mine", "ImHanddicapped.txt", "hooks/usage-track.cjs", "skills/yolo/SKILL.md"):
+        project.write(f".claude/{name}", "EARLIER_KIT\n")
+    assert project.unity_json("update")["warnings"] == []
+    assert picture(project).keys() - unitys == {".claude/.unity-state/migrated", ".claude/.unity-state/memory.lock"}
 
 
 def test_a_team_can_move_over_and_share_in_one_run(old, sandbox):

@@ -95,6 +95,12 @@ def test_an_overlays_settings_merge_with_the_projects_own(app, team):
     assert app.read_json(CONFIG) == own | {"laws": {"tidy": "off"}}
 
 
+def test_an_overlays_law_is_enforced_at_once(repository, sandbox):
+    publish(kit := sandbox.folder("kit"), {"laws/no-skip.yml": "rule: Keep the hooks.\nruns: git commit --no-verify\n"})
+    repository.unity("install", "--with", kit)
+    assert "no-skip" in repository.unity("guard", "check", "git commit -m x --no-verify", expect=None).stdout
+
+
 def test_a_team_shares_overlays_but_no_path_of_one_machine(repository, upstream, team, sandbox):
     repository.write("tools/kit/.claude/KIT.md", "kit\n")
     repository.unity("install", "--shared", "--with", team, "--with", "./tools/kit")
@@ -121,7 +127,8 @@ def test_a_team_shares_overlays_but_no_path_of_one_machine(repository, upstream,
         ({}, "has no files in .claude/"),
         ({"worktrees/a": "x"}, "may not own"),
         ({"unity/record.json": "{}"}, "a project and not an overlay"),
-        ({"settings.json": "{,}"}, "settings.json of the overlay"),
+        ({"settings.json": "{,}"}, "kit: .claude/settings.json is not valid JSON"),
+        ({"laws/tidy-up.yml": "rule: [\n"}, "kit: .claude/laws/tidy-up.yml"),
         ({"project-config.json": {"privacy": "perhaps"}}, "must be true or false"),
         ({"settings.json": {"statusLine": {"command": "unity-hook future"}}}, "lacks: future"),
         (None, "is a link"),

@@ -43,12 +43,12 @@ class Change:
         return replace(self, before=self.after, after=self.before)
 
     def to_json(self) -> dict[str, Any]:
-        before, after = (blob and blob.to_json() for blob in (self.before, self.after))
+        before, after = (blob.to_json() if blob else None for blob in (self.before, self.after))
         return {"path": self.path, "kind": self.kind, "before": before, "after": after}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Change:
-        before, after = (stored[side] and Blob.from_json(stored[side]) for side in ("before", "after"))
+        before, after = (Blob.from_json(stored[side]) if stored[side] else None for side in ("before", "after"))
         return cls(stored["path"], before, after, Kind(stored["kind"]))
 
 
@@ -69,8 +69,7 @@ def rebase(target: Target, change: Change) -> list[Change]:
     if before and after is None and now.plain == before.plain:
         return [replace(change, before=now)]
     if change.kind is Kind.IGNORE:
-        old, new = (blob and gitignore.block_of(blob.data) for blob in (before, after))
-        after = Blob(gitignore.with_block(now.data, new or [], old or []), now.mode)
+        after = Blob(gitignore.with_block(now.data, _ignore_rules(after), _ignore_rules(before)), now.mode)
     elif change.kind is Kind.SETTINGS:
         present, base, wanted = (settings.parse(blob, change.path) for blob in (now, before, after))
         merged, _ = settings.merge(present, settings.unlike(base, wanted), settings.unlike(wanted, base))
@@ -82,6 +81,10 @@ def rebase(target: Target, change: Change) -> list[Change]:
     else:
         return [set_aside(target, change.path, now), replace(change, before=now)]
     return [replace(change, before=now, after=after)] if after != now else []
+
+
+def _ignore_rules(blob: Blob | None) -> list[str]:
+    return gitignore.block_of(blob.data if blob else b"") or []
 
 
 def check_writable(target: Target, changes: list[Change]) -> None:

@@ -100,7 +100,8 @@ def _refuse_if_git_moved_on(target: Target, run: Run) -> None:
     record, change = load_record(target.claude), run.change_to(f".claude/{RECORD}")
     if not change or not load_machine(target.claude).shared:
         return
-    if (record and record.template.commits) not in (_commits(change.before), _commits(change.after)):
+    commits = record.template.commits if record else None
+    if commits not in (_commits(change.before), _commits(change.after)):
         raise UnityError(
             f"This checkout no longer holds the template of the last {run.command}.",
             fix="Switch back to the branch where it ran, or undo the team's commit with git.",

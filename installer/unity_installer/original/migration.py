@@ -17,7 +17,7 @@ from unity_installer.original import choices, layout
 from unity_installer.plan import settings
 from unity_installer.plan.framework import settings_change
 from unity_installer.plan.outcomes import Action, Plan
-from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, load_machine
 from unity_installer.source import tree
 from unity_installer.target import Target
 
@@ -41,13 +41,18 @@ class Migration:
 
     @property
     def held_back(self) -> str:
-        """What to say if it waits for the user's consent."""
-        if self.found_framework:
-            return (
-                "The original template is still in charge: git tracks its files, so none was changed. Its hooks run, "
-                "its skills replace Unity's commands, and its /unity-update would wipe Unity."
-            )
-        return f"git tracks {self.tracked[0]}, so what you chose under the original template is not in force."
+        """What is wrong for as long as it has not been carried out."""
+        if not self.found_framework:
+            return "What you chose under the original template is not in force yet."
+        why = " git tracks its files, so none was changed." if self.tracked else ""
+        return (
+            f"The original template is still in charge.{why} Its hooks run, its skills replace Unity's commands, "
+            "and its /unity-update would wipe Unity."
+        )
+
+    @property
+    def remedy(self) -> str:
+        return COMMAND if self.tracked else "unity install"
 
 
 def plan_migration(target: Target, record: Record | None, *, again: bool = False) -> Migration:
@@ -77,10 +82,13 @@ def _plan_retirement(target: Target, plan: Plan, names: list[str], record: Recor
         }
         unwired, _ = settings.merge(present, wired, {})
         plan.add(settings_change(path, before, unwired), detail="the original template's hooks are out")
-    state = [name for name in SESSION_FILES if name in target.tracked]
+    others = [name for name in SESSION_FILES if name in target.tracked]
     if not record:
-        state.append(YOLO_FLAG)
-    for name in (*names, *(name for name in state if not target.obstacle(name))):
+        others.append(YOLO_FLAG)
+    # An earlier install of Unity set these aside, to take their paths.
+    displaced = load_machine(target.claude).displaced
+    others += [f"{name}.mine" for name in layout.FILES if displaced.get(name) == f".claude/{name}.mine"]
+    for name in (*names, *(name for name in others if not target.obstacle(name))):
         plan.add(Change(path := f".claude/{name}", target.read(path), None), Action.RETIRED)
     _plan_forgetting(target, plan)
     plan.add(Change(path := f".claude/{DONE}", target.read(path), Blob(b"", OWNER_ONLY), Kind.RECORD))

@@ -26,7 +26,7 @@ INNER_FILE = ".claude/.gitignore"
 EVERYTHING = "*"
 # All that the committed file names in a project that tracks `.claude/`: it has to hold even without the backstop.
 _FOLDERS = ["user-context", STATE_FOLDER]
-SENSITIVE = [LOCAL_SETTINGS, ".env", "user.json", *_FOLDERS]
+SENSITIVE = [LOCAL_SETTINGS, ".env", "user.json", ".session-*", ".last-session.md", *_FOLDERS]
 
 
 class IgnoreFile(NamedTuple):
@@ -67,7 +67,8 @@ def private_patterns(shared: bool) -> list[str]:
 
 
 def _private_examples(shared: bool) -> list[str]:
-    return [pattern.replace("*", "x").replace("/", "/x") for pattern in PRIVATE if not (shared and pattern == CONFIG)]
+    patterns = [pattern.replace("*", "x") for pattern in PRIVATE if not (shared and pattern == CONFIG)]
+    return [f"{pattern}x" if pattern.endswith("/") else pattern for pattern in patterns]
 
 
 def ignores_everything(target: Target) -> bool:
@@ -181,7 +182,7 @@ def block_change(target: Target, file: IgnoreFile, rules: list[str], framework: 
     before = target.read(file.path)
     if before and before.binary:
         raise UnityError(f"{file.path} is not UTF-8 text, so git cannot read it.", fix="Save it as UTF-8.")
-    patterns = [EVERYTHING, *private_patterns(False), *map(gitignore.escape, [*framework, RECORD])]
+    patterns = [EVERYTHING, *SENSITIVE, *private_patterns(False), *map(gitignore.escape, [*framework, RECORD])]
     ours = {UNHIDE, file.prefix, *file.rules(patterns)} - {""}
     data = gitignore.with_block(before.data if before else b"", rules, ours)
     if not (before or data):

@@ -32,10 +32,6 @@ class Plan:
     changes: list[Change] = field(default_factory=list)  # In the order of writing.
     outcomes: list[Outcome] = field(default_factory=list)
 
-    @property
-    def retires(self) -> bool:
-        return any(outcome.action is Action.RETIRED for outcome in self.outcomes)
-
     def add(self, change: Change, action: Action | None = None, detail: str = "") -> None:
         """Note a change, if it is one. Unity's own bookkeeping is not worth telling."""
         if not change.needed:

@@ -79,6 +79,8 @@ def _base(
         return Chosen(replace(cloned, source=name, ref=git.branch(request.clone) or "HEAD"), source)
     if source and (source.chosen or not source.gone):
         return Chosen(supplier.from_source(source, ref, shared, known), source)
+    if request.own_source and not source and not ref:
+        return Chosen(supplier.bundled(shared, known))
     reason = f"The remembered source, {source.name}, is gone" if source else "No source is set"
     if ref:
         raise UnityError(

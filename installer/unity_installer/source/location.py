@@ -41,7 +41,8 @@ class Source:
         if not (url := _URL.fullmatch(self.url)) or is_local(self.url):
             return self.url
         user = (url["login"] or "").partition(":")[0] if url["scheme"].lower() == "ssh" else ""
-        return f"{url['scheme']}://{user and user + '@'}{url['place']}"
+        login = f"{user}@" if user else ""
+        return f"{url['scheme']}://{login}{url['place']}"
 
     def redact(self, text: str) -> str:
         if self.name == self.url or not (url := _URL.fullmatch(self.url)):
@@ -55,9 +56,9 @@ class Source:
     def gone(self) -> bool:
         if not is_local(self.url):
             return False
-        folder = Path(
-            re.sub(r"^/(?=\w:)", "", unquote(urlsplit(self.url).path)) if _URL.fullmatch(self.url) else self.url
-        )
+        folder = Path(self.url)
+        if _URL.fullmatch(self.url):
+            folder = Path(re.sub(r"^/(?=\w:)", "", unquote(urlsplit(self.url).path)))
         return not (folder.is_file() or (folder / ".git").exists() or (folder / "HEAD").exists())
 
 
@@ -84,7 +85,8 @@ def keep_login(source: Source) -> None:
     """Call it once the source has answered. One that needed no token, or the bootstrap's, drops an earlier token."""
     remembered, logins = _remembered(), files.read_state(_logins_file())
     kept = {name: url for name, url in logins.items() if name != source.name}
-    if source.url not in (source.name, remembered and remembered.url):
+    is_remembered = remembered is not None and source.url == remembered.url
+    if source.url != source.name and not is_remembered:
         kept[source.name] = source.url
     if kept != logins:
         files.write_atomic(_logins_file(), files.dump_json(kept), mode=OWNER_ONLY)

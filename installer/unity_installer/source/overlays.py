@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from unity_core import files
-from unity_core.config import Config
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, PRIVATE, RECORD
+from unity_core.laws.own import ENDINGS
+from unity_core.project import CONFIG, OWN_LAWS, PRIVATE, RECORD
 from unity_installer.blobs import Blob
 from unity_installer.plan import settings
+from unity_installer.plan.framework import strict_config
 from unity_installer.record import SETTINGS, Machine, Overlay, is_framework_path
 from unity_installer.source import tree
 from unity_installer.source.location import Source, is_local, with_login
@@ -70,24 +71,31 @@ def obtain(choice: Choice, supplier: Supplier) -> Overlay:
         revision = supplier.resolve(source, choice.ref)
         if recorded and recorded.commit == revision.commit:
             return replace(recorded, source=choice.name, local_path=local_path)
-        found = _checked(supplier.claude_folder(source, revision), source.name)
-        return Overlay(choice.name, revision.ref, revision.commit, found, local_path)
-    if not os.path.isdir(source.url):
-        fix = f"Bring it back, or drop it with:  unity install --without {choice.name}" if recorded else ""
-        raise UnityError(f"The overlay {source.name} is not there.", fix=fix)
+        found = _installable(supplier.claude_folder(source, revision), source.name)
+        overlay = Overlay(choice.name, revision.ref, revision.commit, found, local_path)
+    else:
+        found = _installable(_read_folder(choice, source), source.name)
+        # Teammates' checkouts of one folder may differ in their line endings.
+        digest = tree.digest({name: replace(blob, data=blob.plain) for name, blob in found.items()})
+        overlay = Overlay(choice.name, None, f"folder-{digest[:12]}", found, local_path)
+    if not recorded or recorded.commit != overlay.commit:
+        _check_contents(found, source.name)
+    return overlay
+
+
+def _read_folder(choice: Choice, source: Source) -> dict[str, Blob]:
+    folder = Path(source.url)
+    if not folder.is_dir():
+        fix = f"Bring it back, or drop it with:  unity install --without {shlex.quote(choice.name)}"
+        raise UnityError(f"The overlay {source.name} is not there.", fix=fix if choice.recorded else "")
     if choice.ref:
         raise UnityError(f"{source.name} is no git repository, so it has no branch {choice.ref!r}.")
-    folder = Path(source.url)
-    found = tree.read_folder(folder, ".claude").under(".claude") if (folder / ".claude").is_dir() else {}
-    found = _checked(found, source.name)
-    # Teammates' checkouts of one folder may differ in their line endings.
-    digest = tree.digest({name: replace(blob, data=blob.plain) for name, blob in found.items()})
-    return Overlay(choice.name, None, f"folder-{digest[:12]}", found, local_path)
+    return tree.read_folder(folder, ".claude").under(".claude") if (folder / ".claude").is_dir() else {}
 
 
 def _parse(typed: str) -> tuple[Source, str | None]:
     place, mark, ref = typed.strip().rpartition("#")
-    if not mark or os.path.exists(os.path.expanduser(typed.strip())):
+    if not mark or "@" in ref or os.path.exists(os.path.expanduser(typed.strip())):
         place, ref = typed, ""
     if not place.strip():
         raise UnityError("An overlay needs the URL of a git repository, or the path of a folder.")
@@ -128,7 +136,7 @@ def _last_part(name: str) -> str:
     return Path(name.removeprefix(LOCAL)).name.removesuffix(".git")
 
 
-def _checked(found: dict[str, Blob], origin: str) -> dict[str, Blob]:
+def _installable(found: dict[str, Blob], origin: str) -> dict[str, Blob]:
     """Without its author's private files, which would otherwise be copied into records and repositories."""
     if RECORD in found:
         raise UnityError(
@@ -146,9 +154,20 @@ def _checked(found: dict[str, Blob], origin: str) -> dict[str, Blob]:
             f"The overlay {origin} has no files in .claude/.",
             fix="Of a git repository, only what is committed counts. A fork of Unity goes after --source.",
         )
-    settings.parse(found.get(SETTINGS), f".claude/{SETTINGS} of the overlay {origin}")
-    if CONFIG in found:
-        where = f".claude/{CONFIG} of the overlay {origin}"
-        if errors := Config.of(files.parse_object(found[CONFIG].data, where)).errors:
-            raise UnityError("\n".join([f"{where} is wrong:", *errors]))
     return found
+
+
+def _check_contents(found: dict[str, Blob], origin: str) -> None:
+    """One mistake here would reach every project of the team."""
+    try:
+        settings.parse(found.get(SETTINGS), f".claude/{SETTINGS}")
+        if CONFIG in found:
+            strict_config(found[CONFIG])
+        for name, blob in found.items():
+            folder, _, file_name = name.rpartition("/")
+            if folder == OWN_LAWS and file_name.lower().endswith(ENDINGS) and not file_name.startswith("."):
+                from unity_core.laws import own_yaml
+
+                own_yaml.parse(file_name, blob.data)
+    except UnityError as error:
+        raise UnityError(f"In the overlay {origin}: {error.problem}", fix=error.fix) from None

@@ -61,7 +61,7 @@ class Supplier:
             found = self._commit(source, revision, ".claude").tree.under(".claude")
             return {name: blob.to_json() for name, blob in found.items()}
 
-        stored = self._cached(["overlay", source.name, revision.commit], fetch)
+        stored = self._cached(["overlay", *_maker(), source.name, revision.commit], fetch)
         return {name: Blob.from_json(blob) for name, blob in stored.items()}
 
     def summarize(self, source: Source, revision: Revision) -> object:
@@ -97,7 +97,7 @@ class Supplier:
 
             return blobs_to_json(render(unrendered, shared=shared))
 
-        return blobs_from_json(self._cached(["render", *_renderer(), digest, str(shared)], make))
+        return blobs_from_json(self._cached(["render", *_maker(), digest, str(shared)], make))
 
     def _cached(self, key: list[str], make: Callable[[], object]) -> Any:
         if tuple(key) not in self._made:
@@ -134,12 +134,12 @@ def fill_cache(clone: Path | None = None, source: Source | None = None) -> None:
 
 def _commit_key(source: Source, revision: Revision) -> list[str]:
     """With the source, since a commit that is named by its id may not be in this one."""
-    return ["commit", source.name, revision.commit]
+    return ["commit", *_maker(), source.name, revision.commit]
 
 
 @functools.cache
-def _renderer() -> list[str]:
-    """Whatever could make the same template render differently."""
-    libraries = [hook_code.distribution(name) for name in ("copier", "jinja2", "ruamel_yaml", "ruamel.yaml")]
-    own = tree.digest({"render.py": Blob(Path(__file__).with_name("render.py").read_bytes())})
+def _maker() -> list[str]:
+    """Whatever could make the same input give another result: this package's code, and the libraries that render."""
+    libraries = [hook_code.distribution(name) for name in ("copier", "jinja2", "ruamel_yaml")]
+    own = tree.digest({path.name: Blob(path.read_bytes()) for path in Path(__file__).parent.glob("*.py")})
     return [own, *(library.name for library in libraries if library)]
