@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from unity_core.checkpoints import checkpoint, entries, refs, settling, sources, watch
 from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
@@ -71,13 +73,29 @@ def place_of(path: str) -> str:
 
 def losses(project: Project, *, everything: bool = False, paths: Sequence[str] = ()) -> list[Loss]:
     """Newest first. `everything` adds what changed between commands, and what was saved but not destroyed."""
-    store, found = _open(project), []
+    return list(_losses(_open(project), everything, paths))
+
+
+def latest_losses(project: Project, limit: int) -> list[Loss]:
+    """For the board, which asks often: this takes no lock, and writes nothing down."""
+    return list(islice(_losses(Store(project.root), everything=False, paths=()), limit))
+
+
+def stamp(project: Project) -> list[int]:
+    """Changes whenever `latest_losses` may have. While a command runs, that is all the time."""
+    store = Store(project.root)
+    if any(each.root == store.root for each in all_running()):
+        return [time.time_ns()]
+    folder = store.path(checkpoint.FOLDER)
+    return [os.stat(folder).st_mtime_ns] if os.path.isdir(folder) else []
+
+
+def _losses(store: Store, everything: bool, paths: Sequence[str]) -> Iterator[Loss]:
     for each in checkpoint.load_all(store):
         if everything or paths or (each.cause != BETWEEN and (each.taken or not each.settled)):
             chosen = _chosen(each, paths, named=everything)
             if chosen:
-                found.append(_loss(each, chosen))
-    return found
+                yield _loss(each, chosen)
 
 
 def preview(project: Project, number: int | None = None, paths: Sequence[str] = (), session: str = "") -> Undo:
