@@ -12,13 +12,13 @@ from unity_cli.main import unity
 from unity_core.config.options import OPTIONS
 from unity_hooks.wiring import HOOKS
 
-MANUAL = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+MANUAL = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 PAGES = [*MANUAL, *sorted(CHECKOUT.glob("template/.claude/**/*.md*")), CHECKOUT / "template/laws.yml"]
 SETTINGS = {*OPTIONS, *(f"laws.{law['name']}" for law in YAML().load(CHECKOUT / "template/laws.yml"))}
 SETTING = re.compile(rf"(?<![\w./-])(?:{'|'.join({key.split('.')[0] for key in SETTINGS if '.' in key})})\.[\w.-]+")
 FILE_ENDINGS = (".md", ".json", ".yml", ".py", ".jinja")
 # Flags of other programs that the docs mention by themselves.
-FOREIGN_FLAGS = {"--upgrade", "--no-session-persistence"}
+FOREIGN_FLAGS = {"--upgrade", "--no-session-persistence", "--bare"}
 CLIENT_COMMANDS = {"compact", "clear", "feedback", "btw"}
 SYSTEM_FOLDERS = {"etc", "opt", "usr", "var"}
 
