@@ -24,7 +24,7 @@ def note(text: tuple[str, ...], show: bool, clear: bool, as_json: bool) -> None:
     Saved from a session, it comes back to that session only. Saved from your own terminal, it goes to every
     session. With - as TEXT, it is read from standard input.
     """
-    if bool(text) + show + clear != 1:
+    if [bool(text), show, clear].count(True) != 1:
         raise click.UsageError("Give the note's text, or --list, or --clear.")
     project = installed_project()
     session = calling_session(project)

@@ -10,7 +10,7 @@ from unity_cli.commands import tasks_text
 from unity_cli.common import current_project, echo_json, json_option
 from unity_core.ledger import TIERS, actions
 from unity_core.ledger.agenda import Agenda
-from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task, folded
+from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, folded
 from unity_core.ledger.model import BLOCKED, Ledger, state_of
 from unity_core.project import Project
 from unity_core.session import Session, calling_session, yolo
@@ -47,24 +47,11 @@ def list_(words: tuple[str, ...], tier: str | None, status: str | None, show_all
     for word in map(folded, words):
         found = [task for task in found if word in folded(task.text)]
     if as_json:
-        return echo_json([task.as_dict() | {"claimed_by_other": agenda.claims.rival(task)} for task in found])
-    if not found:
-        return click.echo("No task matches." if ledger.tasks else 'No tasks. Add one with:  unity tasks add "TEXT"')
-
-    def line(task: Task) -> str:
-        claimed = "  (claimed by another session)" if agenda.claims.rival(task) else ""
-        return tasks_text.line(task, whole=show_all) + claimed
-
-    if show_all or len(tasks_text.fitting([line(task) for task in found[: tasks_text.LIST_LINES]])) == len(found):
-        return click.echo("\n".join(map(line, found)))
-    own = set(agenda.own_tasks(ledger))
-    found.sort(key=lambda task: (not task.open, task not in own, task.status != IN_PROGRESS))
-    shown = tasks_text.fitting([line(task) for task in found[: tasks_text.LIST_LINES]])
-    click.echo("\n".join(shown))
-    return click.echo(
-        f"That is {len(shown)} of {len(found):,}, work in hand first. Narrow it with:  "
-        "unity tasks list WORDS --status STATUS --tier TIER   (--all shows every one)"
-    )
+        echo_json([task.as_dict() | {"claimed_by_other": agenda.claims.rival(task)} for task in found])
+    elif found:
+        click.echo("\n".join(tasks_text.overview(found, ledger, agenda, show_all=show_all)))
+    else:
+        click.echo("No task matches." if ledger.tasks else 'No tasks. Add one with:  unity tasks add "TEXT"')
 
 
 @tasks.command("next")

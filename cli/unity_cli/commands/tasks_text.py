@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from unity_core.ledger.markdown import MARKS, Task, clip
+from unity_core.ledger.agenda import Agenda
+from unity_core.ledger.markdown import IN_PROGRESS, MARKS, Task, clip
+from unity_core.ledger.model import Ledger
 
 LIST_LINES = 40
 LIST_CHARACTERS = 4000
@@ -31,6 +33,31 @@ def listing(tasks: list[Task], indent: str = "") -> list[str]:
     lines = fitting([indent + line(task) for task in tasks[:LIST_LINES]])
     rest = len(tasks) - len(lines)
     return [*lines, f"{indent}and {rest:,} more"] if rest else lines
+
+
+def overview(tasks: list[Task], ledger: Ledger, agenda: Agenda, *, show_all: bool) -> list[str]:
+    """In the ledger's order if they all fit, and otherwise the work in hand first."""
+
+    def lines_of(some: list[Task], whole: bool) -> list[str]:
+        claimed = "  (claimed by another session)"
+        return [line(task, whole=whole) + (claimed if agenda.claims.rival(task) else "") for task in some]
+
+    if show_all:
+        return lines_of(tasks, whole=True)
+    for whole in (True, False):
+        if len(lines := fitting(lines_of(tasks[:LIST_LINES], whole))) == len(tasks):
+            return lines
+    own = set(agenda.own_tasks(ledger))
+    open_tasks = [task for task in tasks if task.open]
+    in_order = [
+        *(task for task in open_tasks if task in own),
+        *(task for task in open_tasks if task.status == IN_PROGRESS),
+        *open_tasks[:LIST_LINES],
+        *tasks[:LIST_LINES],
+    ]
+    lines = fitting(lines_of(list(dict.fromkeys(in_order))[:LIST_LINES], whole=False))
+    hint = "Narrow it with:  unity tasks list WORDS --status STATUS --tier TIER   (--all shows every one in full)"
+    return [*lines, f"That is {len(lines)} of {len(tasks):,}, work in hand first. {hint}"]
 
 
 def briefing(task: Task) -> str:

@@ -154,7 +154,7 @@ def apply(project: Project, session: Session | None, change: str, arguments: dic
             from unity_core.ledger import merge_driver
 
             merge_driver.follow_folder(project)
-        if session and project.installed:
+        if session and project.installed and change not in ("add", "archive"):  # Those leave what is in progress.
             _observe(session, editor)
     return Outcome(change, tasks, editor)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unity_core.ledger.claims import Claims
+from unity_core.ledger.model import position
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,11 +31,13 @@ class Agenda:
     def own_tasks(self, ledger: Ledger) -> list[Task]:
         """With all their parts. During a request, only that request's."""
         ids = set(self.own if self.request is None else self.request)
-        found: dict[Task, None] = {}
-        for task in ledger.tasks if ids else ():  # Parents come first.
-            if task.id in ids or task.parent in found:
-                found[task] = None
-        return list(found)
+        found = {task for task in ledger.tasks if task.id in ids} if ids else set()
+        waiting = list(found)
+        while waiting:
+            parts = [part for part in waiting.pop().children if part not in found]
+            found.update(parts)
+            waiting += parts
+        return sorted(found, key=position)
 
     def has_open_tasks(self, ledger: Ledger) -> bool:
         return any(task.open for task in self.own_tasks(ledger))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from unity_core.errors import UnityError
 from unity_core.ledger import FINALIZED, TIERS
@@ -13,34 +14,39 @@ from unity_core.ledger.markdown import BOM, Document, Task
 from unity_core.ledger.model import UNCHANGED, Ledger, listed
 
 
-def staying(ledger: Ledger) -> set[Task]:
-    """What is unfinished, and each ticked box under such a task in the same file, where it shows the progress."""
-    stay: set[Task] = set()
-    for task in reversed(ledger.tasks):  # Children come after their parents.
-        if task.open or task.unread_line or task in stay:
-            stay.update(filter(None, (task, task.parent, task.container)))
-    for task in ledger.tasks:
-        if task.container in stay or (task.parent in stay and task.parent and task.parent.tier == task.tier):
-            stay.add(task)
-    return stay
+def _staying(ledger: Ledger) -> Callable[[Task], bool]:
+    """Unfinished tasks stay, and so does a ticked box under one in the same file, where it shows the progress."""
+    parts = [task for task in ledger.tasks if task.parent]
+    held: set[Task | None] = set()
+    for task in reversed(parts):  # Parts come after their parents.
+        if task.open or task.unread_line or task in held:
+            held.update((task.parent, task.container))
+
+    def stays(task: Task | None) -> bool:
+        tier = task.tier if task else ""
+        while task and task.tier == tier:
+            if task.open or task.unread_line or task in held:
+                return True
+            task = task.container or task.parent
+        return False
+
+    return stays
 
 
 def require_ready(ledger: Ledger, tasks: list[Task]) -> list[Task]:
-    stay = staying(ledger)
-    if early := [task for task in tasks if task in stay]:
+    if early := list(filter(_staying(ledger), tasks)):
         raise UnityError(f"Not done, with open parts, or under an open task:\n{listed(early)}", state=UNCHANGED)
     return tasks
 
 
 def ready(ledger: Ledger, chosen: list[Task], *, with_parts: bool) -> list[Task]:
-    """Those of them that may move, with what is nested in them. Parts come before their parents."""
-    stay, wanted = staying(ledger), set(chosen)
-    moving: set[Task] = set()
-    for task in ledger.tasks:
-        follows = task.container in moving or (with_parts and task.parent in moving)
-        if task not in stay and (task in wanted or follows):
+    """Those of them that may move, with what is nested in them. Lower tiers come first."""
+    stays = _staying(ledger)
+    moving = {task for task in chosen if not stays(task)}
+    for task in [task for task in ledger.tasks if task.parent]:
+        if task.container in moving or (with_parts and task.parent in moving and not stays(task)):
             moving.add(task)
-    return [task for tier in reversed(TIERS) for task in ledger.documents[tier].tasks if task in moving]
+    return sorted(moving, key=lambda task: (-TIERS.index(task.tier), task.start))
 
 
 def move(ledger: Ledger, tasks: list[Task]) -> None:
@@ -57,13 +63,13 @@ def move(ledger: Ledger, tasks: list[Task]) -> None:
     gone = set(tasks)
     for document in ledger.documents.values():
         document.tasks = [task for task in document.tasks if task not in gone]
-    ledger.tasks = [task for task in ledger.tasks if task not in gone]
+    ledger.gather()
 
 
 def _require_writable_end(ledger: Ledger) -> None:
     """Only an archive that may hide or garble a new entry is worth parsing."""
     text = ledger.archive_text
-    if "<<<<<<< " in text or "```" in text or "~~~" in text or text.count("<!--") != text.count("-->"):
+    if "<<<<<<< " in text or "```" in text or "~~~" in text or text.rfind("<!--") > text.rfind("-->"):
         require_closed(ledger.archive, ledger.store)
         ledger.require_sound()
 

@@ -78,8 +78,9 @@ class Editor:
         for each in reversed(files.values()):
             self._save(each)
         in_tier = ledger.documents[task.tier].tasks
+        task.start = -1 if first else len(ledger.documents[task.tier].lines)
         in_tier.insert(0 if first else len(in_tier), task)
-        ledger.tasks = [each for document in ledger.documents.values() for each in document.tasks]
+        ledger.gather()
         if parent:
             parent.children.append(task)
         return self._handled(task)
@@ -166,8 +167,8 @@ class Editor:
             found = [ledger.find(reference, archived_too=True, prefer_open=False) for reference in tasks]
             chosen = archiving.require_ready(ledger, [task for task in found if task in ledger.tasks])
         elif self.session:
-            closed = set(self.agenda.closed)
-            chosen = [task for task in ledger.tasks if task.id in closed or self.claims.was_mine(task)]
+            own = {*self.agenda.closed, *self.claims.own_ids()}
+            chosen = [task for task in ledger.tasks if task.id in own]
         else:
             chosen = ledger.tasks
         if moving := archiving.ready(ledger, chosen, with_parts=not tasks):

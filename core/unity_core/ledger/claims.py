@@ -46,9 +46,9 @@ class Claims:
     def is_mine(self, task: Task) -> bool:
         return self._me is not None and self._claimant(task) == self._me
 
-    def was_mine(self, task: Task) -> bool:
-        """It was claimed here, whatever an edit has made of its box since."""
-        return task.id in self._claims and self._claims[task.id]["session"] == self._me
+    def own_ids(self) -> list[str]:
+        """What the session has claimed, whatever an edit has made of their boxes since."""
+        return [task_id for task_id, claim in self._claims.items() if claim["session"] == self._me]
 
     def holder(self, task: Task) -> str | None:
         """The id of the live session that holds the task, in any worktree."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from binascii import crc32
+from collections import Counter
 
 from unity_core.ledger.markdown import DONE, ENTRY_IDS, Task
 from unity_core.ledger.store import encode
@@ -26,7 +27,7 @@ MAX_PLACES = 5000
 def derived_id(task: Task, repeat: int = 1) -> str:
     above = task.parent_link or (task.container.text if task.container else "")
     key = f"{task.tier}\n{task.text}\n{above}\n{repeat}"
-    return f"t{crc32(key.encode()) & 0xFFFFFF:06x}"
+    return "t" + crc32(key.encode()).to_bytes(4)[1:].hex()
 
 
 def series(task: Task) -> Iterator[str]:
@@ -55,7 +56,7 @@ class Identities:
         self._moving: list[str] = state.get("moving", [])
         self._alike: list[Task] = []
         entries = re.findall(ENTRY_IDS, archive) if "<!-- ids: " in archive else []
-        self.retired = set(" ".join(ids for ids, _ in entries).split())
+        self.retired = set(" ".join([ids for ids, _ in entries]).split())
         # An archiving that was cut short has written these down, and has yet to remove them.
         unchanged = set(map(checksum, sources)) if entries else set()
         self.half_archived = {task_id for ids, source in entries if source in unchanged for task_id in ids.split()}
@@ -63,19 +64,25 @@ class Identities:
 
     def give(self, tasks: list[Task]) -> None:
         used: set[str] = set()
-        groups: dict[str, list[Task]] = {}
         for task in tasks:
             if task.pinned_id and self._is_free(task.pinned_id, task, used):
                 task.id = task.pinned_id
                 used.add(task.id)
+        unpinned = [task for task in tasks if not task.id]
+        first_ids = list(map(derived_id, unpinned))
+        distinct = set(first_ids)
+        contested = (distinct & used) | (distinct & self.retired) | distinct.intersection(self._places)
+        if len(distinct) < len(first_ids):
+            contested.update(task_id for task_id, count in Counter(first_ids).items() if count > 1)
+        groups: dict[str, list[Task]] = {}
+        for task, first in zip(unpinned, first_ids, strict=True):
+            if first in contested:
+                groups.setdefault(first, []).append(task)
             else:
-                groups.setdefault(derived_id(task), []).append(task)
-        for first, group in groups.items():
-            if len(group) == 1 and first not in used and first not in self.retired and first not in self._places:
-                group[0].id = first
-                used.add(first)
-            else:
-                self._give_alike(group, used)
+                task.id = first
+        used |= distinct - contested
+        for group in groups.values():
+            self._give_alike(group, used)
 
     def _give_alike(self, group: list[Task], used: set[str]) -> None:
         by_place: dict[str, list[Task]] = {}

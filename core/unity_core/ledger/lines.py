@@ -26,7 +26,7 @@ class Lines:
 
     def mark(self, task: Task, status: str) -> None:
         self._lines[task.start] = with_mark(self._lines[task.start], status)
-        task.status = status
+        task.set_status(status)
 
     def remove(self, numbers: range | tuple[int, ...]) -> None:
         for number in numbers:

@@ -51,10 +51,11 @@ def _bare(text: str) -> str:
     return folded(text.strip(_DECORATION))
 
 
-def link(tasks: list[Task], earlier: list[Task]) -> list[Task]:
+def link(tasks: list[Task], earlier: list[Task], *, adopt: bool) -> list[Task]:
     """Give each task the parent that its note names, or else the one that it is nested in.
 
-    A note can name only a task that comes before, which rules out a circle. Gives the tasks whose note names none.
+    With `adopt`, it joins that one's `children`. A note can name only a task that comes before, which rules out a
+    circle. Gives the tasks whose note names none.
     """
     names, named_up_to = Names(earlier), 0
     orphans = []
@@ -68,4 +69,6 @@ def link(tasks: list[Task], earlier: list[Task]) -> list[Task]:
                 orphans.append(task)
         if task.container and not task.parent:
             task.parent = task.container
+        if task.parent and adopt:
+            task.parent.children.append(task)
     return orphans

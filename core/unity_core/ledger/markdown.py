@@ -12,7 +12,7 @@ PENDING, IN_PROGRESS, DONE = "pending", "in_progress", "done"
 MARKS = {PENDING: " ", IN_PROGRESS: "~", DONE: "x"}
 TICKS = "\N{CHECK MARK}\N{HEAVY CHECK MARK}\N{WHITE HEAVY CHECK MARK}"
 # A cross means failed to some and dropped to others. Neither is done, and neither is to be taken up unasked.
-CROSSES = "\N{BALLOT X}\N{HEAVY BALLOT X}\N{CROSS MARK}"
+CROSSES = frozenset("\N{BALLOT X}\N{HEAVY BALLOT X}\N{CROSS MARK}")
 _STATUSES = {
     **dict.fromkeys(["", "!", *CROSSES], PENDING),
     **dict.fromkeys("~/", IN_PROGRESS),
@@ -20,9 +20,10 @@ _STATUSES = {
 }
 _AROUND_A_MARK = " \t\N{NO-BREAK SPACE}\N{VARIATION SELECTOR-16}"
 
+_USUAL_OPENINGS = {f"{bullet} [{mark}] ": mark.strip() for bullet in "-*" for mark in MARKS.values()}
+# Most files need few of the following, so they are compiled on first use.
 # A box followed by "(" or "[" is a link, as in "[x](url)".
-_BOX = re.compile(r"\s*(?:[-*+]\s*|#{1,6}\s*(?:\d[\d.]*\)?\s*)?|\d[\d.]*\)?\s*)\[([^\]]{0,4})\](?![(\[])")
-# Most files need none of the following, so they are compiled on first use.
+_BOX = r"(?:[-*+]\s*|#{1,6}\s*(?:\d[\d.]*\)?\s*)?|\d[\d.]*\)?\s*)\[([^\]]{0,4})\](?![(\[])"
 _HEADING = r"(#{1,6})(?:\s|\[|$)"
 _FENCE = r"(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}+(?!.*`)|~{3,})"
 _FIELD = r"(?i)(?:[-*+]\s+)?[*_]*(parent|blocked|id(?=: t[0-9a-f]{6}$))[*_]*\s*(?::[*_]*|$)(.*)"
@@ -55,6 +56,7 @@ class Task:
         self.tier = tier
         self.text = text
         self.status = _STATUSES[mark]
+        self.open = self.status != DONE
         self.notes: list[str] = []
         self.children: list[Task] = []
         self.section = section  # The heading above it.
@@ -62,12 +64,11 @@ class Task:
         self.end = start + 1
         self.indent = indent
         self.level = level  # Of its heading; 0 for a list item.
-        if mark and mark in CROSSES:
+        if mark in CROSSES:
             self.blocked = f"marked [{mark}]"
 
-    @property
-    def open(self) -> bool:
-        return self.status != DONE
+    def set_status(self, status: str) -> None:
+        self.status, self.open = status, status != DONE
 
     @property
     def is_milestone(self) -> bool:
@@ -102,45 +103,56 @@ class Document:
         self._awaits_quote: Task | None = None
         self._entry_date, self._entry_tier = "", tier
         self._entry_ids: list[str] = []
-        for number, line in enumerate(split_lines(readable(text)) if not text.isascii() else self.lines):
-            line = line.lstrip(BOM)
-            if content := line.strip():
-                self._read(number, line, content)
-        self._leave(0)
+        self._read(self.lines if text.isascii() else split_lines(readable(text).replace(f"\n{BOM}", "\n").lstrip(BOM)))
 
     @property
     def newline(self) -> str:
         first = self.lines[0] if self.lines else ""
         return first[len(first.rstrip("\r\n")) :] or "\n"
 
-    def _read(self, number: int, line: str, content: str) -> None:
-        if self._closer:
-            if self._closes(content):
-                self._closer, self.unclosed_line = "", 0
-            return self._note(number, content)
-
-        indent = 0 if line[0] == content[0] else len(line[: line.index(content[0])].expandtabs(4))
+    def _read(self, lines: list[str]) -> None:
+        """This loop is most of a command's time on a large ledger, so the commonest lines make no further call."""
         around = self._around
-        while around and not around[-1].level and indent <= around[-1].indent:
-            left = around.pop()
-            if left.container:
-                left.container.end = left.end
-        level = self._enter_heading(content) if content[0] == "#" else 0
+        for number, line in enumerate(lines):
+            if not (content := line.strip()):
+                continue
+            if self._closer:
+                self._read_fenced(number, content)
+                continue
 
-        box = _BOX.match(content)
-        text = content[box.end() :].lstrip() if box else ""
-        mark = box[1].strip(_AROUND_A_MARK) if box else ""
-        if not text or mark not in _STATUSES:
-            return self._read_other(number, line, content, mark if text else "")
-        task = Task(self._entry_tier, text, mark, number, self._section, indent, level)
-        if around:
-            task.container = around[-1]
-        if self._entry_date:
-            task.finalized_on = self._entry_date
-            task.pinned_id = self._entry_ids.pop() if self._entry_ids else ""
-        self.tasks.append(task)
-        around.append(task)
-        return None
+            first = content[0]
+            indent = 0 if line[0] == first else len(line[: line.index(first)].expandtabs(4))
+            while around and indent <= around[-1].indent and not around[-1].level:
+                left = around.pop()
+                if around:
+                    around[-1].end = left.end
+            level = self._enter_heading(content) if first == "#" else 0
+
+            if content[:6] in _USUAL_OPENINGS:
+                mark, text = _USUAL_OPENINGS[content[:6]], content[6:].lstrip()
+            else:
+                mark, text = _box_and_text(content) if "[" in content else ("", "")
+                if not text or mark not in _STATUSES:
+                    self._read_other(number, line, content, mark if text else "")
+                    continue
+            task = Task(self._entry_tier, text, mark, number, self._section, indent, level)
+            if around:
+                task.container = around[-1]
+            if self._entry_date:
+                task.finalized_on = self._entry_date
+                task.pinned_id = self._entry_ids.pop() if self._entry_ids else ""
+            self.tasks.append(task)
+            around.append(task)
+        self._leave(0)
+
+    def _read_fenced(self, number: int, content: str) -> None:
+        if self._closer == "-->":
+            closes = "-->" in content
+        else:
+            closes = content.startswith(self._closer) and not content.strip(self._closer[0])
+        if closes:
+            self._closer, self.unclosed_line = "", 0
+        self._note(number, content)
 
     def _enter_heading(self, content: str) -> int:
         """Its level; 0 if the line is no heading."""
@@ -152,7 +164,7 @@ class Document:
         if self.tier == FINALIZED and (entry := re.fullmatch(ENTRY, content)):
             depth, self._entry_date, self._entry_tier, self._entry_ids = 0, entry[1], entry[2], []
         self._leave(depth)
-        if not _BOX.match(content):
+        if "[" not in content or not re.match(_BOX, content):
             self._section = content
         return level
 
@@ -203,11 +215,6 @@ class Document:
             task.blocked_lines += (number,)
         return True
 
-    def _closes(self, content: str) -> bool:
-        if self._closer == "-->":
-            return "-->" in content
-        return content.startswith(self._closer) and not content.strip(self._closer[0])
-
     def _leave(self, depth: int) -> None:
         while len(self._around) > depth:
             task = self._around.pop()
@@ -218,6 +225,11 @@ class Document:
         if self._around:
             self._around[-1].end = number + 1
             self._around[-1].notes.append(content[2:] if content[:2] in ("- ", "* ", "> ", ">") else content)
+
+
+def _box_and_text(content: str) -> tuple[str, str]:
+    box = re.match(_BOX, content)
+    return (box[1].strip(_AROUND_A_MARK), content[box.end() :].lstrip()) if box else ("", "")
 
 
 def split_lines(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import chain
 
 from unity_core import secrets
 from unity_core.errors import UnityError
@@ -34,7 +35,8 @@ class Ledger:
         if store.location.problem:
             self.errors.append(UnityError(store.location.problem, fix="unity config set ledger.folder FOLDER"))
         self.documents = {tier: self._parse(self._text(tier, self.errors), tier) for tier in TIERS}
-        self.tasks = [task for document in self.documents.values() for task in document.tasks]
+        self.tasks: list[Task] = []
+        self.gather()
 
         # All but archiving can do without the archive.
         self.archive_errors: list[UnityError] = []
@@ -42,16 +44,17 @@ class Ledger:
         self.warnings += [error.problem for error in self.archive_errors]
         self.ids = Identities(store, self.archive_text, [document.text for document in self.documents.values()])
         self.ids.give(self.tasks)
-        orphans = links.link(self.tasks, [])
-        for task in self.tasks:
-            if task.parent:
-                task.parent.children.append(task)
+        orphans = links.link(self.tasks, [], adopt=True)
         self._report_orphans([task for task in orphans if task.open])
 
     @classmethod
     def of(cls, project: Project, texts: dict[str, str] | None = None) -> Ledger:
         """`texts` stand in for the files of those kinds."""
         return cls(Store(project) if texts is None else Draft(project, texts))
+
+    def gather(self) -> None:
+        """Take the tasks anew from the documents."""
+        self.tasks = list(chain.from_iterable(document.tasks for document in self.documents.values()))
 
     def _text(self, kind: str, errors: list[UnityError]) -> str:
         try:
@@ -110,7 +113,7 @@ class Ledger:
         """The archived tasks, oldest first. Each has its `parent`, but is not among that one's `children`."""
         tasks = self.archive.tasks
         give_archived_ids(tasks)
-        links.link(tasks[::-1], self.tasks)  # Parts are archived before their parent.
+        links.link(tasks[::-1], self.tasks, adopt=False)  # Parts are archived before their parent.
         return tasks
 
     def find(self, reference: str, *, archived_too: bool = False, prefer_open: bool = True) -> Task:
@@ -189,6 +192,11 @@ def state_of(task: Task) -> str:
     return BLOCKED if task.blocked and task.open else task.status
 
 
+def position(task: Task) -> tuple[int, int]:
+    """Sorts tasks as they stand in the ledger."""
+    return TIERS.index(task.tier), task.start
+
+
 def lineage(task: Task | None) -> Iterator[Task]:
     """The task, its parent, and so on up."""
     while task:
@@ -202,9 +210,9 @@ def listed(tasks: list[Task]) -> str:
 
 def _cascade(tasks: list[Task]) -> Iterator[Task]:
     for tier in reversed(TIERS):
-        in_tier = [task for task in tasks if task.tier == tier]
-        for status in (IN_PROGRESS, PENDING):
-            yield from (task for task in in_tier if task.status == status)
+        if in_tier := [task for task in tasks if task.tier == tier]:
+            yield from [task for task in in_tier if task.status == IN_PROGRESS]
+            yield from (task for task in in_tier if task.status == PENDING)
 
 
 def _ambiguous(reference: str, matches: list[Task]) -> UnityError:
