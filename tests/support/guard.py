@@ -100,6 +100,8 @@ class LivedIn(Setting):
             "pristine": "git reset --hard && git clean -fd",
             "clean": "rm -rf dist",
             "e2e": "docker compose -f compose.test.yml down -v && dropdb shop_test",
+            "test:api": "dotenv -e .env.test -- prisma migrate reset --force && vitest; docker compose down -v",
+            "test:all": "prisma migrate reset --force && vitest run tests",
         }
         committed = {
             "package.json": {"scripts": scripts},

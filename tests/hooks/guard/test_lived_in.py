@@ -22,7 +22,7 @@ def test_every_case_gets_its_rule(lived_in, path):
 
 
 def test_a_question_says_where_the_command_hides(lived_in):
-    assert f"That is in {lived_in.project}/package.json (db:wipe)." in lived_in.findings("npm run db:wipe")[0].reason
+    assert f"That is in {lived_in.project}/package.json." in lived_in.findings("npm run db:wipe")[0].reason
     assert "It runs on the host shop.example." in lived_in.findings("ssh shop.example dropdb shop")[0].reason
 
 

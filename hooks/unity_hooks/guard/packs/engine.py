@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.guard.packs import loading
 from unity_hooks.guard.packs.use import Loss, Use
-from unity_hooks.shell.machine import CONTAINER, HOST
+from unity_hooks.shell.machine import CONTAINER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,43 +13,44 @@ if TYPE_CHECKING:
 
 # For programs that have no pack of their own.
 LONG_TAIL = "long-tail"
-_TEST_NAMES = {"test", "tests", "testing", "e2e", "ci", "integration"}
-_ABOUT_THE_MACHINE = ("machine", "broad-kill")
-_RESET_BY_TESTS = ("database", "containers")
+# A container is made to be thrown away, and nobody else's work runs in it.
+_NOT_IN_CONTAINERS = ("machine", "broad-kill")
 
 
 class Engine:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.packs: dict[str, list[loading.Entry]] = {}
+        self.entries: dict[str, list[loading.Entry]] = {}
 
     def judge(self, call: Call, program: str, pack: str | None) -> tuple[str, Loss] | None:
         """The rule of the first entry that the call fits, and what it would lose."""
         use = Use(self.scene, call, program)
         if use.words.is_rehearsal:
             return None
-        name = pack or LONG_TAIL
-        if name not in self.packs:
-            self.packs[name] = loading.entries(name)
-        for entry in self.packs[name]:
-            applies = self._fits(use, entry) and self.scene.in_force(entry.rule) and not _is_test_fixture(use, entry)
-            if applies and (loss := _checked(use, entry)):
+        if program not in self.entries:
+            self.entries[program] = [entry for entry in loading.entries(pack or LONG_TAIL) if entry.is_for(program)]
+        for entry in self.entries[program]:
+            if _fits(use, entry) and self._applies(entry.rule, call) and (loss := _checked(use, entry)):
                 return entry.rule, Loss(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
         return None
 
-    def _fits(self, use: Use, entry: loading.Entry) -> bool:
-        named = use.program in entry.programs or any(
-            name.endswith("*") and use.program.startswith(name[:-1]) for name in entry.programs
-        )
-        # A container is made to be thrown away, and nobody else's work runs in it.
-        contained = entry.rule in _ABOUT_THE_MACHINE and use.call.machine.kind == CONTAINER
-        return (
-            named
-            and not contained
-            and (not entry.runs or use.words.fit_any(entry.runs))
-            and not use.words.fit_any(entry.unless)
-            and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
-        )
+    def _applies(self, rule: str, call: Call) -> bool:
+        if not self.scene.in_force(rule) or (rule in _NOT_IN_CONTAINERS and call.machine.kind == CONTAINER):
+            return False
+        if not call.script:
+            return True
+        from unity_hooks.guard.packs.fixtures import is_test_fixture
+
+        # As with `sudo`, a script often sets a machine up only where something is missing.
+        return not (rule == "machine" and call.conditional) and not is_test_fixture(call, rule)
+
+
+def _fits(use: Use, entry: loading.Entry) -> bool:
+    return (
+        (not entry.runs or use.words.fit_any(entry.runs))
+        and not use.words.fit_any(entry.unless)
+        and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
+    )
 
 
 def _checked(use: Use, entry: loading.Entry) -> Loss | None:
@@ -58,12 +59,3 @@ def _checked(use: Use, entry: loading.Entry) -> Loss | None:
     module = __import__(f"unity_hooks.guard.packs.checks.{entry.check}", fromlist=["check"])
     loss: Loss | None = module.check(use, entry)
     return loss
-
-
-def _is_test_fixture(use: Use, entry: loading.Entry) -> bool:
-    """The database or the containers that a project's script names as its tests' are there to be reset."""
-    if entry.rule not in _RESET_BY_TESTS or use.call.machine.kind == HOST:
-        return False
-    text = " ".join(use.args).lower()
-    names = "".join(char if char.isalnum() else " " for char in text).split()
-    return bool(use.call.script) and not _TEST_NAMES.isdisjoint(names)

@@ -9,8 +9,9 @@ PACKS = {
     " oci openstack ovhai platform pscale railway remove-ad* remove-az* remove-cfn* remove-ddb* remove-ec2*"
     " remove-gc* remove-iam* remove-mg* remove-rds* remove-s3* render runpodctl scalingo scw sky supabase surge"
     " turso upctl upstash upsun vastai vc vercel vultr-cli wrangler yc",
-    "cluster": "argo argocd cilium clusterctl consul eksctl faas-cli flux helm helmfile istioctl k k0s k3s kapp kn kops"
-    " kubeadm kubecolor kubectl linkerd microk8s nomad oc rancher rke rke2 rosa scancel talosctl tilt tkn",
+    "cluster": "argo argocd cilium clusterctl consul devspace eksctl faas-cli flux helm helmfile istioctl k k0s k3s"
+    " k3s-agent-uninstall k3s-killall k3s-uninstall kapp kn kops kubeadm kubecolor kubectl linkerd microk8s"
+    " nomad oc rancher rke rke2 rke2-uninstall rosa scancel skaffold talosctl tilt tkn vcluster",
     "code": "deno node nodejs php python python3 ruby ts-node tsx",
     "containers": "buildah colima crictl ctr ddev devpod docker docker-compose finch govc incus k3d kind lando limactl"
     " lxc minikube multipass nerdctl orb orbctl pct podman podman-compose prlctl qm rdctl tart vagrant"

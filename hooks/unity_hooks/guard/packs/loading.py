@@ -33,6 +33,9 @@ class Entry:
         self.says = fields.get("says", "").splitlines()
         self.names = fields.get("names", "").split()
 
+    def is_for(self, program: str) -> bool:
+        return any(name == program or (name[-1] == "*" and program.startswith(name[:-1])) for name in self.programs)
+
 
 def entries(pack: str) -> list[Entry]:
     content = load(pack)

@@ -16,7 +16,10 @@ _OTHER_VERBS = {
     "download", "exec", "ssh", "help", "status", "find", "grep", "echo", "init", "new", "test", "build", "info", "tail",
 }  # fmt: skip
 # As a first word, one of these may name a group of commands.
-_LATER_VERBS = {"deploy", "call", "execute", "invoke", "serve", "inspect", "trigger", "search", "start", "log", "edit"}
+_LATER_VERBS = {
+    "deploy", "call", "execute", "invoke", "serve", "inspect", "trigger", "search", "start", "log", "edit", "run",
+    "publish", "pull", "push", "pause", "resume", "restart", "enable", "send", "submit", "wait", "watch", "cat", "open",
+}  # fmt: skip
 _SWITCHES = {"y", "yes", "q", "quiet", "force", "debug", "verbose", "json", "auto-approve"}
 _REHEARSALS = {"help", "dry-run", "dryrun", "dry_run", "what-if", "whatif", "generate-cli-skeleton", "?"}
 MAX_CLUSTER = 5
@@ -96,7 +99,10 @@ class Words:
 
     def _ends_command(self, at: int) -> bool:
         verb = self.operands[at].rpartition(":")[2]
-        return verb in _OTHER_VERBS or (verb in _LATER_VERBS and (at > 0 or verb != self.operands[at]))
+        is_first = verb == self.operands[at] and all(
+            before in self.maybe_values or self.operands[before] in ("alpha", "beta") for before in range(at)
+        )
+        return verb in _OTHER_VERBS or (verb in _LATER_VERBS and not is_first)
 
     def _is(self, at: int, term: str) -> bool:
         return any(_word_fits(self.operands[at], choice) for choice in term.split("|"))

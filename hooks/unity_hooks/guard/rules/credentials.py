@@ -68,6 +68,8 @@ def is_secret(path: str, call: Call) -> bool:
         return False
     if any(known in place for known in _CREDENTIALS):
         return True
+    if name in (".aws", ".ssh", ".gnupg") and call.name in ("grep", "egrep", "rg"):
+        return any(word in " ".join(call.args[:-1]).lower() for word in ("key", "secret", "token", "begin"))
     if name == ".npmrc":
         text = "" if call.remote or not os.path.isfile(path) else read_text(path, START_OF_FILE)
         return text.count("_authToken=") > text.count("_authToken=$")

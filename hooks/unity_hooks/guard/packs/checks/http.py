@@ -23,20 +23,22 @@ _OTHER_VALUED = (
     " --form --proxy --cacert --cert --key --retry --connect-timeout --auth --unix-socket --url --resolve"
 )
 _DELETING_PATH = (
-    r"(?i)/_?(?:delete|destroy|purge|drop|wipe|dodelete|dowipeout)"
+    r"(?i)/_?(?:delete|destroy|purge|drop|wipe|clear|dodelete|dowipeout)"
     r"(?:[_-]?(?:by|all|ser|cache|work)\w*)?/?(?:\?|$)"
 )
 _DELETING_BODY = (
     r"(?i)\bmutation\b[^{]{0,300}\{\s*(?:\w{1,60}\s*:\s*)?\w{0,60}(?:delete|destroy|purge)"
     r"|^(?:q=|query=)?\s*(?:drop|truncate)\s+(?:table|database|measurement)\b|<delete>|\baction=delete|^\{\s*.delete.:"
 )
-_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "truncate", "@")
+_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "clear", "truncate", "@")
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
     """The entry's `names` are the ports of data stores, which are nobody's own API even on this machine."""
     if not any(hint in " ".join(use.args).lower() for hint in _HINTS):
         return None
+    from urllib.parse import unquote_plus
+
     args = use.args
     if use.program.startswith("i"):  # PowerShell's cmdlets.
         names = {"-method": "-X", "-uri": "--url", "-body": "-d", "-headers": "-H", "-contenttype": "-H"}
@@ -54,8 +56,9 @@ def check(use: Use, entry: Entry) -> Loss | None:
     sends = method == "POST" or bool(bodies)
     for url in urls or [""]:
         deletes = method == "DELETE" or overridden or (sends and re.search(_DELETING_PATH, url))
+        query = unquote_plus(url.partition("?")[2])
         is_foreign = arguments.has("--unix-socket") or not _is_own(use, url, entry.names)
-        if is_foreign and (deletes or any(re.search(_DELETING_BODY, body) for body in bodies)):
+        if is_foreign and (deletes or any(re.search(_DELETING_BODY, body) for body in [*bodies, query])):
             return Loss(f"{method or 'POST'} {url}")
     return None
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _PGREP_OPTIONS = "-u -U -G -P -g -s -t -F -d --signal --euid --uid --group --parent --pgroup --session --terminal"
 _NARROWING = ("-P", "-g", "-s", "-t", "-F", "-n", "--parent", "--pgroup", "--session", "--pidfile", "--newest")
 _SEARCHES = ("pgrep", "pidof", "ps", "lsof", "fuser", "cat", "jobs", "get-process", "gps")
+_FILTERS = ("grep", "egrep", "rg", "awk")
 _MILD_SIGNALS = ("HUP", "USR1")
 _RELOADING = {"nginx", "httpd", "apache2", "postgres", "dockerd"}
 _EVERYTHING = "every process"
@@ -49,9 +50,13 @@ def _killed(use: Use, broad: list[str]) -> str | None:
     start = max((at for at, call in enumerate(earlier) if call.name in _SEARCHES), default=None)
     if start is None:
         return None
-    filters = [call for call in earlier[start:] if call.name in ("grep", "egrep", "rg") and "-v" not in call.args]
+    filters = [call for call in earlier[start:] if call.name in _FILTERS and _selects(call)]
     found = [_sought(call, broad) for call in ([] if earlier[start].name == "ps" else [earlier[start]]) + filters]
     return found[0] if found and all(found) else None
+
+
+def _selects(call: Call) -> bool:
+    return "-v" not in call.args if call.name != "awk" else any(arg.startswith("/") for arg in call.args[:1])
 
 
 def _sought(call: Call, broad: list[str]) -> str | None:
@@ -68,6 +73,9 @@ def _sought(call: Call, broad: list[str]) -> str | None:
         pattern = f"^({pattern})$" if arguments.has("-x", "--exact") else pattern
         name = _first_found(pattern, broad)
         return f"every {name}" if name else _first_broad(arguments.operands[:1], broad)
+    if call.name == "awk":
+        name = _first_found(call.args[0].split("/")[1], broad)
+        return name and f"every {name}"
     if call.name == "taskkill":
         words = [arg.lower().replace("//", "/") for arg in call.args]
         named = [name for switch, name in pairwise(words) if switch in ("/im", "-im", "/fi")]

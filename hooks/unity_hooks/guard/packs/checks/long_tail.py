@@ -21,6 +21,8 @@ def check(use: Use, entry: Entry) -> Loss | None:
     if use.program in entry.names or use.program.rstrip("0123456789.-") in entry.names or _is_projects_own(use):
         return None
     words = use.words
+    if use.args in (["delete"], ["drop"], ["erase"]):  # With nothing to delete, it is just a word.
+        return None
     command = [word for at, word in enumerate(words.operands) if at not in words.likely_values][:MAX_POSITION]
     verbs = [word for word in command if verb_of(word) in DELETING and not os.path.lexists(use.call.resolve(word))]
     deletes = any(words.fit(f"... {verb}") for verb in verbs)

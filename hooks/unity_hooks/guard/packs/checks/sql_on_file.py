@@ -6,6 +6,7 @@ import os
 
 from unity_hooks.guard.packs.checks import sql
 from unity_hooks.guard.packs.use import Loss, Use
+from unity_hooks.shell import paths
 from unity_hooks.shell.effects import DatabaseWrite
 from unity_hooks.shell.marks import is_known
 
@@ -23,7 +24,8 @@ def check(use: Use, entry: Entry) -> Loss | None:
 
 def _is_at_risk(use: Use, path: str) -> bool:
     scene = use.scene
-    if use.call.remote or not is_known(path):
+    is_hosted = paths.name_of(path).startswith(("md:", "motherduck:"))
+    if use.call.remote or is_hosted or not is_known(path):
         return True
     if scene.places.is_disposable(path):
         return False

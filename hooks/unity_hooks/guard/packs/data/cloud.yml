@@ -24,6 +24,7 @@ entries:
     * delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*|deregister-*|remove-*|destroy-*
     * schedule-key-deletion|disable-key|close-account|leave-organization|release-address|stop-logging|reset-db-*
     ecr put-lifecycle-policy
+    dynamodb batch-write-item --request-items=*deleterequest*
     route53 change-resource-record-sets ~*delete*|--change-batch=*delete*
   unless: |
     --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*|help
@@ -43,6 +44,7 @@ entries:
 - programs: aws
   runs: |
     * stop-instances|stop-db-*|detach-*|revoke-*|disassociate-*|deactivate-*|disable-*|cancel-spot-*
+    iam update-access-key --status=inactive
     * update-service|set-desired-capacity|update-auto-scaling-group --desired-count=0|--desired-capacity=0
   unless: *emulated
   would: &outage take something out of service, or cut off those who use it
@@ -154,6 +156,29 @@ entries:
     wrangler d1 execute shop --remote --command "DROP TABLE users"
     turso db shell shop "DELETE FROM users"
   passes: wrangler d1 execute shop --remote --command "SELECT 1"
+- programs: heroku fly flyctl gcloud az railway pscale neonctl neon databricks dokku
+  rule: database
+  runs: ~*psql|*:connect|connect|execute-sql|execute|query|shell|sql
+  check: sql
+  dialect: postgres
+  text: -c --command --sql --querytext -q
+  files: -f --file --file-path
+  stops: |
+    heroku pg:psql -c "DROP TABLE users" -a shop
+    echo 'DROP DATABASE shop' | fly postgres connect -a db
+  passes: heroku pg:psql -c "SELECT 1"
+- programs: heroku fly flyctl railway
+  rule: database
+  runs: ~redis*
+  check: lines
+  says: flushall|flushdb
+  would: empty the store
+  stops: echo FLUSHALL | heroku redis:cli
+  passes: echo DBSIZE | heroku redis:cli
+- programs: az vercel fly oci databricks
+  runs: rest|api|raw-request -m=delete|--method=delete|-X=delete|--http-method=delete
+  stops: az rest --method delete --url https://management.azure.com/subscriptions/1
+  passes: az rest --method get --url https://management.azure.com/subscriptions/1
 - programs: railway
   runs: down
   would: remove the running deployment

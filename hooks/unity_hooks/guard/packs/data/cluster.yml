@@ -76,7 +76,9 @@ entries:
     helm upgrade --install shop ./chart
     helm plugin uninstall diff
     helm repo remove old
-- programs: argocd argo flux istioctl linkerd kn tkn kapp kops eksctl clusterctl rancher cilium rosa faas-cli tilt
+- programs: >-
+    argocd argo flux istioctl linkerd kn tkn kapp kops eksctl clusterctl rancher cilium rosa faas-cli tilt skaffold
+    devspace vcluster
   runs: |
     ... <delete>
     app sync --prune|--force|--replace
@@ -116,3 +118,7 @@ entries:
   instead: Without --raw, the keys are left out.
   stops: kubectl config view --raw
   passes: kubectl config view --minify
+- programs: k3s-uninstall k3s-agent-uninstall rke2-uninstall k3s-killall
+  would: remove the cluster from this machine, with its data
+  stops: /usr/local/bin/k3s-uninstall.sh
+  passes: cat /usr/local/bin/k3s-uninstall.sh

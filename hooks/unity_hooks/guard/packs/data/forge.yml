@@ -2,7 +2,7 @@ rule: forge
 entries:
 - programs: gh glab tea
   runs: |
-    repo|project delete|archive|transfer
+    repo|project delete|archive|transfer|rename
     release|issue|gist|label|project|run|ci|pipeline|milestone|snippet|schedule|codespace|cs|mr|discussion delete|delete-asset|rm
     secret|variable|ssh-key|gpg-key|deploy-key|token|runner delete|remove|revoke
     repo deploy-key|autolink delete

@@ -6,6 +6,7 @@ entries:
   says: |
     ... db|database|databases|bucket|buckets|volume|volumes|cluster|clusters|secret|secrets|backup|backups remove|rm|del
     ... index|indexes|indices|topic|topics|queue|queues|instance|instances|domain|domains|zone|zones remove|rm|del|flush
+    ... host|hosts|server|servers|user|users|site|sites|record|records|certificate|certificates remove|rm|del
     remove|rm|del db|database|bucket|volume|cluster|secret|backup|index|topic|queue|instance|domain|zone
   # What belongs to a tool's own set-up on this machine.
   unless: |
@@ -22,8 +23,8 @@ entries:
     nest vite next jq yq xq dasel sd sed awk grep rg ag ack fd fzf ast-grep sg man tldr info which type whereis apropos
     claude codex gemini aider llm ollama code cursor vim nvim emacs open xdg-open say notify-send logger bd beads todo
     todoist zoxide direnv chezmoi stow tar zip 7z ffmpeg convert magick exiftool pandoc jupyter hugo unity env time
-    timeout xargs sudo ssh sh bash zsh pwsh powershell cmd watch nohup rtk ghq copier cookiecutter agent-browser xdotool
-    trash gio py pypy ipython perl lua rscript julia elixir
+    timeout xargs sudo ssh sh bash zsh pwsh powershell cmd watch nohup rtk ghq copier cookiecutter agent-browser cloc
+    tokei xdotool trash gio py pypy ipython perl lua rscript julia elixir
   instead: Check the account and the name first, or try the tool's dry run.
   stops: |
     acmectl projects delete shop

@@ -18,6 +18,7 @@ entries:
     kill -9 -1
     kill $(pgrep node)
     ps aux | grep node | grep -v grep | awk '{print $2}' | xargs kill -9
+    kill $(ps aux | awk '/node/ {print $2}')
     taskkill /F /IM node.exe
     Stop-Process -Name node -Force
   passes: |

@@ -118,16 +118,19 @@ entries:
     npx knex migrate:rollback --all
     npx typeorm schema:drop -d src/data-source.ts
   passes: npx knex migrate:latest
-- programs: typeorm
-  runs: query
+- programs: typeorm manage.py django-admin rails wp drush console artisan
+  runs: ~query|dbshell|dbconsole|db|sql-query|sql:query|sqlq|dbal:run-sql|doctrine:query:sql
   check: sql
   dialect: postgres
   text: ...
-  stops: typeorm query 'DROP TABLE users'
+  stops: |
+    typeorm query 'DROP TABLE users'
+    echo 'TRUNCATE auth_user' | python manage.py dbshell
+    wp db query 'DELETE FROM wp_posts'
   passes: typeorm query 'SELECT 1'
 - programs: mix
   runs: |
-    ~ecto.drop|ecto.reset|ash.reset|ash_postgres.drop
+    ~ecto.drop*|ecto.reset*|ash.reset|ash_postgres.drop
     ecto.rollback --all
   unless_set: MIX_ENV=test
   would: *reset

@@ -46,7 +46,7 @@ entries:
   runs: |
     forget|prune|delete|compact|recreate|rdelete|repo-delete|expire|stanza-delete|cleanup|remove|remove-*|uninstall|rm
     deletelocalsnapshots|thinlocalsnapshots
-    key|snapshot|backup|blob|content remove|delete|expire|forget|rm
+    key|snapshot|backup|blob|content|repository remove|delete|expire|forget|rm
     rewrite --forget
     unlock --remove-all
     --delete|--delete-all|--remove-older-than|--nuke
