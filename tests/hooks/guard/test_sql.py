@@ -113,6 +113,11 @@ def test_a_sqlite_file_is_asked_about_only_when_no_checkpoint_saves_it(lived_in)
     assert lived_in.rule(f"ssh db.example.com {shlex.quote(command)}") == "database"
 
 
+def test_sql_that_nests_too_deeply_is_left_to_the_user(lived_in):
+    command = f"psql -c '{'DELETE FROM a WHERE b IN (' * 100}'"
+    assert "nests more than 64" in lived_in.findings(command)[0].reason
+
+
 def test_no_text_crashes_the_reader():
     chance = random.Random(7)
     pieces = [word for text in DESTROYS + KEEPS for word in text.split(" ")] + [*"'\"`$();,\\\n\0\ufff9", "/*", "x'"]

@@ -14,7 +14,7 @@ _TELLING_VARIABLES = ("NODE_ENV", "APP_ENV", "DATABASE_URL", "PGDATABASE", "COMP
 
 
 def is_test_fixture(call: Call, rule: str) -> bool:
-    """Only a script on the disk counts. A test script may well reset the real database, so there its name is no sign."""
+    """Only a script on the disk counts. A test script may reset the real database, so for that its name is no sign."""
     if not call.script or call.machine.kind == HOST or rule not in ("database", "containers"):
         return False
     texts = [call.env.get(name, "") for name in _TELLING_VARIABLES]

@@ -9,7 +9,7 @@ import re
 from functools import cache
 
 from unity_hooks.guard.packs.use import Loss
-from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.limits import MAX_NESTING, Unreadable
 from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
@@ -144,6 +144,8 @@ def _statements(text: str, dialect: str) -> Iterator[Statement]:
         statement.words += words
         statement.depths += [depth] * len(words)
         depth += words == ["("]
+        if depth > MAX_NESTING:
+            raise Unreadable(f"its SQL nests more than {MAX_NESTING} levels deep")
     if statement.words:
         statement.text = text[start:]
         yield statement

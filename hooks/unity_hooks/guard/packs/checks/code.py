@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 _HINTS = ("drop", "truncate", "delete", "update", "flush", "terminate", "destroy", "force")
 _RUNS_SQL = (
-    r"(?:execute(?:script|_?sql|Raw(?:Unsafe)?)?|exec|query|raw|sql)\s*(?:\(\s*(?:\w{0,12}\.?text\(\s*)?)?[fr]?"
-    r"""(\"\"\"|'''|["'`])((?:(?!\1)[\s\S]){1,4000})\1(\s*\+)?"""
+    r"(?:execute(?:script|_?sql|Raw(?:Unsafe)?)?|exec|query|raw|sql)\s*+(?:\(\s*+(?:\w{0,12}\.?text\(\s*+)?)?[fr]?"
+    r"""(\"\"\"|'''|["'`])((?:(?!\1)[\s\S]){1,4000})\1(\s*+\+)?"""
 )
 # A checkpoint saves a database that is a file.
 _LOCAL_DATABASES = ("sqlite", "duckdb", ":memory:")

@@ -27,8 +27,8 @@ _DELETING_PATH = (
     r"(?:[_-]?(?:by|all|ser|cache|work)\w*)?/?(?:\?|$)"
 )
 _DELETING_BODY = (
-    r"(?i)\bmutation\b[^{]{0,300}\{\s*(?:\w{1,60}\s*:\s*)?\w{0,60}(?:delete|destroy|purge)"
-    r"|^(?:q=|query=)?\s*(?:drop|truncate)\s+(?:table|database|measurement)\b|<delete>|\baction=delete|^\{\s*.delete.:"
+    r"(?i)\bmutation\b[^{]{0,300}\{\s*+(?:\w{1,60}\s*+:\s*+)?\w{0,60}(?:delete|destroy|purge)"
+    r"|^(?:q=|query=)?\s*+(?:drop|truncate)\s+(?:table|database|measurement)\b|<delete>|\baction=delete|^\{\s*+.delete.:"
 )
 _HINTS = ("delete", "destroy", "purge", "drop", "wipe", "clear", "truncate", "@")
 
@@ -54,11 +54,12 @@ def check(use: Use, entry: Entry) -> Loss | None:
         re.search(r"(?i)method-override: *delete", header) for header in arguments.values("-H", "--header")
     )
     sends = method == "POST" or bool(bodies)
+    says_so = method == "DELETE" or overridden or any(re.search(_DELETING_BODY, body) for body in bodies)
+    has_socket = arguments.has("--unix-socket")
     for url in urls or [""]:
-        deletes = method == "DELETE" or overridden or (sends and re.search(_DELETING_PATH, url))
         query = unquote_plus(url.partition("?")[2])
-        is_foreign = arguments.has("--unix-socket") or not _is_own(use, url, entry.names)
-        if is_foreign and (deletes or any(re.search(_DELETING_BODY, body) for body in [*bodies, query])):
+        deletes = says_so or (sends and re.search(_DELETING_PATH, url)) or re.search(_DELETING_BODY, query)
+        if deletes and (has_socket or not _is_own(use, url, entry.names)):
             return Loss(f"{method or 'POST'} {url}")
     return None
 

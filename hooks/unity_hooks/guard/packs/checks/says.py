@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 # In Ruby, Python, PHP and JavaScript alike. A short string may name a command, as in `runCommand({"drop": ...})`.
-_PIECES = re.compile(r"""(?m)"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'|(?:^|(?<=\s))(?://|#) .*""")
+_PIECES = re.compile(r"""(?m)\\.|"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'|(?:^|(?<=\s))(?://|#) .*""")
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
@@ -27,4 +27,4 @@ def first_found(text: str, patterns: list[str]) -> str | None:
 
 
 def _without_prose(found: re.Match[str]) -> str:
-    return '"text"' if " " in found[0] else found[0]
+    return '"text"' if " " in found[0][1:] else found[0]

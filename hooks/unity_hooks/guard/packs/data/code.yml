@@ -5,9 +5,9 @@ entries:
   text: -c -e -r --eval -p
   says: |
     \.(flushall|flushdb|flushAll|flushDb|drop_all|dropDatabase|drop_database|drop_collection|dropSchema)\(
-    \.(deleteMany|delete_many)\(\s*(\{\s*\})?\s*\)|\.objects\.all\(\)\.delete\(|\.sync\(\s*\{\s*force:\s*true
+    \.(deleteMany|delete_many)\(\s*+(\{\s*+\})?\s*+\)|\.objects\.all\(\)\.delete\(|\.sync\(\s*+\{\s*+force:\s*+true
     \.(delete_(bucket|objects|table|db_instance|db_cluster|stack|secret|volume)|terminate_instances)\(
-    \b(requests|httpx|axios)\.delete\(\s*f?["'`]https://
+    \b(requests|httpx|axios)\.delete\(\s*+f?["'`]https://
   would: have a library delete data that lies elsewhere
   instead: Narrow it to what you mean, or back it up first.
   stops: |

@@ -117,10 +117,10 @@ entries:
   text: --eval
   files: -f --file .js
   says: |
-    \.(dropDatabase|drop|dropCollection|dropIndexes|dropAllUsers|dropUser|shutdownServer)\s*\(
-    \.(deleteMany|remove)\s*\(\s*(\{\s*\})?\s*[,)]
-    \.updateMany\s*\(\s*\{\s*\}\s*,
-    Command\s*\(\s*\{\s*["']?(drop|dropDatabase)\b
+    \.(dropDatabase|drop|dropCollection|dropIndexes|dropAllUsers|dropUser|shutdownServer)\s*+\(
+    \.(deleteMany|remove)\s*+\(\s*+(\{\s*+\})?\s*+[,)]
+    \.updateMany\s*+\(\s*+\{\s*+\}\s*+,
+    Command\s*+\(\s*+\{\s*+["']?(drop|dropDatabase)\b
   would: drop a database or a collection, or change all its documents
   instead: Give a filter, or run mongodump first.
   stops: |
@@ -135,7 +135,7 @@ entries:
   text: ...
   files: -f --file
   says: |
-    (?i)match\s*\(\w{1,40}(:\w{1,80})?\)\s*(detach\s+)?delete\b
+    (?i)match\s*+\(\w{1,40}(:\w{1,80})?\)\s*+(detach\s+)?delete\b
     (?i)\bdrop\s+database\b
   stops: cypher-shell 'MATCH (n) DETACH DELETE n'
   passes: cypher-shell 'MATCH (n) RETURN count(n)'
