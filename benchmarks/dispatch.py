@@ -11,8 +11,9 @@ from functools import partial
 from benchmarks.timing import race, report, run_once
 from tests.support.api import ScriptedApi
 from tests.support.client import CLAUDE, Client
+from tests.support.dispatcher import filled_worktree
 from tests.support.sandbox import BIN, Folder, Sandbox
-from unity_dispatch import records, worktree
+from unity_dispatch import records
 
 DISPATCH = [BIN / "unity", "dispatch"]
 SUMMARY = "Moved the session check into the middleware, and the 214 tests pass.\n" * 8
@@ -78,7 +79,7 @@ def finished_work(root, count):
         repository.write(name, f"# {name}\n" * 100)
     base = repository.commit()
     repository.git("gc", "--quiet")
-    made = worktree.create(str(repository), "job")
+    made = filled_worktree(repository, "job")
     record = records.DispatchRecord(records.folder_of("job"), "run", "", made["path"], status="succeeded")
     record.worktree, record.base = made, base
     records.save(record)
@@ -119,6 +120,24 @@ def measure_review(root, count):
         "merge, with no check": partial(and_back, [*DISPATCH, "merge", "job"]),
     }
     report(race(merges, rounds=2), baseline)
+    measure_worktree_start(repository, count)
+
+
+def measure_worktree_start(repository, count):
+    api = ScriptedApi()
+    repository.sandbox.env["TMUX_TMPDIR"] = str(repository.sandbox.root)
+    Client(repository.sandbox, api)
+    run = partial(run_once, cwd=repository, env=repository.sandbox.env)
+
+    def start():
+        sample = run([*DISPATCH, "start", "-n", name := uuid.uuid4().hex, "-p", "Task.", "--worktree"])
+        repository.unity("dispatch", "wait", name)
+        return sample
+
+    baseline = f"git worktree add, {count:,} files"
+    contenders = {baseline: lambda: run(["git", "worktree", "add", f"../{uuid.uuid4()}"]), "start --worktree": start}
+    report(race(contenders, rounds=2), baseline)
+    api.close()
 
 
 if __name__ == "__main__":

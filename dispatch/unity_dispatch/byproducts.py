@@ -1,60 +1,91 @@
-"""The files in a worktree that are nobody's work: tools' caches, and what the set-up command or the check left."""
+"""The files in a checkout that are not a session's work: caches, and what the set-up command or the check left."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from unity_core import git
 from unity_dispatch.parts import Worktree
 
-# Made again by a tool. Any other ignored file may be somebody's work.
-CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".venv", "node_modules", ".DS_Store"}
+CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
+# A tool makes these again too. But where git does not ignore one, it may be a test's fixture.
+INSTALLED = {".tox", ".venv", "node_modules"}
 
 
-def is_cache(name: str) -> bool:
-    return not CACHES.isdisjoint(name.split("/"))
+def is_cache(name: str, *, ignored: bool = False) -> bool:
+    return not CACHES.isdisjoint(name.split("/")) or (ignored and os.path.basename(name) in INSTALLED)
+
+
+def _with_parents(name: str) -> Iterator[str]:
+    while name:
+        yield name
+        name = os.path.dirname(name)
 
 
 def _changed_at(path: str) -> int:
     """When anything at or below the path last changed. Unlike mtime, no program can set this back."""
+    paths = [path]
+    if not os.path.islink(path):
+        paths += (os.path.join(folder, name) for folder, folders, names in os.walk(path) for name in folders + names)
     latest = 0
-    below = (os.path.join(folder, name) for folder, folders, names in os.walk(path) for name in (*folders, *names))
-    for one in (path,) if os.path.islink(path) else (path, *below):
+    for one in paths:
         with suppress(FileNotFoundError):
             latest = max(latest, os.lstat(one).st_ctime_ns)
     return latest
 
 
-def unchanged(made: Worktree, left: Mapping[str, int]) -> set[str]:
-    return {name for name, time in left.items() if _changed_at(os.path.join(made["path"], name)) == time}
+def predates(checkout: str, name: str, time: int) -> bool:
+    """Whether the file was last written, or deleted, before that time."""
+    for path in (*_with_parents(name), ""):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return os.lstat(os.path.join(checkout, path)).st_ctime_ns < time
+    return False
 
 
-def names(made: Worktree) -> set[str]:
-    """What the set-up command and the check left, and nobody has touched since."""
-    return unchanged(made, made.get("from_setup", {})) | unchanged(made, made.get("from_check", {}))
+class Leftovers:
+    """What commands left in a worktree, for as long as nobody touches it."""
+
+    def __init__(self, made: Worktree, *left: Mapping[str, int]) -> None:
+        self._root = made["path"]
+        self._times = {name: time for one in left for name, time in one.items()}
+        self._untouched: dict[str, bool] = {}
+
+    @classmethod
+    def of(cls, made: Worktree) -> Leftovers:
+        return cls(made, made.get("from_setup", {}), made.get("from_check", {}))
+
+    def has(self, name: str) -> bool:
+        return any(self._is_untouched(path) for path in _with_parents(name) if path in self._times)
+
+    def _is_untouched(self, path: str) -> bool:
+        if path not in self._untouched:
+            self._untouched[path] = _changed_at(os.path.join(self._root, path)) == self._times[path]
+        return self._untouched[path]
 
 
-def _untracked(made: Worktree) -> set[str]:
-    status = git.output(made["path"], "status", "--porcelain", "-z", "--no-renames", "-unormal", "--ignored=matching")
-    found = {entry[3:].rstrip("/") for entry in status.split("\0") if entry.startswith(("??", "!!"))}
-    return {name for name in found if not is_cache(name)}
+class Watch:
+    """Made before a command runs in a worktree, to tell afterwards what it left."""
 
+    def __init__(self, made: Worktree, *, ignored_too: bool) -> None:
+        self._root = made["path"]
+        self._ignored = "--ignored=matching" if ignored_too else "--ignored=no"
+        earlier = Leftovers.of(made)
+        self._before = {name for name in self._untracked() if not earlier.has(name)}
 
-def others(made: Worktree) -> set[str]:
-    """The untracked paths that are no byproducts. Take this before running a command."""
-    return _untracked(made) - names(made)
+    def _untracked(self) -> Iterator[str]:
+        status = git.output(self._root, "status", "--porcelain", "-z", "--no-renames", "-unormal", self._ignored)
+        for entry in status.split("\0"):
+            code, name = entry[:2], entry[3:].rstrip("/")
+            if code in ("??", "!!") and not is_cache(name, ignored=code == "!!"):
+                yield name
 
-
-def since(before: set[str], made: Worktree) -> dict[str, int]:
-    """What a command left. A path that holds, or lies in, one that was there before is not counted."""
-    above = {name[:index] for name in before for index, character in enumerate(name) if character == "/"}
-    new = [name for name in _untracked(made) - above if not lies_in(name, before)]
-    return {name: _changed_at(os.path.join(made["path"], name)) for name in new}
-
-
-def lies_in(name: str, paths: set[str]) -> bool:
-    while name and name not in paths:
-        name = os.path.dirname(name)
-    return bool(name)
+    def left(self) -> dict[str, int]:
+        """A path that holds, or lies in, one that was there before is not counted."""
+        above = {path for name in self._before for path in _with_parents(name)}
+        return {
+            name: _changed_at(os.path.join(self._root, name))
+            for name in self._untracked()
+            if name not in above and self._before.isdisjoint(_with_parents(name))
+        }

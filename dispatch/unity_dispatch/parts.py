@@ -20,6 +20,7 @@ class Worktree(TypedDict):
     branch: str
     origin: str  # The checkout that it was made from.
     main: str
+    needs_files: NotRequired[bool]
     needs_setup: NotRequired[bool]
     # The untracked paths that the set-up command and the check left, each with the time of its last change.
     from_setup: NotRequired[dict[str, int]]

@@ -48,8 +48,10 @@ def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]
         record.worktree, record.base = previous.worktree, previous.base
     elif continued and request.worktree:
         raise UnityError(f"{request.name} did not start in a worktree.", fix="Add --new, or use another name.")
+    elif continued and continued.base:
+        record.base, record.based_at = continued.base, continued.based_at
     else:
-        record.base = continued.base if continued and continued.base else work.starting_point(record.cwd)
+        record.base, record.based_at = work.starting_point(record.cwd), time.time_ns()
     record.verify = checks.settings_of(record, notes).verify if record.own_verify is None else record.own_verify
     if request.push:
         notes += push.check(record.cwd)

@@ -73,8 +73,9 @@ class DispatchRecord:
     unheard_by: str | None = None
     notification: Notification | None = None
     worktree: Worktree | None = None
-    # The commit that the work began from.
+    # The commit that the work began from, and when that was, in nanoseconds.
     base: str | None = None
+    based_at: int = 0
     work: Work | None = None
     merged: Merged | None = None
     # What `--verify` gave the name, and the check of this run: that, or else the project's.

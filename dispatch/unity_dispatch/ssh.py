@@ -66,14 +66,16 @@ def git_address(host: str, folder: str) -> str:
     """How git names a repository on the host."""
     if check_host(host).startswith("ssh://"):
         return host.rstrip("/") + quote(os.fsencode(folder))
-    return f"{host}:{folder}"
+    return f"[{host}]:{folder}" if ":" in host else f"{host}:{folder}"
 
 
 def fetch(host: str, folder: str, commit: str, into: str) -> None:
     """Bring a commit from the host's repository into the one here. No branch moves."""
     program = shlex.join([_locate(), *_TIME_LIMITS, *_call_options()])
-    quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
-    git.output(into, "fetch", *quietly, "--", git_address(host, folder), commit, env={"GIT_SSH_COMMAND": program})
+    # The commit may no longer be the tip of a branch.
+    server = "--upload-pack=git -c uploadpack.allowAnySHA1InWant=true upload-pack"
+    options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", server)
+    git.output(into, "fetch", *options, "--", git_address(host, folder), commit, env={"GIT_SSH_COMMAND": program})
 
 
 def call(host: str, operation: str, arguments: dict[str, object]) -> Any:

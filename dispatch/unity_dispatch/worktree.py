@@ -5,6 +5,7 @@ from __future__ import annotations
 import filecmp
 import itertools
 import os
+import shlex
 import shutil
 
 from unity_core import files, git
@@ -33,14 +34,38 @@ def lock() -> locks.Lock:
     return locks.exclusive(os.path.join(records.store(), "worktrees.lock"), LOCK_SECONDS)
 
 
-def add(checkout: str, path: str, *options: str) -> None:
-    """Check out the HEAD of `checkout` at `path`. Hold `lock`."""
-    git.output(checkout, "-c", "checkout.workers=0", "worktree", "add", "--quiet", *options, path, "HEAD")
+def add(checkout: str, path: str, commit: str, *options: str) -> None:
+    """Add an empty worktree, which takes no time. Hold `lock`."""
+    git.output(checkout, "worktree", "add", "--quiet", "--no-checkout", *options, path, commit)
+
+
+def _write_files(path: str) -> None:
+    """If an earlier try was cut short, somebody may have worked there since, so nothing is overwritten."""
+    if not os.path.isfile(marker := os.path.join(path, ".git")):  # git would find the user's checkout instead.
+        raise UnityError(f"{path} is no longer a worktree.")
+    present = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
+    if any(file != marker for file in present):
+        git.output(path, "reset", "--quiet")
+        git.call(path, "checkout-index", "--all", "--quiet", "--index")
+    else:
+        git.output(path, "-c", "checkout.workers=0", "reset", "--quiet", "--hard", "--no-recurse-submodules")
+
+
+def fill(checkout: str, path: str) -> None:
+    """The slow rest of `git worktree add`, for a worktree that was made from `checkout`."""
+    _write_files(path)
+    hook = os.path.join(checkout, git.output(checkout, "rev-parse", "--git-path", "hooks/post-checkout").rstrip("\n"))
+    if os.path.isfile(hook) and os.access(hook, os.X_OK):
+        head = git.output(path, "rev-parse", "HEAD").strip()
+        # As an alias, it gets the shell and the PATH that git gives a hook. The zeros say that all is new.
+        run_hook = f"alias.post-checkout=!unset {' '.join(git.REPOSITORY_VARIABLES)}; {shlex.quote(hook)}"
+        if (done := git.call(path, "-c", run_hook, "post-checkout", "0" * len(head), head, "1")).returncode:
+            raise UnityError(f"The hook {hook} failed in {path}: {os.fsdecode(done.stderr).strip()}")
     _copy_included(checkout, path)
 
 
 def create(folder: str, name: str) -> Worktree:
-    """A new worktree at the HEAD of `folder`."""
+    """A new worktree at the HEAD of `folder`. It is empty until `fill` has run."""
     checkout = git.checkout_root(folder)
     if not checkout or not work.commit_at(checkout, "HEAD"):
         raise UnityError(f"--worktree needs a git repository with a commit, and {folder} is not in one.")
@@ -52,8 +77,8 @@ def create(folder: str, name: str) -> Worktree:
             path, branch = os.path.join(parent, free), f"worktree-{free}"
             if f"refs/heads/{branch}" not in branches and not os.path.lexists(path):
                 break
-        add(checkout, path, "--no-track", "-b", branch)
-    return Worktree(path=path, branch=branch, origin=checkout, main=main)
+        add(checkout, path, "HEAD", "--no-track", "-b", branch)
+    return Worktree(path=path, branch=branch, origin=checkout, main=main, needs_files=True)
 
 
 def counterpart(made: Worktree, folder: str) -> str:
@@ -67,8 +92,9 @@ def _copy_included(checkout: str, path: str) -> None:
         return
     named = git.output(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude")
     for name in (git.run(checkout, "check-ignore", "-z", "--stdin", stdin=named) or "").split("\0"):
-        if os.path.isfile(source := os.path.join(checkout, name)):
-            os.makedirs(os.path.dirname(target := os.path.join(path, name)), exist_ok=True)
+        source, target = os.path.join(checkout, name), os.path.join(path, name)
+        if os.path.isfile(source) and not os.path.lexists(target):
+            os.makedirs(os.path.dirname(target), exist_ok=True)
             shutil.copy2(source, target)
 
 
@@ -80,18 +106,18 @@ def _is_copy(path: str, original: str) -> bool:
 
 def _disposable(made: Worktree, origin: str) -> list[str]:
     """The untracked paths that may go with the worktree. Raises UnityError if it holds anything else."""
-    path, from_setup = made["path"], byproducts.unchanged(made, made.get("from_setup", {}))
+    path, from_setup = made["path"], byproducts.Leftovers(made, made.get("from_setup", {}))
 
     def holds(what: str) -> UnityError:
         return UnityError(f"Its worktree {path} holds {what}.", fix="Commit, move or delete that, then clean again.")
 
-    with index.complete(path, from_setup) as env:
+    with index.complete(path, from_setup.has) as env:
         options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=none")
         status = git.output(path, "status", *options, env=env)
     untracked = []
     for entry in status.split("\0")[:-1]:
         code, name = entry[:2], entry[3:].rstrip("/")
-        is_byproduct = byproducts.is_cache(name) or byproducts.lies_in(name, from_setup)
+        is_byproduct = byproducts.is_cache(name, ignored=code == "!!") or from_setup.has(name)
         if code == "??" and is_byproduct:
             untracked.append(name)
         elif code != "!!":
@@ -124,6 +150,8 @@ def remove(made: Worktree, merged: Merged | None = None) -> str | None:
     if os.path.isdir(path):
         if not os.path.exists(os.path.join(path, ".git")):
             raise UnityError(f"{path} is no longer a worktree.", fix="Move or delete it, then clean again.")
+        if made.get("needs_files"):  # Only in a whole worktree can git tell what is work.
+            _write_files(path)
         for name in _disposable(made, origin):
             if not os.path.isdir(one := os.path.join(path, name)) or os.path.islink(one):
                 files.remove(one)

@@ -5,11 +5,11 @@ import psutil
 import pytest
 
 from tests.support.client import CLAUDE
-from tests.support.dispatcher import Dispatcher, processes_under
+from tests.support.dispatcher import Dispatcher, filled_worktree, processes_under
 from tests.support.gateway import TOKEN, Gateway
 from tests.support.sandbox import BIN, Folder, Sandbox, require
 from tests.support.servers import ssh_host
-from unity_dispatch import records, worktree
+from unity_dispatch import records
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def finished(sandbox, repository, monkeypatch):
     monkeypatch.setenv("HOME", str(sandbox.home))
 
     def make(name, files=None, **fields):
-        made = worktree.create(str(repository), name)
+        made = filled_worktree(repository, name)
         fields = {"status": "succeeded", "worktree": made, "base": repository.git("rev-parse", "HEAD")} | fields
         records.save(records.DispatchRecord(records.folder_of(name), "run", name, made["path"], **fields))
         folder = Folder(sandbox, made["path"])

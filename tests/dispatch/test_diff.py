@@ -5,8 +5,11 @@ import subprocess
 
 import pytest
 
+from tests.support.api import call
+from tests.support.dispatcher import filled_worktree
 from tests.support.sandbox import BIN, Folder
-from unity_dispatch import api, records, worktree
+from unity_dispatch import api as dispatch_api
+from unity_dispatch import records
 from unity_dispatch.review import work
 
 
@@ -48,7 +51,7 @@ def test_the_diff_applied_to_the_base_gives_the_work_and_nothing_is_touched(fini
         folder.git("ls-files", "-sv"),
         repository.git("count-objects"),
     )
-    copy = Folder(sandbox, worktree.create(str(repository), "copy")["path"])
+    copy = Folder(sandbox, filled_worktree(repository, "copy")["path"])
     copy.git("apply", sandbox.folder("out").write("patch", patch))
     assert files_below(copy) == files_below(folder)
 
@@ -61,15 +64,15 @@ def test_the_diff_leaves_out_what_the_session_got_from_the_users_branch(finished
     stat = repository.unity("dispatch", "diff", "job", "--stat").stdout
     assert ["mine.txt | 1 +" in stat, "theirs" in stat] == [True, False]
     repository.unity("dispatch", "merge", "job")
-    assert ["+mine" in (patch := api.diff("job")["patch"]), "theirs" in patch] == [True, False]
+    assert ["+mine" in (patch := dispatch_api.diff("job")["patch"]), "theirs" in patch] == [True, False]
 
 
 def test_a_record_with_no_base_or_no_worktree_still_gives_its_diff(finished, repository):
     folder = finished("job", {"a.txt": "a\n"}, base=None)
     repository.git("merge", "-q", "worktree-job")
-    assert "+a" in api.diff("job")["patch"]
+    assert "+a" in dispatch_api.diff("job")["patch"]
     shutil.rmtree(folder)
-    assert "+a" in api.diff("job")["patch"]
+    assert "+a" in dispatch_api.diff("job")["patch"]
     with records.editing(records.load("job").run_folder) as record:
         record.worktree, record.cwd = None, str(repository)
     assert "No base commit" in repository.unity("dispatch", "diff", "job", expect=1).stderr
@@ -86,7 +89,23 @@ def test_work_in_a_repository_with_no_commit_is_all_new(finished, sandbox):
 
 
 def test_a_diff_past_the_limit_is_cut_and_says_so(finished, repository):
-    finished("job").write("big.txt", "A line of a large file.\n" * 400_000)
+    folder = finished("job")
+    for number in range(3):
+        folder.write(f"big-{number}.txt", "A line of a large file.\n" * 150_000)
     done = repository.unity("dispatch", "diff", "job", expect=1)
     assert len(done.stdout) <= work.MAX_PATCH_BYTES
     assert "only its beginning" in done.stderr
+
+
+def test_without_a_worktree_the_users_earlier_uncommitted_work_is_not_the_sessions(dispatch, repository, api):
+    for name in ("edited.txt", "old/deleted.txt", "both.txt", "theirs.txt"):
+        repository.write(name, "base\n")
+    repository.commit()
+    for name in ("edited.txt", "both.txt", "draft.txt", "staged.txt"):
+        repository.write(name, "mine\n")
+    repository.git("add", "staged.txt")
+    (repository / "old/deleted.txt").unlink()
+    api.script(call("Bash", command="echo more >> both.txt; echo new > new.txt; rm theirs.txt"))
+    assert dispatch.run("job", "--allow", "Bash")["diffstat"]["files"] == 3
+    stat = dispatch("diff", "job", "--stat").stdout
+    assert [line.split()[0] for line in stat.splitlines() if "|" in line] == ["both.txt", "new.txt", "theirs.txt"]

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.api import call
-from tests.support.dispatcher import Hold
+from tests.support.dispatcher import Hold, filled_worktree
 from tests.support.sandbox import Folder
 from unity_core.errors import UnityError
 from unity_dispatch import byproducts, worktree
@@ -17,7 +17,7 @@ def made(sandbox, repository):
     repository.commit()
     repository.write(".env", "KEY=1\n")
     repository.git("config", "status.showUntrackedFiles", "no")
-    made = worktree.create(str(repository), "job")
+    made = filled_worktree(repository, "job")
     return made, Folder(sandbox, made["path"])
 
 
@@ -62,7 +62,13 @@ def test_clean_keeps_running_tasks_and_uncommitted_work(dispatch, repository, ap
 
 @pytest.mark.parametrize(
     ("name", "reason"),
-    [("README.md", "uncommitted"), ("new/draft.txt", "uncommitted"), ("results.csv", "ignores"), (".env", "ignores")],
+    [
+        ("README.md", "uncommitted"),
+        ("new/draft.txt", "uncommitted"),
+        ("fixtures/node_modules/a.js", "uncommitted"),
+        ("results.csv", "ignores"),
+        (".env", "ignores"),
+    ],
 )
 def test_a_worktree_with_any_file_of_its_own_is_kept(made, name, reason):
     made, folder = made
@@ -82,7 +88,7 @@ def test_a_worktree_with_commits_on_no_branch_is_kept(made):
 
 def test_a_worktree_of_a_worktree_can_outlast_it(made):
     parent, folder = made
-    child = worktree.create(str(folder), "child")
+    child = filled_worktree(folder, "child")
     Folder(folder.sandbox, child["path"]).commit()
     assert [worktree.remove(parent), worktree.remove(child)] == [None, "worktree-child"]
 
@@ -109,9 +115,37 @@ def test_an_edit_that_git_was_told_to_overlook_keeps_a_worktree(made, mark):
 
 def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made):
     made, folder = made
-    before = byproducts.others(made)
+    watch = byproducts.Watch(made, ignored_too=True)
     folder.write("data/seed.csv", "Seed")
-    made["from_setup"] = byproducts.since(before, made)
+    made["from_setup"] = watch.left()
     folder.write("data/seed.csv", "Work")
     with pytest.raises(UnityError, match="ignores"):
         worktree.remove(made)
+
+
+def test_a_worktree_whose_checkout_never_ran_is_removed_unless_it_was_given_work(repository, sandbox):
+    empty, used = (worktree.create(str(repository), name) for name in ("empty", "used"))
+    assert worktree.remove(empty) is None
+    Folder(sandbox, used["path"]).write("README.md", "Work")
+    with pytest.raises(UnityError, match="uncommitted"):
+        worktree.remove(used)
+    worktree.fill(str(repository), used["path"])
+    assert Folder(sandbox, used["path"]).read("README.md") == "Work"
+
+
+def test_the_users_post_checkout_hook_runs_as_for_any_new_worktree(repository, sandbox):
+    script = '#!/bin/sh\necho "$@" "$(cat README.md)" "$GIT_DIR" > seen.txt\n'
+    repository.write("my hooks/post-checkout", script).chmod(0o755)
+    repository.git("config", "core.hooksPath", "my hooks")
+    repository.git("worktree", "add", "-q", "../plain")
+    ours = Folder(sandbox, filled_worktree(repository, "job")["path"])
+    assert ours.read("seen.txt") == repository.read("../plain/seen.txt")
+
+
+def test_start_does_not_wait_for_a_slow_checkout(dispatch, repository, sandbox):
+    hook = f"#!/bin/sh\nuntil test -e {sandbox.home}/go; do sleep 0.1; done\n"
+    repository.write(".git/hooks/post-checkout", hook).chmod(0o755)
+    assert dispatch.start("job", "--worktree")["stage"] == "checking out"
+    assert dispatch("diff", "job").stdout == ""
+    (sandbox.home / "go").touch()
+    assert dispatch.wait("job")["status"] == "succeeded"

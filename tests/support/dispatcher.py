@@ -11,6 +11,7 @@ import psutil
 from tests.support.api import call, say
 from tests.support.client import Terminal
 from tests.support.sandbox import BIN, wait_for
+from unity_dispatch import worktree
 
 
 def report(outcome="succeeded", summary="All done."):
@@ -21,6 +22,12 @@ def commit_file(name, text):
     name_word = shlex.quote(name)
     write = f"printf %s {shlex.quote(text)} > {name_word}"
     return call("Bash", command=f"{write} && git add -A && git commit -q -m 'Write '{name_word}")
+
+
+def filled_worktree(folder, name):
+    made = worktree.create(str(folder), name)
+    worktree.fill(made["origin"], made["path"])
+    return made | {"needs_files": False}
 
 
 def settings(folder, **sections):

@@ -60,6 +60,7 @@ class Tmux:
             *("-L", server, "new-session", "-d", "-s", launch.name, "-x", "200", "-y", "50"),
             *("-P", "-F", "#{pane_pid}", *launch.command, ";"),
             *("set", "-s", "escape-time", "10", ";"),
+            *("set", "-g", "mouse", "on", ";"),  # Or terminals turn the wheel into arrow keys, which answer dialogs.
             *("set", "-g", "status-right", "Ctrl-b d leaves it running"),
             env=environment,
         )

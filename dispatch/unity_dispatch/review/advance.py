@@ -6,7 +6,10 @@ from unity_core import git
 from unity_core.errors import UnityError
 from unity_dispatch.review import work
 from unity_dispatch.review.trial import Conflict, Trial
+from unity_dispatch.run import processes
 
+# An editor may be holding the index for a moment.
+LOCK_SECONDS = 10
 _MAKE_ROOM = "Commit, stash or move that, then merge again."
 
 
@@ -24,10 +27,21 @@ def _fast_forward(checkout: str, commit: str) -> None:
 
 
 def _restore(checkout: str, paths: set[str], *, staged: str, files: str) -> None:
+    names = "\0".join(f":(literal){path}" for path in paths)
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-    for place, source in (("--staged", staged), ("--worktree", files)):
-        options = ("restore", f"--source={source}", place, *listed)
-        git.output(checkout, *options, stdin="\0".join(paths), env={"GIT_LITERAL_PATHSPECS": "1"})
+
+    def restored() -> bool:
+        return all(
+            git.run(checkout, "restore", f"--source={source}", place, *listed, stdin=names, timeout=120) is not None
+            for place, source in (("--staged", staged), ("--worktree", files))
+        )
+
+    if not processes.until(restored, LOCK_SECONDS, pause=0.2):
+        raise UnityError(
+            f"git could not write the files of {checkout}.",
+            state="Your uncommitted work is also the first entry of `git stash list`.",
+            fix="Compare it with your files:  git diff stash",
+        )
 
 
 def advance(checkout: str, commit: str, trial: Trial) -> None:

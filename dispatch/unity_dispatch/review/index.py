@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from unity_core import git
@@ -14,7 +14,7 @@ from unity_dispatch import byproducts
 _SETTINGS = {
     "core.fsmonitor": "false",  # It names a program to run.
     "core.splitIndex": "false",  # That would write into the repository.
-    "core.bigFileThreshold": "16m",  # A larger file counts as binary, and is never held in memory.
+    "core.bigFileThreshold": "4m",  # A larger file counts as binary, and is never held in memory.
     "core.quotePath": "false",
     "diff.autoRefreshIndex": "true",
 }
@@ -41,14 +41,14 @@ def _uncover(checkout: str, env: dict[str, str]) -> None:
             git.output(checkout, "update-index", option, "-z", "--stdin", stdin=names, env=env)
 
 
-def _is_work(checkout: str, name: str, left_out: set[str]) -> bool:
-    if byproducts.is_cache(name) or byproducts.lies_in(name, left_out):
+def _is_work(checkout: str, name: str, left_out: Callable[[str], bool]) -> bool:
+    if byproducts.is_cache(name) or left_out(name):
         return False
     path = os.path.join(checkout, name)
     return os.path.isfile(path) or os.path.islink(path)  # Not a repository of its own, nor the sandbox's devices.
 
 
-def _add_untracked(checkout: str, env: dict[str, str], left_out: set[str]) -> None:
+def _add_untracked(checkout: str, env: dict[str, str], left_out: Callable[[str], bool]) -> None:
     """Each is entered as empty and out of date, so git reads the file itself and stores nothing."""
     listed = git.output(checkout, "ls-files", "-z", "--others", "--exclude-standard", env=env).split("\0")[:-1]
     if names := [name for name in listed if _is_work(checkout, name, left_out)]:
@@ -58,12 +58,26 @@ def _add_untracked(checkout: str, env: dict[str, str], left_out: set[str]) -> No
 
 
 @contextmanager
-def complete(checkout: str, left_out: Collection[str] = ()) -> Iterator[dict[str, str]]:
+def complete(checkout: str, left_out: Callable[[str], bool]) -> Iterator[dict[str, str]]:
     """Gives the variables with which git uses an index that hides no edit, and has the untracked files too."""
     with tempfile.TemporaryDirectory(prefix="unity-") as scratch:
         env = _environment(copy := os.path.join(scratch, "index"))
         if os.path.exists(index := os.path.join(git.git_dir(checkout), "index")):
             shutil.copy2(index, copy)  # With its time, by which git knows the entries that it cannot trust.
         _uncover(checkout, env)
-        _add_untracked(checkout, env, set(left_out))
+        _add_untracked(checkout, env, left_out)
         yield env
+
+
+def hide_edits(checkout: str, env: dict[str, str], left_out: Callable[[str], bool]) -> None:
+    """Have the index of `complete` take these tracked files to be as HEAD has them."""
+    fields = git.output(checkout, "diff-index", "-z", "--no-renames", "HEAD", "--", env=env).split("\0")[:-1]
+    entries, in_head = "", ""
+    for change, name in zip(fields[::2], fields[1::2], strict=True):
+        if left_out(name):
+            mode, _, content, _, kind = change.removeprefix(":").split()
+            entries += f"{mode} {content}\t{name}\0"  # A mode of 0 removes it.
+            in_head += "" if kind == "A" else f"{name}\0"
+    if entries:
+        git.output(checkout, "update-index", "-z", "--index-info", stdin=entries, env=env)
+        git.output(checkout, "update-index", "--assume-unchanged", "-z", "--stdin", stdin=in_head, env=env)

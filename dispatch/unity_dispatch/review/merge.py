@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -75,6 +76,9 @@ class Merger:
         self.project_check = project_gate(folder, checkout)
 
     def check_belongs(self, offer: Offer) -> None:
+        # These come from the host, and git would take other text for an option or a branch to write.
+        if not all(re.fullmatch("[0-9a-f]{40,64}", commit) for commit in (offer["base"], offer["head"])):
+            raise UnityError(f"The record of {offer['name']} names no commit.")
         if not self.options.host and offer["main"] != git.main_checkout(self.checkout):
             raise UnityError(f"{offer['name']} worked on {offer['main']}.", fix="Merge it from there.")
         if not self.options.host and offer["checkout"] == self.checkout != offer["main"]:

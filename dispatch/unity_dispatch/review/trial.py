@@ -32,7 +32,6 @@ class Trial:
         self._is_made = False
 
     def __enter__(self) -> Trial:
-        self._remove()  # A merge that was killed left it.
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -46,9 +45,12 @@ class Trial:
     def go_to(self, commit: str) -> None:
         """Ignored files stay, so that a set-up command has less to do the next time."""
         if not self._is_made:
+            self._remove()  # A merge that was killed left it.
             with worktree.lock():
-                worktree.add(self._checkout, self._path, "--detach", "--force", "--force")
+                worktree.add(self._checkout, self._path, commit, "--detach", "--force", "--force")
+            worktree.fill(self._checkout, self._path)
             self._is_made = True
+            return
         self._git("reset", "--quiet", "--hard")
         self._git("clean", "-ffdq")
         self._git("checkout", "--quiet", "--detach", commit)

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from unity_core import git
 from unity_core.errors import UnityError
@@ -49,7 +50,7 @@ class Changes:
     base: str
     head: str | None
     branch: str | None
-    env: dict[str, str] | None  # None if the worktree is gone, and only its branch is left.
+    env: dict[str, str] | None  # None if the worktree has no files, so that only its branch counts.
 
     def arguments(self, *options: str) -> list[str]:
         ends = [self.base] if self.env else [self.base, str(self.head)]
@@ -94,7 +95,7 @@ def _base(record: DispatchRecord, checkout: str, head: str | None) -> str:
 @contextmanager
 def changes(record: DispatchRecord) -> Iterator[Changes]:
     made = record.worktree
-    if made and not os.path.exists(os.path.join(made["path"], ".git")):
+    if made and (made.get("needs_files") or not os.path.exists(os.path.join(made["path"], ".git"))):
         branch = record.work["branch"] if record.work and record.work["branch"] else made["branch"]
         if not (head := commit_at(made["main"], f"refs/heads/{branch}")):
             raise UnityError(f"The worktree of {record.name} is gone, and so is its branch {branch}.")
@@ -105,7 +106,10 @@ def changes(record: DispatchRecord) -> Iterator[Changes]:
         raise UnityError(f"{record.name} works in {record.cwd}, where there is no git repository.")
     head = commit_at(checkout, "HEAD")
     base = _base(record, checkout, head)
-    with index.complete(checkout, byproducts.names(made) if made else ()) as env:
+    is_users = partial(byproducts.predates, checkout, time=record.based_at)
+    with index.complete(checkout, byproducts.Leftovers.of(made).has if made else is_users) as env:
+        if head and not made:  # The user's own uncommitted work was there first.
+            index.hide_edits(checkout, env, is_users)
         yield Changes(checkout, base, head, git.branch(checkout), env)
 
 

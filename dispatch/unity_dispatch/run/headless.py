@@ -62,12 +62,12 @@ def _heard(supervisor: Supervisor, turn: Turn) -> Round:
 
 
 def _play_round(supervisor: Supervisor, conversation: Conversation) -> Round:
-    """Give the task, and hand a failed check back for as long as the session claims success."""
+    """Give the task, and hand a failed check back until the session gives up."""
     played = _heard(supervisor, conversation.send(prompt.task(supervisor.current(), supervisor.request)))
     retries_left = supervisor.verify_retries
     while played.is_final and supervisor.record.verify and not supervisor.interruption():
         check = supervisor.check()
-        if not check or check["passed"] or played.outcome.status != "succeeded":
+        if not check or check["passed"] or _has_given_up(supervisor, played):
             break
         reports.withdraw(supervisor.record)
         if not retries_left or conversation.is_over_budget:
@@ -79,6 +79,11 @@ def _play_round(supervisor: Supervisor, conversation: Conversation) -> Round:
             # It has not taken its claim back.
             played = Round(played.turn, Outcome("succeeded", _joined(claim, played.outcome.summary)), is_final=True)
     return played
+
+
+def _has_given_up(supervisor: Supervisor, played: Round) -> bool:
+    report = reports.read(supervisor.record)
+    return report["outcome"] == "failed" if report else played.turn.lost_failure
 
 
 def _joined(earlier: str, later: str) -> str:

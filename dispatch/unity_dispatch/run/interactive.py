@@ -29,6 +29,9 @@ class _Judge:
 
     def look(self) -> None:
         record = self.supervisor.current()
+        if not record.has_started and not record.waiting_for and (question := terminal.dialog(record)):
+            with self.supervisor.editing() as current:  # `start` may have returned before it came up.
+                current.waiting_for = "" if current.has_started else f'an answer to "{question}"'
         if record.active and reports.read(record):
             self.reported_at = self.reported_at or time.monotonic()
             if not record.busy or time.monotonic() - self.reported_at > REPORT_SECONDS:

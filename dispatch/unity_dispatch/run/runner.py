@@ -16,7 +16,7 @@ def _run(supervisor: Supervisor, record: records.DispatchRecord) -> None:
     if not record.active:
         if record.interactive:
             interactive.reopen(supervisor)
-    elif unready := supervisor.set_up():
+    elif unready := supervisor.make_ready():
         supervisor.settle(unready)
     elif record.interactive:
         interactive.run(supervisor)

@@ -12,8 +12,8 @@ from contextlib import AbstractContextManager, suppress
 
 from unity_core.check import CheckResult
 from unity_core.project import find_project
-from unity_dispatch import byproducts, checks, records, settle, webhook
-from unity_dispatch.parts import Check
+from unity_dispatch import byproducts, checks, records, settle, webhook, worktree
+from unity_dispatch.parts import Check, Worktree
 from unity_dispatch.records import SPEC, STOP, DispatchRecord
 from unity_dispatch.request import DEFAULT_VERIFY_RETRIES, Request
 from unity_dispatch.run import client, processes
@@ -80,15 +80,25 @@ class Supervisor:
             processes.end_all(self.record)
         return exit_code
 
-    def set_up(self) -> Outcome | None:
-        """Make a new worktree ready to run. Gives the run's outcome if it cannot go on."""
+    def make_ready(self) -> Outcome | None:
+        """Give a new worktree its files, and set it up. Gives the run's outcome if it cannot go on."""
         made = self.current().worktree
-        if not made or not made.get("needs_setup"):
-            return None
+        if made and made.get("needs_files"):
+            with self.editing() as record:
+                record.stage = "checking out"
+            worktree.fill(made["origin"] if os.path.isdir(made["origin"]) else made["main"], made["path"])
+            made["needs_files"] = False
+            with self.editing() as record:
+                record.stage, record.worktree = "", made
+        if made and made.get("needs_setup") and not self.interruption():
+            return self._set_up(made)
+        return self.interruption()
+
+    def _set_up(self, made: Worktree) -> Outcome | None:
         command = checks.settings_of(self.record).setup
-        before = byproducts.others(made)
+        watch = byproducts.Watch(made, ignored_too=True)
         result = self._run(command, find_project(self.record.cwd).work_root, "setting up")
-        made["from_setup"] = byproducts.since(before, made)
+        made["from_setup"] = watch.left()
         made["needs_setup"] = not result.passed
         with self.editing() as record:
             record.worktree = made
@@ -103,12 +113,12 @@ class Supervisor:
         with self.editing() as record:
             record.check = None
         made = record.worktree
-        before = byproducts.others(made) if made else set()
+        watch = byproducts.Watch(made, ignored_too=False) if made else None
         result = self._run(record.verify, checks.folder_of(record), "running the check")
         if self.interruption():
             return None
-        if made:
-            made["from_check"] = byproducts.since(before, made)
+        if made and watch:
+            made["from_check"] = watch.left()
         self._checks_run += 1
         with self.editing() as record:
             record.check, record.worktree = checks.as_stored(result, self._checks_run), made

@@ -44,7 +44,7 @@ def _has_runner(record: DispatchRecord) -> bool:
 def _watch(run_folder: str, target: Webhook | None) -> None:
     while True:
         time.sleep(POLL_SECONDS)
-        with suppress(LockBusy):
+        with suppress(LockBusy, OSError):
             [record] = settle.refresh([records.load_run(run_folder)], liveness.QUEUE_REST_SECONDS)
             if record.active:
                 continue
