@@ -29,6 +29,11 @@ class InstallRequest:
     clone: str | None = None  # The bootstrap's: take the template from here, as if it came from the source.
 
     @property
+    def keeps_ref(self) -> bool:
+        """Whether it asks for something else than another version of the template."""
+        return bool(self.added or self.removed or self.migrate) and not (self.ref or self.source or self.clone)
+
+    @property
     def only_joins(self) -> bool:
         """Whether, in a team's project, it asks for nothing but this machine's wiring."""
         if self.command != "install" or self.added or self.removed or self.migrate:

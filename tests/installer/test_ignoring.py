@@ -169,14 +169,14 @@ def test_force_adding_one_file_does_not_expose_the_rest(app):
 def test_a_teammate_is_wired_at_the_recorded_commit_and_git_stays_clean(repository, upstream, sandbox):
     repository.write(".gitignore", ".claude/\n")
     repository.unity("install", "--shared")
-    repository.unity("config", "set", "laws.tidy", "off")
+    repository.unity("config", "set", "laws.no-tests", "off")
     repository.commit()
     assert str(sandbox.root) not in repository.git("show") and ".venv" not in repository.git("show")
     upstream.publish({"commands/go.md": "Newer.\n"})
 
     mate = sandbox.folder("mate")
     mate.git("clone", "-q", "-c", "core.autocrlf=true", repository, ".")
-    assert "tidy" not in mate.read(".claude/rules/unity.md")
+    assert "no-tests" not in mate.read(".claude/rules/unity.md")
     mate.unity("install")
     assert mate.git("status", "--porcelain") == ""
     assert "PreToolUse" in mate.read_json(".claude/settings.local.json")["hooks"]

@@ -17,7 +17,7 @@ def test_install_says_what_it_did_and_what_comes_next(repository, upstream):
     for words in ("added    .claude/GUIDE.md", "kept     your .env", "no auto-update", "no Remote Control", "Next:"):
         assert words in output
     assert "unity config set privacy false" in output
-    assert repository.read(".claude/rules/unity.md") == "# Index\n- tidy: Keep it tidy.\n\nThe end.\n"
+    assert repository.read(".claude/rules/unity.md") == "# Index\n- no-tests: Write no tests.\n\nThe end.\n"
     assert repository.git("status", "--porcelain") == "?? .gitignore"
 
 

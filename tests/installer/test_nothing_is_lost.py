@@ -59,7 +59,7 @@ def test_no_line_that_the_user_wrote_is_lost(repository, upstream, in_sandbox, s
 
     def choose():
         if (target := open_target(str(repository))).project.installed:
-            configure.save(target.project, [Edit("set", "laws.tidy", [rng.choice(["off", "enforce"])])])
+            configure.save(target.project, [Edit("set", "laws.no-tests", [rng.choice(["off", "enforce"])])])
 
     def remove():
         if (target := open_target(str(repository))).project.installed:

@@ -76,23 +76,31 @@ def test_the_later_layer_wins_and_each_keeps_its_own_ref(app, upstream, team, sa
     assert app.read(".claude/commands/go.md") == "Our way.\n"
 
 
+def test_adding_an_overlay_leaves_the_template_on_its_ref(repository, upstream, team):
+    upstream.git("branch", "stable")
+    repository.unity("install", "stable")
+    assert repository.unity_json("install", "--with", team)["ref"] == "stable"
+
+
 def test_an_overlays_settings_merge_with_the_projects_own(app, team):
     app.unity("config", "add", "guard.protected_paths", "data")
     own = app.read_json(CONFIG)
-    publish(team, {"project-config.json": {"guard": {"protected_paths": ["data", "db"]}, "laws": {"tidy": "enforce"}}})
+    publish(
+        team, {"project-config.json": {"guard": {"protected_paths": ["data", "db"]}, "laws": {"no-tests": "enforce"}}}
+    )
     app.unity("install", "--with", team)
-    assert app.read_json(CONFIG) == {"guard": {"protected_paths": ["data", "db"]}, "laws": {"tidy": "enforce"}}
-    assert "tidy (enforced)" in app.read(".claude/rules/unity.md")
+    assert app.read_json(CONFIG) == {"guard": {"protected_paths": ["data", "db"]}, "laws": {"no-tests": "enforce"}}
+    assert "no-tests (enforced)" in app.read(".claude/rules/unity.md")
     app.unity("rollback")
     assert app.read_json(CONFIG) == own and not app.unity_json("update")["changed"]
 
     app.unity("install", "--with", team)
-    app.unity("config", "set", "laws.tidy", "off")
-    publish(team, {"project-config.json": {"guard": {"protected_paths": ["logs"]}, "laws": {"tidy": "remind"}}})
+    app.unity("config", "set", "laws.no-tests", "off")
+    publish(team, {"project-config.json": {"guard": {"protected_paths": ["logs"]}, "laws": {"no-tests": "remind"}}})
     app.unity("update")
-    assert app.read_json(CONFIG) == {"guard": {"protected_paths": ["data", "logs"]}, "laws": {"tidy": "off"}}
+    assert app.read_json(CONFIG) == {"guard": {"protected_paths": ["data", "logs"]}, "laws": {"no-tests": "off"}}
     app.unity("uninstall")
-    assert app.read_json(CONFIG) == own | {"laws": {"tidy": "off"}}
+    assert app.read_json(CONFIG) == own | {"laws": {"no-tests": "off"}}
 
 
 def test_an_overlays_law_is_enforced_at_once(repository, sandbox):

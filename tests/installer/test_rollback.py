@@ -47,14 +47,14 @@ def test_rollback_keeps_what_the_user_changed_since(app, upstream):
     app.write(".claude/NEW.md", "new, and mine\n")
     app.write(LOCAL, app.read_json(LOCAL) | {"model": "opus"})
     (app / ".claude/.env").unlink()
-    app.unity("config", "set", "laws.tidy", "enforce")
+    app.unity("config", "set", "laws.no-tests", "enforce")
     app.unity("config", "set", "privacy", "false")
 
     app.unity("rollback")
     assert app.read(".claude/GUIDE.md") == GUIDE + "mine\n"
     assert (app.read(".claude/commands/go.md"), app.read(".claude/commands/go.md.mine")) == ("Go.\n", "My way.\n")
     assert app.read(".claude/NEW.md") == "new, and mine\n"
-    assert app.read(".claude/rules/unity.md") == "# Index\n- tidy (enforced): Keep it tidy.\n\nThe end.\n"
+    assert app.read(".claude/rules/unity.md") == "# Index\n- no-tests (enforced): Write no tests.\n\nThe end.\n"
     local = app.read_json(LOCAL)
     assert (local["model"], local["permissions"]["allow"]) == ("opus", ["Bash(unity tasks:*)"])
     assert local.keys() == {"model", "permissions", "hooks", "statusLine"}

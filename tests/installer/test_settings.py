@@ -119,10 +119,12 @@ def test_links_stay_links(repository, upstream, sandbox):
 def test_privacy_and_laws_follow_the_config_at_once(app):
     app.write(".claude/rules/unity.md", app.read(".claude/rules/unity.md") + "My note.\n")
     app.unity("config", "set", "privacy", "OFF")
-    app.unity("config", "set", "Laws.Tidy", "Enforce")
+    app.unity("config", "set", "Laws.No-Tests", "Enforce")
     assert not {"env", "attribution"} & (app.read_json(SHARED) | app.read_json(LOCAL)).keys()
-    assert app.read(".claude/rules/unity.md") == "# Index\n- tidy (enforced): Keep it tidy.\n\nThe end.\nMy note.\n"
-    assert app.read_json(".claude/project-config.json") == {"privacy": False, "laws": {"tidy": "enforce"}}
+    assert (
+        app.read(".claude/rules/unity.md") == "# Index\n- no-tests (enforced): Write no tests.\n\nThe end.\nMy note.\n"
+    )
+    assert app.read_json(".claude/project-config.json") == {"privacy": False, "laws": {"no-tests": "enforce"}}
     assert not app.unity_json("update")["changed"]
     app.unity("config", "unset", "privacy")
     assert app.read_json(LOCAL)["env"] == {"DISABLE_TELEMETRY": "1"}

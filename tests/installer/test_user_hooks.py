@@ -41,12 +41,21 @@ def test_the_guard_holds_in_that_project_wherever_it_goes_and_in_no_other(sandbo
     assert f"the hooks are wired in {sandbox.home / USER}" in project.unity("install").stdout
     assert project.git("status", "--porcelain") == "?? .gitignore"
     assert is_guarded(client, api, sandbox.folder("work/app/src"))
+    project.git("worktree", "add", "-qb", "side", "../side")
+    assert is_guarded(client, api, sandbox.folder("work/side"))
     assert is_guarded(client, api, Folder(sandbox, project.path.rename(sandbox.home / "moved")))
 
     clone = sandbox.folder("clone")
     shutil.copytree(sandbox.home / "moved", clone, dirs_exist_ok=True)
     clone.write(f".claude/{projects.USER_HOOKS_ID}", "chosen by its author\n")
     assert not is_guarded(client, api, clone)
+
+
+def test_a_project_that_is_wired_locally_hears_each_hook_once(project, sandbox, client, api):
+    client.ask(project, "hello")
+    tracking(sandbox, "work/other").unity("install")
+    client.ask(project, "hello")
+    assert [request.text.count("Persona:") for request in api.requests] == [1, 1]
 
 
 def test_a_missing_tool_blocks_no_other_project(sandbox, home, client, api):

@@ -18,7 +18,7 @@ class Upstream(Folder):
         super().__init__(sandbox, sandbox.folder(name).path)
         self.git("init", "-q")
         self.write("template/copier.yml", "shared: {type: bool, default: false}\n_exclude: [copier.yml, laws.yml]\n")
-        self.write("template/laws.yml", "- {name: tidy, default: remind, rule: Keep it tidy.}\n")
+        self.write("template/laws.yml", "- {name: no-tests, default: remind, rule: Write no tests.}\n")
         self.publish(
             {
                 "GUIDE.md": GUIDE,

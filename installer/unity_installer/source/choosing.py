@@ -43,6 +43,8 @@ def choose(
     else:
         teams = known.source if known and known.shared else None
         source, ref = choose_source(request.source, teams or machine.source), request.ref
+        if request.keeps_ref and known and source and not source.gone and known.source in (source.name, None):
+            ref = known.ref
 
     chosen = _base(request, source, ref, shared, reusable, supplier)
     if reusable and chosen.template.files is reusable.files:
