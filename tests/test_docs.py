@@ -70,7 +70,7 @@ def mistakes(text):
         for name in re.findall(r"unity-hook ([a-z-]+)", code):
             yield from {name} - HOOKS.keys()
         for key in SETTING.findall(code):
-            if not key.endswith((*FILE_ENDINGS, ".NAME", ".RULE", ".")):
+            if not key.endswith((*FILE_ENDINGS, ".NAME", ".RULE", ".")) and f"{key}(" not in code:
                 yield from {key} - SETTINGS
         if code.startswith("--"):
             yield from set(re.findall(r"^--[a-z-]+", code)) - every_flag

@@ -81,10 +81,8 @@ def _record(target: Target) -> Iterator[Problem]:
 
 def _original_template(target: Target) -> Iterator[Problem]:
     waiting = migration.plan_migration(target, load_record(target.claude))
-    if waiting.tracked:
-        yield Problem(waiting.held_back, migration.COMMAND)
-    elif waiting.plan.changes:
-        yield Problem("The original template's files or choices are still here.", "unity install")
+    if waiting.plan.changes:
+        yield Problem(waiting.held_back, waiting.remedy)
 
 
 def _leftovers(target: Target) -> Iterator[Problem]:

@@ -76,7 +76,9 @@ def split_arguments(typed: str) -> list[str]:
             words[-1] = typed[path_start : word.end()].replace("\\ ", " ")
             continue
         words.append((word["option"] or "") + (word["bare"] or word["double"] or word["single"] or ""))
-        is_target = word["bare"] and PATH_START.match(word[0]) and words[-2:-1] != ["--source"]
+        is_target = (
+            word["bare"] and PATH_START.match(word[0]) and not {"--source", "--with", "--without"} & set(words[-2:-1])
+        )
         path_start = word.start() if is_target else None
     return words
 
