@@ -146,7 +146,7 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
 
         project.write("fence.txt", "blue\n")
         clash = project.commit()
-        page.get_by_role("button", name="Merge").click()
+        page.get_by_role("button", name="Merge…").click()
         dialog.get_by_role("button", name="Merge").click()
         expect(page.locator(".notice.failed")).to_contain_text("fence.txt")
         page.get_by_role("button", name="Hand back").click()
@@ -154,7 +154,7 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
         page.keyboard.press("Escape")
 
         project.git("revert", "--no-edit", clash)
-        page.get_by_role("button", name="Merge").click()
+        page.get_by_role("button", name="Merge…").click()
         dialog.get_by_role("button", name="Merge").click()
         expect(page.locator(".sessions li")).to_contain_text("merged")
         assert project.read("fence.txt") == "<b>red</b>\n" and len(dispatch.json("list")) == 1

@@ -29,13 +29,13 @@ class UsageHistory:
         self._requests = Requests()
         self._costs: dict[tuple[str, int, float], Cost] = {}
         self._spans: list[Span] = []
-        self._unsummed: dict[str, None] = {}  # The keys of the requests that no span holds yet, in order.
-        self._spans_are_stale = False
+        self._summed = 0  # How many of the requests the spans hold.
         self._size = self._checksum = 0  # Of the part of the file that has been read.
         self._matches_file = True  # Nothing has been taken in from beyond that part.
         if saved := snapshot.load(project.state_path(snapshot.NAME), project.path(FILE)):
             self._size, self._checksum, self._requests, (self._spans, costs) = saved
             self._costs = {(cost.session, cost.started, cost.usd): cost for cost in costs}
+            self._summed = len(self._requests)
         self._saved_size = self._size
         self.read_on()
 
@@ -74,15 +74,14 @@ class UsageHistory:
     def summary(self) -> Summary:
         costs = list(self._costs.values())
         calendar = Calendar(costs)
-        keys = list(self._unsummed)
-        summed_anew = self._spans_are_stale or not all(map(calendar.still_holds, self._spans))
-        if summed_anew:
-            self._spans, keys = [], list(self._requests.packed)
-        for start in range(0, len(keys), LOT):
-            self._spans = with_requests(self._spans, self._requests, keys[start : start + LOT], calendar)
-        self._unsummed, self._spans_are_stale = {}, False
+        requests = self._requests
+        if not all(map(calendar.still_holds, self._spans)):
+            self._forget_spans()
+        for start in range(self._summed, len(requests), LOT):
+            self._spans = with_requests(self._spans, requests.between(start, start + LOT), requests.origins, calendar)
+        self._summed = len(requests)
         summary = Summary(self._spans, costs)
-        if self._matches_file and (summed_anew or self._size - self._saved_size >= WORTH_SAVING):
+        if self._matches_file and self._size - self._saved_size >= WORTH_SAVING:
             path = self.project.state_path(snapshot.NAME)
             snapshot.save(path, snapshot.Snapshot(self._size, self._checksum, self._requests, summary))
             self._saved_size = self._size
@@ -90,14 +89,17 @@ class UsageHistory:
 
     def summary_of(self, session: str, since: str) -> Summary:
         """One session's requests from a UTC time on. It has no dollars, which are known only for whole runs."""
-        keys = self._requests.keys_of(session, since)
-        return Summary(with_requests([], self._requests, keys, Calendar(())), [])
+        requests = self._requests.of_session(session, since)
+        return Summary(with_requests([], requests, self._requests.origins, Calendar(())), [])
 
     def requests_by_session(self) -> Counter[str]:
         counted: Counter[str] = Counter()
         for span in self.summary().spans:
             counted[span.origin.session] += span.requests
         return counted
+
+    def _forget_spans(self) -> None:
+        self._spans, self._summed, self._saved_size = [], 0, 0
 
     def _move_past(self, text: bytes) -> None:
         self._size += len(text)
@@ -107,15 +109,10 @@ class UsageHistory:
         """Whether the line said anything new. One of an unknown type, or a damaged one, says nothing."""
         try:
             if line["type"] == "request":
-                known = len(self._requests.packed)
-                key = self._requests.add(line)
-                if key is None:
-                    return False
-                if len(self._requests.packed) > known:
-                    self._unsummed[key] = None
-                elif key not in self._unsummed:
-                    self._spans_are_stale = True
-                return True
+                position = self._requests.add(line)
+                if position is not None and position < self._summed:  # It amends one that is in a span.
+                    self._forget_spans()
+                return position is not None
             if line["type"] == "cost":
                 cost = Cost.of(line)
                 return self._costs.setdefault((cost.session, cost.started, cost.usd), cost) is cost

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import struct
 from binascii import crc32
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from unity_core.client.transcripts import is_loose_agent
@@ -15,9 +14,13 @@ from unity_core.usage.lines import counts_of
 if TYPE_CHECKING:
     from unity_core.usage.lines import RequestLine
 
-# A request: its origin's number, its reply's mark, its time and the four counts. Packing saves most of the memory.
+# A request: its origin's number, its reply's mark, its time and the four counts.
 _PACKED = struct.Struct("<IQ24s4I")
 _UNNAMED = 0
+_DIGEST, _POSITION = struct.Struct("<2I"), struct.Struct("<I")
+_BUCKETS = 4096
+
+Unpacked = tuple[int, int, bytes, int, int, int, int]
 
 
 class Origin(NamedTuple):
@@ -30,41 +33,57 @@ class Origin(NamedTuple):
 
 
 class Requests:
-    """A request's key is its id. Further requests with that id add their reply's name to it."""
+    """Packed in the order that they came, since a dict of a million would take 250 MB.
 
-    def __init__(self, origins: Iterable[Origin] = (), load: Callable[[], dict[str, bytes]] = dict) -> None:
+    A request's key is its id. Further requests with that id add their reply's name to it. `index` has buckets of
+    entries, each the digest of a key and that request's position.
+    """
+
+    def __init__(
+        self, origins: Iterable[Origin] = (), packed: bytearray | None = None, index: dict[int, bytes] | None = None
+    ) -> None:
         self.origins = list(origins)
-        self._load = load
+        self.packed = packed or bytearray()
+        self.index = index or {}
         self._numbers: dict[object, int] = {origin: number for number, origin in enumerate(self.origins)}
 
-    @cached_property
-    def packed(self) -> dict[str, bytes]:
-        """Loaded late: a report on an unchanged file needs only the sums."""
-        packed, self._load = self._load(), dict
-        return packed
+    def __len__(self) -> int:
+        return len(self.packed) // _PACKED.size
 
-    def unpacked(self, keys: Iterable[str]) -> Iterator[tuple[int, int, bytes, int, int, int, int]]:
-        return map(_PACKED.unpack, map(self.packed.__getitem__, keys))
+    def between(self, start: int, end: int) -> Iterator[Unpacked]:
+        return _PACKED.iter_unpack(self.packed[start * _PACKED.size : end * _PACKED.size])
 
-    def keys_of(self, session: str, since: str) -> Iterator[str]:
-        for key, (number, _, time, *_) in zip(self.packed, self.unpacked(self.packed), strict=True):
+    def of_session(self, session: str, since: str) -> Iterator[Unpacked]:
+        for request in _PACKED.iter_unpack(self.packed):
+            number, _, time, *_ = request
             if self.origins[number].session == session and time.decode() >= since:
-                yield key
+                yield request
 
-    def add(self, line: RequestLine) -> str | None:
-        """The request's key, if the line said anything new."""
-        key, name = str(line["id"]), line.get("reply")
+    def add(self, line: RequestLine) -> int | None:
+        """The request's position, if the line said anything new."""
+        name = line.get("reply")
         mark = crc32(name.encode("utf-8", "replace")) + 1 if name else _UNNAMED
         request = _PACKED.pack(self._number_of(line), mark, line["time"].encode("ascii"), *counts_of(line))
-        earlier = self.packed.setdefault(key, request)
-        if earlier is not request and not self._same(earlier, request):
-            key = f"{key} {name}"
-            earlier = self.packed.setdefault(key, request)
-        if earlier is not request:
-            self.packed[key] = self._merged(earlier, request)
-            if self.packed[key] == earlier:
-                return None
-        return key
+        end = len(self.packed) // _PACKED.size
+        position = self._position(str(line["id"]), if_new=end)
+        if position != end and not self._same(self.packed[_place(position)], request):
+            position = self._position(f"{line['id']} {name}", if_new=end)
+        if position == end:
+            self.packed += request
+            return position
+        earlier = self.packed[_place(position)]
+        self.packed[_place(position)] = merged = self._merged(earlier, request)
+        return None if merged == earlier else position
+
+    def _position(self, key: str, if_new: int) -> int:
+        data = key.encode("utf-8", "replace")
+        # Together these are 64 bits, and unlike hashlib they cost nothing to import.
+        digest = _DIGEST.pack(forwards := crc32(data), crc32(data[::-1]))
+        entries = self.index.get(forwards % _BUCKETS, b"")
+        if (found := entries.find(digest)) >= 0:
+            return int(_POSITION.unpack_from(entries, found + _DIGEST.size)[0])
+        self.index[forwards % _BUCKETS] = entries + digest + _POSITION.pack(if_new)
+        return if_new
 
     def _number_of(self, line: RequestLine) -> int:
         fields = (line["session"], line.get("model") or "", line.get("branch") or "", tuple(line.get("tasks") or ()))
@@ -74,7 +93,7 @@ class Requests:
             self.origins.append(Origin(str(session), str(model), str(branch), tuple(map(str, tasks))))
         return number
 
-    def _same(self, earlier: bytes, later: bytes) -> bool:
+    def _same(self, earlier: bytearray, later: bytes) -> bool:
         """Whether two requests with one id are one."""
         number, mark, time, *counts = _PACKED.unpack(earlier)
         later_number, later_mark, later_time, *later_counts = _PACKED.unpack(later)
@@ -88,7 +107,7 @@ class Requests:
             return True
         return prompt_size(counts) == prompt_size(later_counts)
 
-    def _merged(self, earlier: bytes, later: bytes) -> bytes:
+    def _merged(self, earlier: bytearray, later: bytes) -> bytes:
         number, mark, time, *counts = _PACKED.unpack(earlier)
         later_number, later_mark, _, *later_counts = _PACKED.unpack(later)
         if mark == _UNNAMED != later_mark and prompt_size(counts) != prompt_size(later_counts):
@@ -96,6 +115,10 @@ class Requests:
         if _knows_better(self.origins[later_number], self.origins[number]):
             number = later_number
         return _PACKED.pack(number, mark or later_mark, time, *map(max, counts, later_counts))
+
+
+def _place(position: int) -> slice:
+    return slice(position * _PACKED.size, (position + 1) * _PACKED.size)
 
 
 def _knows_better(later: Origin, first: Origin) -> bool:

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from unity_core.usage.lines import counts_of
-from unity_core.usage.requests import Origin, Requests
+from unity_core.usage.requests import Origin, Unpacked
 
 if TYPE_CHECKING:
     from unity_core.usage.lines import CostLine
@@ -90,14 +90,16 @@ def local_day(time: str) -> str:
         return ""
 
 
-def with_requests(spans: list[Span], requests: Requests, keys: Iterable[str], calendar: Calendar) -> list[Span]:
+def with_requests(
+    spans: list[Span], requests: Iterable[Unpacked], origins: list[Origin], calendar: Calendar
+) -> list[Span]:
     """The spans, with those requests added."""
     by_origin = defaultdict(list)
-    for request in requests.unpacked(keys):
-        by_origin[request[0]].append(request[2:])
+    for number, _, time, uncached, written, read, output in requests:
+        by_origin[number].append((time, uncached, written, read, output))
     merged = {(span.origin, span.run, span.day): span for span in spans}
     for number, own in by_origin.items():
-        for span in _spans_of(requests.origins[number], sorted(own), calendar):
+        for span in _spans_of(origins[number], sorted(own), calendar):
             key = (span.origin, span.run, span.day)
             merged[key] = _joined(merged[key], span) if key in merged else span
     return list(merged.values())

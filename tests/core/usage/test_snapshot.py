@@ -61,9 +61,10 @@ def test_no_change_to_the_file_the_cache_or_the_time_zone_alters_a_result(tmp_pa
             case "tear":
                 file.write_text(text + json.dumps(lines[0]))
             case "damage" if cache.exists():
-                data = bytearray(cache.read_bytes())
+                damaged = chance.choice(sorted(cache.parent.glob("usage.cache*")))
+                data = bytearray(damaged.read_bytes() or b"?")
                 data[chance.randrange(len(data))] ^= 1
-                cache.write_bytes(data[: chance.choice([0, len(data) // 2, len(data)])])
+                damaged.write_bytes(data[: chance.choice([0, len(data) // 2, len(data)])])
             case "zone":
                 zone(chance.choice(["UTC0", "IST-5:30", "PST8"]))
         fresh_file.write_text(file.read_text())
