@@ -13,13 +13,13 @@ class Sample:
     megabytes: float
 
 
-def run_once(command, *, stdin=b"", cwd=None, env=None):
+def run_once(command, *, stdin=b"", cwd=None, env=None, check=True):
     # GNU time starts the command from a tiny process; a child of this one would inherit its peak memory.
     with tempfile.NamedTemporaryFile() as peak:
         measured = ["/usr/bin/time", "--format=%M", f"--output={peak.name}", *map(os.fspath, command)]
         started = time.perf_counter()
-        subprocess.run(measured, input=stdin, cwd=cwd, env=env, capture_output=True, check=True)
-        return Sample(time.perf_counter() - started, int(peak.read()) / 1024)
+        subprocess.run(measured, input=stdin, cwd=cwd, env=env, capture_output=True, check=check)
+        return Sample(time.perf_counter() - started, int(peak.read().split()[-1]) / 1024)
 
 
 def race(contenders, rounds=20):
