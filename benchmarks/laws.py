@@ -29,6 +29,8 @@ def session_in(sandbox, name, laws):
         terms = FORMS[number % len(FORMS)].format(n=number)
         rule = f"rule: Keep to convention {number}.\n{terms}\ninstead: See the handbook.\n"
         project.write(f".claude/laws/convention-{number}.yml", rule)
+    if laws:  # A pattern with no fixed text in it has to be run on every edit.
+        project.write(".claude/laws/convention-0.yml", "rule: No card numbers.\nadds: '\\b\\d{16}\\b'\n")
     for file, lines in (("src/small.py", 50), ("src/large.py", 20_000)):
         project.write(file, "".join(f"value_{number} = compute({number})\n" for number in range(lines)))
     project.commit()

@@ -33,6 +33,7 @@ class Boundary:
         home, checkout = git.checkout_root(project.root), git.checkout_root(folder)
         self.applies = bool(home and checkout and git.main_checkout(checkout) == git.main_checkout(home))
         self._claude_dir = os.path.relpath(project.claude_dir, home or project.root).replace(os.sep, "/")
+        self.claude_folder = os.path.normpath(os.path.join(checkout or folder, self._claude_dir))  # In this checkout.
 
     def against_staging(self, paths: Iterable[str]) -> str:
         """What is wrong and how to comply; empty if nothing is."""

@@ -35,6 +35,24 @@ def before_merge(project: Project, folder: str, target: str, source: str, *, squ
     return reminders
 
 
+def before_landing(project: Project, folder: str, old: str, new: str) -> list[str]:
+    """For moving a branch between two commits. Two branches that are each sound may together hold Foo and foo."""
+    config = load_config(project)
+    if laws.mode_of("case-insensitive", config) == "off":
+        return []
+    before, after = _paths_in(folder, old), _paths_in(folder, new)
+    spellings = {path.lower(): path for path in before & after}
+    for path in sorted(after - before):
+        if (twin := spellings.setdefault(path.lower(), path)) != path:
+            advice = f"{path} would differ only in case from {twin}; on macOS and Windows they are one path."
+            return _ruled("case-insensitive", f"{advice} Rename one of them on its branch.", config)
+    return []
+
+
+def _paths_in(folder: str, commit: str) -> set[str]:
+    return set(git.output(folder, "ls-tree", "-r", "-t", "-z", "--name-only", "--full-tree", commit).split("\0"))
+
+
 def commit_message(project: Project, message: str) -> str:
     """A message that Unity put together from others' words, as the LAWs allow it."""
     if credit_in(message) and laws.mode_of("no-attribution", load_config(project)) != "off":

@@ -17,6 +17,8 @@ MAX_CHOICES = 200
 
 
 def for_text(regex: str) -> Pattern:
+    if named := re.search(r"\[:(alpha|digit|alnum|upper|lower|space|blank|punct|xdigit):\]", regex):
+        raise ValueError(f"has {named[0]}, which is grep's. Write \\s, \\d, \\w or a range such as a-z.")
     try:
         with warnings.catch_warnings(action="ignore"):
             re.compile(regex)

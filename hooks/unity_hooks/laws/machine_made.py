@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from unity_core import git
+from unity_core import files, git
 
 LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", ".lock.yaml")
 LOCK_NAMES = ("go.sum", "go.work.sum", "npm-shrinkwrap.json", "package.resolved", "pylock.toml")
@@ -33,10 +33,14 @@ def is_machine_made(path: str, name: str, start: bytes) -> bool:
         return True
     if file.endswith(".json") and len(start) > MAX_SETTINGS_BYTES:
         return True
-    return re.search(_HEADER, start[:1000]) is not None or _marked_in_git(path)
+    return re.search(_HEADER, start[:1000]) is not None or _marked_in_git(path, depth=len(folders))
 
 
-def _marked_in_git(path: str) -> bool:
+def _marked_in_git(path: str, depth: int) -> bool:
+    # Few projects mark any, and in a large one git takes longer than the rest of the hook.
+    above = (os.path.join(os.path.dirname(path), *[os.pardir] * steps, ".gitattributes") for steps in range(depth + 1))
+    if not any("linguist-" in files.read_text(file) for file in above):
+        return False
     attributes = ("linguist-generated", "linguist-vendored")
     fields = git.run(os.path.dirname(path), "check-attr", "-z", *attributes, "--", path) or ""
     return not {"set", "true"}.isdisjoint(fields.split("\0")[2::3])

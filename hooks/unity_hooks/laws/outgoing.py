@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
+import re
+
 from unity_core import git
 from unity_hooks.shell.effects import GitEffect, Push, Stage
 from unity_hooks.shell.marks import is_known
@@ -26,19 +30,37 @@ def staged(effect: GitEffect) -> list[str]:
     return names(effect, "diff", "--cached", "--name-only", "--no-relative", "--diff-filter=d", "-z")
 
 
-def new_files(stage: Stage) -> list[str]:
-    if not stage.untracked:
+def new_files(stage: Stage, within: str) -> list[str]:
+    """Those in the folder `within`, and perhaps others. Git walks all that it is asked about, so it is asked little."""
+    if not stage.untracked or not (pathspecs := _narrowed(_pathspecs(stage), within.replace(os.sep, "/"))):
         return []
-    return _listed(stage, "--others") if stage.ignored else _listed(stage, "--others", "--exclude-standard")
+    kinds = ["--others"] if stage.ignored else ["--others", "--exclude-standard"]
+    return names(stage, "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs)
+
+
+def _narrowed(pathspecs: list[str], folder: str) -> list[str]:
+    excluded = [pathspec for pathspec in pathspecs if re.match(r":(/?[!^]|\([^)]*exclude)", pathspec)]
+    included = [pathspec for pathspec in pathspecs if pathspec not in excluded]
+    if excluded and not included:
+        included = [":/"]
+    kept = []
+    for pathspec in included:
+        path = f"{posixpath.normpath(pathspec).rstrip('/')}/".lower()
+        if pathspec == ":/" or f"{folder}/".lower().startswith(path):
+            kept.append(f":(icase,literal){folder}")
+        elif path.startswith((":", f"{folder}/".lower())) or not set(path).isdisjoint("*?["):
+            kept.append(pathspec)
+    return kept + excluded if kept else []
 
 
 def changed_files(stage: Stage) -> list[str]:
-    return _listed(stage, "--modified", "--others", "--exclude-standard") if stage.untracked else _listed(stage, "-m")
-
-
-def _listed(stage: Stage, *kinds: str) -> list[str]:
-    pathspecs = [pathspec for pathspec in stage.pathspecs if is_known(pathspec)] if stage.pathspecs else [":/"]
+    kinds = ["--modified", "--others", "--exclude-standard"] if stage.untracked else ["--modified"]
+    pathspecs = _pathspecs(stage)
     return names(stage, "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs) if pathspecs else []
+
+
+def _pathspecs(stage: Stage) -> list[str]:
+    return [pathspec for pathspec in stage.pathspecs if is_known(pathspec)] if stage.pathspecs else [":/"]
 
 
 def remote_of(push: Push) -> str:

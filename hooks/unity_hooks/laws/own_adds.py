@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from collections import Counter
 
+from unity_core.system.platforms import WINDOWS
 from unity_hooks.shell import patterns
+from unity_hooks.shell.limits import Alarm, OutOfTime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +19,15 @@ if TYPE_CHECKING:
 SAME_LINE = 0.7
 MAX_COMPARED = 50
 CONTEXT = 200
+QUICK_SECONDS = 0.05
 
 
 def added_match(adds: list[Pattern], difference: Difference) -> str | None:
     """The line of the first such match. Moving, indenting or touching up a line that matched already adds none."""
     for pattern in adds:
         if not difference.new or not pattern.may_match(difference.lowered):
+            continue
+        if _surely_absent(pattern, difference.new):
             continue
         new, old = _matches(pattern, difference.new), _matches(pattern, difference.old)
         if new.total() >= patterns.MAX_MATCHES:  # Not all were found, so look only at the lines that differ.
@@ -33,6 +40,17 @@ def added_match(adds: list[Pattern], difference: Difference) -> str | None:
                 return line
             gone.remove(earlier)
     return None
+
+
+def _surely_absent(pattern: Pattern, lines: list[str]) -> bool:
+    """The engine that can stop itself takes half a hook's time to load, so `re` has a moment first, under an alarm."""
+    if WINDOWS:
+        return False
+    try:
+        with Alarm(QUICK_SECONDS), warnings.catch_warnings(action="ignore"):
+            return re.search(pattern.regex, "\n".join(lines), re.MULTILINE) is None
+    except OutOfTime:
+        return False
 
 
 def _matches(pattern: Pattern, lines: list[str]) -> Counter[tuple[str, str]]:

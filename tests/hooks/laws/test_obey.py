@@ -41,3 +41,13 @@ def test_a_merge_by_unity_lands_no_credit_and_reminds_of_the_review(project):
     set_laws(project, no_attribution="off", git_flow="enforce")
     assert obey.commit_message(ours, message) == message
     assert "needs a review" in obey.before_merge(ours, str(project), "main", "work")[0]
+
+
+def test_a_landing_may_rename_in_case_but_not_leave_both_spellings(project):
+    ours, old = Project(str(project)), project.commit()
+    project.git("mv", "README.md", "Readme.md")
+    assert obey.before_landing(ours, str(project), old, project.commit()) == []
+    project.write("docs/a.md", "")
+    project.write("Docs/b.md", "")
+    with pytest.raises(UnityError, match="docs would differ only in case from Docs"):
+        obey.before_landing(ours, str(project), old, project.commit())

@@ -50,6 +50,7 @@ def test_a_file_as_people_save_it(name, source):
         ("adds: print(", 2, "not a regular expression"),
         ('adds: "print\\("', 2, "single quotes"),
         ('adds: "\\bprint"', 2, "control character"),
+        ("adds: 'a[[:space:]]'", 2, "grep's"),
         ("adds: # TODO", 2, "is empty"),
         ("adds: \u2018print\u2019", 2, "curly quotes"),
         ("adds: 'print\ninstead: Log.\n\n", 2, "not valid YAML"),

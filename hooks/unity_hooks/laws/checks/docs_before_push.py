@@ -52,7 +52,7 @@ def _remind_ahead(call: ToolCall, law: Ruling) -> None:
 
 def _check_commit(call: ToolCall, law: Ruling, commit: Commit) -> None:
     # Without a message of its own, a commit fixes up or concludes a merge.
-    if not commit.message or not is_known(commit.message) or commit.amends:
+    if not commit.message or not is_known(commit.message) or commit.amends or _vouches(commit.message):
         return
     stages = [step for step in outgoing.before(call, commit) if isinstance(step, Stage)]
     names = [] if commit.only_named else outgoing.staged(commit)
@@ -74,11 +74,15 @@ def _check_push(call: ToolCall, law: Ruling, push: Push) -> None:
 
 def _judge(call: ToolCall, law: Ruling, action: str, names: list[str], message: str, way_out: str) -> None:
     code = _code_among(names)
-    if code and not any(kinds.is_doc(call, name) for name in names) and not re.search(r"(?im)^docs ?[:=]", message):
+    if code and not any(kinds.is_doc(call, name) for name in names) and not _vouches(message):
         law.broken(
             f"This {action} changes {', '.join(code[:3])} and no doc. "
             f"Update the docs that it affects, with the code. If none is affected, {way_out}."
         )
+
+
+def _vouches(message: str) -> bool:
+    return re.search(r"(?im)^docs ?[:=]", message) is not None
 
 
 def _code_among(names: list[str]) -> list[str]:

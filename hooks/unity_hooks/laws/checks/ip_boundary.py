@@ -20,7 +20,7 @@ def check(call: ToolCall, law: Ruling) -> None:
             continue
         try:
             if isinstance(effect, Stage):
-                advice = boundary.against_staging(outgoing.new_files(effect))
+                advice = boundary.against_staging(outgoing.new_files(effect, boundary.claude_folder))
             else:
                 advice = _against_pushing(call, boundary, effect)
         except UnityError as error:
@@ -36,5 +36,6 @@ def _against_pushing(call: ToolCall, boundary: Boundary, push: Push) -> str:
     earlier, uncommitted = outgoing.before(call, push), []
     if any(isinstance(step, Commit) for step in earlier):
         uncommitted = outgoing.staged(push)
-        uncommitted += [name for step in earlier if isinstance(step, Stage) for name in outgoing.new_files(step)]
+        for stage in [step for step in earlier if isinstance(step, Stage)]:
+            uncommitted += outgoing.new_files(stage, boundary.claude_folder)
     return boundary.against_pushing(remote, outgoing.revisions_of(push), uncommitted)
