@@ -11,6 +11,7 @@ from unity_core.errors import UnityError
 from unity_core.system import locks
 from unity_dispatch import launchers, liveness, plan, records, sandbox, settle, start
 from unity_dispatch.records import STARTER_LOCK, STOP, THIS_MACHINE, DispatchRecord
+from unity_dispatch.request import Request
 from unity_dispatch.run import client, processes, terminal
 
 
@@ -41,6 +42,7 @@ def reopen(name: str) -> list[str]:
     if not transcripts.find(record.session, record.account_folder):
         raise UnityError(f"The transcript of {name} was never written or is gone.", fix="Give the name a new task.")
     launchers.named(launchers.DEFAULT).check([])
+    Request.load(record)  # The runner could only log what is wrong with it.
     record.claude = program.locate()
     processes.until(lambda: not liveness.is_open(record), 2)  # Its runner is at most a moment from its end.
     plan.check_session_is_free(record)

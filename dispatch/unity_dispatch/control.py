@@ -37,22 +37,24 @@ def close(record: DispatchRecord) -> None:
         )
 
 
+def _cancel_job(record: DispatchRecord, job: str) -> None:
+    launcher = launchers.named(record.launcher)
+    records.write_private(record.path(STOP), "")
+    launcher.cancel(job)
+    processes.until(lambda: not launcher.alive([job]), QUEUE_SECONDS, pause=0.5)
+
+
 def _end_runner(record: DispatchRecord) -> None:
     def latest() -> DispatchRecord:
         return records.load_run(record.run_folder)
 
-    launcher, job = launchers.named(record.launcher), record.job
-    if record.active and job and launcher.queues:
-        records.write_private(record.path(STOP), "")
-        launcher.cancel(job)
-        processes.until(lambda: not launcher.alive([job]), QUEUE_SECONDS, pause=0.5)
+    if not _ask_to_end(record):
+        if record.job and record.is_here:
+            launchers.named(record.launcher).cancel(record.job)
         return
-    has_ended = _ask_to_end(record)
-    if not record.is_here and has_ended and not processes.until(lambda: not latest().active, RUNNER_SECONDS):
+    if not record.is_here and not processes.until(lambda: not latest().active, RUNNER_SECONDS):
         settle.give_up(latest())  # It gives no sign of life, and has not answered.
-    elif not has_ended and job and record.is_here:
-        launcher.cancel(job)
-    elif has_ended and not latest().active:
+    if not latest().active:
         processes.until(lambda: not webhook.is_pending(latest()), webhook.ANSWER_SECONDS if record.active else 2)
 
 
@@ -60,7 +62,10 @@ def stop(name: str) -> View:
     sandbox.refuse()
     record = records.load(name)
     processes.end_all(record, processes.WATCHDOG_VARIABLE)
-    _end_runner(record)
+    if record.active and record.job and launchers.named(record.launcher).queues:
+        _cancel_job(record, record.job)
+    else:
+        _end_runner(record)
     processes.end_all(record)
     [record] = settle.refresh([records.load_run(record.run_folder)])
     if record.active:

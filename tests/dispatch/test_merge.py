@@ -39,6 +39,23 @@ def test_each_merged_result_is_checked_before_the_branch_moves(finished, reposit
     assert merge(repository, "b", "--verify", "test -f b.txt")[0]["checked"] == ["test -f b.txt"]
 
 
+def test_a_dispatch_with_no_commit_is_not_called_merged(finished, repository):
+    finished("job")
+    assert "It has made no commit." in repository.unity("dispatch", "merge", "job").stdout
+    assert records.load("job").merged is None
+
+
+def test_a_project_in_a_subfolder_is_set_up_and_checked_there(finished, repository, sandbox):
+    web = sandbox.folder("work/app/pkg/web")
+    web.write(".claude/unity/record.json", {})
+    web.write("top.txt", "")
+    settings(web, verify={"command": "test -f ready -a -f top.txt"}, dispatch={"setup": "touch ready"})
+    repository.write(".gitignore", ".claude/\n")
+    repository.commit()
+    finished("job", {"a.txt": "a"})
+    assert merge(web, "job")[0]["checked"] == ["test -f ready -a -f top.txt"]
+
+
 def test_a_conflict_changes_nothing(finished, repository):
     finished("job", {"README.md": "Theirs\n", "other.txt": "x"})
     repository.write("README.md", "Mine\n")

@@ -60,6 +60,8 @@ def test_attach_opens_a_session_on_the_host(remote, far, api):
     api.script(say("Hello from the box."))
     remote.start("chat", "--interactive")
     remote.terminal("attach", "chat").wait_for("Hello from the box.")
+    remote("stop", "chat")
+    remote.terminal("attach", "chat", "--resume").wait_for("Hello from the box.")
 
 
 def test_what_is_wrong_with_a_host_is_named(remote, dispatch, far):

@@ -9,6 +9,8 @@ import pytest
 from tests.support.api import call, fail, say
 from tests.support.dispatcher import Dispatcher, Hold, commit_file, find_process, processes_under, report
 from tests.support.sandbox import require, wait_for
+from unity_dispatch import api as dispatch_api
+from unity_dispatch import control
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -155,6 +157,14 @@ def test_another_login_node_never_declares_a_live_run_dead(dispatch, api):
     assert "job: exited" in there("stop", "job").stdout
 
 
+def test_a_silent_run_of_another_node_stays_running_until_it_is_stopped(finished, monkeypatch):
+    finished("job", status="running", machine="login2")
+    [entry] = dispatch_api.list_dispatches()
+    assert (entry["status"], "no sign of life from login2" in entry["stage"]) == ("running", True)
+    monkeypatch.setattr(control, "RUNNER_SECONDS", 0)
+    assert dispatch_api.stop("job")["status"] == "exited"
+
+
 @pytest.mark.parametrize("code", ["ENOSYS", "ENOLCK"])
 def test_missing_locks_give_a_clear_error(dispatch, code):
     there = other_node(dispatch, f"raise OSError(errno.{code}, 'no locks')")
@@ -168,6 +178,9 @@ def test_a_start_with_no_credentials_fails_at_once_with_the_fix(dispatch, reposi
     for credentials in ({"env": {"ANTHROPIC_API_KEY": "dummy"}}, {"apiKeyHelper": "echo dummy"}):
         repository.write(".claude/settings.json", credentials)
         assert dispatch.run("job", env=signed_out)["status"] == "succeeded"
+    (repository / ".claude/settings.json").unlink()
+    repository.sandbox.folder(".claude").write("settings.json", {"env": {"ANTHROPIC_API_KEY": "dummy"}})
+    assert dispatch.run("job", env=signed_out)["status"] == "succeeded"
 
 
 def test_a_long_tmux_folder_and_a_foreign_python_path_do_no_harm(dispatch, sandbox, api):

@@ -24,6 +24,7 @@ from unity_dispatch.views import Landing
 # How often a merge is tried afresh because somebody committed to the branch during its check.
 ATTEMPTS = 3
 NAMES_SHOWN = 10
+_FRESH = "It ran in a fresh worktree. If that lacked something, name a command that installs it in dispatch.setup."
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,9 @@ class Merger:
             files = _listed(offer["uncommitted"])
             task = f"Only commits are merged. Commit what belongs to your work, and remove the rest: {files}"
             raise _NotLanded("refused", f"It has uncommitted changes: {files}", task)
+        if offer["head"] == offer["base"]:
+            landing["outcome"], landing["detail"] = "already-merged", "It has made no commit."
+            return
         if host := self.options.host:
             self.options.progress(f"{offer['name']}: fetching from {host}")
             ssh.fetch(host, offer["checkout"], offer["head"], self.checkout)
@@ -173,7 +177,8 @@ class Merger:
             if not (check := self.trial.run(gate)).passed:
                 problem = f"Merged with {self.target}, the check `{gate['command']}` {check.outcome}."
                 task = f"{problem} {self._catch_up(offer, 'run the check, fix the cause')}"
-                raise _NotLanded("check-failed", f"{problem}\n{check.tail}".strip(), task)
+                hint = "" if self.setup else _FRESH
+                raise _NotLanded("check-failed", "\n".join(filter(None, (problem, check.tail, hint))), task)
         return result
 
     def _message(self, offer: Offer, tip: str) -> str:

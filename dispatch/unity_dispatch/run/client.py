@@ -17,8 +17,8 @@ from unity_dispatch.run import hook
 
 # A worktree may lack the project's settings, so this includes what those approve of Unity's own commands.
 DEFAULT_COMMANDS = ("git add", "git commit", "unity dispatch done", "unity tasks", "unity note")
-# For catching up with the branch that the work is to land on.
-WORKTREE_COMMANDS = ("git merge",)
+# What a merge that is handed back asks of a session.
+WORKTREE_COMMANDS = ("git merge", "git restore")
 HOOK_SECONDS = 30
 # A longer time would overflow the client's timer.
 MAX_HOOK_SECONDS = 7 * 24 * 3600

@@ -6,6 +6,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from unity_core import files
 from unity_dispatch import records, reports
@@ -95,4 +96,6 @@ def run(supervisor: Supervisor) -> None:
 
 def reopen(supervisor: Supervisor) -> None:
     """Resume a settled run's conversation for the user. Its outcome stands."""
+    if not supervisor.request.interactive:  # These were for working unattended, and some flags need --print.
+        supervisor.request = replace(supervisor.request, bypass=False, claude_args=[])
     _attend(supervisor, lambda: supervisor.start_client(None), lambda: False)

@@ -6,6 +6,7 @@ import sys
 import traceback
 
 from unity_core import files
+from unity_core.errors import UnityError
 from unity_dispatch import liveness, records
 from unity_dispatch.run import headless, interactive, processes, terminal
 from unity_dispatch.run.supervisor import Supervisor
@@ -14,7 +15,7 @@ from unity_dispatch.settle import Outcome
 
 def _run(supervisor: Supervisor, record: records.DispatchRecord) -> None:
     if not record.active:
-        if record.interactive:
+        if record.interactive and not supervisor.interruption():
             interactive.reopen(supervisor)
     elif unready := supervisor.make_ready():
         supervisor.settle(unready)
@@ -41,4 +42,7 @@ def main(run_folder: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    try:
+        main(sys.argv[1])
+    except UnityError as error:  # Whoever settles the run quotes the log.
+        sys.exit(f"error: {error}")

@@ -123,7 +123,7 @@ def _section(title: str, details: list[str]) -> str:
 def landing(landed: Landing) -> str:
     name, into, commit = landed["name"], landed["into"], landed["commit"]
     if landed["outcome"] == "already-merged":
-        return f"{name}: {into} has all of its commits"
+        return _section(f"{name}: nothing to merge", [landed["detail"] or f"{into} has all of its work."])
     if commit:
         checked = [f"Passed: {command}" for command in landed["checked"]] or ["No check was run."]
         return _section(f"{name}: merged into {into} ({commit[:7]})", [*checked, *landed["notes"]])
