@@ -134,14 +134,14 @@ class Disk:
         """Enough of a real file to tell its kind."""
         return read_text(path, 256)
 
-    def reader(self, path: str, missing: str = UNKNOWN) -> Callable[[], str]:
+    def reader(self, path: str, missing: str = UNKNOWN, limit: int = MAX_READ) -> Callable[[], str]:
         """Gives, when called later, the text that the file has at this point of the command."""
         if path in self.files:
             return self.files[path].text
         if path == "/dev/null":
             return lambda: ""
         if self.is_file(path):
-            return lambda: _real_text(path, MAX_READ)
+            return lambda: _real_text(path, limit)
         return lambda: missing
 
     def is_real_file(self, path: str) -> bool:

@@ -35,7 +35,12 @@ def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
     """What a command of the tool `bash` or `powershell` would do. This starts the budget that its readers share."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_PER_LEVEL * MAX_NESTING))
     # Neither a NUL nor half of a surrogate pair can be part of a path.
-    command = command.encode("utf-8", "surrogatepass").decode("utf-8", "replace").removeprefix("\ufeff").replace("\0", UNKNOWN)
+    command = (
+        command.encode("utf-8", "surrogatepass")
+        .decode("utf-8", "replace")
+        .removeprefix("\ufeff")
+        .replace("\0", UNKNOWN)
+    )
     if language == "bash":
         language = clients_shell(env)
     trace = _followed(command.replace("\r\n", "\n"), language, cwd, env, Budget())

@@ -25,12 +25,14 @@ MODELS = by_name(
         "wrappers.plain": "command builtin exec nohup time timeout gtimeout nice ionice chrt taskset stdbuf setsid"
         " unbuffer caffeinate busybox toybox strace ltrace chronic winpty eatmydata fakeroot xvfb-run dotenv numactl"
         " systemd-run unshare arch noglob retry srun torsocks proxychains valgrind"
-        " ssh-agent dbus-run-session firejail nocache cpulimit sshpass corepack lvm",
+        " ssh-agent dbus-run-session firejail nocache cpulimit sshpass corepack lvm rtk",
         "wrappers.after_dashes": "doppler op infisical aws-vault dotenvx nix devbox fnm perf gdb sops",
         "wrappers.env": "env cross-env",
         "wrappers.privileged": "sudo sudoedit su doas pkexec runas runuser run0 gsudo sudo-rs gksudo kdesu",
         "runners.runner": "npx pnpx bunx uvx uv poetry pipenv pdm hatch pipx pixi rye bundle conda mamba micromamba"
         " direnv mise asdf pip pyenv rbenv nodenv volta composer",
+        "runners.java": "java",
+        "shells.other": "lua luajit rscript julia",
         "runners.go": "go",
         "packages.manager": "npm pnpm yarn bun",
         "packages.several": "npm-run-all run-s run-p",
@@ -40,20 +42,22 @@ MODELS = by_name(
         "remote.ssh": "ssh autossh",
         "remote.kubectl": "kubectl oc",
         "remote.gateway": "gcloud vagrant fly flyctl az ansible lxc incus multipass",
-        "remote.device": "adb ddev",
+        "remote.device": "adb ddev pssh parallel-ssh pdsh",
         "remote.heroku": "heroku",
-        "wrappers.scripted": "watch flock script nix-shell cross-env-shell concurrently hyperfine entr tmux screen at",
+        "wrappers.scripted": "watch flock script nix-shell cross-env-shell concurrently hyperfine entr at watchexec",
+        "wrappers.terminal": "tmux screen",
+        "batches.zargs": "zargs",
         "wrappers.osascript": "osascript",
         "wrappers.wsl": "wsl",
         "batches.xargs": "xargs gxargs",
         "batches.parallel": "parallel",
         "containers.docker": "docker podman nerdctl docker-compose podman-compose",
-        "shells.posix": "bash sh zsh dash ksh ash mksh fish csh tcsh",
+        "shells.posix": "bash sh zsh dash ksh ash mksh fish csh tcsh nu",
         "shells.powershell": "pwsh powershell",
         "shells.cmd": "cmd",
         "shells.python": "python pypy py ipython",
         "shells.javascript": "node nodejs deno tsx ts-node ruby perl php",
-        "deleting.rm": "rm grm unlink srm wipe",
+        "deleting.rm": "rm grm zf_rm unlink srm wipe",
         "deleting.rmdir": "rmdir",
         "deleting.trees": "rimraf del-cli del premove trash trash-put rmtrash trash-cli rip send2trash",
         "deleting.subcommand": "gio shx",
@@ -90,6 +94,8 @@ MODELS = by_name(
         "disks.named_volumes": "diskutil zpool zfs format diskpart",
         "disks.windows_permissions": "icacls cacls takeown",
         "git.git": "git",
+        "git.by_other_name": "hub git-filter-repo git-filter-branch git-reset git-clean git-checkout git-restore"
+        " git-push git-stash git-branch git-rm git-switch",
         "github.forge": "gh glab",
         "unity.unity": "unity",
     }
@@ -128,7 +134,7 @@ _HARMLESS = (
     " false test [ env printenv locale nproc uuidgen dirname basename realpath readlink cygpath wslpath mktemp md5sum"
     " shasum sha1sum sha256sum cksum man ping dig nslookup host nc clear tput umask ulimit hash disown pbcopy xclip"
     " chmod chown chgrp rmdir tee curl find gfind fd fdfind git gh glab unity ssh sed gsed sd awk gawk mawk nawk"
-    " sqlite3 xargs docker podman docker-compose kubectl"
+    " sqlite3 xargs docker podman docker-compose kubectl tmux"
 )
 _HARMLESS_VERBS = ("get-", "select-", "measure-", "write-", "out-host", "format-t", "format-l", "convertto-", "test-")
 HARMLESS = {*_HARMLESS.split(), *(name for name, model in MODELS.items() if model.startswith("reading."))}

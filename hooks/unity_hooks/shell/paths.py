@@ -39,7 +39,9 @@ def absolute(path: str, cwd: str | None) -> str | None:
 
 
 def split_root(path: str) -> tuple[str, list[str]]:
-    root = path[:2] + "/" if has_drive(path) else "//" if os.name == "nt" and path.startswith("//") else "/"
+    root = "//" if os.name == "nt" and path.startswith("//") else "/"
+    if has_drive(path):
+        root = path[:2] + "/"
     return root, [name for name in path[len(root) :].split("/") if name not in ("", ".")]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from unity_hooks.shell.marks import is_known
-from unity_hooks.shell.patterns import PatternError, search
+from unity_hooks.shell.patterns import MAX_LENGTH, PatternError, search
 
 _PIECE = r"\[\^?\]?(?>(?:\[:\w+:\]|[^\]])*)\]|\\.|."
 _WORD_EDGES = {"\\<": r"\m", "\\>": r"\M"}
@@ -14,6 +14,8 @@ _OPERATORS = "(){}|+?"
 
 def translated(expression: str, *, extended: bool) -> str:
     """In Python's syntax. In a basic expression, some operators need a backslash, and others a fitting place."""
+    if len(expression) > MAX_LENGTH:
+        return expression  # It will not be run.
     pieces = re.findall(_PIECE, expression, re.DOTALL)
     written = []
     for at, piece in enumerate(pieces):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from unity_hooks.shell import models
 from unity_hooks.shell.call import KNOWN, OPAQUE, READS, Call
 from unity_hooks.shell.effects import Creation, Effect, FileChange, FileRead
-from unity_hooks.shell.limits import OutOfTime, Unreadable
+from unity_hooks.shell.limits import BadSyntax, OutOfTime, Unreadable
 from unity_hooks.shell.marks import UNKNOWN, Swept
 from unity_hooks.shell.stream import Stream
 from unity_hooks.shell.trace import Trace
@@ -52,6 +52,16 @@ class Process(Call):
         if argv:
             self.child(argv, folder).start()
 
+    def run_aside(self, line: str, env: dict[str, str] | None = None) -> None:
+        """A line that it may hand to a shell on the way. Its output is not this call's, and it may be no command."""
+        delegated, shell = self.delegated, self.child(["sh", "-c", line], self.cwd)
+        self.delegated, shell.input, shell.output = delegated, None, Stream(self.trace.budget)
+        shell.env = self.env if env is None else env
+        try:
+            shell.start()
+        except BadSyntax:
+            self.may_change_anything()
+
     def run_unmodelled(self, argv: list[str]) -> None:
         """An interpreter runs a module or a file, whose name says nothing of what it does to files."""
         delegated, child = self.delegated, self.child(argv, self.cwd)
@@ -62,10 +72,11 @@ class Process(Call):
         trace = self.trace
         trace.budget.spend()
         trace.calls.append(self)
+        effects_before = len(trace.effects)  # Those of its redirections say nothing of the program.
         with trace.budget.nesting:
             self._model()
         if not self.delegated:
-            if self.footprint == READS and not models.is_harmless(self.name):
+            if len(trace.effects) == effects_before and not models.is_harmless(self.name):
                 self.may_change_anything()
             self.output.add(lambda: models.output_of(self))
 

@@ -32,6 +32,7 @@ class Trace:
         self.problem = ""  # Why the command could not be followed to its end.
         self.problem_kind = ""  # SYNTAX or LIMIT.
         self.repositories: dict[str | None, Repository] = {}
+        self.git_settings: dict[str, str] = {}
         self.searches: dict[str, list[str]] = {}  # The `names` of each `FOLDER/SOME` that a search gave.
         self.exported_functions: dict[str, Node] = {}
 

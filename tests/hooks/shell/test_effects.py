@@ -41,6 +41,7 @@ def described(place, effect):
         ("rsync -a src/ old", ["FolderCopy src old"]),
         ("scp web:notes.txt .", ["FileChange overwrite notes.txt"]),
         ("curl -O https://example.com/a/notes.txt", ["FileChange overwrite notes.txt"]),
+        ("git -C src diff --output=main.py", ["FileChange overwrite src/main.py"]),
         ("sort -o notes.txt notes.txt", ["FileChange overwrite notes.txt"]),
         ("sed -i '' s/a/b/ notes.txt", ["FileChange edit notes.txt"]),
         ("mkdir a; touch b", ["Creation a is_folder", "Creation b"]),
@@ -91,7 +92,9 @@ def test_a_commit_knows_the_branch_that_the_command_has_reached(place):
     assert [commit.on_branch for commit in place.follow(command).of(effects.Commit)] == ["main", "a", None]
 
 
-@pytest.mark.parametrize("subcommand", sorted(options.OPTIONS.keys() - {"filter-repo", "submodule", "stash", "reflog"}))
+@pytest.mark.parametrize(
+    "subcommand", sorted(options.OPTIONS.keys() - {"filter-repo", "submodule", "stash", "reflog", "difftool"})
+)
 def test_no_real_option_of_git_is_taken_for_another(place, subcommand):
     listed = place.folder.git(subcommand, "--git-completion-helper-all").split()
     spellings = [option.removesuffix("=").split("/") for option in options.OPTIONS[subcommand].split()]
@@ -139,6 +142,7 @@ def test_what_is_printed_of_a_file(place, command, shown):
     ("command", "opaque"),
     [
         ("ls | sort; git status; git commit -m a; rg a; find . -exec grep a {} +; env A=1 rm a; sh -c 'cat a'", []),
+        ("prettier -w . > log 2> errors; echo a > b; awk '{print > $1}' a", ["prettier", "awk"]),
         ("timeout 5 prettier -w .; tar xf a; git apply a", ["prettier", "tar", "git"]),
         ('python -c 1; sh absent.sh; eval "$(cat absent)"; make', ["python", "sh", "eval", "make"]),
     ],

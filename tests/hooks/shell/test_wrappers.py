@@ -1,8 +1,14 @@
 """Programs that run another, here or on another machine. No command here is run."""
 
+import random
+from pathlib import Path
+
 import pytest
 
+from tests.hooks.shell.test_parser import mutated
+from tests.support.guard import load_cases
 from unity_hooks.shell.effects import FileChange, Privilege
+from unity_hooks.shell.follow import follow, language_of
 from unity_hooks.shell.marks import readable
 
 
@@ -143,3 +149,19 @@ def test_a_new_container_harms_only_what_is_mounted(place):
 )
 def test_powershell(place, command, deleted):
     assert place.deleted(command, tool="powershell") == deleted
+
+
+SEEN_THROUGH = load_cases(Path(__file__).with_name("seen_through.txt"))
+
+
+def test_the_guard_judges_what_is_seen_through(lived_in):
+    assert lived_in.misjudged(SEEN_THROUGH) == []
+
+
+def test_no_damaged_command_crashes_a_model(lived_in):
+    chance, problems = random.Random(10), set()
+    for case in chance.choices(SEEN_THROUGH, k=2500):
+        words = [word for word in mutated(case.command, chance).split(" ") if chance.random() < 0.85]
+        env = lived_in.sandbox.env | {"SHELL": case.shell}
+        problems.add(follow(" ".join(words), language_of(case.tool), str(lived_in.project), env).problem_kind)
+    assert problems == {"", "syntax"}

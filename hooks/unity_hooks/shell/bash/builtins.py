@@ -55,8 +55,8 @@ def _was_made(call: Process, folder: str) -> bool:
 def leave(shell: Shell, call: Process, state: State) -> list[State]:
     if not {"exit": True, "return": bool(shell.running)}.get(call.name, shell.looping):
         return [state.but(status=UNLIKELY)]  # Out of place, it only prints an error.
-    status = EITHER if not call.args else LIKELY if call.args == ["0"] else UNLIKELY
-    return [state.but(leaving=call.name, status=status)]
+    status = LIKELY if call.args == ["0"] else UNLIKELY
+    return [state.but(leaving=call.name, status=status if call.args and is_known(call.args[0]) else EITHER)]
 
 
 def constant(shell: Shell, call: Process, state: State) -> list[State]:
@@ -74,7 +74,10 @@ def set_options(shell: Shell, call: Process, state: State) -> list[State]:
     options = set(state.options)
     args = list(call.args)
     if call.name == "shopt":
-        options = options.union(args) if "-s" in args else options.difference(args) if "-u" in args else options
+        if "-s" in args:
+            options.update(args)
+        elif "-u" in args:
+            options.difference_update(args)
         args = []
     while args and args[0].startswith(("-", "+")) and args[0] != "--":
         flags = args.pop(0)
@@ -83,7 +86,7 @@ def set_options(shell: Shell, call: Process, state: State) -> list[State]:
             names.add(args.pop(0))
         options = options | names if flags[0] == "-" else options - names
     if args:
-        state = state.assign("@", tuple(args[args[0] == "--" :]))
+        state = state.assign("@", tuple(args[1:] if args[0] == "--" else args))
     return [state.but(options=frozenset(options), status=LIKELY)]
 
 
@@ -107,8 +110,9 @@ def read(shell: Shell, call: Process, state: State) -> list[State]:
     fields = line.split(separator.strip() or None, -1 if array else len(names) - 1) if separator else [line]
     if array:
         return [state.assign(array, tuple(fields)).but(status=EITHER)]
+    past_the_end = UNKNOWN if UNKNOWN in line else ""
     for index, name in enumerate(names):
-        state = state.assign(name, (fields[index] if index < len(fields) else UNKNOWN * (UNKNOWN in line),))
+        state = state.assign(name, (fields[index] if index < len(fields) else past_the_end,))
     return [state.but(status=EITHER)]
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import operator
+
 from unity_hooks.shell.bash.state import EITHER, FAILED, LIKELY, SUCCEEDED, UNLIKELY
 from unity_hooks.shell.marks import UNKNOWN, is_known
 
@@ -10,7 +12,7 @@ if TYPE_CHECKING:
     from unity_hooks.shell.disk import Disk
 
 MAX_WORDS = 64
-_ORDERS = {"-eq": "=", "-ne": "<>", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}
+_ORDERS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 
 
 def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, patterns: bool = False) -> int:
@@ -28,9 +30,15 @@ def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, pattern
             is_there = {"-d": disk.is_folder, "-f": disk.is_file, "-e": disk.exists}[words[0]]
             # An earlier program may have made or removed it, so neither outcome is certain.
             unlikely = not words[1] or words[0] == "-d" or disk.exists(path)
-            return LIKELY if words[1] and is_there(path) else UNLIKELY if unlikely and is_known(path) else EITHER
+            if words[1] and is_there(path):
+                return LIKELY
+            return UNLIKELY if unlikely and is_known(path) else EITHER
         holds = _compared(words, patterns)
-        return EITHER if holds is None else (SUCCEEDED if holds else FAILED) // (1 if sure else 2)
+        if holds is None:
+            return EITHER
+        if sure:
+            return SUCCEEDED if holds else FAILED
+        return LIKELY if holds else UNLIKELY
 
     return EITHER if "(" in words or len(words) > MAX_WORDS else outcome(words)
 
@@ -41,8 +49,7 @@ def _compared(words: list[str], patterns: bool) -> bool | None:
     if not all(map(is_known, words)):
         return None
     if len(words) == 3 and words[1] in _ORDERS and all(word.isdecimal() and len(word) < 10 for word in words[::2]):
-        left, right = int(words[0]), int(words[2])
-        return ("<" if left < right else ">" if left > right else "=") in _ORDERS[words[1]]
+        return bool(getattr(operator, words[1][1:])(int(words[0]), int(words[2])))
     if len(words) == 1:
         return bool(words[0])
     if len(words) == 3 and words[1] in ("=", "==", "!="):

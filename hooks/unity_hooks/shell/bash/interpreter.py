@@ -256,26 +256,11 @@ class Shell:
         return is_ours or "/" in word or models.is_modelled(program_name(word))
 
     def _redirect(self, call: Process, redirects: list[syntax.Redirect], expansion: Expansion) -> None:
-        budget = self.trace.budget
-        for redirect in redirects:
-            operator = redirect.operator
-            if operator.startswith("<<"):
-                text = expansion.text(redirect.target) + ("\n" if operator == "<<<" else "")
-                call.input = Stream(budget, text) if redirect.descriptor in ("", "0") else call.input
-                continue
-            target = "".join(expansion.fields(redirect.target)[:1])
-            if operator.endswith("&") and (target.isdigit() or target == "-"):
-                if operator == ">&" and redirect.descriptor in ("", "1"):
-                    call.output = Stream(budget)
-                    call.output.is_shown = target == "2"
-            elif operator == "<":
-                if redirect.descriptor in ("", "0"):
-                    call.input = _file_stream(call, target)
-            elif redirect.descriptor in ("", "1"):
-                call.output = Stream(budget)
-                call.write(target, call.output, "append" if ">>" in operator else "overwrite")
-            else:
-                call.write(target, None, "append" if ">>" in operator else "overwrite")
+        if redirects:
+            from unity_hooks.shell.bash.redirects import redirect
+
+            for redirection in redirects:
+                redirect(call, redirection, expansion)
 
     def _function(self, call: Process, state: State) -> list[State]:
         if self.running.count(call.executable) >= MAX_RECURSION:
@@ -295,9 +280,3 @@ class Shell:
 def _is_test(node: syntax.Node) -> bool:
     name = syntax.plain(node.words[0]) if isinstance(node, syntax.Simple) and node.words else ""
     return isinstance(node, syntax.Test) or name in ("[", "test", "command", "which", "type", "grep")
-
-
-def _file_stream(call: Process, path: str) -> Stream:
-    stream = Stream(call.trace.budget, call.trace.disk.reader(call.resolve(path)))
-    call.pass_on_file(path, stream, complete=True)
-    return stream

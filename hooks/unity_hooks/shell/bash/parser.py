@@ -264,6 +264,8 @@ class Parser(Scanner):
         while not self.take_keyword("]]"):
             if words and plain(words[-1]) == "=~":
                 words.append(self._regular_expression())
+            elif words and plain(words[-1]) in ("=", "==", "!=") and (word := self.argument()):
+                words.append(word)
             elif self.take("!("):
                 words += [[Text("!")], [Text("(")]]
             elif word := self.word():

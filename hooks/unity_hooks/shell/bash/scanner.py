@@ -200,7 +200,10 @@ class Scanner:
             elif char in "$`":
                 pieces.append(self._expansion(char, False))
             else:
-                depth += (char == opener) - (char in stops)
+                if char == opener:
+                    depth += 1
+                elif char in stops:
+                    depth -= 1
                 pieces.append(char)
         return _merged(pieces, False)
 
@@ -271,7 +274,8 @@ class Scanner:
             return None
         depth, end = 1, self.at + 2
         while depth and end < len(self.source):
-            depth += (self.source[end] == "(") - (self.source[end] == ")")
+            if self.source[end] in "()":
+                depth += 1 if self.source[end] == "(" else -1
             end += 1
         self.budget.spend_text(10 * (end - self.at))
         if not self.source.startswith(")", end):

@@ -60,7 +60,7 @@ def get_child_item(use: Invocation) -> Values:
     starts = use.paths() or ["."]
     if use.positional:
         use.named["filter"] = use.positional[0]
-    kind = "d" if use.has("directory") else "f" if use.has("file") else ""
+    kind = next((name[0] for name in ("directory", "file") if use.has(name)), "")
 
     def selects(entry: Entry) -> bool:
         shown = use.has("force", "hidden") or ".git" not in entry.path.split("/")
@@ -92,7 +92,7 @@ def where_object(use: Invocation) -> Values:
         session.variables["_"] = [item]
         if use.blocks:
             return all(session.holds(line) is not False for line in use.blocks[0].inside[-1:])
-        member, *rest = use.argv[use.argv[:1] == ["-Property"] :] or [""]
+        member, *rest = [word for word in use.argv if word != "-Property"] or [""]
         left = session.operand([Token("variable", "_"), Token("member", member.lower())])
         return member.lower() != "length" and (len(rest) < 2 or compare(left, rest[0].lower(), rest[1:]) is not False)
 

@@ -180,7 +180,9 @@ class Expressions:
         for word, decisive in (("-or", True), ("-and", False)):
             if len(clauses := split(tokens, "word", word)) > 1:
                 results = [self.holds(clause) for clause in clauses]
-                return decisive if decisive in results else None if None in results else not decisive
+                if decisive in results:
+                    return decisive
+                return None if None in results else not decisive
         if tokens and tokens[0].means("word", "-not", "!"):
             with self.trace.budget.nesting:
                 result = self.holds(tokens[1:])

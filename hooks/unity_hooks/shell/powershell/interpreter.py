@@ -111,8 +111,10 @@ class Runspace(Expressions):
             name = next((token.text.lower() for token in reversed(head) if token.kind == "variable"), "")
             if name in named:
                 self.variables[name] = args[named[name] + 1 :][:1]
+            elif loose:
+                self.variables[name] = [loose.pop(0)]
             else:
-                self.variables[name] = [loose.pop(0)] if loose else self.statement(default[0]) if default else []
+                self.variables[name] = self.statement(default[0]) if default else []
 
     def _branches(self, tokens: Statement) -> Values:
         output: Values = []

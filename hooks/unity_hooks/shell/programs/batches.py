@@ -72,3 +72,10 @@ def parallel(call: Process) -> None:
             .replace("{}", quoted(item) if template else item)
         )
         _run(call, ["sh", "-c", script])
+
+
+def zargs(call: Process) -> None:
+    """`zargs -- ITEM... -- COMMAND...`"""
+    marks = [at for at, arg in enumerate(call.args) if arg == "--"]
+    if len(marks) > 1:
+        _run(call, call.args[marks[1] + 1 :] + call.args[marks[0] + 1 : marks[1]] or ["echo"])

@@ -32,7 +32,7 @@ class Prompt:
         self.call = call
         self.folders = [call.cwd]  # After a `cd` that may fail, there are two.
         self.variables = windows.environment(call)
-        self.loop: tuple[str, list[str]] = ("", [""])
+        self.loop_name, self.loop_items = "", [""]
 
     def expanded(self, line: str) -> str:
         known = self.variables | {"CD": self.folders[0] or UNKNOWN, "RANDOM": SOME, "DATE": SOME}
@@ -43,15 +43,14 @@ class Prompt:
     def follow(self, line: str) -> None:
         tokens = iter([*re.findall(_TOKEN, line), "\n"])
         words: list[str] = []
-        self.loop = ("", [""])
+        self.loop_name, self.loop_items = "", [""]
         for token in tokens:
             if token == "(" and words[-1:] and words[-1].lower() == "in":
                 self.start_loop(words, list(iter(lambda: next(tokens, ")"), ")")))
                 words = []
             elif token in _SEPARATORS:
-                name, items = self.loop
-                for item in items:
-                    self.command([self.expanded(word).replace(name or "\0", item) for word in words], token)
+                for item in self.loop_items:
+                    self.command([self.expanded(word).replace(self.loop_name or "\0", item) for word in words], token)
                 words = []
             elif token == "<" or token.endswith(">"):
                 target = self.expanded(next(tokens, "")).strip('"')
@@ -70,7 +69,7 @@ class Prompt:
             items = [UNKNOWN]
         elif "/r" in switches:
             items = [f"{'.' if start.startswith(('%', '/')) and len(start) <= 3 else self.expanded(start)}/{SOME}"]
-        self.loop = (words[-2], items)
+        self.loop_name, self.loop_items = words[-2], items
 
     def command(self, quoted: list[str], separator: str) -> None:
         self.call.trace.budget.spend()
@@ -104,7 +103,10 @@ def _without_prefixes(words: list[str]) -> list[str]:
             words = words[1:]
             while words and words[0].lower() in ("not", "/i"):
                 words = words[1:]
-            words = words[1 if words and "==" in words[0] else 3 if words[1:2] in (["=="], ["equ"], ["neq"]) else 2 :]
+            if words and "==" in words[0]:
+                words = words[1:]
+            else:
+                words = words[3:] if words[1:2] in (["=="], ["equ"], ["neq"]) else words[2:]
         elif first in ("", "else", "do", "call", "start", "/b", "/wait", "/min"):
             words = words[1:]
         else:

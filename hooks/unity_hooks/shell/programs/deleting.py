@@ -70,6 +70,8 @@ def archive(call: Process) -> None:
         args = [f"-{arg}" if at == 0 and not arg.startswith("-") else arg for at, arg in enumerate(call.args)]
         arguments = Arguments(args, "-f -C -T -X --file --directory --exclude")
         folder = arguments.value("-C", "--directory")
+        for line in arguments.values("--to-command", "--checkpoint-action"):
+            call.run_aside(line.removeprefix("exec="))
         if arguments.has("-c", "--create") and (target := arguments.value("-f", "--file") or "-") != "-":
             call.write(target)
         sources = arguments.operands if arguments.has("--remove-files") else []
@@ -88,7 +90,7 @@ def permissions(call: Process) -> None:
     recursive = arguments.has("-R") or arguments.abbreviates("--recursive")
     # A mode such as -w has been taken for an option.
     has_mode = not (call.name == "setfacl" or arguments.has("--reference", "-r", "-w", "-x", "-i"))
-    for path in arguments.operands[has_mode:]:
+    for path in arguments.operands[1:] if has_mode else arguments.operands:
         # A search reaches as deep as -R does.
         if recursive or path.endswith(f"/{SOME}"):
             call.change("permissions", path[:-1] if path.endswith(SOME) else path, recursive=True)

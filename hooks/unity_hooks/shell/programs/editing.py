@@ -70,19 +70,21 @@ def sd(call: Process) -> None:
 
 
 def awk(call: Process) -> None:
-    arguments = Arguments(call.args, "-F -v -f -i")
-    files = [word for word in arguments.operands[0 if arguments.has("-f") else 1 :] if "=" not in word]
-    script = UNKNOWN if arguments.has("-f") else arguments.operand(0)
+    arguments = Arguments(call.args, "-F -v -f -i -W -e --source --file --assign --field-separator")
+    scripts = arguments.values("-e", "--source") + [call.read(path) for path in arguments.values("-f", "--file")]
+    files = [word for word in arguments.operands[0 if scripts else 1 :] if "=" not in word]
+    script = "\n".join(scripts) or arguments.operand(0)
     if arguments.value("-i") == "inplace":
         for path in files:
             call.write(path, kind="edit")
     else:
         pass_on(call, files)
-    if UNKNOWN in script or "system" in script or '> "' in script or '>"' in script or '| "' in script:
-        from unity_hooks.shell.programs.filters import run_awk_commands
+    printing = script.partition("print")[2]
+    if UNKNOWN in script or "system" in script or "getline" in script or ">" in printing or "|" in printing:
+        from unity_hooks.shell.programs.filters import run_embedded_commands
 
         call.may_change_anything()
-        run_awk_commands(call, script)
+        run_embedded_commands(call, script)
 
 
 def sqlite(call: Process) -> None:
@@ -97,6 +99,8 @@ def sqlite(call: Process) -> None:
     text = ";".join(scripts or [call.read_input()]).lower().replace("\n.", ";.")
     statements = [part.strip() for part in text.split(";") if part.strip()]
     if "-init" in call.args or UNKNOWN in text or not all(map(_is_query, statements)):
+        if any(statement.startswith((".", UNKNOWN)) for statement in statements):
+            call.may_change_anything()
         call.record(DatabaseWrite(call.resolve(database.removeprefix("file:").partition("?")[0])))
 
 

@@ -40,7 +40,7 @@ def _some_of(found: list[str]) -> list[str]:
 def grep(call: Process) -> str | None:
     arguments = Arguments(call.args, GREP_OPTIONS)
     patterns = arguments.values("-e") or arguments.operands[:1]
-    files = arguments.operands[not arguments.has("-e") :]
+    files = arguments.operands if arguments.has("-e") else arguments.operands[1:]
     if arguments.has("-l", "-L", "--files-with-matches", "--files"):
         starts = (arguments.operands if arguments.has("--files") else files) or ["."]
         return lines(path if call.trace.disk.is_file(call.resolve(path)) else paths.join(path, SOME) for path in starts)
@@ -50,7 +50,9 @@ def grep(call: Process) -> str | None:
         patterns = [re.escape(pattern) for pattern in patterns]
     elif call.name == "grep" and not arguments.has("-E", "-P"):
         patterns = [posix_patterns.translated(pattern, extended=False) for pattern in patterns]
-    shape = "^(?:{})$" if arguments.has("-x") else r"\b(?:{})\b" if arguments.has("-w") else "{}"
+    shape = r"\b(?:{})\b" if arguments.has("-w") else "{}"
+    if arguments.has("-x"):
+        shape = "^(?:{})$"
     inverted, fold_case = arguments.has("-v"), arguments.has("-i")
     passed = []
     for line in joined_input(call, files).splitlines():
@@ -114,11 +116,16 @@ def column(call: Process) -> str | None:
         index = -1 if piece == "$NF" else int(piece[1:]) - 1
         return line if piece == "$0" or not is_known(line) else "".join(line.split(separator)[index:][:1])
 
-    text = joined_input(call, files[call.name == "awk" :])
+    text = joined_input(call, files[1:] if call.name == "awk" else files)
     call.trace.budget.spend_text(len(text) * len(pieces))
     return lines("".join(value(piece, line) for piece in pieces) for line in text.splitlines())
 
 
-def run_awk_commands(call: Process, script: str) -> None:
-    for command, more in re.findall(r'\bsystem\( *"((?>(?:[^"\\]|\\.)*))" *(\)?)', script):
-        call.run(["sh", "-c", unescape(command) + ("" if more else UNKNOWN)])
+def run_embedded_commands(call: Process, script: str) -> None:
+    """`system("...")` and `os.execute("...")`, and awk's pipes to a shell and from a command."""
+    text = r'"((?>(?:[^"\\]|\\.)*))"?'
+    for command, closed in re.findall(rf"\b(?:system|execute|popen)\( *{text} *([),]?)", script):
+        call.run(["sh", "-c", unescape(command) + ("" if closed else UNKNOWN)])
+    for command, piped in re.findall(rf'{text}( *+\|&? *(?:getline|"(?:/bin/)?(?:ba)?sh"))?', script):
+        if piped:
+            call.run_aside(unescape(command))

@@ -181,7 +181,9 @@ def found(call: Process) -> str:
     printed = []
     for action in query.actions:
         name, values = action.name, action.values
-        template = values[0] if name == "-printf" else "%p\\n" if name in _PRINTING else UNKNOWN
+        template = "%p\\n" if name in _PRINTING else UNKNOWN
+        if name == "-printf":
+            template = values[0]
         for path in query.reaching(action) if name != "-delete" else []:
             folder, _, file = path.rpartition("/")
             parts = {"p": path, "h": path if file == SOME else folder, "f": file, "P": path.partition("/")[2]}

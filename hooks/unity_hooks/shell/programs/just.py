@@ -14,7 +14,7 @@ from unity_hooks.shell.programs.scripts import stored_text
 _NAMES = ("justfile", "Justfile", ".justfile", "JUSTFILE")
 _VALUED = "-f -d --justfile --working-directory --shell --shell-arg --color --dotenv-filename --dotenv-path -E"
 _ONLY_TELLING = "-n --dry-run -l --list -s --show --summary --dump --evaluate --variables --fmt -h --help -V --version"
-_TOKEN = r"\"(?>(?:[^\"\\]|\\.)*)\"|'[^']*+'|`[^`]*+`|[\w-]++|:=|&&|#.*|\S"
+_TOKEN = r"\"(?>(?:[^\"\\]|\\.)*)\"?|'[^']*+'?|`[^`]*+`?|[\w-]++|:=|&&|#.*|\S"
 _SYSTEMS = {"linux": "linux", "macos": "darwin", "windows": "win32", "unix": ("linux", "darwin")}
 
 
@@ -41,7 +41,10 @@ def _terms(tokens: list[str]) -> list[list[str]]:
         if not depth:
             terms.append([])
         terms[-1].append(token)
-        depth = max(depth + (token == "(") - (token == ")"), 0)
+        if token == "(":
+            depth += 1
+        elif token == ")" and depth:
+            depth -= 1
     return terms
 
 

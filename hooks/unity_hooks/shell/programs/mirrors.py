@@ -86,6 +86,7 @@ def scp(call: Process) -> None:
 def rclone(call: Process) -> None:
     arguments = Arguments(call.args, "--exclude --include --filter --config")
     action, *places = arguments.operands or [""]
+    call.may_change_anything()
     if arguments.has("-n", "--dry-run") or not places:
         return
     if action == "sync":
@@ -106,6 +107,7 @@ def robocopy(call: Process) -> None:
     switches = [arg.lower().replace("//", "/") for arg in call.args[2:]]
     if "/l" in switches:
         return
+    call.may_change_anything()
     if "/mir" in switches or "/purge" in switches:
         _mirror(call, call.args[:1], call.args[1], [paths.name_of(arg) for arg in call.args[2:]])
     if "/move" in switches or "/mov" in switches:

@@ -34,11 +34,12 @@ def lines(items: Iterable[str]) -> str:
 def echo(call: Process) -> str:
     count = next((at for at, arg in enumerate(call.args) if arg[:1] != "-" or arg[1:].strip("neE")), len(call.args))
     flags, text = "".join(call.args[:count]), " ".join(call.args[count:])
-    return (unescape(text) if "e" in flags else text) + "\n" * ("n" not in flags)
+    return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
 
 
 def printf(call: Process) -> str:
-    template, *values = call.args[call.args[:1] == ["--"] :] or [""]
+    args = call.args[1:] if call.args[:1] == ["--"] else call.args
+    template, *values = args or [""]
     pieces = re.split(r"(%[-+ #0-9.]*+[a-zA-Z%])", template)
     pending = values[::-1]
     printed: list[str] = []

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MARK_NAMES = {UNKNOWN: "unknown_to_the_guard_", SOME: "some_name_to_the_guard_"}
 _SAME_TEXT = {"str", "fspath", "list", "sorted", "strip", "as_posix", "normpath", "quote", "reversed"}
+_KIND_BY_MODE = {"w": "overwrite", "a": "append"}
 _ABSOLUTE = {"resolve", "absolute", "abspath", "realpath"}
 _RUNNING = {"system", "popen", "run", "call", "check_call", "check_output", "Popen", "getoutput", "getstatusoutput"}
 _TEMPORARY = {"mkdtemp", "TemporaryDirectory", "mktemp", "NamedTemporaryFile"}
@@ -47,7 +48,7 @@ class Script:
         self.functions: dict[str, ast.FunctionDef] = {}
         self.opened: dict[str, Stream] = {}  # What is written to each path.
         self.returned: Values = []
-        self.conditions = 0
+        self.conditional = False
 
     def follow(self, node: ast.AST) -> None:
         self.call.trace.budget.spend()
@@ -70,8 +71,8 @@ class Script:
             self.bind(node.target, self.value(node.iter))
             self.follow_all(node.body + node.orelse)
         else:
-            # After `if ...: continue`, the rest of the loop is conditional too, so the count never goes down.
-            self.conditions += isinstance(node, ast.If) and not _only_tests_kind(node.test)
+            # After `if ...: continue`, the rest of the loop is conditional too, so this is never taken back.
+            self.conditional |= isinstance(node, ast.If) and not _only_tests_kind(node.test)
             self.follow_all(ast.iter_child_nodes(node))
 
     def follow_all(self, nodes: Iterable[ast.AST]) -> None:
@@ -84,7 +85,8 @@ class Script:
         elif isinstance(target, ast.Tuple):
             walked = len(target.elts) == 3 and all(value.endswith(SOME) for value in values)
             for at, element in enumerate(target.elts):
-                self.bind(element, [UNKNOWN] if not walked else [SOME] if at else values)
+                of_walk = [SOME] if at else values  # The folder, then the names in it.
+                self.bind(element, of_walk if walked else [UNKNOWN])
 
     def dotted(self, node: ast.expr) -> str:
         if isinstance(node, ast.Attribute):
@@ -129,7 +131,7 @@ class Script:
         if isinstance(node, ast.ListComp | ast.GeneratorExp | ast.SetComp):
             for loop in node.generators:
                 self.bind(loop.target, self.value(loop.iter))
-                self.conditions += bool(loop.ifs)
+                self.conditional |= bool(loop.ifs)
             return self.value(node.elt)
         self.follow_all(ast.iter_child_nodes(node))
         return [UNKNOWN]
@@ -180,7 +182,7 @@ class Script:
         call = self.call
         if name in ("rmtree", "send2trash", "os.remove", "unlink"):
             for path in operands[0]:
-                for match in matching(call, path, filtered=bool(self.conditions)):
+                for match in matching(call, path, filtered=self.conditional):
                     call.delete(match, recursive=name in ("rmtree", "send2trash"))
         elif name in ("shutil.move", "os.rename") and len(operands) > 1:
             call.run(["mv", *operands[0], operands[1][0]])
@@ -193,7 +195,7 @@ class Script:
             for path in operands[0] if set(mode) <= set("rwabt+") and set(mode) & set("wa+") else []:
                 content = written(call, operands[1] if name == "write_text" and operands[1:] else [UNKNOWN])
                 self.opened[path] = content
-                call.write(path, content, "overwrite" if "w" in mode else "append" if "a" in mode else "edit")
+                call.write(path, content, _KIND_BY_MODE.get(mode.strip("bt+"), "edit"))
         elif name == "write" and len(operands) == 2 and operands[0][0] in self.opened:
             self.opened[operands[0][0]].add("".join(operands[1][:1]))  # What else it is given stays unknown.
 
@@ -217,8 +219,10 @@ class Script:
             return [word.strip("'\"") for value in first for word in value.split()] or [UNKNOWN]
         if (name == "getenv" or (module, name) == ("os.environ", "get")) and given:
             return [self.call.env[given[0][0]]] if given[0][0] in self.call.env else [*given, [UNKNOWN]][1]
-        if name in ("glob", "iglob", "rglob"):
-            return first if module == "glob" else joined([first, *[[SOME]] * (name == "rglob"), *operands[1:2]])
+        if name == "rglob":
+            return joined([first, [SOME], *operands[1:2]])
+        if name in ("glob", "iglob"):
+            return first if module == "glob" else joined([first, *operands[1:2]])
         if name in ("iterdir", "scandir", "walk"):
             return joined([first, [SOME if name == "walk" else "*"]])
         if name in _TEMPORARY:

@@ -12,6 +12,7 @@ from unity_hooks.shell.process import Process
 # Where a command starts in a container that does not say.
 WORKDIR = f"/{SOME}/{SOME}"
 _SSH = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
+_THIS_HOST = ("localhost", "127.0.0.1", "::1")
 _KUBECTL = "-n -c -f -s --namespace --container --context --kubeconfig --cluster --user --server --filename --image"
 # The words that lead to a command, the options that hold it, if any, and what it then runs in.
 _GATEWAYS = {
@@ -53,22 +54,33 @@ def ssh(call: Process) -> None:
     if not arguments.operands or arguments.has("-G", "-V", "-O", "-Q", "-N"):
         return
     rest = Arguments(arguments.operands[1:], _SSH, in_order=True)  # Options may also follow the host.
-    machine = host(arguments.operands[0], arguments.value("-l") or rest.value("-l") or "")
-    start(process_on(call, machine, ["sh", "-c", " ".join(rest.operands)] if rest.operands else ["sh"]))
+    arguments.options += rest.options
+    for key, _, line in (option.partition("=") for option in arguments.values("-o")):
+        if key.lower() in ("proxycommand", "localcommand"):
+            call.run_aside(line)
+    machine = host(arguments.operands[0], arguments.value("-l") or "")
+    shell = ["sh", "-c", " ".join(rest.operands)] if rest.operands else ["sh"]
+    if arguments.operands[0] in _THIS_HOST and not arguments.has("-p", "-l", "-J", "-o"):
+        call.run_in(call.trace.home, shell)
+    else:
+        start(process_on(call, machine, shell))
 
 
 def kubectl(call: Process) -> None:
     arguments = Arguments(call.args, _KUBECTL)
     if arguments.operand(0) == "cp":
         call.may_change_anything()
-    if arguments.operand(0) not in ("exec", "rsh", "debug") or arguments.has("-h", "--help"):
+    if arguments.operand(0) not in ("exec", "rsh", "debug", "run") or arguments.has("-h", "--help"):
         return
     if arguments.before_dashes is not None:
         command = arguments.operands[arguments.before_dashes :]
     else:
         command = call.args[call.args.index(arguments.operand(2)) :] if arguments.operand(2) else []
     if command:
-        start(process_on(call, Machine(POD, arguments.operand(1), "/root"), command))
+        there = process_on(call, Machine(POD, arguments.operand(1), "/root"), command)
+        if arguments.operand(0) == "run":
+            there.trace.effects = []  # A new pod's files are its own.
+        start(there)
 
 
 def gateway(call: Process) -> None:
@@ -86,12 +98,17 @@ def gateway(call: Process) -> None:
 
 
 def device(call: Process) -> None:
-    """`adb shell LINE` and `ddev exec LINE`."""
+    """Programs that end in a line for another machine's shell: `adb shell`, `ddev exec` and the parallel sshs."""
     call.may_change_anything()
-    action, *words = Arguments(call.args, "-s -t -H -P", in_order=True).operands or [""]
-    if action in ("shell", "exec", "exec-out"):
-        line = " ".join(Arguments(words, "-s -d --service --dir", in_order=True).operands)
-        start(process_on(call, Machine(CONTAINER, call.name, "/root"), ["sh", "-c", line]))
+    words = Arguments(call.args, "-s -t -H -P -h -l -p -w -x -O -R", in_order=True).operands
+    if call.name not in ("adb", "ddev"):
+        machine = host(SOME)
+    elif words[:1] in (["shell"], ["exec"], ["exec-out"]):
+        machine = Machine(CONTAINER, call.name, "/root")
+        words = Arguments(words[1:], "-s -d --service --dir", in_order=True).operands
+    else:
+        return call.run_unmodelled(words) if words and call.name == "ddev" else None
+    return start(process_on(call, machine, ["sh", "-c", " ".join(words)]))
 
 
 def heroku(call: Process) -> None:

@@ -18,7 +18,7 @@ _VALUED = (
     " --index-url --registry --only-group --no-group --manifest-path --node --gemfile"
 )
 _FOLDER = ("-C", "--dir", "--cwd", "--directory")
-_PROGRAM_OF = {"aws-cdk": "cdk", "firebase-tools": "firebase", "netlify-cli": "netlify", "awscli": "aws"}
+_PROGRAM_OF = {"aws-cdk": "cdk", "firebase-tools": "firebase", "netlify-cli": "netlify", "dotenv-cli": "dotenv"}
 
 
 def run_tool(call: Process, words: list[str], folder: str | None) -> None:
@@ -71,3 +71,10 @@ def go(call: Process) -> None:
     words = Arguments(call.args[1:], "-tags -C", in_order=True).operands
     if words and (call.args[0] == "tool" or (call.args[0] == "run" and "." in words[0].partition("/")[0].strip("."))):
         call.run_unmodelled([words[0].partition("@")[0], *words[1:]])
+
+
+def java(call: Process) -> None:
+    """`java -jar NAME-VERSION.jar`."""
+    if "-jar" in call.args[:-1]:
+        jar, *args = call.args[call.args.index("-jar") + 1 :]
+        call.run_unmodelled([jar.removesuffix(".jar").rstrip("0123456789.-"), *args])

@@ -61,7 +61,7 @@ class Script:
             elif before in (":", "as") and tokens[at - 2] in self.tree_deleters | _FILES:
                 self.renamed[token] = tokens[at - 2]  # As in `const {rmSync: wipe} = require("fs")`.
             elif token == "[" or token.startswith("readdir"):
-                last_list = self.value(tokens[at : self.end_of(tokens, at + (token != "["))])
+                last_list = self.value(tokens[at : self.end_of(tokens, at if token == "[" else at + 1)])
             elif token in ("forEach", "map", "each"):
                 words = (word for word in tokens[at + 1 : at + 6] if word not in ("function", "async", "do"))
                 name = next(filter(str.isidentifier, words), "")
@@ -107,7 +107,10 @@ class Script:
         """The position after the bracket that closes the one at `opener`."""
         depth = 0
         for at in range(opener, len(tokens)):
-            depth += (tokens[at] in _OPENERS) - (tokens[at] in _CLOSERS)
+            if tokens[at] in _OPENERS:
+                depth += 1
+            elif tokens[at] in _CLOSERS:
+                depth -= 1
             if depth <= 0:
                 self.call.trace.budget.spend((at - opener) // 16)
                 return at + 1

@@ -55,7 +55,7 @@ def search(
         elif not entry.depth or relative in _OPENED:
             for name in disk.names(entry.real)[:MAX_ENTRIES] if is_known(entry.real) else []:
                 child = paths.join(entry.real, name)
-                kind = "l" if os.path.islink(child) else "d" if os.path.isdir(child) else "f"
+                kind = _kind_of(child)
                 below = f"{relative}/{name}".lstrip("/")
                 yield from visit(Entry(paths.join(entry.path, name), child, entry.depth + 1, kind), below)
 
@@ -64,3 +64,9 @@ def search(
     call.trace.searches[rest] = list(dict.fromkeys(earlier + names)) if earlier and names else []
     found = list(dict.fromkeys(visit(Entry(start, real, 0, "d"), "")))
     return [*found, paths.join(start, SOME)] if max_depth else found
+
+
+def _kind_of(path: str) -> str:
+    if os.path.islink(path):
+        return "l"
+    return "d" if os.path.isdir(path) else "f"

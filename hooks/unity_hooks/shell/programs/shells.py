@@ -34,7 +34,7 @@ def posix(call: Process) -> None:
         return
     options = [f"set {name} {value};" for name, value in arguments.options if name in ("-e", "-u", "-f", "-o")]
     prelude = "".join(options + [f"shopt -s {value};" for value in arguments.values("-O")])
-    if arguments.has("-c"):
+    if arguments.has("-c", "--command", "--commands"):
         follow_text(call, arguments.operand(0), language, operands[1:], prelude)
     elif operands and operands[0] != "-" and not arguments.has("-s"):
         follow_file(call, operands[0], language, operands, prelude)
@@ -122,15 +122,25 @@ def javascript(call: Process) -> None:
     return call.output.add(UNKNOWN)
 
 
+def other(call: Process) -> None:
+    """Of these languages, only a command that is handed to a shell as plain text is followed."""
+    from unity_hooks.shell.programs.filters import run_embedded_commands
+
+    for script in Arguments(call.args, "-e").values("-e"):
+        run_embedded_commands(call, script)
+
+
 def _run_tool(call: Process, words: list[str]) -> None:
     """An interpreter's file is the real program, as in `php artisan` or `node node_modules/x/cli.js`."""
+    if call.name == "deno" and words[0] == "task":
+        return call.run(["npm", "run", "--ignore-scripts", *words[1:2], "--", *words[2:]])
     if call.name == "deno":
         words = Arguments(words[1:], in_order=True).operands if words[0] in ("run", "x") else []
     if not words:
-        return
+        return None
     _, installed, inside = words[0].replace("\\", "/").rpartition("node_modules/")
     name = words[0].removeprefix("npm:")
     if installed:
         package, *below = inside.split("/")
         name = below[0] if package.startswith((".", "@")) and below else package
-    call.run_unmodelled([paths.name_of(name).partition("@")[0] or name, *words[1:]])
+    return call.run_unmodelled([paths.name_of(name).partition("@")[0] or name, *words[1:]])

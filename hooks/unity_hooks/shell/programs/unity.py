@@ -21,6 +21,11 @@ def unity(call: Process) -> None:
         call.record(UnityRemoval())
     elif command == "config" and action not in ("", "get", "list"):
         _change(call, action, arguments.operand(2), arguments.operands[3:], local=arguments.has("--local"))
+    elif command == "dispatch":
+        if action == "merge":
+            call.may_change_anything()
+        for line in arguments.values("--verify"):
+            call.run_aside(line)
     elif command == "setup":
         _setup(call, arguments)
     elif (command, action) == ("tasks", "add") and words[2:]:

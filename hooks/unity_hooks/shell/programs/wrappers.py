@@ -32,6 +32,9 @@ _VALUED = {
     "unshare": "-S -G -R -w --setuid --setgid --root --wd --propagation",
 }
 _ONE_OPERAND_FIRST = ("timeout", "chrt", "taskset")
+_SUBCOMMANDS = {"dotenv": ("run",), "rtk": ("proxy", "err", "test", "summary")}
+_SHORT_RUNS = ("npm:", "pnpm:", "yarn:", "bun:")
+_NEW_WINDOWS = ("new", "new-session", "new-window", "neww", "split-window", "splitw", "run-shell", "respawn-pane")
 _ENV = "-u -C -S -P -a --unset --chdir --split-string --argv0"
 _SUDO = "-u -g -p -C -D -R -T -U -r -t -c --user --group --prompt --chdir --chroot --close-from --role --type --command"
 
@@ -43,7 +46,7 @@ def plain(call: Process) -> None:
     words = arguments.operands
     if name == "command" and arguments.has("-v", "-V"):
         words = ["which", *words]
-    elif name in _ONE_OPERAND_FIRST or (name == "dotenv" and words[:1] == ["run"]):
+    elif name in _ONE_OPERAND_FIRST or arguments.operand(0) in _SUBCOMMANDS.get(name, ()):
         words = words[2:] if words[1:2] == ["--"] else words[1:]
     call.run(words)
 
@@ -109,22 +112,42 @@ def scripted(call: Process) -> None:
 
 
 def _scripts(call: Process) -> list[str]:
-    if call.name in ("script", "nix-shell") or (call.name == "flock" and "-c" in call.args[:4]):
-        return Arguments(call.args, "-c --command --run").values("-c", "--command", "--run")
     if call.name == "at":
         return [call.read_input()]
     if call.name in ("concurrently", "hyperfine"):
         arguments = Arguments(call.args, "-n -c -w -r -p -s --names --warmup --runs --prepare --setup --cleanup")
-        return arguments.operands + arguments.values("-p", "--prepare", "--setup", "--cleanup")
-    valued = "-n -w -E -S -L -s -t -c -x -y --interval --timeout"
-    words = Arguments(call.args, valued.replace("-x", "") if call.name != "tmux" else valued, in_order=True).operands
-    if call.name == "tmux":
-        starts = words[:1] in (["new"], ["new-session"], ["new-window"], ["neww"], ["split-window"], ["run-shell"])
-        words = Arguments(words[1:], valued, in_order=True).operands if starts else []
-    if call.name in ("watch", "cross-env-shell") or len(words) == 1:
-        return [" ".join(words)]
-    call.run(words[call.name == "flock" :])
-    return []
+        scripts = arguments.operands + arguments.values("-p", "--prepare", "--setup", "--cleanup")
+        # concurrently takes `npm:build` for `npm run build`.
+        return [line.replace(":", " run ", 1) if line.startswith(_SHORT_RUNS) else line for line in scripts]
+    if call.name in ("script", "nix-shell", "flock"):
+        given = Arguments(call.args, "-c --command --run").values("-c", "--command", "--run")
+        words = Arguments(call.args, "-w -E --timeout --wait", in_order=True).operands
+        if given and (call.name != "flock" or not {"-c", "--command"}.isdisjoint(words[1:2]) or "-c" in call.args[:1]):
+            return given
+        call.run([] if call.name == "nix-shell" else words[1:])  # After the lock, or the log of BSD's script.
+        return []
+    valued = "-n -w -e -i -f --interval --watch --exts --ignore" if call.name == "watchexec" else "-n --interval"
+    words = Arguments(call.args, valued, in_order=True).operands
+    if len(words) > 1 and (call.name == "entr" or "-x" in call.args[:3]):
+        call.run(words)
+        return []
+    return [" ".join(words)]
+
+
+def terminal(call: Process) -> None:
+    """tmux and screen start a command in a new window, or type one into a window that is there."""
+    valued = "-n -w -e -S -L -s -t -c -f -p" + (" -x -y -F" if call.name == "tmux" else "")
+    action, *words = Arguments(call.args, valued, in_order=True).operands or [""]
+    rest = Arguments(words, valued, in_order=True).operands
+    if action in ("send-keys", "send", "stuff"):
+        from unity_hooks.shell.programs.unknown import run_if_command
+
+        call.may_change_anything()
+        run_if_command(call, " ".join(key for key in rest if key not in ("Enter", "C-m")).removesuffix("\\n"))
+    elif call.name == "screen" or action in _NEW_WINDOWS:
+        call.may_change_anything()
+        command = [action, *words] if call.name == "screen" else rest
+        call.run(["sh", "-c", command[0]] if len(command) == 1 else command)
 
 
 def wsl(call: Process) -> None:

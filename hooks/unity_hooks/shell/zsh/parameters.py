@@ -114,8 +114,8 @@ def _modified(text: str, modifier: str, expansion: Expansion) -> str:
     if modifier == "h":
         return folder.rstrip("/") or slash or ("/" if text.startswith("/") else ".")
     if modifier in "re":
-        stem, dot, extension = text.rpartition(".") if "." in text.rpartition("/")[2] else (text, "", "")
-        return stem if modifier == "r" else extension if dot else ""
+        stem, _, extension = text.rpartition(".") if "." in text.rpartition("/")[2] else (text, "", "")
+        return stem if modifier == "r" else extension
     if modifier in "AP":
         return expansion.trace.disk.resolve(text, expansion.state.cwd) if text else ""
     if modifier == "a":
@@ -126,13 +126,15 @@ def _modified(text: str, modifier: str, expansion: Expansion) -> str:
 
 def _flagged(value: Value, flags: dict[str, str]) -> Value:
     texts, is_array = value.texts, value.is_array
-    if not flags.keys() <= set("@jsfFULuoOq"):
+    if not flags.keys() <= set("@jsfFULuoOqz"):
         return Value((UNKNOWN,), is_array=False)
     if "j" in flags or "F" in flags:
         texts, is_array = (flags.get("j", "\n").join(texts),), False
     if separator := flags.get("s", "\n" if "f" in flags else ""):
         pieces = " ".join(texts).split(separator)
         texts, is_array = tuple(pieces), True
+    if "z" in flags:
+        texts, is_array = tuple(" ".join(texts).split()), True
     if "U" in flags or "L" in flags:
         texts = tuple(map(str.upper if "U" in flags else str.lower, texts))
     if "u" in flags:

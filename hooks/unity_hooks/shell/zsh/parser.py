@@ -152,8 +152,11 @@ class ZshParser(Parser):
 
     def _if(self) -> Node:
         condition = self.block()
-        if self.keyword() != "{":
+        if self.keyword() == "then":
             return self.rest_of_if(condition)
+        if self.keyword() != "{":
+            with self.budget.nesting:
+                return If([Branch(condition, self._chain())], Block([]))
         branches = [Branch(condition, super()._construct())]
         while self.take_keyword("elif"):
             branches.append(Branch(self.block(), super()._construct()))

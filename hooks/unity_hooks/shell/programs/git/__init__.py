@@ -7,6 +7,7 @@ from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.call import Call
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
+from unity_hooks.shell.programs.git import settings
 
 # For Unity's own questions to git, which must start no monitor and leave the index alone.
 READ_ONLY = ("-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false")
@@ -51,6 +52,7 @@ _SUBCOMMANDS = models.by_name(
         "checkouts.clone": "clone",
         "checkouts.init": "init",
         "checkouts.bisect": "bisect",
+        "checkouts.difftool": "difftool",
         "checkouts.unmodelled": "lfs flow sparse-checkout mergetool subtree",
     }
 )
@@ -73,6 +75,14 @@ class GitLine:
 
 def git(call: Process) -> None:
     line = GitLine(call)
+    if line.subcommand in ("archive", "diff", "log", "show"):
+        valued = "-o --output" if line.subcommand == "archive" else "--output"
+        for path in Arguments(line.args, valued).values(*valued.split()):
+            call.write(call.trace.disk.resolve(path, line.folder))
+    if line.subcommand == "config":
+        settings.remember(call, line.args)
+    elif not (call.parent and call.parent.parent and call.parent.parent.name == "git"):
+        settings.run_commands(call, line.options)
     if line.subcommand in _HARMLESS or line.options.has("--help", "--version"):
         return
     from unity_hooks.shell.programs.git.command import Git
@@ -81,3 +91,8 @@ def git(call: Process) -> None:
     if not command.arguments.has("--help", "-h", "--dry-run"):
         # Git never lets an alias hide its own commands.
         models.load(f"git.{_SUBCOMMANDS.get(line.subcommand, 'checkouts.alias')}")(command)
+
+
+def by_other_name(call: Process) -> None:
+    """hub, and a subcommand that is run as a program, such as git-filter-repo."""
+    call.run(["git", *([] if call.name == "hub" else [call.name.removeprefix("git-")]), *call.args])

@@ -6,6 +6,7 @@ from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import Discard, WorktreeRemoval
 from unity_hooks.shell.marks import UNKNOWN
+from unity_hooks.shell.programs.git import settings
 from unity_hooks.shell.programs.git.command import TRACKED, Git
 
 
@@ -20,13 +21,21 @@ def alias(git: Git) -> None:
         script, folder = meaning[1:], git.checkout
     else:
         script, folder = f"git {meaning}", git.folder
-    return git.call.run_in(folder, ["sh", "-c", f'{script.strip()} "$@"', "git", *git.line.args])
+    shell = git.call.child(["sh", "-c", f'{script.strip()} "$@"', "git", *git.line.args], folder)
+    shell.env = shell.env | settings.as_environment(git.settings())
+    return shell.start()
 
 
 def unmodelled(git: Git) -> None:
     git.call.may_change_anything()
     if git.line.subcommand == "flow":
         git.switch_to(UNKNOWN)
+
+
+def difftool(git: Git) -> None:
+    git.call.may_change_anything()
+    for line in git.arguments.values("--extcmd"):
+        git.call.run_aside(line)
 
 
 def bisect(git: Git) -> None:

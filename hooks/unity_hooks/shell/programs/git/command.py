@@ -6,7 +6,7 @@ from unity_core import git
 from unity_hooks.shell.effects import Discard, GitEffect, Switch, TreeUpdate
 from unity_hooks.shell.marks import UNKNOWN, is_known
 from unity_hooks.shell.process import Process
-from unity_hooks.shell.programs.git import GitLine, options
+from unity_hooks.shell.programs.git import GitLine, options, settings
 from unity_hooks.shell.repository import Repository
 
 TRACKED = {"staged", "unstaged"}
@@ -54,16 +54,7 @@ class Git:
         return [name if name.startswith(":") else self.path(name) for name in names]
 
     def settings(self) -> dict[str, str]:
-        """Those given for this call alone, by lower-case key."""
-        env, given = self.call.env, {}
-        for name, key in env.items():
-            if name.startswith("GIT_CONFIG_KEY_"):
-                given[key.lower()] = env.get(name.replace("KEY", "VALUE"), "")
-        for option, pair in self.line.options.options:
-            key, _, value = pair.partition("=")
-            if option in ("-c", "--config-env"):
-                given[key.lower()] = value if option == "-c" else env.get(value, "")
-        return given
+        return settings.given(self.call, self.line.options)
 
     def record(self, effect: GitEffect, folder: str | None = None) -> None:
         """`folder` is for an effect on another checkout than this call's."""

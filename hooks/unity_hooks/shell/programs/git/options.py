@@ -40,6 +40,7 @@ OPTIONS = {
     "mv": "-n/--dry-run -f/--force",
     "apply": "-R/--reverse --check --cached --stat --numstat -p= --directory= --include= --exclude= --whitespace=",
     "worktree": "-b= -B= --reason= -f/--force -n/--dry-run",
+    "difftool": "-x/--extcmd=",
     "submodule": "-f/--force",
     "clone": "-b/--branch= -o/--origin= -c/--config= -j/--jobs= --depth= --reference= --filter= --template=",
     "init": "-b/--initial-branch= --template= --object-format=",

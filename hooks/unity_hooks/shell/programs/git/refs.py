@@ -91,6 +91,10 @@ def push(git: Git) -> None:
     arguments = git.arguments
     remote = arguments.operand(0) or arguments.value("--repo") or ""
     refspecs = arguments.operands[1:]
+    settings, prefix = git.settings(), f"remote.{remote or 'origin'}.".lower()
+    if settings.get(f"{prefix}mirror", "no") in ("true", "yes", "on", "1", ""):
+        arguments.options.append(("--mirror", ""))
+    refspecs = refspecs or settings.get(f"{prefix}push", "").split()
     if refspecs[:1] == ["tag"] and refspecs[1:]:
         refspecs = [f"refs/tags/{refspecs[1]}", *refspecs[2:]]
     sources = [revisions for option, revisions in _SETS.items() if arguments.has(option)]

@@ -20,8 +20,8 @@ def make(call: Process) -> None:
         folder = disk.resolve(step, folder)
     named = arguments.values("-f", "--file", "--makefile")
     names = named or [name for name in _NAMES if disk.is_file(disk.resolve(name, folder))][:1]
-    if folder and names:
+    if folder and (names or arguments.has("-E", "--eval")):
         from unity_hooks.shell.programs.make.goals import follow_goals
 
-        makefile = disk.resolve(names[0], folder)
-        call.follow_stored(makefile, lambda: follow_goals(call, folder, names, arguments.operands), " ".join(call.args))
+        makefile = disk.resolve("".join(names[:1]), folder)
+        call.follow_stored(makefile, lambda: follow_goals(call, folder, names, arguments), " ".join(call.args))

@@ -12,7 +12,8 @@ from unity_hooks.shell.programs.make.variables import Variables
 _INHERITED = "MAKEOVERRIDES"
 
 
-def follow_goals(call: Process, folder: str, files: list[str], operands: list[str]) -> None:
+def follow_goals(call: Process, folder: str, files: list[str], arguments: Arguments) -> None:
+    operands = arguments.operands
     goals = [word for word in operands if "=" not in word and not word.isdecimal()]
     variables = Variables(call, folder)
     variables.set("MAKECMDGOALS", " ".join(goals))
@@ -21,9 +22,12 @@ def follow_goals(call: Process, folder: str, files: list[str], operands: list[st
     for name, _, value in (word.partition("=") for word in given):
         variables.give(name.rstrip(":"), value)
     makefile = Makefile(variables)
+    for text in arguments.values("-E", "--eval"):
+        makefile.read(text)
     for name in files:
         makefile.include(name, required=True)
     build = Build(call, makefile, {_INHERITED: "\n".join(given)})
+    build.keeps_going = arguments.has("-i", "-k", "--ignore-errors", "--keep-going")
     for goal in goals or variables.value(".DEFAULT_GOAL").split()[:1] or makefile.first_target:
         build.make(goal)
 
@@ -34,7 +38,7 @@ class Build:
         self.makefile = makefile
         self.variables = makefile.variables
         self.env = env
-        self.keeps_going = Arguments(call.args).has("-i", "-k", "--ignore-errors", "--keep-going")
+        self.keeps_going = False
         self.made: set[str] = set()
         self.phony = {name for rule in makefile.rules.get(".PHONY", []) for name in rule.prerequisites}
 
@@ -83,6 +87,6 @@ class Build:
             scripts = ["\n".join(scripts)]
         env = self.env | self.variables.exported() if lines else {}
         for line, script in zip(lines, scripts, strict=False):
-            shell = self.call.run_recipe(self.makefile.path, script, self.variables.folder, env)
+            shell = self.call.run_recipe(self.call.script, script, self.variables.folder, env)
             if shell.fails and not line.lstrip("@+").startswith("-") and not self.keeps_going:
                 raise Unreadable("make stops at a command that fails")

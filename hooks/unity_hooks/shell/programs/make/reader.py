@@ -40,7 +40,6 @@ class Makefile:
     def __init__(self, variables: Variables) -> None:
         self.variables = variables
         self.budget = variables.call.trace.budget
-        self.path = ""
         self.rules: dict[str, list[Rule]] = {}
         self.patterns: list[tuple[str, Rule]] = []
         self.specific: dict[str, list[Assignment]] = {}  # By target.
@@ -51,13 +50,15 @@ class Makefile:
     def include(self, name: str, *, required: bool) -> None:
         call = self.variables.call
         path = call.trace.disk.resolve(name, self.variables.folder)
-        self.path = self.path or path
         text = stored_text(call, "-" if name == "-" else path)
         if text == UNKNOWN:
             self.variables.incomplete |= required or not is_known(name) or "*" in name
             return
-        self.budget.spend_text(len(text))
         self.variables.set("MAKEFILE_LIST", f"{self.variables.value('MAKEFILE_LIST')} {name}".strip())
+        self.read(text)
+
+    def read(self, text: str) -> None:
+        self.budget.spend_text(len(text))
         lines = iter(re.split(r"(?<!\\)\n", text))
         with self.budget.nesting:
             for line in lines:
@@ -69,7 +70,9 @@ class Makefile:
 
     def _is_active(self) -> bool | None:
         outcomes = [condition.holds for condition in self._conditions]
-        return False if False in outcomes else None if None in outcomes else True
+        if False in outcomes:
+            return False
+        return None if None in outcomes else True
 
     def _statement(self, line: str, lines: Iterator[str]) -> None:
         word, rest = _first_word(line)
