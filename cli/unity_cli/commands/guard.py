@@ -14,6 +14,7 @@ from unity_hooks.guard import passes
 
 SHOWN_CHARACTERS = 300
 SHOWN_PROGRAMS = 20
+SHOWN_REASON_LINES = 6
 
 
 @click.group()
@@ -63,7 +64,7 @@ def check(command: str, tool: str, cwd: str, as_json: bool) -> None:
         rule, target = (stops[0].rule, stops[0].target) if stops else (None, None)
         echo_json({"verdict": verdict, "rule": rule, "target": target, "reason": reason, "runs": runs})
     else:
-        for line in [*f"{verdict}: {reason}".split("\n"), *reply.context]:
+        for line in [*f"{verdict}: {reason}".split("\n"), *reply.context, *reply.notices]:
             click.echo(_printable(line))
         for line in runs[:SHOWN_PROGRAMS]:
             click.echo(f"  runs: {_one_line(line)}")
@@ -87,7 +88,9 @@ def show_log(limit: int, as_json: bool) -> None:
         heading += [f"session {entry.session[:8]}"] if entry.session else []
         click.echo(_printable("  ".join(heading)))
         prompt = "$" if entry.id or not entry.tool else entry.tool
-        click.echo(f"  {prompt} {_one_line(entry.command, entry.cut)}\n  {_one_line(entry.reason)}")
+        click.echo(f"  {prompt} {_one_line(entry.command, entry.cut)}")
+        for line in entry.reason.split("\n")[:SHOWN_REASON_LINES]:
+            click.echo(f"  {_one_line(line)}")
 
 
 @guard.command()

@@ -81,13 +81,12 @@ def test_an_internal_error_gives_a_question_and_is_recorded(project):
     assert "AttributeError" in project.read(".claude/.unity-state/hook-failures.jsonl")
 
 
-def test_a_stalled_check_ends_in_a_question(project):
-    # Each group of this pattern multiplies the work, all of it inside one step.
-    group = "*(" + "|".join(map(str, range(150))) + ")"
-    event = {"cwd": str(project), "tool_input": {"command": f"[[ x == {group}{group} ]]; " * 50}}
-    script = "from unity_hooks.shell import limits; limits.MAX_SECONDS = 1; from unity_hooks.main import main; main()"
+def test_a_check_that_runs_out_of_time_ends_in_a_question(project):
+    event = {"cwd": str(project), "tool_input": {"command": "rm -r build"}}
+    script = "from unity_hooks.shell import limits; limits.MAX_SECONDS = 0; from unity_hooks.main import main; main()"
     reply = json.loads(project.sandbox.run(sys.executable, "-c", script, "guard", stdin=json.dumps(event)).stdout)
-    assert "takes more than 1 seconds" in reply["hookSpecificOutput"]["permissionDecisionReason"]
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "ask"
+    assert "takes more than 0 seconds" in reply["hookSpecificOutput"]["permissionDecisionReason"]
 
 
 @pytest.mark.parametrize("broken", ["{not json", '{"guard": {"enabled": "maybe", "rules": 5}}'])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from unity_hooks.guard.packs import inputs
 from unity_hooks.guard.packs.use import Loss, Use
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.machine import HOST
@@ -19,18 +18,39 @@ _ECHO_SERVICES = ("httpbin.org", "postman-echo.com", "jsonplaceholder.typicode.c
 _BODIES = ("-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "--post-data", "--body-data")
 _METHODS = ("-X", "--request", "--method")
 _OTHER_VALUED = (
-    "-H -u -o -O -w -A -b -c -e -m -F -T -x -a --header --user --output --write-out --user-agent --cookie --max-time"
+    "-H -u -o -w -A -b -c -e -m -F -T -x -a --header --user --output --write-out --user-agent --cookie --max-time"
     " --form --proxy --cacert --cert --key --retry --connect-timeout --auth --unix-socket --url --resolve"
 )
+_CMDLET_OPTIONS = {"-method": "-X", "-uri": "--url", "-body": "-d", "-headers": "-H", "-contenttype": "-H"}
 _DELETING_PATH = (
     r"(?i)/_?(?:delete|destroy|purge|drop|wipe|clear|dodelete|dowipeout)"
     r"(?:[_-]?(?:by|all|ser|cache|work)\w*)?/?(?:\?|$)"
 )
 _DELETING_BODY = (
     r"(?i)\bmutation\b[^{]{0,300}\{\s*+(?:\w{1,60}\s*+:\s*+)?\w{0,60}(?:delete|destroy|purge)"
-    r"|^(?:q=|query=)?\s*+(?:drop|truncate)\s+(?:table|database|measurement)\b|<delete>|\baction=delete|^\{\s*+.delete.:"
+    r"|^(?:q=|query=)?\s*+(?:drop|truncate)\s+(?:table|database|measurement)\b"
+    r"|<delete>|\baction=delete|^\{\s*+.delete.:"
 )
-_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "clear", "truncate", "@")
+_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "clear", "truncate", " @")
+
+
+class Request:
+    """As curl, wget, HTTPie and its like, or PowerShell's cmdlets would send it."""
+
+    def __init__(self, use: Use) -> None:
+        is_cmdlet = use.program in ("invoke-restmethod", "invoke-webrequest", "irm", "iwr")
+        args = [_CMDLET_OPTIONS.get(arg.lower(), arg) for arg in use.args] if is_cmdlet else use.args
+        arguments = Arguments(args, " ".join([*_BODIES, *_METHODS, _OTHER_VALUED]))
+        self.method = (arguments.value(*_METHODS) or "").upper()
+        self.bodies = [use.call.read(body[1:]) if body[:1] == "@" else body for body in arguments.values(*_BODIES)]
+        self.by_socket = arguments.has("--unix-socket")
+        words = [*arguments.values("--url"), *arguments.operands]
+        if use.program not in ("curl", "wget") and words[1:] and words[0].isalpha():
+            self.method, words, self.bodies = words[0].upper(), words[1:2], self.bodies + words[2:]
+        if any(re.search(r"(?i)method-override: *delete", header) for header in arguments.values("-H", "--header")):
+            self.method = "DELETE"
+        # The other words are the values of options that are not listed here.
+        self.urls = [word for word in words if "://" in word or word.startswith(("localhost", "127."))] or words or [""]
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
@@ -39,28 +59,14 @@ def check(use: Use, entry: Entry) -> Loss | None:
         return None
     from urllib.parse import unquote_plus
 
-    args = use.args
-    if use.program.startswith("i"):  # PowerShell's cmdlets.
-        names = {"-method": "-X", "-uri": "--url", "-body": "-d", "-headers": "-H", "-contenttype": "-H"}
-        args = [names.get(arg.lower(), arg) for arg in args]
-    valued = " ".join([*_BODIES, *_METHODS, _OTHER_VALUED])
-    arguments = Arguments(args, valued.replace(" -O ", " ") if use.program == "curl" else valued)
-    urls = [*arguments.values("--url"), *arguments.operands]
-    method = (arguments.value(*_METHODS) or "").upper()
-    bodies = [inputs.read(use.call, body[1:]) if body.startswith("@") else body for body in arguments.values(*_BODIES)]
-    if use.program not in ("curl", "wget") and urls[1:] and urls[0].isalpha():  # HTTPie and its like.
-        method, urls, bodies = urls[0].upper(), urls[1:2], bodies + urls[2:]
-    overridden = any(
-        re.search(r"(?i)method-override: *delete", header) for header in arguments.values("-H", "--header")
-    )
-    sends = method == "POST" or bool(bodies)
-    says_so = method == "DELETE" or overridden or any(re.search(_DELETING_BODY, body) for body in bodies)
-    has_socket = arguments.has("--unix-socket")
-    for url in urls or [""]:
+    request = Request(use)
+    sends = request.method == "POST" or bool(request.bodies)
+    says_so = request.method == "DELETE" or any(re.search(_DELETING_BODY, body) for body in request.bodies)
+    for url in request.urls:
         query = unquote_plus(url.partition("?")[2])
         deletes = says_so or (sends and re.search(_DELETING_PATH, url)) or re.search(_DELETING_BODY, query)
-        if deletes and (has_socket or not _is_own(use, url, entry.names)):
-            return Loss(f"{method or 'POST'} {url}")
+        if deletes and (request.by_socket or not _is_own(use, url, entry.names)):
+            return Loss(f"{request.method or 'a request to'} {url}")
     return None
 
 

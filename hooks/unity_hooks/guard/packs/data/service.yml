@@ -19,6 +19,7 @@ entries:
     curl https://search.example.com/orders/_count
     curl -X DELETE http://localhost:3000/api/todos/1
     curl -X DELETE -H 'Origin: https://example.com' 127.0.0.1:8000/items/1
+    curl --max-redirs 3 -X DELETE localhost:3000/a
     http DELETE :8000/items/1
     curl https://docs.example.com/api/delete
     curl -X OPTIONS -H 'Access-Control-Request-Method: DELETE' https://api.example.com/users
