@@ -153,6 +153,7 @@ mystery:
         ("just", "first build! middle build/cache-1 top"),
         ("just c", "build/cache-1 top"),
         ("just out=o clean drop", "o/cache-1 top db o!"),
+        ("just --set out o clean", "o/cache-1 top"),
         ("just drop a b", "a b"),
         ("cd sub && just each a b", "a b"),
         ("just other", ""),

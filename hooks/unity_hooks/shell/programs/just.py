@@ -64,7 +64,12 @@ def _parameters(tokens: list[str]) -> list[Parameter]:
 
 
 def just(call: Process) -> None:
-    arguments = Arguments(call.args, _VALUED, in_order=True)
+    args, overrides = list(call.args), []
+    while "--set" in args[:-2]:
+        at = args.index("--set")
+        overrides.append(f"{args[at + 1]}={args[at + 2]}")
+        del args[at : at + 3]
+    arguments = Arguments(args, _VALUED, in_order=True)
     if arguments.has(*_ONLY_TELLING.split()):
         return
     call.may_change_anything()
@@ -72,7 +77,7 @@ def just(call: Process) -> None:
     above = [paths.join(folder, name) for folder in paths.lineage(call.resolve(".")) for name in _NAMES]
     if path := next(filter(call.trace.disk.is_file, [call.resolve(named)] if named else above), None):
         justfile = Justfile(call, path, call.resolve(place) if place else paths.parent(path))
-        call.follow_stored(path, lambda: justfile.follow(arguments.operands), " ".join(call.args))
+        call.follow_stored(path, lambda: justfile.follow(overrides + arguments.operands), " ".join(call.args))
 
 
 class Justfile:

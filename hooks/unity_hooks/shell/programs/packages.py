@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
-
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.limits import MAX_CHARACTERS
 from unity_hooks.shell.marks import SOME, quoted
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.runners import run_tool
+from unity_hooks.shell.programs.workspaces import Package, members, package_in
 
 _FOLDER = ("-C", "--dir", "--cwd", "--prefix")
 _VALUED = "-C -F -c -p --dir --cwd --prefix --filter --workspace --call --package --loglevel --registry --env-file"
@@ -24,40 +22,11 @@ _OWN_COMMANDS = (
 )
 
 
-class Package:
-    def __init__(self, folder: str, manifest: dict[str, object]) -> None:
-        self.folder = folder
-        self.manifest = manifest
-        self.name = str(manifest.get("name") or "")
-        self.scripts = self.texts("scripts")
-
-    def texts(self, key: str) -> dict[str, str]:
-        table = self.manifest.get(key)
-        return {name: text for name, text in table.items() if isinstance(text, str)} if isinstance(table, dict) else {}
-
-
-def package_in(call: Process, folder: str) -> Package | None:
-    path = paths.join(folder, "package.json")
-    if not call.trace.disk.is_file(path):
-        return None
-    try:
-        manifest = json.loads(call.trace.disk.read(path, MAX_CHARACTERS).removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
-        manifest = {}
-    return Package(folder, manifest if isinstance(manifest, dict) else {})
-
-
 def _nearest(call: Process, folder: str | None) -> list[Package]:
     for above in paths.lineage(folder) if folder else []:
         if package := package_in(call, above):
             return [package]
     return []
-
-
-def _members(call: Process, folder: str | None, filters: list[str]) -> list[Package]:
-    from unity_hooks.shell.programs.workspaces import members
-
-    return members(call, folder, filters)
 
 
 def run_script(call: Process, package: Package, name: str, args: list[str], *, hooks: bool = True) -> None:
@@ -93,7 +62,7 @@ def manager(call: Process) -> None:
     filters += filter(None, arguments.values("-F", "--filter", "--workspace", "-w"))
     if not filters and (arguments.has("-r", "--recursive", "--workspaces") or "-ws" in call.args):
         filters = ["*"]
-    packages = _members(call, folder, filters) if filters else _nearest(call, folder)
+    packages = members(call, folder, filters) if filters else _nearest(call, folder)
     return _carry_out(
         call, arguments, command, words, packages, [each.folder for each in packages if filters] or [folder]
     )
@@ -158,7 +127,7 @@ def everywhere(call: Process) -> None:
         return call.run(names[1:] + args)
     if arguments.has("--dry", "--dry-run", "--graph") or (call.name == "lerna" and names[:1] != ["run"]):
         return None
-    for package in _members(call, call.cwd, arguments.values("-F", "--filter", "--scope") or ["*"]):
+    for package in members(call, call.cwd, arguments.values("-F", "--filter", "--scope") or ["*"]):
         for name in names[1:] if names[:1] == ["run"] else names:
             run_script(call, package, name, args)
     return None

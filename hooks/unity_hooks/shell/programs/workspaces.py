@@ -1,15 +1,39 @@
-"""The member packages of a JavaScript workspace."""
+"""JavaScript packages, and the members of a workspace."""
 
 from __future__ import annotations
 
+import json
 import re
 
 from unity_hooks.shell import paths
 from unity_hooks.shell.globbing import expand, matches
+from unity_hooks.shell.limits import MAX_CHARACTERS
 from unity_hooks.shell.process import Process
-from unity_hooks.shell.programs.packages import Package, package_in
 
 MAX_MEMBERS = 500
+
+
+class Package:
+    def __init__(self, folder: str, manifest: dict[str, object]) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self.name = str(manifest.get("name") or "")
+        self.scripts = self.texts("scripts")
+
+    def texts(self, key: str) -> dict[str, str]:
+        table = self.manifest.get(key)
+        return {name: text for name, text in table.items() if isinstance(text, str)} if isinstance(table, dict) else {}
+
+
+def package_in(call: Process, folder: str) -> Package | None:
+    path = paths.join(folder, "package.json")
+    if not call.trace.disk.is_file(path):
+        return None
+    try:
+        manifest = json.loads(call.trace.disk.read(path, MAX_CHARACTERS).removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        manifest = {}
+    return Package(folder, manifest if isinstance(manifest, dict) else {})
 
 
 def members(call: Process, folder: str | None, filters: list[str]) -> list[Package]:

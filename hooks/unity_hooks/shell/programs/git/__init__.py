@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from unity_hooks.shell import models
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.call import Call
-from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.git import settings
+from unity_hooks.shell.programs.git.line import GitLine
 
 # For Unity's own questions to git, which must start no monitor and leave the index alone.
 READ_ONLY = ("-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false")
-_GLOBAL_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env --attr-source"
 # These change no file in the checkout.
 _HARMLESS = (
     "", "status", "diff", "log", "fetch", "remote", "config", "grep", "blame", "rev-parse", "ls-files", "ls-remote",
@@ -56,21 +54,6 @@ _SUBCOMMANDS = models.by_name(
         "checkouts.unmodelled": "lfs flow sparse-checkout mergetool subtree",
     }
 )
-
-
-class GitLine:
-    """A call to git, split at its subcommand."""
-
-    def __init__(self, call: Call) -> None:
-        self.options = Arguments(call.args, _GLOBAL_OPTIONS, in_order=True)
-        self.subcommand, *self.args = self.options.operands or [""]
-        git_dir = self.options.value("--git-dir") or call.env.get("GIT_DIR") or ""
-        tree = self.options.value("--work-tree") or call.env.get("GIT_WORK_TREE")
-        folder = call.cwd
-        for step in [*self.options.values("-C"), tree or git_dir.removesuffix("/").removesuffix(".git")]:
-            if step:
-                folder = call.machine.disk.resolve(step, folder)
-        self.folder = None if folder is None or folder.startswith(UNKNOWN) else folder
 
 
 def git(call: Process) -> None:

@@ -6,7 +6,8 @@ from unity_core import git
 from unity_hooks.shell.effects import Discard, GitEffect, Switch, TreeUpdate
 from unity_hooks.shell.marks import UNKNOWN, is_known
 from unity_hooks.shell.process import Process
-from unity_hooks.shell.programs.git import GitLine, options, settings
+from unity_hooks.shell.programs.git import options, settings
+from unity_hooks.shell.programs.git.line import GitLine
 from unity_hooks.shell.repository import Repository
 
 TRACKED = {"staged", "unstaged"}

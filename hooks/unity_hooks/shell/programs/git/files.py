@@ -6,8 +6,8 @@ from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import FileChange, GitFileChange, RefChange
 from unity_hooks.shell.limits import MAX_CHARACTERS
-from unity_hooks.shell.programs.git import GitLine
 from unity_hooks.shell.programs.git.command import TRACKED, Git
+from unity_hooks.shell.programs.git.line import GitLine
 
 _IGNORE_FILES = ("/.gitignore", "/.git/info/exclude")
 

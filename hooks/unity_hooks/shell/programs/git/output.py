@@ -6,7 +6,8 @@ from unity_core import git
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.marks import SOME, is_known
 from unity_hooks.shell.process import Process
-from unity_hooks.shell.programs.git import READ_ONLY, GitLine
+from unity_hooks.shell.programs.git import READ_ONLY
+from unity_hooks.shell.programs.git.line import GitLine
 from unity_hooks.shell.programs.printing import lines
 
 # Only these reach the git that is asked, so a question can never be made to write or run anything.
@@ -38,26 +39,29 @@ def output(call: Process) -> str | None:
         # Which are merged is not worked out, but a filter further on shows whether a protected one gets through.
         patterns = arguments.operands if arguments.has("--list") else []
         bare = ["--format=%(refname:short)"] if arguments.has("--format") else []
-        return _answer(folder, "branch", "--list", "--no-color", *bare, "--", *patterns)
+        return _answer(call, folder, "branch", "--list", "--no-color", *bare, "--", *patterns)
     if subcommand in ("rev-parse", "describe", "rev-list", "merge-base") and not arguments.has("--show-cdup"):
         return lines([SOME])
     options = [arg for arg in args if arg.partition("=")[0] in _LISTING_OPTIONS.get(subcommand, "").split()]
     if subcommand == "ls-files":
-        return _files(_answer(folder, subcommand, *options, "--", *arguments.operands), whole=args in ([], ["-z"]))
+        return _files(
+            _answer(call, folder, subcommand, *options, "--", *arguments.operands), whole=args in ([], ["-z"])
+        )
     if subcommand == "status" and arguments.has("-s", "--short", "--porcelain"):
-        return _answer(folder, subcommand, *options, "--", *arguments.operands)
+        return _answer(call, folder, subcommand, *options, "--", *arguments.operands)
     if subcommand == "diff" and arguments.has("--name-only"):
         split = len(arguments.operands) if arguments.before_dashes is None else arguments.before_dashes
         revisions, pathspecs = arguments.operands[:split], arguments.operands[split:]
         # With the index left alone, --name-only would also list files of which only the time has changed.
         counting = ("--numstat", "--no-renames", "--no-ext-diff", "--no-textconv")
-        counts = _answer(folder, subcommand, *counting, *options, *revisions, "--", *pathspecs)
+        counts = _answer(call, folder, subcommand, *counting, *options, *revisions, "--", *pathspecs)
         return _files(lines(row.rpartition("\t")[2] for row in (SOME if counts is None else counts).splitlines()))
     return None
 
 
-def _answer(folder: str, *args: str) -> str | None:
-    return git.run(folder, *READ_ONLY, *args) if all(map(is_known, args)) else None
+def _answer(call: Process, folder: str, *args: str) -> str | None:
+    seconds = call.trace.budget.seconds_left()
+    return git.run(folder, *READ_ONLY, *args, timeout=seconds) if all(map(is_known, args)) else None
 
 
 def _files(listed: str | None, *, whole: bool = False) -> str | None:
