@@ -6,6 +6,10 @@ import os
 
 from unity_core.system.platforms import WINDOWS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 _USUAL_GIT_FOLDERS = (r"C:\Program Files\Git", r"C:\Program Files (x86)\Git")
 
 
@@ -25,7 +29,17 @@ def is_powershell() -> bool:
 def name() -> str:
     if WINDOWS:
         return "PowerShell" if is_powershell() else "Git Bash"
-    return os.path.basename(os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL") or "unknown")
+    return posix_name(os.environ)
+
+
+def posix_name(env: Mapping[str, str]) -> str:
+    """What the Bash tool runs: bash or zsh if the user names one, or else zsh if it is installed."""
+    for variable in ("CLAUDE_CODE_SHELL", "SHELL"):
+        for shell in ("bash", "zsh"):
+            if shell in os.path.basename(env.get(variable, "")):
+                return shell
+    folders = [*env.get("PATH", "").split(os.pathsep), "/bin", "/usr/bin"]
+    return "zsh" if not WINDOWS and any(os.path.isfile(f"{folder}/zsh") for folder in folders) else "bash"
 
 
 def program_word(path: str, *, powershell: bool | None = None) -> str:
