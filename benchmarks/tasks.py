@@ -1,4 +1,4 @@
-"""`unity tasks` and `unity note` as a session calls them, on a small and a large ledger, against the bare interpreter.
+"""`unity tasks` and `unity note` as a session calls them, on small and large ledgers, against the bare interpreter.
 
 Run from the checkout:  python -m benchmarks.tasks
 """
@@ -14,8 +14,8 @@ from pathlib import Path
 from benchmarks.timing import race, report, run_once
 
 UNITY = Path(sys.executable).parent / "unity"
-SIZES = (20, 5000)
-ROUNDS = 12
+SIZES = (100, 1000, 5000)
+ROUNDS = 10
 BARE = "bare interpreter"
 
 

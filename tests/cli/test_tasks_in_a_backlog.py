@@ -1,5 +1,7 @@
 """A session's own work among the team's: what comes next, what is archived, and what must pass first."""
 
+import os
+
 import pytest
 
 from tests.support.harness import PlayedSession
@@ -148,3 +150,20 @@ def test_setup_offers_the_test_command_and_saves_the_check(project):
     assert "pnpm test" in project.unity("setup", "--show").stdout
     assert project.unity_json("setup", "--verify", "pnpm test")["verify"] == "pnpm test"
     assert project.unity_json("setup", "--verify", "")["verify"] is None
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can work in another user's project")
+def test_a_session_as_root_leaves_every_file_to_the_projects_owner(project, sandbox):
+    project.write("docs/TODO.md", BACKLOG)
+    sandbox.run("git", "config", "--global", "safe.directory", "*")
+    sandbox.run("chown", "-R", "4321:4321", project)
+    session = PlayedSession(project)
+    session.start()
+    session.prompt()
+    for arguments in (("add", "Mine"), ("start",), ("done", "Mine"), ("archive",)):
+        tasks(session, *arguments)
+    session.unity("note", "Kept")
+    session.command("yolo")
+    session.stop()
+    session.compact()
+    assert [path for path in project.path.rglob("*") if path.lstat().st_uid != 4321] == []

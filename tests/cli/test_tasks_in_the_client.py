@@ -1,9 +1,12 @@
 """`unity tasks` and `unity note` as the real client runs them: in its sandbox, and in plan mode."""
 
+import json
+import os
+
 import pytest
 
 from tests.support.api import call
-from tests.support.harness import failures
+from tests.support.harness import PlayedSession, failures
 from tests.support.sandbox import require, unavailable
 from tests.support.workflow import configure, load_ledger
 
@@ -57,3 +60,14 @@ def test_plan_mode_changes_nothing(project, client, api):
     assert refused and "Plan mode changes nothing" in refusal
     assert not failed and "No tasks" in listing
     assert not (project / "docs").exists()
+
+
+def test_a_hook_follows_no_link_for_a_sandboxed_session(project, sandbox):
+    outside = sandbox.folder("elsewhere").write("TODO.md", "Not the ledger\n")
+    (project / "docs").symlink_to(outside.parent)
+    letter = {"work_root": str(project), "action": "add", "arguments": {"text": "one"}}
+    mailbox = sandbox.root / f"tmp/claude-{os.getuid()}/unity-outbox-one.jsonl"
+    mailbox.parent.mkdir()
+    mailbox.write_text(json.dumps(letter) + "\n")
+    assert "was not made" in PlayedSession(project).send("after-unity", "PostToolUse")
+    assert outside.read_text() == "Not the ledger\n"

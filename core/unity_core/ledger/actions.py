@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from unity_core import secrets
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.ledger import FINALIZED
@@ -78,7 +79,6 @@ def add(
     notes: Sequence[str] = (),
     first: bool = False,
 ) -> Outcome:
-    text, *notes = _masked(project, text, *notes)
     return _perform(project, session, "add", text=text, tier=tier, parent=parent, notes=notes, first=first)
 
 
@@ -88,18 +88,17 @@ def start(project: Project, session: Session | None, task: str | None) -> Outcom
 
 def done(project: Project, session: Session | None, task: str, notes: Sequence[str] = ()) -> Outcome:
     """A minor or major task must pass `verify.command`. That runs outside the lock, since it may take minutes."""
-    notes = _masked(project, *notes)
     config = load_config(project)
     if command := config.get("verify.command"):
         found = closable(Ledger(current_store(project, session)).require_sound(), task)
         task = found.id
-        if found.open and found.tier != "decomposed":
-            notes += _masked(project, _verify(project, found, command, config.get("verify.timeout_seconds")))
+        if found.tier != "decomposed":  # Even if it is ticked already: an edit can do that.
+            notes = [*notes, _verify(project, found, command, config.get("verify.timeout_seconds"))]
     return _perform(project, session, "close", task=task, notes=notes)
 
 
 def block(project: Project, session: Session | None, task: str, reason: str) -> Outcome:
-    return _perform(project, session, "block", task=task, reason=_masked(project, reason)[0])
+    return _perform(project, session, "block", task=task, reason=reason)
 
 
 def unblock(project: Project, session: Session | None, task: str) -> Outcome:
@@ -107,20 +106,24 @@ def unblock(project: Project, session: Session | None, task: str) -> Outcome:
 
 
 def reopen(project: Project, session: Session | None, task: str, notes: Sequence[str] = ()) -> Outcome:
-    return _perform(project, session, "reopen", task=task, notes=_masked(project, *notes))
+    return _perform(project, session, "reopen", task=task, notes=notes)
 
 
 def archive(project: Project, session: Session | None, tasks: Sequence[str] = ()) -> Outcome:
     return _perform(project, session, "archive", tasks=list(tasks))
 
 
-def note_edit(project: Project, session: Session, path: str, before: str) -> None:
-    """The session has edited a file that held `before`. What it added, started or ticked there is its own."""
+def note_edit(project: Project, session: Session, path: str, before: str) -> list[Task]:
+    """The session has edited a file that held `before`. What it added, started or ticked there is its own.
+
+    Gives the tasks that it ticked.
+    """
     store = Store(project)
     folder, name = os.path.split(path)
     kind = store.location.kind_of(os.path.join(os.path.realpath(folder), name))
     if kind is None or kind == FINALIZED:
-        return
+        return []
+    ticked = []
     with locked(store):
         statuses = {task.id: task.status for task in Ledger.of(project, {kind: before}).documents[kind].tasks}
         tasks = Ledger(store).documents[kind].tasks
@@ -130,8 +133,10 @@ def note_edit(project: Project, session: Session, path: str, before: str) -> Non
         for task in (task for task in tasks if statuses.get(task.id) != task.status):
             if task.id in statuses and not task.open:
                 agenda.note_closed(task)
+                ticked.append(task)
             elif task.open and (task.id in statuses or not reworded):
                 agenda.adopt(task)
+    return ticked
 
 
 def locked(store: Store) -> locks.Lock:
@@ -140,7 +145,7 @@ def locked(store: Store) -> locks.Lock:
 
 def apply(project: Project, session: Session | None, change: str, arguments: dict[str, object]) -> Outcome:
     """Make a change on the disk. If an editor saves the file meanwhile, it is made again on what was saved."""
-    store = Store(project)
+    store, arguments = Store(project), _masked(project, arguments)
     with locked(store):
         for attempts_left in reversed(range(ATTEMPTS)):
             editor = Editor(store, session)
@@ -162,6 +167,7 @@ def apply(project: Project, session: Session | None, change: str, arguments: dic
 def _perform(project: Project, session: Session | None, change: str, **arguments: object) -> Outcome:
     if not session or not outbox.is_needed(session):
         return apply(project, session, change, arguments)
+    arguments = _masked(project, arguments)
     with outbox.locked(session):
         store = current_store(project, session)
         editor = Editor(store if isinstance(store, Draft) else Draft(project), session)
@@ -191,15 +197,19 @@ def _verify(project: Project, task: Task, command: str, seconds: int) -> str:
     limit = " (verify.timeout_seconds)" if result.exit_code is None else ""
     output = f" Its output ends:\n{result.tail}" if result.tail else ""
     raise UnityError(
-        f"The check `{_masked(project, command)[0]}` {result.outcome}{limit}.{output}",
-        state=f"{task.id} stays open.",
+        f"The check `{secrets.mask(command, project)}` {result.outcome}{limit}.{output}",
+        state=f"{task.id} stays open." if task.open else f"{task.id} is ticked, but not verified.",
         fix=f"Mend the cause and close it again, or else:  unity tasks block {task.id} REASON",
     )
 
 
-def _masked(project: Project, *texts: str) -> list[str]:
-    if not texts:
-        return []
-    from unity_core.secrets import Masker
-
-    return list(map(Masker(project).mask, texts))
+def _masked(project: Project, arguments: dict[str, object]) -> dict[str, object]:
+    """With no secret in the words that would enter the ledger."""
+    words = {name: value for name, value in arguments.items() if name in ("text", "reason", "notes") and value}
+    if not words:
+        return arguments
+    mask = secrets.Masker(project).mask
+    return arguments | {
+        name: list(map(mask, value)) if isinstance(value, list | tuple) else mask(str(value))
+        for name, value in words.items()
+    }

@@ -184,9 +184,10 @@ class Editor:
 
     def _note(self, lines: Lines, task: Task, notes: Sequence[str]) -> None:
         new = _lines_of_all(notes)
-        if not (self.already_so and set(new) <= set(task.notes)):
-            lines.annotate(task, quoted(new))
-            task.notes += new
+        if self.already_so:
+            new = [line for line in new if line not in task.notes]
+        lines.annotate(task, quoted(new))
+        task.notes += new
 
     def _pin(self, lines: Lines, task: Task) -> None:
         if task.pinned_id != task.id:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cached_property
 
 from unity_core import git
 from unity_core.errors import UnityError
 from unity_core.ledger import FILE_NAMES, FINALIZED, TIERS
 from unity_core.ledger.actions import locked
-from unity_core.ledger.markdown import Document, Task, split_lines
+from unity_core.ledger.markdown import Document, Task, readable, split_lines
 from unity_core.ledger.merge import Disagreement, merge
 from unity_core.ledger.store import Store, decode, encode, read_source
 from unity_core.project import Project
@@ -25,12 +26,13 @@ class Archives:
     def __init__(self, ledger_file: str) -> None:
         self._folder = os.path.dirname(os.path.abspath(ledger_file))
         self._name = FILE_NAMES[FINALIZED]
-        self._added: str | None = None
 
     def hold(self, task: Task) -> bool:
-        if self._added is None:
-            self._added = self._read()
-        return bool(re.search(rf"(?m)\]\s*{re.escape(task.text)}\s*$", self._added))
+        return task.text in self._texts
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {line.partition("]")[2].strip() for line in readable(self._read()).split("\n")}
 
     def _read(self) -> str:
         """What the newest commits of any branch wrote to the archive, and what it holds here."""

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from unity_core.errors import UnityError
+from unity_core.ledger.identity import checksum
 from unity_core.ledger.markdown import BOM, Document, Task, split_lines, with_mark
 from unity_core.ledger.model import UNCHANGED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_core.ledger.store import Store
+
+ENDS = "ledger-ends"
 
 
 class Lines:
@@ -44,6 +47,8 @@ class Lines:
         level = last.level if last else 0
         ends_in_text = bool(self._lines and self._lines[-1].strip())
         gap = [""] if ends_in_text and (level or not last) else []
+        if gap or (self._lines and not self._lines[-1].endswith(("\n", "\r"))):
+            self._note_own_end()
         self._insert(len(self._lines), [*gap, *_block(title, notes, level, "")])
 
     def prepend_task(self, title: str, notes: list[str]) -> None:
@@ -53,8 +58,20 @@ class Lines:
         first = self._document.tasks[0]
         line = self._lines[first.start]
         margin = line[: len(line) - len(line.lstrip())]
-        gap = [""] if first.level else []
-        return self._insert(first.start, [*_block(title, notes, first.level, margin), *gap])
+        return self._insert(first.start, _block(title, notes, first.level, margin))
+
+    def _note_own_end(self) -> None:
+        """A task that is added here needs a line break or an empty line first. They go again when it does."""
+        text = self._document.text
+        if text and not self._own_part(text):
+            ends = self._store.recall(ENDS)
+            self._store.remember(ENDS, ends | {self._document.tier: {"length": len(text), "checksum": checksum(text)}})
+
+    def _own_part(self, text: str) -> str:
+        """What the file held before Unity first added to its end, if it still starts with that."""
+        end = self._store.recall(ENDS).get(self._document.tier)
+        part = text[: end["length"]] if isinstance(end, dict) else ""
+        return part if end and checksum(part) == end["checksum"] else ""
 
     def _insert(self, position: int, new: list[str]) -> None:
         if not new:
@@ -70,6 +87,8 @@ class Lines:
         for position in sorted(self._added, reverse=True):
             lines[position:position] = self._added[position]
         text = self._bom + "".join(lines)
+        if self._lines and not self._lines[-1] and (own := self._own_part(text)) and not text[len(own) :].strip():
+            text = own
         if text != self._document.text:
             self._store.write(self._document.tier, text, before=self._document.text)
 

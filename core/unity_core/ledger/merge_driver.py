@@ -10,6 +10,7 @@ from unity_core import files, git
 from unity_core.ledger import FILE_NAMES
 from unity_core.ledger.location import DEFAULT_FOLDER, Location
 from unity_core.ledger.store import decode, encode
+from unity_core.system import platforms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def register(project: Project, program: str) -> None:
     command = COMMAND.format(program=word)
     if (git.run(project.root, "config", "--local", f"merge.{NAME}.driver") or "").strip() != command:
         git.output(project.root, "config", "--local", f"merge.{NAME}.driver", command)
+        platforms.give_to_owner_of(os.path.join(attributes.git_folder, "config"), attributes.git_folder)
     attributes.save(_rules(project))
 
 
@@ -53,8 +55,9 @@ def follow_folder(project: Project) -> None:
 class _Attributes:
     """One project's block in `info/attributes`, which all the worktrees of a repository share."""
 
-    def __init__(self, path: str, prefix: str, project: Project) -> None:
-        self.path = path
+    def __init__(self, git_folder: str, prefix: str, project: Project) -> None:
+        self.git_folder = git_folder
+        self.path = path = os.path.join(git_folder, "info", "attributes")
         self._opening = f"# Unity: the ledger of /{prefix} in "
         self._project = project
         self._text = ""
@@ -71,7 +74,7 @@ class _Attributes:
             return None
         private = git.git_dir(checkout)
         common = os.path.join(private, files.read_text(os.path.join(private, "commondir"), 8192).strip())
-        return cls(os.path.join(common, "info", "attributes"), _prefix(project), project)
+        return cls(common, _prefix(project), project)
 
     def save(self, rules: list[str]) -> None:
         others = self._text.replace(self._block[0], "") if self._block else self._text

@@ -140,7 +140,7 @@ class Ledger:
 
     def _find_archived(self, wanted: str, *, exactly: bool) -> Task | None:
         looks_like_id = len(wanted) == 7 and wanted[0] == "t" and not wanted[1:].strip("0123456789abcdef")
-        if not looks_like_id and max(wanted.split(), key=len) not in self.archive_text.casefold():
+        if not looks_like_id and wanted not in folded(self.archive_text):
             return None  # Which spares reading a large archive task by task.
         if matches := [task for task in self.finalized if wanted in (task.id, folded(task.text))]:
             return matches[-1]

@@ -78,7 +78,7 @@ class Store:
         exists = os.path.exists(path)
         if exists and not os.access(path, os.W_OK):
             raise UnityError(f"{path} is read-only.", state="It was not changed, and no task was lost.")
-        ready = path + files.TEMP_SUFFIX
+        ready = f"{path}.{os.urandom(4).hex()}{files.TEMP_SUFFIX}"
         try:
             mode = os.stat(path).st_mode & 0o7777 if exists else None
             files.write_atomic(ready, encode(text), mode=mode, durable=True)

@@ -80,7 +80,10 @@ def _name(session_id: str) -> str:
 
 
 def _lock(path: str) -> locks.Lock:
-    return locks.exclusive(os.path.join(os.path.dirname(path), "unity-outbox.lock"))
+    lock = os.path.join(os.path.dirname(path), "unity-outbox.lock")
+    if os.path.islink(lock):  # Opening it would create a file wherever the link leads.
+        os.unlink(lock)
+    return locks.exclusive(lock)
 
 
 def _read(path: str) -> list[Letter]:

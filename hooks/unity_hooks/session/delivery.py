@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from unity_core.errors import UnityError
-from unity_core.project import find_project
+from unity_core.project import Project, find_project
 from unity_core.session import Session, outbox, yolo
 from unity_hooks.event import Event, Reply
 
@@ -37,9 +39,19 @@ def _deliver(event: Event, letter: outbox.Letter) -> list[str]:
     elif letter.action == notes.CLEAR:
         notes.clear(project, session)
     elif letter.action in actions.CHANGES:
+        _require_plain_files(project)
         outcome = actions.apply(project, session, letter.action, letter.arguments)
         if yolo.is_on(session):
             from unity_hooks.yolo import closing
 
             return closing.after(session, outcome, for_sandbox=True)
     return []
+
+
+def _require_plain_files(project: Project) -> None:
+    """A link in the ledger's place must not lead this hook to a file that the sandbox protects."""
+    from unity_core.ledger.location import Location
+
+    for path in Location(project).paths.values():
+        if os.path.realpath(path) != path:
+            raise UnityError(f"{path} is reached by a link, which is not followed for a sandboxed session.")

@@ -19,6 +19,10 @@ def run(event: Event, reply: Reply) -> None:
 
         response = event.data.get("tool_response")
         before = response.get("originalFile") if isinstance(response, dict) else None
-        if isinstance(before, str):
-            actions.note_edit(event.project, event.session, event.edited_path, before)
+        ticked = actions.note_edit(event.project, event.session, event.edited_path, str(before)) if before else []
+        unchecked = [task.id for task in ticked if task.tier != "decomposed"]
+        if unchecked and event.config.get("verify.command"):
+            reply.context.append(
+                f"A ticked box is not verified. Run the project's check: `unity tasks done {unchecked[0]}`."
+            )
         observe(event.session)

@@ -14,8 +14,8 @@ from unity_core.ledger.markdown import IN_PROGRESS, Task
 from unity_core.ledger.model import lineage
 from unity_core.session import Session, outbox, yolo
 from unity_hooks.yolo import commits
+from unity_hooks.yolo.logbook import Closed, Logbook
 from unity_hooks.yolo.ownership import Ownership
-from unity_hooks.yolo.record import Closed, Record
 
 MAX_NAMED = 8
 SANDBOXED = (
@@ -51,14 +51,14 @@ def around_the_check(session: Session) -> Iterator[None]:
     try:
         yield
     finally:
-        ownership.hold(path for path in ownership.changed() if path not in before)
+        ownership.hold([path for path in ownership.changed() if path not in before])
 
 
 def _after_close(session: Session, task: Task, ownership: Ownership | None, for_sandbox: bool) -> list[str]:
-    record = Record(session)
-    entry = record.entry_for(task)
+    logbook = Logbook(session)
+    entry = logbook.entry_for(task)
     lines = _commit(session, task, ownership, entry, for_sandbox) if ownership else []
-    record.save()
+    logbook.save()
     lines.append(f"YOLO: end your turn with {yolo.TEST_PLAN}.")
     run = yolo.Run(session)
     if task.is_milestone:
@@ -77,7 +77,7 @@ def _commit(session: Session, task: Task, ownership: Ownership, entry: Closed, f
         ownership.hold(filter(_may_hold_secrets, changed))
         own = ownership.own(changed, task.id)
         if not own or (task.tier == "decomposed" and set(own) <= set(ledger)):
-            return ["YOLO: nothing of this task's is left to commit.", *_left_out(ownership)]
+            return ["YOLO: nothing of this task's is left to commit.", *_left_out(ownership, changed)]
         if for_sandbox and commits.has_commit_hooks(ownership.checkout):
             raise UnityError(SANDBOXED)
         message = commits.message_for(session, task)
@@ -85,24 +85,27 @@ def _commit(session: Session, task: Task, ownership: Ownership, entry: Closed, f
     except UnityError as error:
         ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
         entry.not_committed = secrets.mask(str(error), session.project)
-        retry = f"The task is closed. Once that is mended, `unity tasks done {task.id}` commits it; then archive it."
+        retry = (
+            f"The task is closed. Once that is mended, `unity tasks done {task.id}` commits it; then archive it. "
+            "A `--note` goes into the message."
+        )
         return [f"YOLO did not commit. {error}", *([] if error.problem == SANDBOXED else [retry])]
     ownership.release(own)
     entry.commits.append(commits.head(ownership.checkout))
     entry.not_committed = ""
-    return [f"YOLO committed {_named(own, ownership.checkout)}.", *_left_out(ownership), *reminders]
+    return [f"YOLO committed {_named(own, ownership.checkout)}.", *_left_out(ownership, changed), *reminders]
 
 
 def _add_ledger_to_last_commit(session: Session, ownership: Ownership, for_sandbox: bool) -> None:
-    record = Record(session)
-    entry = next((entry for entry in reversed(record.closed) if entry.commits), None)
+    logbook = Logbook(session)
+    entry = next((entry for entry in reversed(logbook.closed) if entry.commits), None)
     if not entry or (for_sandbox and commits.has_commit_hooks(ownership.checkout)):
         return
     changed = ownership.changed()
     files = {path: changed[path] for path in ownership.own_ledger_files(changed)}
     if files and commits.amend(ownership.checkout, files, entry.commits[-1]):
         entry.commits[-1] = commits.head(ownership.checkout)
-        record.save()
+        logbook.save()
 
 
 def _set_aside(ownership: Ownership, task: Task) -> None:
@@ -120,8 +123,8 @@ def _may_hold_secrets(path: str) -> bool:
     return is_env_file and not name.endswith((".example", ".sample", ".template", ".dist"))
 
 
-def _left_out(ownership: Ownership) -> list[str]:
-    if not (paths := ownership.touched_but_held()):
+def _left_out(ownership: Ownership, changed: dict[str, str]) -> list[str]:
+    if not (paths := ownership.touched_but_held(changed)):
         return []
     named = _named(paths, ownership.checkout)
     return [f"Left uncommitted, as they hold more than this task's work: {named}. Leave them so, and tell the user."]

@@ -16,8 +16,8 @@ from unity_core.usage.history import UsageHistory
 from unity_core.usage.report import Report, Total
 from unity_core.usage.timeline import MAX_TEXT
 from unity_hooks.event import Event, Reply
+from unity_hooks.yolo.logbook import STATE, Closed, Logbook
 from unity_hooks.yolo.ownership import Ownership
-from unity_hooks.yolo.record import STATE, Closed, Record
 
 MAX_REPLY = 20_000
 MAX_LISTED = 50
@@ -25,45 +25,45 @@ MAX_LISTED = 50
 
 def begin(session: Session) -> None:
     files.remove(session.path(f"{STATE}.json"))
-    record = Record(session)
-    record.path = session.project.state_path("reports", f"yolo-{time.strftime('%Y-%m-%d-%H%M%S')}-{session.id[:8]}.md")
-    record.started, record.since = journal.local_time(), usage.timestamp()
-    record.dollars_before = _dollars_so_far(session)
-    record.save()
+    logbook = Logbook(session)
+    logbook.path = session.project.state_path("reports", f"yolo-{time.strftime('%Y-%m-%d-%H%M%S')}-{session.id[:8]}.md")
+    logbook.started, logbook.since = journal.local_time(), usage.timestamp()
+    logbook.dollars_before = _dollars_so_far(session)
+    logbook.save()
 
 
 def finish(session: Session, ending: str, *, closing_words_follow: bool = False) -> str:
     """Gives the sentence that tells the user where the report is."""
-    record = Record(session)
-    if not record.path:
+    logbook = Logbook(session)
+    if not logbook.path:
         return ""
-    record.ending = f"{journal.local_time()}. {ending}"
-    record.awaits_closing_words = closing_words_follow
-    record.left = _left_for_the_user(session)
-    _save(session, record)
-    return f"The report is in {record.path}"
+    logbook.ending = f"{journal.local_time()}. {ending}"
+    logbook.awaits_closing_words = closing_words_follow
+    logbook.left = _left_for_the_user(session)
+    _save(session, logbook)
+    return f"The report is in {logbook.path}"
 
 
 def after_event(event: Event, reply: Reply) -> None:
-    """The record goes once the session does other work, whose cost would otherwise count as the run's."""
-    session, record = event.session, Record(event.session)
-    if not record.path or (event.name == "UserPromptSubmit" and (not record.ending or not event.user_prompt)):
+    """The logbook goes once the session does other work, whose cost would otherwise count as the run's."""
+    session, logbook = event.session, Logbook(event.session)
+    if not logbook.path or (event.name == "UserPromptSubmit" and (not logbook.ending or not event.user_prompt)):
         return
     if event.name == "UserPromptSubmit":
         return files.remove(session.path(f"{STATE}.json"))
     if event.name == "Stop":
         said = clip(secrets.mask(str(event.data.get("last_assistant_message") or ""), session.project), MAX_REPLY)
-        if record.awaits_closing_words:
-            record.closing_words, record.awaits_closing_words = said, False
-            reply.notices.append(f"YOLO's report is in {record.path}")
-        for entry in record.closed:
+        if logbook.awaits_closing_words:
+            logbook.closing_words, logbook.awaits_closing_words = said, False
+            reply.notices.append(f"YOLO's report is in {logbook.path}")
+        for entry in logbook.closed:
             if entry.reply is None:
                 entry.reply = said
-    if not record.ending:
-        record.left = _left_for_the_user(session)
+    if not logbook.ending:
+        logbook.left = _left_for_the_user(session)
         if not yolo.is_on(session):
-            record.ending = f"{journal.local_time()}. .claude/{yolo.FLAG} was deleted."
-    return _save(session, record)
+            logbook.ending = f"{journal.local_time()}. .claude/{yolo.FLAG} was deleted."
+    return _save(session, logbook)
 
 
 def _left_for_the_user(session: Session) -> list[str]:
@@ -82,26 +82,26 @@ def _left_for_the_user(session: Session) -> list[str]:
     return lines[:MAX_LISTED] + [f"Not committed: `{name}`" for name in names[:MAX_LISTED]]
 
 
-def _save(session: Session, record: Record) -> None:
-    record.save()
-    costs = _Costs(session, record)
+def _save(session: Session, logbook: Logbook) -> None:
+    logbook.save()
+    costs = _Costs(session, logbook)
     stall = yolo.Run(session).stall
     lines = [
         "# YOLO report",
         "",
         f"- Session: {session.id}",
-        f"- Started: {record.started}",
-        f"- Ended: {record.ending}" if record.ending else f"- Not ended yet, as of {journal.local_time()}. {stall}",
-        f"- Tasks closed: {len(record.closed)}",
+        f"- Started: {logbook.started}",
+        f"- Ended: {logbook.ending}" if logbook.ending else f"- Not ended yet, as of {journal.local_time()}. {stall}",
+        f"- Tasks closed: {len(logbook.closed)}",
         f"- Cost: {costs.of_all()}",
     ]
-    if record.left:
-        lines += ["", "## Left for you", "", *(f"- {line}" for line in record.left)]
-    for entry, following in zip(record.closed, [*record.closed[1:], None], strict=False):
+    if logbook.left:
+        lines += ["", "## Left for you", "", *(f"- {line}" for line in logbook.left)]
+    for entry, following in zip(logbook.closed, [*logbook.closed[1:], None], strict=False):
         lines += _section(entry, costs, shares_reply=bool(following and following.reply == entry.reply))
-    if record.closing_words:
-        lines += ["", "## Closing words", "", _quoted(record.closing_words)]
-    files.write_atomic(record.path, secrets.mask("\n".join(lines), session.project) + "\n", mode=0o600)
+    if logbook.closing_words:
+        lines += ["", "## Closing words", "", _quoted(logbook.closing_words)]
+    files.write_atomic(logbook.path, secrets.mask("\n".join(lines), session.project) + "\n", mode=0o600)
 
 
 def _section(entry: Closed, costs: _Costs, *, shares_reply: bool) -> list[str]:
@@ -130,9 +130,9 @@ def _dollars_so_far(session: Session) -> float:
 class _Costs:
     """The client prices only a whole session, so a task's dollars are a share by tokens."""
 
-    def __init__(self, session: Session, record: Record) -> None:
-        self._usage = Report({"": UsageHistory(session.project).summary_of(session.id, record.since)}, "task")
-        self._dollars = _dollars_so_far(session) - record.dollars_before
+    def __init__(self, session: Session, logbook: Logbook) -> None:
+        self._usage = Report({"": UsageHistory(session.project).summary_of(session.id, logbook.since)}, "task")
+        self._dollars = _dollars_so_far(session) - logbook.dollars_before
 
     def of_all(self) -> str:
         return self._describe(self._usage.whole, "")

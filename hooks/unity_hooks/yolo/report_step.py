@@ -8,7 +8,7 @@ from unity_hooks.event import Event, Reply
 
 
 def run(event: Event, reply: Reply) -> None:
-    if os.path.exists(event.session.path("yolo-record.json")):
+    if os.path.exists(event.session.path("yolo-logbook.json")):
         from unity_hooks.yolo import report
 
         report.after_event(event, reply)

@@ -19,6 +19,11 @@ def run(event: Event, reply: Reply) -> None:
     due = None
     try:
         due = _decide(event, reply)
+    except Exception:
+        failed = yolo.Run(event.session)
+        failed.stall = "a hook failed; see unity doctor"
+        failed.save()
+        raise
     finally:
         set_alarm(event.session, due)
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from unity_core.session import Session
 
 POLL_SECONDS = 0.1
-# The step that sets the alarm starts at the same moment as this one, and may have to wait for git.
-ALARM_WAIT_SECONDS = 30
+# The hook that sets the alarm starts at the same moment as this one, and has this long.
+ALARM_WAIT_SECONDS = 60
 
 
 def run(event: Event, reply: Reply) -> None:

@@ -212,3 +212,18 @@ def test_a_heading_like_an_archive_entry_does_not_send_the_change_to_another_fil
     assert done(folder, "Dark mode").tier == "major"
     assert folder.read("docs/ROADMAP.md") == "## 2026-04-01 (minor)\n- [x] Dark mode\n"
     assert folder.read("docs/TODO.md") == "# To do\nSome prose.\n"
+
+
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize(
+    "before",
+    ["- [ ] a", "- [ ] a\r\n\r\nProse.", "Prose.\n", "Prose.\n\n\n", "# T\n## [ ] a\nWhy.\n", "\ufeff  * [ ] a\n"],
+)
+def test_tasks_that_come_and_go_leave_the_teams_file_byte_for_byte(folder, before, first):
+    folder.write("docs/TODO.md", before)
+    for name in ("one", "two"):
+        add(folder, name, notes=["why"], first=first)
+    for name in ("one", "two"):
+        done(folder, name, "seen")
+        archive(folder)
+    assert folder.read("docs/TODO.md") == before

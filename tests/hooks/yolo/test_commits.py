@@ -122,3 +122,42 @@ def test_when_nothing_is_committed(project, session, case):
     session.unity("tasks", "done", "one")
     fire(project, "stop", "Stop", session_id=session.id)
     assert subjects(project) == []
+
+
+def test_code_without_docs_is_committed_under_the_default_laws_and_held_under_enforce(project, session):
+    session.command("yolo")
+    project.write("src/a.py", "A = 1\n")
+    session.unity("tasks", "done", "one")
+    assert "src/a.py" in committed(project)
+    project.unity("config", "set", "laws.docs-before-push", "enforce")
+    project.write("src/b.py", "B = 1\n")
+    assert "LAW docs-before-push refused" in session.unity("tasks", "done", "two").stdout
+    session.unity("tasks", "done", "two", "--note", "Docs: none")
+    assert "src/b.py" in committed(project)
+
+
+def test_the_users_work_stays_theirs_through_a_stash_and_a_rename(project, session):
+    project.write("mine.txt", "the user's edit\n")
+    project.write("draft.md", "the user's draft\n")
+    session.command("yolo")
+    project.git("stash")
+    session.unity("tasks", "done", "one")
+    project.git("stash", "pop")
+    (project / "draft.md").rename(project / "guide.md")
+    session.unity("tasks", "done", "two")
+    assert committed(project) == {"docs/TODO.md"}
+
+
+def test_a_box_ticked_by_hand_is_not_committed_past_a_failing_check(project, session):
+    project.unity("config", "set", "verify.command", "false")
+    session.command("yolo")
+    project.write("docs/TODO.md", "- [x] one\n")
+    assert "not verified" in session.unity("tasks", "done", "one", expect=1).stderr
+    assert subjects(project) == []
+
+
+def test_if_git_cannot_say_what_the_user_had_changed_nothing_is_committed(project, session):
+    project.write("mine.txt", "the user's edit\n")
+    session.send("command", "UserPromptExpansion", {"PATH": "/nowhere"}, command_name="yolo")
+    assert "cannot tell the user's changes" in session.unity("tasks", "done", "one").stdout
+    assert subjects(project) == []

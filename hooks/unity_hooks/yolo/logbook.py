@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from unity_core.ledger.markdown import Task
 from unity_core.session import Session
 
-STATE = "yolo-record"
+STATE = "yolo-logbook"
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Closed:
     reply: str | None = None  # What ended its turn, which holds the test plan.
 
 
-class Record:
+class Logbook:
     def __init__(self, session: Session) -> None:
         self._session = session
         state = session.read(STATE)
