@@ -6,7 +6,7 @@ import hashlib
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -48,6 +48,12 @@ class Part:
 NOTHING = Part.of(Markup())
 
 
+@lru_cache(maxsize=1)
+def _losses(project: Project, stamp: object) -> list[checkpoints.Loss]:
+    """`stamp` is for the cache: a checkpoint may list many thousands of files."""
+    return checkpoints.latest_losses(project, CHECKPOINTS_SHOWN)
+
+
 class Board:
     def __init__(self, project: Project, mode: Mode, hosts: Sequence[str] = (), *, every_project: bool = False) -> None:
         self.project = project
@@ -56,7 +62,7 @@ class Board:
         self.dispatches = Dispatches(project, hosts, every_project=every_project, live=mode != "export")
         self._mode = mode
         self._usage = Question(partial(usage.view, project), USAGE_REST_SECONDS)
-        self._losses = Question(partial(checkpoints.losses, project), CHECKPOINTS_REST_SECONDS)
+        self._losses = Question(lambda: _losses(project, tuple(checkpoints.stamp(project))), CHECKPOINTS_REST_SECONDS)
         self._settings_stamp: object = None
         self._settings_gaps: Question[list[str]] = Question(list, 0)
         self._rendered: dict[str, tuple[object, Part]] = {}
@@ -110,8 +116,7 @@ class Board:
         }
         # These come last, so that the first page does not share its processor with them.
         losses, spent = self._answer(self._losses), self._answer(self._usage)
-        latest_losses = losses.value and losses.value[:CHECKPOINTS_SHOWN]
-        parts["checkpoints"] = self._part("checkpoints", losses=latest_losses, problem=losses.problem)
+        parts["checkpoints"] = self._part("checkpoints", losses=losses.value, problem=losses.problem)
         parts["usage"] = self._part("usage", usage=spent.value, problem=spent.problem)
         return parts
 

@@ -101,7 +101,7 @@ def _messages(live: LiveSession) -> list[Message]:
 
 
 def changes_tab(view: api.View, diff: Answer[api.Diff], masker: Masker) -> dict[str, object]:
-    changes = _changes(diff.value["patch"], diff.value["truncated"]) if diff.value else None
+    changes = parse_diff(diff.value["patch"], diff.value["truncated"]) if diff.value else None
     return {
         "key": key_of(view),
         "view": view,
@@ -111,7 +111,7 @@ def changes_tab(view: api.View, diff: Answer[api.Diff], masker: Masker) -> dict[
     }
 
 
-def _changes(patch: str, is_cut: bool) -> Changes:
+def parse_diff(patch: str, is_cut: bool) -> Changes:
     """Nothing here is masked: a review has to see a secret that is about to be merged."""
     *lines, rest = patch.split("\n", MAX_DIFF_LINES)
     files: list[ChangedFile] = []

@@ -11,7 +11,8 @@ import psutil
 import pytest
 import urllib3
 
-from tests.support.board import serving, store_dispatch, usage_line
+from tests.support.board import serving, store_dispatch, store_live, usage_line
+from tests.support.harness import PlayedSession
 from tests.support.sandbox import wait_for
 from tests.support.upstream import picture
 from unity_board import access
@@ -149,11 +150,25 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_shown(project, sandbox):
     (project / ".claude/.session-usage.jsonl").mkdir()
     for name, content in enumerate(["", "[]", '{"pid": "x", "sessionId": 1, "cwd": 2}', '{"pid": -1, "cwd": "/"}']):
         sandbox.folder(".claude/sessions").write(f"{name}.json", content)
+    store_live(project, "strange")
+    store_live(project, "boxed", pidDomain="linux:another-machine:pid:[1]")
+    odd = [{"message": "text"}, {"message": {"content": [7], "usage": []}}, {"attachment": "x", "message": None}]
+    PlayedSession(project, "strange").log(
+        *({"type": "user", "uuid": "1"} | row for row in [{"message": {"content": "Hello"}}, *odd])
+    )
     store_dispatch(project, "torn", cost="much")
     store_dispatch(sandbox.folder("other"), "errand", started_from=str(project))
     project.unity("board", "--export", "board.html")
     page = project.read("board.html")
-    expected = ["Paint", "<code>odd<", "Is a directory", "record.json is damaged", ">errand<"]
+    expected = [
+        "Paint",
+        "<code>odd<",
+        "Is a directory",
+        "record.json is damaged",
+        ">errand<",
+        ">Hello<",
+        "in a container",
+    ]
     assert [words for words in expected if words not in page] == []
     assert "in other projects" not in page
 
@@ -197,7 +212,7 @@ def test_a_project_that_is_not_protected_does_not_look_it(project, change, said)
     assert said in project.read("../board.html") and "has stopped nothing" not in project.read("../board.html")
 
 
-def test_without_npm_or_tmux_the_terminal_says_so(project, sandbox):
+def test_without_npm_the_terminal_says_so_and_gives_the_attach_command(project, sandbox):
     with serving(project, env={"PATH": str(sandbox.bin)}) as board:
         assert "npm is not on the PATH" in board.act("prepare-terminal")["text"]
         store_dispatch(project, "fence")

@@ -52,7 +52,7 @@ def test_an_ordinary_session_is_followed_until_it_is_killed(project, client, api
         expect(page.locator(".command code")).to_contain_text(f"claude --resume {session.id}")
 
 
-def test_the_terminal_is_the_sessions_own(project, sandbox, dispatch, api, page, npm):
+def test_the_terminal_is_the_sessions_own(project, dispatch, api, page, npm):
     api.script(call("Bash", command="python3 -c 'print(6 * 7)'"), say("It is painted."), say("Heard you."), report())
     dispatch.start("paint", "--interactive")
     with serving(project, env=npm) as board:
@@ -77,7 +77,7 @@ def test_the_terminal_is_the_sessions_own(project, sandbox, dispatch, api, page,
         assert "Grüße\npasted\nlines" in api.requests[-1].latest
 
         def size():
-            [attached] = [each for each in processes_under(sandbox.root) if "attach-session" in each.cmdline()]
+            attached = max(psutil.Process(board.process.pid).children(), key=psutil.Process.create_time)
             with open(attached.terminal()) as device:
                 return os.get_terminal_size(device.fileno())
 
@@ -95,6 +95,11 @@ def test_a_settled_dispatch_resumes_in_the_page_after_a_reboot(project, sandbox,
     dispatch.run("paint")
     for process in processes_under(sandbox.root):
         process.kill()
+    with serving(project, env=npm) as board:
+        board.act("prepare-terminal")
+    with serving(project, env=npm | {"PATH": str(sandbox.bin)}) as board:
+        page.goto(f"{board.url}#session=/paint&tab=terminal")
+        expect(page.frame_locator("iframe").locator("#message")).to_contain_text("tmux is not on PATH")
     with serving(project, env=npm) as board:
         page.goto(board.url)
         page.get_by_role("link", name="paint").click()

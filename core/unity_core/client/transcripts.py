@@ -130,19 +130,28 @@ def total_cost(transcript: str | None) -> float:
 def messages_backwards(transcript: str | None) -> Iterator[Message]:
     """What was said and which tools were called, leaving out subagents and the client's own notes."""
     for row in rows_backwards(transcript, b'"uuid"'):
-        if from_peer := _peer_message(row):
-            yield from_peer
+        try:
+            messages = _messages_in(row)
+        except (AttributeError, TypeError):
             continue
-        if row.get("type") not in ("user", "assistant") or row.get("isMeta") or row.get("isSidechain"):
-            continue
-        content = row.get("message", {}).get("content") or []
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        for index, block in reversed(list(enumerate(blocks))):
-            name, time = f"{row.get('uuid')}.{index}", row.get("timestamp", "")
-            if block.get("type") == "text":
-                yield Message(name, row["type"], block.get("text", ""), time)
-            elif block.get("type") == "tool_use":
-                yield Message(name, "tool", describe_call(block.get("name", ""), block.get("input", {})), time)
+        yield from reversed(messages)
+
+
+def _messages_in(row: Row) -> list[Message]:
+    if from_peer := _peer_message(row):
+        return [from_peer]
+    if row.get("type") not in ("user", "assistant") or row.get("isMeta") or row.get("isSidechain"):
+        return []
+    content = row.get("message", {}).get("content") or []
+    blocks: list[Row] = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    messages = []
+    for index, block in enumerate(blocks):
+        name, time = f"{row.get('uuid')}.{index}", str(row.get("timestamp") or "")
+        if block.get("type") == "text":
+            messages.append(Message(name, row["type"], str(block.get("text") or ""), time))
+        elif block.get("type") == "tool_use":
+            messages.append(Message(name, "tool", describe_call(block.get("name", ""), block.get("input", {})), time))
+    return messages
 
 
 def _peer_message(row: Row) -> Message | None:
