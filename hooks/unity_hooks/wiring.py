@@ -102,12 +102,12 @@ HOOKS = {
         ["Stop"],
         [
             "session.delivery",
-            "yolo.stop",
             "session.presence",
             "session.write_up",
             "session.usage",
             "yolo.report_step",
             "undo.turns",
+            "yolo.stop",  # Last, since the next turn may start as soon as it has run.
         ],
         timeout=60,
     ),
