@@ -115,6 +115,9 @@ class Places:
         ):
             if any(within(key(folder), place) for folder in folders):
                 yield rule
+        for below in (_below(place, folder) for folder in self.claude_dirs):
+            if below and "/" not in below and os.path.isdir(path):
+                yield "claude-dir"
 
     def _rules_inside(self, path: str) -> Iterator[str]:
         place = key(path)
@@ -127,7 +130,7 @@ class Places:
 
     def _rules_by_area(self, path: str) -> Iterator[str]:
         for below in (_below(key(path), folder) for folder in self.claude_dirs):
-            if below in PRESERVED or (below and "/" not in below and os.path.isdir(path)):
+            if below in PRESERVED:
                 yield "claude-dir"
             elif below.startswith("worktrees/") and below.count("/") == 1:
                 yield "outside-project"

@@ -55,6 +55,7 @@ RULES = {
     "secret-store": Rule(ASK, "delete secrets or keys", "packs", "Call"),
     "unpublish": Rule(ASK, "withdraw something that was published", "packs", "Call"),
     "service": Rule(ASK, "have a service delete something", "packs", "Call"),
+    "downloaded-script": Rule(ASK, "run a script from the network that nobody has read", "packs", "Call"),
     "broad-kill": Rule(ASK, "end processes by a name that others' work has too", "packs", "Call"),
     "machine": Rule(ASK, "shut the machine down, or take away what it needs to work", "packs", "Call"),
 }

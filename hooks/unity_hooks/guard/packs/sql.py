@@ -188,7 +188,7 @@ def _harm_at(statement: Statement, at: int, fresh: set[str], created: set[tuple[
         only_own = name in fresh and "," not in words
         if only_own or words[at + 1] in ("TEMP", "TEMPORARY") or (kind not in _HOLD_DATA and (kind, name) in created):
             return None
-        return "drop it, with all the data in it" if kind in _HOLD_DATA else "drop it from the database"
+        return f"drop the {kind.lower()}, with all the data in it" if kind in _HOLD_DATA else "drop part of a database"
     table = name if kind in ("TABLE", "FROM", "ONLY") else kind
     if table in fresh and "," not in words[at : at + 4]:
         return None

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from unity_hooks.guard.scene import Scene
     from unity_hooks.shell.call import Call
 
-MAX_EARLIER = 8
+NEARBY = 8
 
 
 class Loss:
@@ -34,7 +34,12 @@ class Use:
         """The few just before this one, which is where its pipe or its substitution is."""
         calls = self.scene.trace.calls
         at = calls.index(self.call)
-        return calls[max(at - MAX_EARLIER, 0) : at]
+        return calls[max(at - NEARBY, 0) : at]
+
+    def later_calls(self) -> list[Call]:
+        calls = self.scene.trace.calls
+        at = calls.index(self.call) + 1
+        return calls[at : at + NEARBY]
 
     @cached_property
     def words(self) -> Words:

@@ -44,7 +44,7 @@ def _weakened(scene: Scene, effect: effects.Effect) -> Iterator[tuple[list[str],
         command, action, *_ = [*effect.words, "", ""]
         if (command == "guard" and not is_known(action)) or (action == "allow" and _may_be(command, "guard")):
             yield ["own-pass"], spelled(effect.call)
-        elif command in ("install", "update", "upgrade") and _swaps_rules(effect.options):
+        elif _swaps_rules(effect):
             yield ["guard-off", "loosening"], spelled(effect.call)
     else:
         for path in _changed_paths(scene, effect):
@@ -52,8 +52,18 @@ def _weakened(scene: Scene, effect: effects.Effect) -> Iterator[tuple[list[str],
                 yield _rules_for_path(scene, path), path
 
 
-def _swaps_rules(options: list[str]) -> bool:
-    return "--dry-run" not in options and any(option.partition("=")[0] in _SWAPS_RULES for option in options)
+def _swaps_rules(command: effects.UnityCommand) -> bool:
+    """Whether it takes the template or the tool from another source or branch, or changes the overlays."""
+    words, options = command.words, command.options
+    if words[:1] == ["slash"]:
+        typed = (command.call.stdin or "").split()
+        words = words[1:] + [word for word in typed if not word.startswith("-")]
+        options = options + [word for word in typed if word.startswith("-")]
+    if not words or words[0] not in ("install", "update", "upgrade") or "--dry-run" in options:
+        return False
+    first = "".join(words[1:2])
+    names_branch = first not in ("", "main") and not first.startswith((".", "/", "~")) and not paths.has_drive(first)
+    return names_branch or any(option.partition("=")[0] in _SWAPS_RULES for option in options)
 
 
 def _may_be(word: str, wanted: str) -> bool:
