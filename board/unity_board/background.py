@@ -13,6 +13,7 @@ from unity_core.errors import UnityError
 Value = TypeVar("Value")
 
 RETRY_SECONDS = 10
+REST_PER_WORK = 5  # So that a costly question takes at most a sixth of a processor.
 # A question that has had no answer for this long is shown as a problem, since ssh may wait far longer.
 LATE_SECONDS = 15
 
@@ -26,7 +27,7 @@ class Answer(Generic[Value]):
 
 
 class Question(Generic[Value]):
-    """Asked again whenever its answer is wanted, but with a rest between: `rest` seconds, or the time that it took."""
+    """Asked again whenever its answer is wanted, but with at least `rest` seconds between."""
 
     def __init__(self, ask: Callable[[], Value], rest: float, late: str = "") -> None:
         self._ask = ask
@@ -48,11 +49,11 @@ class Question(Generic[Value]):
             return self._answer
 
     def now(self) -> Answer[Value]:
-        began, rest = time.monotonic(), float(RETRY_SECONDS)
+        began, rest = time.thread_time(), float(RETRY_SECONDS)
         answer = Answer(self._answer.value, "This failed unexpectedly. The terminal of `unity board` has the cause.")
         try:
             answer = Answer(self._ask())
-            rest = max(self._rest, min(RETRY_SECONDS, time.monotonic() - began))
+            rest = max(self._rest, REST_PER_WORK * (time.thread_time() - began))
         except (UnityError, OSError) as error:
             answer = Answer(self._answer.value, str(error))
         finally:

@@ -61,7 +61,7 @@ class Board:
         self.jobs = Jobs()
         self.dispatches = Dispatches(project, hosts, every_project=every_project, live=mode != "export")
         self._mode = mode
-        self._usage = Question(partial(usage.view, project), USAGE_REST_SECONDS)
+        self._usage = Question(partial(usage.view, project, record=self.can_act), USAGE_REST_SECONDS)
         self._losses = Question(lambda: _losses(project, tuple(checkpoints.stamp(project))), CHECKPOINTS_REST_SECONDS)
         self._settings_stamp: object = None
         self._settings_gaps: Question[list[str]] = Question(list, 0)

@@ -171,7 +171,7 @@ def _link_parents(entries: list[Entry]) -> None:
 
 def _grouped(entries: list[Entry]) -> list[Group]:
     """Those that wait, the user's own, the dispatches by host and group, and last those that crashed."""
-    waiting, own, ended = Group("Waiting for you", "", []), Group("Not dispatched", "", []), Group("Cut off", "", [])
+    waiting, own, ended = Group("Waiting for you", "", []), Group("Started by hand", "", []), Group("Cut off", "", [])
     by_group = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: not entry.is_open):
         if entry.waiting_for:

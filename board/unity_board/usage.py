@@ -53,10 +53,10 @@ class Usage:
     problems: list[str]
 
 
-def view(project: Project) -> Usage:
-    """As `unity usage` would count it now. Where Unity is not installed, nothing may be recorded."""
+def view(project: Project, *, record: bool) -> Usage:
+    """As `unity usage` would count it now."""
     history = UsageHistory(project)
-    problems = discovery.look(history) if project.installed else []
+    problems = discovery.look(history, record=record and project.installed)
     return Usage(_charts(history.summary(), date.today(), Masker(project)), is_on(project), problems)
 
 

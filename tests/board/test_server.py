@@ -12,7 +12,7 @@ import pytest
 import urllib3
 
 from tests.support.board import serving, store_dispatch, store_live, usage_line
-from tests.support.harness import PlayedSession
+from tests.support.harness import PlayedSession, reply_row
 from tests.support.sandbox import wait_for
 from tests.support.upstream import picture
 from unity_board import access
@@ -108,6 +108,7 @@ def test_a_read_only_board_refuses_every_action_and_changes_nothing(project):
     project.write("docs/TODO.md", "- [ ] Paint\n")
     store_dispatch(project, "fence", status="running")  # Its runner is gone, so a command would settle it.
     (project.sandbox.home / ".local/state/unity-workflow/dispatch/records.lock").touch(0o600)
+    PlayedSession(project).log(reply_row())
     before = picture(project.sandbox.home)
     with serving(project, "--read-only") as board:
         assert [board.enter(board.url).status for _ in range(2)] == [200, 200]
@@ -116,7 +117,7 @@ def test_a_read_only_board_refuses_every_action_and_changes_nothing(project):
         assert "<button" not in board.part("tasks") + board.part("sessions") + board.part("session", selected="/fence")
         assert {status(board, "POST", f"/actions/{name}", board.headers) for name in ACTIONS} == {403}
         assert status(board, "GET", "/socket?session=/fence", board.headers | UPGRADE) == 403
-        wait_for(lambda: "No usage" in board.part("usage"))
+        wait_for(lambda: "1 request" in board.part("usage"))
     assert picture(project.sandbox.home) == before
 
 

@@ -34,17 +34,22 @@ def catch_up(history: UsageHistory, watch: Callable[[list[Behind]], Iterable[Beh
     return _record(history, watch(_behind(history)))
 
 
-def look(history: UsageHistory) -> list[str]:
-    """Like `catch_up`, for a reader that comes back every second: a turn in progress is counted, and not recorded."""
-    mid_turn, at_rest = [], []
+def look(history: UsageHistory, *, record: bool) -> list[str]:
+    """Like `catch_up`, for a reader that keeps coming back. A turn in progress is counted, but never recorded."""
+    to_record, to_count = [], []
     for behind in _behind(history):
-        if behind.session.is_live() and not behind.from_start:
-            mid_turn.append(behind)
+        if record and (behind.from_start or not behind.session.is_live()):
+            to_record.append(behind)
         else:
-            at_rest.append(behind)
-    problems = _record(history, at_rest)
-    for behind in mid_turn:
-        preview(behind.session, behind.state, history)
+            to_count.append(behind)
+    problems = _record(history, to_record)
+    for behind in to_count:
+        if behind.from_start:
+            behind.state["places"] = {}
+        try:
+            preview(behind.session, behind.state, history)
+        except OSError as error:
+            problems.append(f"Session {behind.session.id} is not fully counted: {error}")
     return problems
 
 

@@ -32,6 +32,8 @@ class Snapshot(NamedTuple):
 
 
 def save(path: str, snapshot: Snapshot) -> None:
+    if not os.path.isdir(os.path.dirname(path)):
+        return  # Unity is not installed, so git would not ignore it.
     requests = snapshot.requests
     origins = list(map(tuple, requests.origins))
     spans = [(tuple(origin), *rest) for origin, *rest in snapshot.summary.spans]

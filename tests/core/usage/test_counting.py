@@ -201,7 +201,7 @@ def test_a_look_counts_a_turn_in_progress_and_leaves_its_recording_to_the_hooks(
     PlayedSession(project, "crashed").log(reply_row())
     for _ in range(2):
         history = UsageHistory(Project(str(project)))
-        assert discovery.look(history) == []
+        assert discovery.look(history, record=True) == []
         assert totals(history)["requests"] == 2 and [entry["session"] for entry in recorded(project)] == ["crashed"]
     session.unity("tasks", "start", "Paint")
     session.log(reply_row())

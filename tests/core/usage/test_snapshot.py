@@ -38,7 +38,7 @@ def test_no_change_to_the_file_the_cache_or_the_time_zone_alters_a_result(tmp_pa
     file, fresh_file = (tmp_path / name / ".claude/.session-usage.jsonl" for name in ("cached", "fresh"))
     cache = file.with_name(".unity-state") / "usage.cache"
     for path in (file, fresh_file):
-        path.parent.mkdir(parents=True)
+        path.with_name(".unity-state").mkdir(parents=True)
         path.write_text("\n")
     for step in range(60):
         moment, session = f"2026-03-0{chance.randrange(1, 3)}T{chance.randrange(24):02}:00", chance.choice("ab")
