@@ -81,6 +81,18 @@ def test_later_work_is_saved_and_an_undo_can_be_undone(scene):
     assert picture(scene.folder) == later
 
 
+def test_the_model_cannot_bring_back_looser_settings(scene):
+    scene.folder.unity("config", "add", "guard.protected_paths", "one")
+    scene.prompt()
+    scene.folder.unity("config", "add", "guard.protected_paths", "two")
+    scene.prompt()
+    wish = ("undo", "--yes", "--path", ".claude/project-config.json")
+    assert "only the user" in scene.folder.unity(*wish, env={"CLAUDECODE": "1"}, expect=1).stderr
+    assert "two" in scene.folder.read(".claude/project-config.json")
+    scene.folder.unity(*wish)
+    assert "two" not in scene.folder.read(".claude/project-config.json")
+
+
 def test_after_a_move_and_with_claude_gone(scene):
     scene.run("rm -r src")
     shutil.rmtree(scene.folder / ".claude")

@@ -3,11 +3,11 @@
 import json
 import os
 
-from tests.support.api import call, say
+from tests.support.api import Answer, call, say
 from tests.support.harness import failures
 from tests.support.sandbox import BIN, require, wait_for
 from tests.undo.scene import furnish, picture
-from unity_core.checkpoints import watch
+from unity_core.checkpoints import scan
 
 KEPT = [
     'sqlite3 data/app.db "UPDATE accounts SET balance = 0"',
@@ -82,9 +82,9 @@ def test_a_scripts_loss_is_told_and_slash_undo_works_in_the_sandbox(project, cli
     project.write("tidy.pl", "unlink 'notes.txt', 'README.md';\n")
     before = picture(project)
     sandboxed = ["--settings", json.dumps({"sandbox": {"enabled": True}}), "--allowedTools", "Bash"]
-    api.script(call("Bash", command="perl tidy.pl"), call("Bash", command=f"{BIN}/unity undo --yes"))
+    api.script(call("Bash", command="perl tidy.pl"), say("All tidy."), call("Bash", command=f"{BIN}/unity undo --yes"))
     first = client.ask(project, "Tidy up", *sandboxed)
-    assert "`perl tidy.pl` destroyed work that git does not have: notes.txt" in api.requests[-1].latest
+    assert "`perl tidy.pl` destroyed work that git does not have: notes.txt" in api.requests[-2].latest
     assert "Type /undo" in api.requests[-1].tool_results[-1][0]
 
     client.ask(project, "/undo --dry-run", *sandboxed, resume=first["session_id"])
@@ -96,8 +96,22 @@ def test_a_scripts_loss_is_told_and_slash_undo_works_in_the_sandbox(project, cli
     assert not failures(project)
 
 
+def test_calls_in_one_message_each_get_their_own_checkpoint(project, client, api):
+    furnish(project)
+    project.write("tidy.pl", "unlink '.env';\n")
+    calls = [call("Bash", command=command).blocks[0] for command in ("rm notes.txt", "perl tidy.pl", "rm -r drafts")]
+    api.script(Answer(calls))
+    client.ask(project, "Tidy up", *approve_all(project.sandbox))
+    losses = [(loss["command"], loss["files"]) for loss in project.unity_json("undo", "--list")]
+    assert losses == [
+        ("rm -r drafts", ["drafts/chapter.md"]),
+        ("perl tidy.pl", [".env"]),
+        ("rm notes.txt", ["notes.txt"]),
+    ]
+
+
 def test_a_large_project_is_listed_in_the_background_when_a_program_ends(project, client, api):
-    for number in range(watch.MAX_SCANNED):
+    for number in range(scan.MAX_SCANNED):
         project.write(f"many/{number}", "")
     project.commit()
     project.write("make.pl", "sleep 1; open F, '>made.txt'; print F 'by a program';\n")

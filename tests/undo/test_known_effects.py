@@ -155,6 +155,18 @@ def test_a_tracked_edit_and_a_secret_among_build_output(scene):
     assert scene.folder.read("build/config.js") == "edited\n"
 
 
+def test_an_ignored_folder_is_output_only_where_that_is_plain(scene):
+    scene.folder.write(".git/info/exclude", "out/\nvendor/\n")
+    for name in ("lab/out/result.csv", "web/out/page.html", "web/package.json", "web/composer.json"):
+        scene.folder.write(name, name)
+    scene.folder.sandbox.repository("work/app/web/vendor/fork")
+    scene.run("rm -rf lab/out web/out web/vendor")
+    scene.undo()
+    assert (scene.folder / "lab/out/result.csv").exists()
+    assert (scene.folder / "web/vendor/fork/.git/HEAD").exists()
+    assert not (scene.folder / "web/out").exists()
+
+
 def test_a_repository_inside_comes_back_with_its_history(scene):
     theme = scene.folder.sandbox.repository("work/app/libs/theme")
     theme.git("branch", "build")

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from tests.support.sandbox import Folder
 from tests.undo.scene import picture
-from unity_core.checkpoints import background, entries, watch
+from unity_core.checkpoints import background, entries, scan
 from unity_core.checkpoints.repository import Repository
 from unity_core.system import platforms
 
@@ -16,7 +18,7 @@ from unity_core.system import platforms
 def any_size(request, monkeypatch):
     """In a large worktree, the background's work is done at once and in this process."""
     if request.param == "large":
-        monkeypatch.setattr(watch, "MAX_SCANNED", 0)
+        monkeypatch.setattr(scan, "MAX_SCANNED", 0)
         monkeypatch.setattr(platforms, "start_detached", lambda command: background.main(*command[4:]))
 
 
@@ -105,8 +107,8 @@ def test_known_and_unknown_parts_of_a_line_are_undone_together(scene):
     assert picture(scene.folder) == before
 
 
-def test_a_loss_at_the_turns_end_reaches_the_model_with_the_next_prompt(scene):
-    scene.run(scene.hidden("rm notes.txt"))
+def test_an_overwrite_at_the_turns_end_reaches_the_model_with_the_next_prompt(scene):
+    scene.run(scene.hidden("echo other > notes.txt"))
     assert scene.heard[0] in scene.prompt().context
     assert scene.heard[0] not in scene.prompt().context
 
@@ -146,6 +148,28 @@ def test_each_worktree_and_session_undoes_its_own(scene):
     scene.send("command", "UserPromptExpansion", command_name="undo", command_args="")
     assert (scene.folder / "notes.txt").exists()
     assert not (scene.folder / "drafts").exists()
+
+
+def test_a_servers_database_neither_buries_a_loss_nor_comes_back_torn(scene):
+    path = scene.folder / "data/app.db"
+    with closing(sqlite3.connect(path, isolation_level=None)) as server:
+        server.executescript("PRAGMA journal_mode=WAL; INSERT INTO accounts VALUES (200);")
+        scene.run("rm notes.txt")
+        scene.before(scene.hidden("true"))
+        server.execute("DELETE FROM accounts")
+        scene.stop()
+    assert scene.undo().loss.files == ["notes.txt"]
+    scene.undo()
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT sum(balance) FROM accounts").fetchone() == (300,)
+
+
+def test_a_project_that_holds_the_store_does_not_save_it(scene, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(scene.folder / "state"))
+    scene.run(scene.hidden("true"))
+    first = scene.stored()
+    scene.run(scene.hidden("true"))
+    assert scene.stored() == first
 
 
 def test_work_that_is_too_large_is_named_once(scene):

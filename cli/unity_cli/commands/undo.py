@@ -57,7 +57,7 @@ def undo(
             return
         _confirm(planned.loss.id)
         number = planned.loss.id
-    done = history.undo(project, number, paths, session)
+    done = history.undo(project, number, paths, session, by_model=bool(os.environ.get("CLAUDECODE")))
     _show(asdict(done) if as_json else None, report.outcome(done))
     if any(step.action == history.UNAVAILABLE for step in done.steps):
         sys.exit(1)

@@ -31,6 +31,7 @@ class Checkpoint:
         self.call = ""  # Which run of a command it is for.
         self.settled = False  # The command is over, so the entries say what it took.
         self.taken = 0  # How many do.
+        self.in_passing = False  # All of those changed only in passing.
 
     def _name(self, suffix: str) -> str:
         return f"{FOLDER}/{self.id}.{suffix}"
@@ -43,13 +44,14 @@ class Checkpoint:
 
     def write(self, entries: Iterable[Entry]) -> None:
         """Replace the entries in one step. They stream through, and may come from `entries()`. None, no checkpoint."""
-        store, taken = self.store, 0
+        store, taken, in_passing = self.store, 0, 0
         incoming = f"entries{files.TEMP_SUFFIX}"
         try:
             with store.create(incoming) as file:
                 for entry in entries:
                     file.write(json.dumps(entry.to_json(store), separators=(",", ":")).encode() + b"\n")
                     taken += entry.taken
+                    in_passing += entry.in_passing
                 size = file.tell()
             if not size:
                 return
@@ -60,7 +62,7 @@ class Checkpoint:
             platforms.replace(store.path(incoming), store.path(self._name("entries")))
         finally:
             files.remove(store.path(incoming))
-        self.taken = taken
+        self.taken, self.in_passing = taken, 0 < taken == in_passing
         heading = vars(self) | {"folder": store.name_of(self.folder)}
         del heading["store"]
         store.write(self._name("json"), heading)

@@ -28,6 +28,7 @@ IN_STORE = (FILE, STAGED, REF)
 SQLITE_SUFFIXES = ("-wal", "-shm", "-journal")
 # A file that changed this recently can change again within the same tick of its file system's clock.
 TICK_NS, COARSE_TICK_NS = 25_000_000, 2_000_000_000
+TOO_FRESH = -1  # A stamp that no file has.
 TRIES = 3
 
 
@@ -43,6 +44,7 @@ class Entry:
     unsaved = False  # It held work that git could not have given back.
     taken = False  # The command did change or remove it.
     after = 0  # The stamp that the command left.
+    in_passing = False  # It is a database or the ledger, which change while any program runs.
     told = False  # The user has heard how to get it back.
     restored = False
     moved = False  # Something known moved or removed it.
@@ -53,6 +55,9 @@ class Entry:
         self.kind = kind
         self.content = content
         vars(self).update(more)
+
+    def copy(self) -> Entry:
+        return Entry(**vars(self))
 
     def to_json(self, store: Store) -> dict[str, Any]:
         places = {"path": store.name_of(self.path), "repository": store.name_of(self.repository)}
@@ -81,11 +86,11 @@ def stamp_of(status: os.stat_result | None) -> int:
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_mode)) or 1
 
 
-def lasting_stamp(status: os.stat_result) -> int:
+def lasting_stamp(status: os.stat_result, now: int) -> int:
     """The stamp to keep: one that matches no file if this one is too fresh for its times to show the next change."""
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
     tick = TICK_NS if changed % 10_000_000 else COARSE_TICK_NS
-    return -1 if abs(time.time_ns() - changed) < tick else stamp_of(status)
+    return TOO_FRESH if abs(now - changed) < tick else stamp_of(status)
 
 
 def digest_of(path: str, algorithm: str = "sha256", *, heading: bytes = b"", limit: int = 1 << 62) -> str:
@@ -133,7 +138,7 @@ def is_intact(entry: Entry) -> bool:
 def describe(path: str, kind: str, content: str, status: os.stat_result) -> Entry:
     entry = Entry(path, kind, content, mode=stat.S_IMODE(status.st_mode))
     if kind != FOLDER:
-        entry.size, entry.stamp = status.st_size, lasting_stamp(status)
+        entry.size, entry.stamp = status.st_size, lasting_stamp(status, time.time_ns())
         if status.st_nlink > 1:
             entry.inode = f"{status.st_dev}:{status.st_ino}"
     return entry

@@ -15,11 +15,11 @@ from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
 from unity_core.checkpoints.differences import differences
 from unity_core.checkpoints.entries import ABSENT, FILE, FOLDER, LINK, REF, Entry, look, stamp_of
 from unity_core.checkpoints.restoring import Restorer, is_as_wanted
-from unity_core.checkpoints.running import all_running
+from unity_core.checkpoints.running import HOUR, all_running
 from unity_core.checkpoints.settling import shown_name
 from unity_core.checkpoints.sources import Sources
 from unity_core.checkpoints.store import CannotSave, Store, known_roots
-from unity_core.config import load_config
+from unity_core.config import binding, load_config
 from unity_core.errors import UnityError
 from unity_core.project import Project, find_project
 
@@ -111,7 +111,9 @@ def diff(project: Project, number: int, paths: Sequence[str] = ()) -> Iterator[s
             yield from differences(entry, shown_name(entry, plan.source.folder), plan.sources.path_of.get(entry))
 
 
-def undo(project: Project, number: int | None = None, paths: Sequence[str] = (), session: str = "") -> Undo:
+def undo(
+    project: Project, number: int | None = None, paths: Sequence[str] = (), session: str = "", *, by_model: bool = False
+) -> Undo:
     store = _open(project)
     if not store.exists:
         raise _nothing(store, paths)
@@ -122,9 +124,23 @@ def undo(project: Project, number: int | None = None, paths: Sequence[str] = (),
             fix="Type /undo in the session, or run `unity undo` in a terminal of your own.",
         )
     with store, _plan(store, project, number, paths, session) as plan:
+        if by_model:
+            _refuse_older_settings(project, plan)
         if plan.wanted:
             _carry_out(store, plan, session)
         return plan.undo
+
+
+def _refuse_older_settings(project: Project, plan: _Plan) -> None:
+    """They may be looser than those that the user has chosen since."""
+    places = set(binding.paths(project))
+    for entry in plan.wanted:
+        if entry.kind != FOLDER and entries.is_within(entry.path, places):
+            raise UnityError(
+                f"This would change {entry.path}, which only the user may do.",
+                state="No files were changed.",
+                fix=f"Choose other files with --path, or ask the user to type:  /undo {plan.source.id}",
+            )
 
 
 def _carry_out(store: Store, plan: _Plan, session: str) -> None:
@@ -313,6 +329,8 @@ def _candidates(store: Store, project: Project, session: str, *, any_cause: bool
         and (each.taken or not each.settled)
         and (any_cause or each.folder == project.work_root or not os.path.exists(each.folder))
     ]
+    # What changed only in passing must not bury a real loss just before it.
+    here.sort(key=lambda each: each.time - HOUR * each.in_passing, reverse=True)
     if not os.path.isdir(project.work_root) or not os.listdir(project.work_root):
         return here
     return sorted(here, key=lambda each: (each.cause != COMMAND, not session or each.session != session))

@@ -11,6 +11,7 @@ from unity_core import git
 from unity_core.checkpoints import renewable
 from unity_core.checkpoints.entries import is_within, look
 from unity_core.checkpoints.repository import GitFailed, Repository, Status
+from unity_core.checkpoints.scan import head_stamp
 from unity_core.checkpoints.store import MEGABYTE, Store, names_in, on_disk
 
 TYPE_CHECKING = False
@@ -31,9 +32,11 @@ class Listing:
         self.store = store
         self.folder = folder
         self.started = time.time_ns()
+        self.head = head_stamp(folder)
         self.paths: list[str] = []
         self.left_out: list[str] = []  # Work that is past the limits.
         self.passed_over: set[str] = set()  # What is not watched at all.
+        self.output: set[str] = set()  # The folders among that which are ignored build output or caches.
         self.statuses: list[tuple[Repository, Status]] = []
         self._room = store.max_bytes // PART_FOR_ALL
         work, ignored = self._ask_git(folder, git.checkout_root(folder))
@@ -103,6 +106,8 @@ class Listing:
                 is_folder = stat.S_ISDIR(status.st_mode)
                 if path != self.folder and _is_renewable(path, is_folder=is_folder, ignored=ignored):
                     self.passed_over.add(path)
+                    if is_folder and path in self._ignored and renewable.is_output(path):
+                        self.output.add(path)
                     if is_folder and not renewable.is_never_watched(path, is_folder=True):
                         waiting += filter(renewable.is_precious, _children(path))
                 elif is_folder:

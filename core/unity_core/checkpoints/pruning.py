@@ -37,7 +37,7 @@ def prune(store: Store, needed: list[Checkpoint]) -> None:
     spared, calls = {each.id for each in needed}, {running.call for running in all_running()}
     others = [each for each in checkpoint.load_all(store) if each.id not in spared]
     for each in sorted(others, key=lambda each: (each.call not in calls, _is_minor(each))):
-        room = store.max_bytes if each.call in calls else aim
+        room = store.max_bytes if each.call in calls or each is others[0] else aim
         if each.time < oldest or not tally.keep(each, room):
             each.remove()
     tally.remove_the_rest()
@@ -47,7 +47,7 @@ def prune(store: Store, needed: list[Checkpoint]) -> None:
 
 
 def _is_minor(each: Checkpoint) -> bool:
-    return each.cause == BETWEEN or (each.settled and not each.taken)
+    return each.cause == BETWEEN or each.in_passing or (each.settled and not each.taken)
 
 
 class _Tally:

@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 class Reach:
     """Iterating walks the disk anew and keeps no list of files, so its memory does not grow with their number."""
 
-    def __init__(self, tops: list[str], repository: Repository | None, root: str) -> None:
+    def __init__(self, tops: list[str], repository: Repository | None, root: str, output: set[str]) -> None:
+        """`output` is what is known to be build output, so that git need not be asked."""
         self.repository = repository
         self.tops = tops
         self.passed_over: set[str] = set()  # Build output and caches.
         self.checkouts: set[str] = set()  # Repositories inside, which have rules of their own.
         self._boundary = repository.checkout if repository else root
-        self._ignored: dict[str, bool] = {}
+        self._ignored = dict.fromkeys(output, True)
 
     def __iter__(self) -> Iterator[tuple[str, os.stat_result]]:
         waiting = self._outside_output()
@@ -43,7 +44,7 @@ class Reach:
                 elif self._ignored.get(path) or (is_folder and self._is_cache(path)):
                     self.passed_over.add(path)
                     if is_folder and not self._is_cache(path):
-                        waiting += filter(renewable.is_precious, _children(path))
+                        waiting += filter(_is_kept_in_output, _children(path))
                 else:
                     yield path, status
                     if is_folder:
@@ -72,7 +73,7 @@ class Reach:
         output = {folder for folder in folders if self._ignored.get(folder) or self._is_cache(folder)}
         kept = []
         for top in self.tops:
-            if output.isdisjoint(above[os.path.dirname(top)]) or renewable.is_precious(top):
+            if output.isdisjoint(above[os.path.dirname(top)]) or _is_kept_in_output(top):
                 kept.append(top)
             else:
                 self.passed_over.add(top)
@@ -85,6 +86,10 @@ class Reach:
             folder, child = os.path.dirname(folder), folder
             if folder == child:
                 return
+
+
+def _is_kept_in_output(path: str) -> bool:
+    return renewable.is_precious(path) or os.path.isdir(os.path.join(path, ".git"))
 
 
 def _children(folder: str) -> list[str]:

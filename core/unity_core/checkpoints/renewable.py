@@ -6,6 +6,7 @@ import os
 
 from unity_core import git
 from unity_core.project import STATE_FOLDER
+from unity_core.system import folders
 
 # Nobody keeps work in these, even where git does not ignore them.
 CACHES = {
@@ -18,11 +19,18 @@ CACHES = {
 CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
 # These count only where git ignores them.
 OUTPUT_FOLDERS = {
-    "build", "_build", ".build", "dist", "out", ".output", "target", "bin", "obj", "coverage", "htmlcov", "cache",
-    ".cache", "venv", ".venv", "vendor", "deps", "pods", "_site", "site-packages", "storybook-static", "zig-out",
+    "build", "_build", ".build", "dist", ".output", "target", "obj", "coverage", "htmlcov", "cache", ".cache", "venv",
+    ".venv", "pods", "_site", "site-packages", "storybook-static", "zig-out",
     "test-results", "playwright-report", ".terraform", ".serverless", ".expo", ".astro", ".nx", ".direnv",
 }  # fmt: skip
-OUTPUT_FOLDER_PREFIXES = ("build-", "cmake-build-", "bazel-", "dist-")
+# People also keep their scripts and results under these names, so they count only beside such a file.
+OUTPUT_BESIDE = {
+    "bin": ("obj", "go.mod", "pom.xml", "build.gradle", "CMakeLists.txt"),
+    "out": ("package.json", "build.gradle", "build.gradle.kts", "CMakeLists.txt", "foundry.toml", "BUILD.gn"),
+    "vendor": ("composer.json", "go.mod", "Gemfile", "Cargo.toml"),
+    "deps": ("mix.exs",),
+}
+OUTPUT_FOLDER_PREFIXES = ("cmake-build-", "bazel-")
 OUTPUT_FOLDER_SUFFIXES = (".egg-info", "_cache", "-cache")
 OUTPUT_FILE_SUFFIXES = (
     ".pyc", ".pyo", ".o", ".a", ".so", ".dylib", ".dll", ".class", ".tsbuildinfo", ".eslintcache", ".coverage",
@@ -36,6 +44,8 @@ PRECIOUS_SUFFIXES = (".env", ".db", ".db-wal", ".sqlite", ".sqlite3", ".duckdb",
 
 def is_cache(folder: str) -> bool:
     name = os.path.basename(folder)
+    if name == folders.NAME:  # A project may be the home folder, and the store must not save itself.
+        return os.path.realpath(folders.state()) == folder
     if "env" in name.lower() or "cache" in name.lower() or name in OUTPUT_FOLDERS:
         return name in CACHES or any(os.path.exists(f"{folder}/{mark}") for mark in CACHE_MARKS)
     return name in CACHES
@@ -45,7 +55,15 @@ def is_output_if_ignored(path: str, *, is_folder: bool) -> bool:
     name = os.path.basename(path).lower()
     if not is_folder:
         return name.endswith(OUTPUT_FILE_SUFFIXES)
+    if name in OUTPUT_BESIDE:
+        return any(os.path.exists(os.path.join(os.path.dirname(path), sign)) for sign in OUTPUT_BESIDE[name])
+    if name.startswith("build"):
+        return name == "build" or os.path.exists(os.path.join(path, "CMakeCache.txt"))
     return name in OUTPUT_FOLDERS or name.startswith(OUTPUT_FOLDER_PREFIXES) or name.endswith(OUTPUT_FOLDER_SUFFIXES)
+
+
+def is_output(ignored_folder: str) -> bool:
+    return is_cache(ignored_folder) or is_output_if_ignored(ignored_folder, is_folder=True)
 
 
 def is_precious(path: str) -> bool:

@@ -6,6 +6,7 @@ import os
 
 from unity_core import git
 from unity_core.checkpoints.store import CannotSave, Store
+from unity_core.errors import UnityError
 from unity_core.files import read_text
 
 TYPE_CHECKING = False
@@ -43,7 +44,12 @@ class Repository:
         self.folder = os.path.normpath(os.path.join(self.private_folder, common))  # Outlives a linked worktree.
 
     def ask(self, *args: str, stdin: bytes = b"", fine: int = 0) -> bytes:
-        done = git.call(self.checkout, *args, stdin=stdin, timeout=min(self.store.seconds_left(), 3600))
+        seconds = min(self.store.seconds_left(), 3600)
+        try:
+            done = git.call(self.checkout, *args, stdin=stdin, timeout=seconds)
+        except UnityError as error:
+            self.store.seconds_left()
+            raise GitFailed(error.problem) from None
         if done.returncode not in (0, fine):
             said = os.fsdecode(done.stderr).strip().partition("\n")[0]
             raise GitFailed(f"git failed ({said})")

@@ -162,8 +162,8 @@ class Restorer:
             elif first_name != entry.path:
                 os.link(first_name, incoming)
             else:
-                files.open_private(incoming).close()
-                shutil.copyfile(source, incoming)
+                with open(source, "rb") as saved, files.open_private(incoming) as file:
+                    shutil.copyfileobj(saved, file)
                 os.chmod(incoming, entry.mode)
             platforms.give_to_owner_of(incoming, folder)
             self._check_unchanged(entry.path)

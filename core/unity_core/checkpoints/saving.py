@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from unity_core.checkpoints.watch import Watch
+
 # Up to here each file is compared with git's by its bytes. Beyond, that takes too long, and `git status` decides.
 MAX_COMPARED = 2000
 # Of something that does not fit, small files are still saved in case the user agrees, up to this part of the store.
@@ -26,11 +28,14 @@ PART_FOR_REMNANTS = 10
 class Saver:
     """Its methods give entries as they save. What they cannot save lands in `failures`, and they carry on."""
 
-    def __init__(self, store: Store, doomed: set[str]) -> None:
+    def __init__(self, store: Store, doomed: set[str], standing: Watch) -> None:
         self.store = store
         self.doomed = doomed  # What the command deletes: a repository in there can give nothing back.
         self.room = store.max_bytes
         self.failures: dict[str, str] = {}
+        # What the standing copy has learned from git spares starting it again.
+        self._standing = standing if standing.is_as_listed else None
+        self._output = standing.output if self._standing else set()
 
     def paths(self, paths: list[str]) -> Iterator[Entry]:
         """Files, links, and folders with all in them."""
@@ -54,13 +59,13 @@ class Saver:
             yield from self._save(None, tops, boundary=checkout)
 
     def _save(self, repository: Repository | None, tops: list[str], boundary: str | None = None) -> Iterator[Entry]:
-        reach = Reach(tops, repository, boundary or self.store.root)
+        reach = Reach(tops, repository, boundary or self.store.root, self._output)
         blobs: dict[str, str] = {}
         if repository and not entries.is_within(repository.folder, self.doomed):
             if next(islice(reach, MAX_COMPARED, None), None):
-                reach = Reach([], repository, self.store.root)
+                reach = Reach([], repository, self.store.root, self._output)
                 yield from self._by_status(repository, tops, reach)
-            else:
+            elif not self._is_all_known(reach):
                 blobs = repository.blobs(tops)
         room_before = self.room
         fits = self._fits(reach, blobs)
@@ -75,6 +80,16 @@ class Saver:
                 yield entry
         for inner in sorted(reach.checkouts):
             yield from self._in_checkout(inner, [inner])
+
+    def _is_all_known(self, reach: Reach) -> bool:
+        """Whether git is known to have none of it."""
+        if not all(stat.S_ISDIR(status.st_mode) or self._known(path, status) for path, status in reach):
+            return False
+        return all(entries.is_within(path, self._output) for path in reach.passed_over)
+
+    def _known(self, path: str, status: os.stat_result) -> Entry | None:
+        entry = self._standing.saved.get(path) if self._standing else None
+        return entry if entry and entry.stamp == entries.stamp_of(status) else None
 
     def _by_status(self, repository: Repository, tops: list[str], reach: Reach) -> Iterator[Entry]:
         """Remember the commit for what is clean, and leave the rest to `reach`."""
@@ -135,7 +150,8 @@ class Saver:
                 raise CannotSave("it cannot be read")
             if status.st_size > self.room:
                 raise CannotSave(self.store.too_large)
-            entry = entries.capture(self.store, path)
+            known = self._known(path, status)
+            entry = known.copy() if known else entries.capture(self.store, path)
         except CannotSave as error:
             self.failures[path] = error.problem
             return None
@@ -202,10 +218,10 @@ def _with_database_files(paths: list[str]) -> Iterator[str]:
 
 def _differs_only_in_form(entry: Entry, blob: str | None) -> bool:
     """Whether a tracked file that had to be copied holds no edit: it is a link, or git converts its line endings."""
-    import hashlib
-
     if not blob or entry.size > MEGABYTE:
         return False
+    import hashlib
+
     if entry.kind == LINK:
         data = os.fsencode(entry.content)
     else:

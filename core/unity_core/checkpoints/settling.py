@@ -12,6 +12,7 @@ from unity_core.checkpoints.entries import ABSENT, COMMITTED, FILE, FOLDER, REF,
 from unity_core.checkpoints.running import Running, all_running
 from unity_core.checkpoints.store import Store
 from unity_core.checkpoints.watch import Watch
+from unity_core.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def refresh(store: Store, folder: str, *, suspect: Running | None = None, listin
     lost = changes.unexplained
     if lost and (suspect := suspect or _suspect(store, folder)):
         blamed = [entry for entry in lost if not (suspect.lingering and os.path.lexists(entry.path))]
+        _mark_those_in_passing(store, folder, blamed)
         _add(checkpoint_of(store, suspect), blamed)
         lost = [entry for entry in lost if not entry.taken]
     if rest := [entry for entry in lost + changes.explained if entry.kind != COMMITTED]:
@@ -54,6 +56,20 @@ def _suspect(store: Store, folder: str) -> Running | None:
     return min(suspects, key=lambda each: bool(each.lingering), default=None)
 
 
+def _mark_those_in_passing(store: Store, folder: str, lost: list[Entry]) -> None:
+    """A server writes its database, and sessions write the ledger, whatever command happens to be running."""
+    ledger = None
+    for entry in lost:
+        database = entries.database_of(entry.path)
+        if os.path.isfile(database) and entries.is_database(database):
+            entry.in_passing = not _is_destroyed(store, entry)
+        elif entry.path.endswith(".md") and os.path.isfile(entry.path):
+            from unity_core.ledger.location import Location
+
+            ledger = ledger or Location(Project(store.root, folder))
+            entry.in_passing = bool(ledger.kind_of(entry.path)) and not (entry.unsaved and _is_destroyed(store, entry))
+
+
 def _add(target: Checkpoint, lost: list[Entry]) -> None:
     for entry in lost:
         entry.taken, entry.after = True, stamp_of(look(entry.path))
@@ -61,7 +77,8 @@ def _add(target: Checkpoint, lost: list[Entry]) -> None:
 
     def merged() -> Iterator[Entry]:
         for entry in target.entries():
-            entry.taken = bool(entry.kind != REF and new.pop(entry.path, None)) or entry.taken
+            if entry.kind != REF and (same := new.pop(entry.path, None)):
+                entry.taken, entry.after = True, same.after
             yield entry
         yield from new.values()
 
@@ -128,6 +145,7 @@ class Casualties:
         self.checkpoint = source
         self.names: list[str] = []
         self.total = 0
+        self.any_vanished = False
 
     def add(self, entry: Entry) -> None:
         entry.told = True
@@ -139,6 +157,7 @@ class Casualties:
         for entry in judged_entries:
             if entry.taken and entry.unsaved and not entry.told and _is_destroyed(self.checkpoint.store, entry):
                 self.add(entry)
+                self.any_vanished = self.any_vanished or not entry.after
             yield entry
 
     def __str__(self) -> str:

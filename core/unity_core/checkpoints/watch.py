@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import os
 import stat
+from functools import cached_property
 
-from unity_core import files, git
-from unity_core.checkpoints import entries, renewable
-from unity_core.checkpoints.entries import FILE, Entry, lasting_stamp, look, stamp_of
+from unity_core import files
+from unity_core.checkpoints import entries, renewable, scan
+from unity_core.checkpoints.entries import FILE, TOO_FRESH, Entry, look, stamp_of
 from unity_core.checkpoints.store import MEGABYTE, CannotSave, Store, short_key
 
 TYPE_CHECKING = False
@@ -21,9 +22,9 @@ if TYPE_CHECKING:
     from unity_core.checkpoints.listing import Listing
 
 FOLDER = "watches"
-MAX_SCANNED = 2000
 MAX_TOUCHED_BYTES = 25 * MEGABYTE
 MAX_NAMED = 5
+STORED = ("listed", "head", "is_large", "changed", "left_out", "announced", "passed_over", "ignored_output", "scanned")
 
 
 def file_of(store: Store, folder: str, suffix: str) -> str:
@@ -52,38 +53,78 @@ class Watch:
         self._stored = stored = files.read_state(file_of(store, folder, "json"))
         self.listed: int = stored.get("listed", 0)  # When git was last asked, in nanoseconds.
         self.is_large: bool = stored.get("is_large", False)
-        self.saved = {entry.path: entry for entry in (Entry.from_json(store, each) for each in stored.get("saved", []))}
+        self.head: int = stored.get("head", 0)
         self.changed: list[str] = stored.get("changed", [])  # Tracked files that were not as committed.
         self.left_out: list[str] = stored.get("left_out", [])
         self.announced: list[str] = stored.get("announced", [])  # Those of them that the user was told about.
         self.passed_over: list[str] = stored.get("passed_over", [])
+        self.ignored_output: list[str] = stored.get("ignored_output", [])
         self.scanned: dict[str, int] = stored.get("scanned", {})
+        self._is_changed = False
+
+    @cached_property
+    def saved(self) -> dict[str, Entry]:
+        found = (Entry.from_json(self.store, each) for each in self._stored.get("saved", []))
+        return {entry.path: entry for entry in found}
+
+    @property
+    def unwatched(self) -> set[str]:
+        return set(map(self.store.path_of, self.passed_over))
+
+    @property
+    def output(self) -> set[str]:
+        """The build output and caches that git ignores, and tracks nothing of."""
+        return set(map(self.store.path_of, self.ignored_output))
+
+    @property
+    def is_as_listed(self) -> bool:
+        """Whether git still holds what it did when it was last asked."""
+        return bool(self.listed) and self.head == scan.head_stamp(self.folder)
 
     def update(self, listing: Listing | None = None) -> Changes:
         """Save what is new. Put the changes into a checkpoint, and only then `write`, or a kill would lose them."""
         touched = self._touched()
-        if listing is None and self.is_large and self._is_out_of_step(touched):
-            listing = self.new_listing()
-        if listing or not self.is_large:
-            scanned = self._scan(listing)
-            if listing is None and not self._is_accounted_for(scanned, touched):
+        scanned = None if self.is_large or listing else self._scan(None)
+        if listing is None:
+            if not touched and self._is_at_rest(scanned):
+                return Changes()
+            if self._is_out_of_step(touched) if self.is_large else not self._is_accounted_for(scanned, touched):
                 listing = self.new_listing()
-                scanned = self._scan(listing)
-            self.scanned = scanned or {}
-            self.is_large = scanned is None
-        changes, before = Changes(), self.saved
-        self.saved = {}
-        for path in dict.fromkeys(self._wanted(listing, before, touched)):
-            self._keep(path, before.get(path))
+        if listing:
+            scanned = self._scan(listing)
+        before = self.saved
+        self._save_all(list(dict.fromkeys(self._wanted(listing, before, touched))), before)
+        self.scanned, self.is_large = scanned or {}, scanned is None
+        changes = self._changes(before, touched)
+        if listing:
+            changes.unexplained += self._no_longer_clean(listing, before, touched)
+            self._adopt(listing)
+        return changes
+
+    def _save_all(self, paths: list[str], before: dict[str, Entry]) -> None:
+        self.saved, self._is_changed = {}, True
+        try:
+            for path in paths:
+                self._keep(path, before.get(path))
+        except CannotSave:
+            # Out of time. What is new so far is kept, or on a slow disk no try would ever get further.
+            self.saved |= before
+            self._write_state()
+            raise
+
+    def _changes(self, before: dict[str, Entry], touched: set[str]) -> Changes:
+        changes = Changes()
         for entry in before.values():
             if self.saved.get(entry.path) is not entry and not entries.is_intact(entry):
                 self._sort(entry, touched, changes)
         arrived = {entry.content for entry in self.saved.values() if entry.path not in before and entry.size}
         for entry in changes.unexplained:
             entry.unsaved = entry.unsaved and entry.content not in arrived  # It only has a new name.
-        if listing:
-            changes.unexplained += self._no_longer_clean(listing, before, touched)
-            self._adopt(listing)
+        # A database and its journal are of use only together.
+        databases = {entries.database_of(entry.path) for entry in changes.unexplained}
+        beside = {database + suffix for database in databases for suffix in ("", *entries.SQLITE_SUFFIXES)}
+        beside -= {entry.path for entry in changes.unexplained}
+        changes.unexplained += [before[path].copy() for path in sorted(beside) if path in before]
         return changes
 
     def is_slow_to_list(self) -> bool:
@@ -94,18 +135,26 @@ class Watch:
 
         return Listing(self.store, self.folder)
 
+    def announce(self) -> list[str]:
+        """What is left out, and was not named to the user before."""
+        if news := [name for name in self.left_out if name not in self.announced]:
+            path = file_of(self.store, self.folder, "json")
+            self.store.write(path, files.read_state(path) | {"announced": self.left_out})
+        return [self.store.path_of(name) for name in news]
+
     def write(self) -> None:
-        names = ("listed", "is_large", "changed", "left_out", "announced", "passed_over", "scanned")
-        stored = {name: getattr(self, name) for name in names}
-        stored["folder"] = self.store.name_of(self.folder)
-        stored["saved"] = [entry.to_json(self.store) for entry in self.saved.values()]
-        if stored != self._stored:
-            files.make_folders(self.store.path(FOLDER), 0o700)
-            self.store.write(file_of(self.store, self.folder, "json"), stored)
-            self._stored = stored
+        if self._is_changed:
+            self._write_state()
         else:
             os.utime(file_of(self.store, self.folder, "json"))  # Its age is the time since it was last of use.
         files.remove(file_of(self.store, self.folder, "taken"))
+
+    def _write_state(self) -> None:
+        stored = {name: getattr(self, name) for name in STORED}
+        stored["saved"] = [entry.to_json(self.store) for entry in self.saved.values()]
+        files.make_folders(self.store.path(FOLDER), 0o700)
+        self.store.write(file_of(self.store, self.folder, "json"), stored)
+        self._stored, self._is_changed = stored, False
 
     def _touched(self) -> set[str]:
         """Others add to the file without the lock, so it is moved out of their way first."""
@@ -119,41 +168,19 @@ class Watch:
             return set()
 
     def _scan(self, listing: Listing | None) -> dict[str, int] | None:
-        """Each file's stamp by its name, or None if there are too many. What `listing` may have missed gets -1."""
-        name_of = self.store.name_of
-        passed_over = set(map(name_of, listing.passed_over) if listing else self.passed_over)
-        found: dict[str, int] = {}
-        for name, status in self._walk(passed_over):
-            if len(found) > MAX_SCANNED:
-                return None
-            if stat.S_ISDIR(status.st_mode):
-                found[name] = 1
-            elif listing and status.st_ctime_ns > listing.started - entries.TICK_NS:
-                found[name] = -1
-            else:
-                found[name] = lasting_stamp(status)
-        return found
+        if listing:
+            return scan.scan(self.folder, listing.passed_over, listing.started - entries.TICK_NS)
+        return scan.scan(self.folder, self.unwatched)
 
-    def _walk(self, passed_over: set[str]) -> Iterator[tuple[str, os.stat_result]]:
-        # A commit or a reset changes what git holds without changing a file.
-        checkout = git.checkout_root(self.folder)
-        if checkout and (status := look(os.path.join(git.git_dir(checkout), "logs", "HEAD"))):
-            yield ".git", status
-        waiting = [self.folder]
-        while waiting:
-            try:
-                with os.scandir(waiting.pop()) as children:
-                    for child in children:
-                        name = self.store.name_of(child.path)
-                        if child.name == ".git" or name in passed_over or not (status := look(child.path)):
-                            continue
-                        is_folder = stat.S_ISDIR(status.st_mode)
-                        if not renewable.is_never_watched(child.path, is_folder=is_folder):
-                            yield name, status
-                            if is_folder:
-                                waiting.append(child.path)
-            except OSError:
-                continue
+    def _is_at_rest(self, scanned: dict[str, int] | None) -> bool:
+        """The usual case, told without building a single entry."""
+        if not self.is_large:
+            return scanned == self.scanned and TOO_FRESH not in self.scanned.values() and self.is_as_listed
+        for each in self._stored.get("saved", []):
+            status = look(self.store.path_of(each["path"]))
+            if not status or (each["kind"] != entries.FOLDER and stamp_of(status) != each["stamp"]):
+                return False
+        return True
 
     def _is_out_of_step(self, touched: set[str]) -> bool:
         """Whether a large worktree needs git at once: a whole folder arrived, or work vanished and more may have."""
@@ -163,16 +190,18 @@ class Watch:
 
     def _is_accounted_for(self, scanned: dict[str, int] | None, touched: set[str]) -> bool:
         """Whether all that changed is watched already, or was named by the tool that changed it."""
-        if scanned is None or not self.listed:
+        if scanned is None or not self.is_as_listed:
             return False
         names = {name for name, _ in scanned.items() ^ self.scanned.items()}
-        names.update(name for name, stamp in scanned.items() if stamp == -1)
-        paths = map(self.store.path_of, names)
-        return all(path in self.saved or (path in touched and os.path.isfile(path)) for path in paths)
+        names.update(name for name, stamp in scanned.items() if stamp == TOO_FRESH)
+        for path in {os.path.join(self.folder, name) for name in names}.difference(self.saved):
+            if not (path in touched and (status := look(path)) and self._may_watch(path, status, set())):
+                return False
+        return True
 
     def _wanted(self, listing: Listing | None, before: dict[str, Entry], touched: set[str]) -> Iterator[str]:
         yield from listing.paths if listing else before
-        passed_over = listing.passed_over if listing else set(map(self.store.path_of, self.passed_over))
+        passed_over = listing.passed_over if listing else self.unwatched
         # A listing knows nothing of what changed after it began.
         since = listing.started - entries.TICK_NS if listing else 0
         for path in (*before, *touched) if listing else touched:
@@ -218,14 +247,15 @@ class Watch:
         for repository, status in listing.statuses if self.listed else ():
             paths = [path for path in sorted(status.committed - known) if not entries.is_within(path, touched)]
             for entry in committed(repository, status.commit, paths):
-                entry.stamp = -1
+                entry.stamp = TOO_FRESH
                 yield entry
 
     def _adopt(self, listing: Listing) -> None:
         name_of = self.store.name_of
-        self.listed = listing.started
+        self.listed, self.head = listing.started, listing.head
         self.changed = [name_of(path) for _, status in listing.statuses for path in status.changed]
         self.left_out = [name_of(path) for path in listing.left_out[:MAX_NAMED]]
+        self.ignored_output = sorted(map(name_of, listing.output))
         self.passed_over = sorted(map(name_of, listing.passed_over))
 
 
@@ -240,5 +270,5 @@ def _is_routine(entry: Entry) -> bool:
     if entry.path.endswith(os.path.join(".claude", "settings.local.json")):
         return status.st_size > entry.size
     if entry.path.endswith(entries.SQLITE_SUFFIXES):
-        return False
+        return entry.path.endswith("-shm")  # Readers write that too.
     return status.st_size >= entry.size and entries.digest_of(entry.path, limit=entry.size) == entry.content

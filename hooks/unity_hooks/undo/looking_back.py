@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from unity_hooks.event import Event, Reply
 
 SECONDS = 8
+MODEL_LISTENS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart")
 
 
 def actor_of(event: Event) -> str:
@@ -41,22 +42,18 @@ def at(running: Running, event: Event, reply: Reply) -> Watch | None:
     if casualties.total and not running.stashes:
         command = settling.printable(running.command)
         shown = command if len(command) <= 60 else f"{command[:57]}..."
-        tell(
-            event,
-            reply,
+        line = (
             f"Unity: `{shown}` destroyed work that git does not have: {casualties}. "
-            f"`unity undo {casualties.checkpoint.id}` or /undo brings it back.",
+            f"`unity undo {casualties.checkpoint.id}` or /undo brings it back."
         )
+        reply.notices.append(line)
+        # At Stop, a word to the model makes it go on. That is worth it only if it has just lost files unawares.
+        is_urgent = running.watched and casualties.any_vanished and running.actor == actor_of(event)
+        if event.name in MODEL_LISTENS or (event.name == "Stop" and is_urgent):
+            reply.context.append(line)
+        elif event.project.installed:
+            event.session.write("undo", {"untold": [*event.session.read("undo").get("untold", []), line]})
     return watch
-
-
-def tell(event: Event, reply: Reply, line: str) -> None:
-    reply.notices.append(line)
-    if event.name in ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart"):
-        reply.context.append(line)
-    elif event.project.installed:
-        # At a turn's end, a word to the model would start another turn. It hears with the next prompt.
-        event.session.write("undo", {"untold": [*event.session.read("undo").get("untold", []), line]})
 
 
 def tell_the_rest(event: Event, reply: Reply) -> None:

@@ -87,12 +87,8 @@ class Protection:
     def _refresh(self, refreshed: watch.Watch | None) -> watch.Watch:
         is_fresh = refreshed and refreshed.folder == self.folder and refreshed.store.root == self.store.root
         standing = refreshed if refreshed and is_fresh else settling.refresh(self.store, self.folder)
-        if news := [name for name in standing.left_out if name not in standing.announced]:
-            names = ", ".join(self._shown(self.store.path_of(name)) for name in news)
+        if names := ", ".join(map(self._shown, standing.announce())):
             self.reply.notices.append(f"Unity: too large to keep safe from scripts, and not in git: {names}.")
-            standing = watch.Watch(self.store, self.folder)
-            standing.announced = standing.left_out
-            standing.write()
         return standing
 
     def _fill(self, saved: Checkpoint) -> None:
@@ -105,13 +101,14 @@ class Protection:
                 f"Unity saved what this command destroys and git does not have: {casualties}. "
                 f"`unity undo {saved.id}` or /undo brings it back."
             )
-            looking_back.tell(self.event, self.reply, line)
+            self.reply.notices.append(line)
+            self.reply.context.append(line)
 
     def _entries(self, casualties: settling.Casualties) -> Iterator[Entry]:
         from unity_core.checkpoints.saving import Saver
         from unity_core.checkpoints.store import CannotSave
 
-        saver, seen = Saver(self.store, self.stakes.deleted), set()
+        saver, seen = Saver(self.store, self.stakes.deleted, watch.Watch(self.store, self.folder)), set()
         try:
             for entry, is_sure in self._saved_by(saver):
                 key = hash((entry.path, entry.name, entry.object_id) if entry.kind == entries.REF else entry.path)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from unity_core.checkpoints import own_files, settling
+from unity_core.checkpoints import own_files, pruning, settling
 from unity_core.checkpoints.running import all_running
-from unity_core.checkpoints.store import Store
+from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.checkpoints.watch import Watch
+from unity_core.system.locks import LockBusy
 from unity_hooks.undo import looking_back
 
 TYPE_CHECKING = False
@@ -14,15 +15,24 @@ if TYPE_CHECKING:
 
 
 def run(event: Event, reply: Reply) -> None:
-    refreshed = looking_back.at_last_command(event, reply)
     starts = event.name in ("SessionStart", "UserPromptSubmit")
     if starts:
         looking_back.tell_the_rest(event, reply)
-    else:
-        _look_back_for_subagents(event, reply)
-    if not event.config.get("undo.enabled"):
-        return
-    folder, store = event.project.work_root, Store(event.project.root, event.config, looking_back.SECONDS)
+    try:
+        refreshed = looking_back.at_last_command(event, reply)
+        if not starts:
+            _look_back_for_subagents(event, reply)
+        if event.config.get("undo.enabled"):
+            store = Store(event.project.root, event.config, looking_back.SECONDS)
+            _save(event, store, refreshed)
+            if starts:
+                _prune(store, others_too=event.name == "SessionStart")
+    except (CannotSave, LockBusy):
+        return  # The next command that needs it carries on from here, and asks if it cannot.
+
+
+def _save(event: Event, store: Store, refreshed: Watch | None) -> None:
+    folder = event.project.work_root
     with store:
         own_files.save(store)
         store.note_landmarks()
@@ -31,16 +41,17 @@ def run(event: Event, reply: Reply) -> None:
         if not is_slow and not refreshed and event.name != "SessionEnd":
             settling.refresh(store, folder)
         settling.keep_within_limit(store)
-        if event.name == "SessionStart":
-            from unity_core.checkpoints import pruning
-
-            if pruning.has_aged(store):
-                pruning.prune(store, [])
     if is_slow and event.name == "UserPromptSubmit":
         from unity_core.checkpoints import background
 
         background.list_soon(store, folder)
-    if event.name == "SessionStart":
+
+
+def _prune(store: Store, *, others_too: bool) -> None:
+    if pruning.has_aged(store):
+        with store:
+            pruning.prune(store, [])
+    if others_too:
         pruning.prune_others(store)
 
 
