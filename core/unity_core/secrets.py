@@ -18,6 +18,7 @@ MAX_ENV_CHARACTERS = 1 << 20
 # How far `.env` files are looked for. This runs in hooks.
 MAX_ENV_FOLDERS = 64
 MAX_ENV_DEPTH = 2
+MAX_DEEPEST_ENTRIES = 1500
 
 _SECRET_NAME = r"(?:passw(?:or)?d|passphrase|[_-]pass|_pwd|secret|token|(?:api|access|private|secret|account)[_-]?key)"
 _SECRET_HINTS = ("pass", "pwd", "secret", "token", "key")
@@ -73,14 +74,17 @@ _PLACEHOLDERS = {"true", "false", "none", "null", "password", "secret", "postgre
 
 def mask(text: str, project: Project | None = None) -> str:
     """The text with each secret replaced by `MASK`. Given a project, that includes the values in its `.env` files."""
-    return Masker(project).mask(text)
+    return Masker(project, only_for=text).mask(text)
 
 
 class Masker:
     """For many texts: it reads the `.env` files once."""
 
-    def __init__(self, project: Project | None = None) -> None:
-        found = {value for path in _env_files(project) for value in _secrets_in(path)} if project else set()
+    def __init__(self, project: Project | None = None, *, only_for: str | None = None) -> None:
+        texts = [files.read_text(path, MAX_ENV_CHARACTERS) for path in _env_files(project)] if project else []
+        found = {
+            value for text in texts if only_for is None or _may_share(text, only_for) for value in _secrets_in(text)
+        }
         self._values = sorted(found, key=len, reverse=True)
 
     def mask(self, text: str) -> str:
@@ -106,12 +110,18 @@ def _masked(match: re.Match[str]) -> str:
 def _env_files(project: Project) -> Iterator[str]:
     waiting = [(folder, 0) for folder in dict.fromkeys((project.root, project.work_root))]
     waiting.append((project.claude_dir, MAX_ENV_DEPTH))
+    deepest_left = MAX_DEEPEST_ENTRIES
     for folder, depth in waiting:
+        if depth == MAX_ENV_DEPTH and deepest_left < 0:
+            return
         try:
             with os.scandir(folder) as listing:
                 entries = list(listing)
         except OSError:
             continue
+        if depth == MAX_ENV_DEPTH:
+            deepest_left -= len(entries)
+            entries = [entry for entry in entries if ".env" in entry.name.lower()]
         for entry in entries:
             name = entry.name.lower()
             if (name.startswith(".env") or name.endswith(".env")) and entry.is_file():
@@ -125,8 +135,14 @@ def _is_searched(entry: os.DirEntry[str]) -> bool:
     return entry.is_dir(follow_symlinks=False) and entry.name[0] != "." and entry.name not in _NOT_SEARCHED
 
 
-def _secrets_in(path: str) -> Iterator[str]:
-    for name, double_quoted, single_quoted, bare in re.findall(_ENV_LINE, files.read_text(path, MAX_ENV_CHARACTERS)):
+def _may_share(env_text: str, text: str) -> bool:
+    """Whether the text has the start of any value. If not, a hook is spared compiling the pattern."""
+    values = (line.partition("=")[2].strip() for line in env_text.split("\n"))
+    return any(value.strip("\"' \t")[:4] in text for value in values if value not in ("", '""', "''"))
+
+
+def _secrets_in(env_text: str) -> Iterator[str]:
+    for name, double_quoted, single_quoted, bare in re.findall(_ENV_LINE, env_text):
         value = (double_quoted or single_quoted or bare.partition(" #")[0]).strip()
         if _is_secret(name, value):
             yield value
