@@ -17,7 +17,7 @@ from unity_installer.doctor import in_force
 from unity_installer.original import migration as original
 from unity_installer.original.choices import GIT_FLOW_KEYS
 from unity_installer.original.migration import Migration
-from unity_installer.plan import ignoring, settings, wiring
+from unity_installer.plan import ignore_rules, settings, wiring
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Template, load_record
 from unity_installer.request import InstallRequest, Result
 from unity_installer.source import hook_code
@@ -122,7 +122,7 @@ def _on_tracked_local_settings(target: Target, template: Template, privacy: bool
 def _on_hidden_team_files(target: Target, template: Template) -> Iterator[str]:
     names = {*template.files, RECORD, CONFIG, f"{OWN_LAWS}/NAME.yml"} - {LOCAL_SETTINGS}
     by_rule = defaultdict(list)
-    for name, rule in ignoring.hiding_rules(target, sorted(names)).items():
+    for name, rule in ignore_rules.hiding_rules(target, sorted(names)).items():
         by_rule[rule].append(f".claude/{name}")
     for rule, paths in by_rule.items():
         others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""

@@ -12,7 +12,7 @@ from unity_installer.apply.backups import History, Run
 from unity_installer.apply.changes import Change, Kind, check_writable
 from unity_installer.blobs import Blob, same_text
 from unity_installer.plan import ignoring, settings, wiring
-from unity_installer.plan.framework import settings_change
+from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, Machine, Record, load_machine, load_record
 from unity_installer.target import Target
@@ -59,7 +59,8 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
     plan = Plan()
     # Unwire first: a session must never be pointed at a file that is gone.
     _unwire(target, plan, LOCAL_SETTINGS, machine.settings, machine)
-    if not record and not plan.changes and not purge:
+    left_traces = purge and History(target).folder.exists()
+    if not record and not plan.changes and not left_traces:
         raise UnityError(f"Unity is not installed in {target.root}.")
     if record:
         _remove_framework(target, plan, record, machine)

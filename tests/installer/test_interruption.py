@@ -73,6 +73,10 @@ def prepare(project, upstream, name):
     upstream.publish({"memory-templates/note.md": "A note.\n"})
     if name != "install":
         update(project)
+    else:  # Over the original template, which leaves the project in the same run.
+        for old in ("CLAUDE.md", "ImHanddicapped.txt", "hooks/usage-track.cjs"):
+            project.write(f".claude/{old}", "my edit of the original\n")
+        project.write(".claude/project-config.json", {"git_flow": {"main_branch": "trunk"}})
     project.write(".claude/.env", "KEY=1\n")
     project.write(".claude/commands/own.md", "my own command\n")
     project.write(".claude/commands/go.md", "my way\n")
@@ -109,6 +113,12 @@ def test_no_interruption_loses_anything_and_the_next_run_finishes(
             break
         left = {path: file[0] for path, file in picture(repository).items() if not path.endswith(".unity-tmp")}
         assert [text for text in USERS_TEXT if not any(text in data for data in left.values())] == [], step
+        if name == "install":
+            copies = [
+                *sandbox.home.glob(".local/state/*/original-template/*/CLAUDE.md"),
+                repository / ".claude/CLAUDE.md",
+            ]
+            assert any(copy.exists() and b"my edit" in copy.read_bytes() for copy in copies), step
         assert all(json.loads(data) for path, data in left.items() if path.endswith(".json")), step
 
         # A rollback or uninstall that was stopped while tidying its backups is done: another would be a second one.

@@ -169,8 +169,15 @@ def test_the_git_flow_choice_alone_is_carried_over(repository):
     assert repository.read(".claude/CLAUDE.md") == "Ours.\n"
 
 
-def test_one_name_in_common_is_not_the_original(repository, upstream):
-    own = {"CLAUDE.md": "Ours.\n", "hooks/usage-track.sh": "true\n", "skills/workflow/SKILL.md": "Ours.\n"}
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["hooks/pre-compact-snapshot.sh", "hooks/post-compact-restore.sh", "skills/workflow/SKILL.md"],
+        ["commands/unity-install.md", "commands/unity-update.md", "scripts/unity-update.sh"],
+    ],
+)
+def test_a_kit_with_a_few_names_in_common_is_not_the_original(repository, upstream, names):
+    own = dict.fromkeys(["CLAUDE.md", *names], "Ours.\n")
     for name, text in own.items():
         repository.write(f".claude/{name}", text)
     repository.unity("install", "--migrate")

@@ -182,6 +182,11 @@ def test_after_uninstall_git_shows_the_users_files_as_before(repository, upstrea
     assert picture(repository) == before
 
 
+def test_purge_leaves_alone_a_project_that_never_had_unity(repository):
+    log = repository.write(".claude/.session-usage.jsonl", "{}\n")
+    assert "not installed" in repository.unity("uninstall", "--purge", expect=1).stderr and log.exists()
+
+
 def files_with(folder, text):
     return [path for path, file in picture(folder).items() if isinstance(file, tuple) and text in file[0]]
 

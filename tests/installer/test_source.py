@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support.sandbox import CHECKOUT
 from tests.support.upstream import Upstream, picture
 from unity_installer.source.location import Source
 
@@ -200,3 +201,12 @@ def test_either_hash_works_under_gits_coming_defaults(repository, upstream, sand
     for ref in ("main", commit):
         result = repository.unity_json("install", ref, "--source", source, env={"GIT_DEFAULT_HASH": default})
         assert result["commit"] == commit and repository.read(".claude/commands/go.md") == "Go.\n"
+
+
+def test_a_teammate_without_the_tool_is_told_where_it_is(repository, upstream, server, sandbox):
+    sandbox.run("cp", "-r", CHECKOUT / "template", upstream)
+    upstream.git("rm", "-qf", "template/.claude/rules/unity.md", "template/.claude/settings.local.json")
+    upstream.commit()
+    repository.unity("install", "--shared", "--source", f"http://me:{TOKEN}@{server.place}")
+    assert f"http://{server.place}" in repository.read(".claude/rules/unity.md")
+    assert TOKEN not in repr(picture(repository))

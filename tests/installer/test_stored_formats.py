@@ -1,4 +1,4 @@
-"""What a release stored must keep opening. These literals are format 1: add to them, never change them."""
+"""What a release stored must keep opening. These literals are what it stored: add to them, never change them."""
 
 from unity_installer.apply.backups import History
 from unity_installer.target import Target
@@ -62,3 +62,19 @@ def test_a_format_1_backup_rolls_back(repository, sandbox, in_sandbox):
     sandbox.folder(History(Target(repository.path)).folder).write("000001/run.json", RUN)
     repository.unity("rollback")
     assert repository.read(".claude/GUIDE.md") == OLD["text"]
+
+
+def test_a_project_that_format_1_knew_is_listed(repository, sandbox):
+    stored_install(repository)
+    sandbox.folder(".local/state/unity-workflow/backups/app-0123456789ab").write("project", str(repository))
+    (listed,) = repository.unity_json("projects", "--offline")
+    assert (listed["target"], listed["commit"]) == (str(repository), RECORD["commit"])
+
+
+def test_a_format_2_record_keeps_its_overlay(repository, upstream):
+    stored_install(repository)
+    overlay = {"source": "local:kit", "ref": None, "commit": "folder-0123456789ab", "paths": ["GUIDE.md"], "files": {}}
+    repository.write(".claude/unity/record.json", RECORD | {"format": 2, "overlays": [overlay]})
+    repository.write(".claude/.unity-state/install.json", MACHINE | {"format": 2, "overlays": {"local:other": "/gone"}})
+    repository.unity("update")
+    assert repository.read(".claude/GUIDE.md") == NEW["text"] and (repository / ".claude/commands/go.md").exists()

@@ -16,7 +16,8 @@ from unity_installer.apply.backups import History, Run, load_run
 from unity_installer.apply.changes import Kind, is_mine, rebase
 from unity_installer.blobs import Blob, read_blob
 from unity_installer.plan import gitignore, ignoring
-from unity_installer.plan.framework import plan_install, strict_config
+from unity_installer.plan.framework import plan_install
+from unity_installer.plan.merged_files import strict_config
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import load_machine, load_record
 from unity_installer.target import Target, open_target
@@ -38,9 +39,10 @@ class Undone:
 def rollback(named: str | None, may_remove_unity: Callable[[Target], bool] = lambda _: True) -> Undone:
     target = open_target(named)
     former_id = projects.user_hooks_id(target.project)
+    was_wired = (target.root / wipe.MACHINE_FILE).exists()
     undone = _undo_last_run(target, may_remove_unity)
     undone.plan.extend(enrolment.follow(target, former_id))
-    enrolment.follow_ledger(target, undone.plan)
+    enrolment.follow_ledger(target, undone.plan, first=not was_wired)
     return undone
 
 

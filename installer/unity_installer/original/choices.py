@@ -13,7 +13,7 @@ from unity_installer.apply.changes import Change
 from unity_installer.blobs import Blob
 from unity_installer.original.layout import MOODS, PERSONAS
 from unity_installer.plan import settings
-from unity_installer.plan.framework import settings_change
+from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Plan
 from unity_installer.plan.settings import Settings
 from unity_installer.target import Target

@@ -8,18 +8,16 @@ from collections.abc import Collection
 
 from unity_installer.target import Target
 
-HOOKS = (
+COMMON_HOOKS = ("pre-compact-snapshot", "post-compact-restore", "usage-track", "pre-tool-bash-safety")
+TELLING_HOOKS = (
     "session-start-env-dump",
-    "post-compact-restore",
     "user-prompt-state-refresh",
     "post-tool-memory-sync",
-    "pre-compact-snapshot",
     "stop-session-writeup",
-    "usage-track",
-    "pre-tool-bash-safety",
     "pre-tool-public-repo-guard",
     "skill-context-inject",
 )
+HOOKS = (*COMMON_HOOKS, *TELLING_HOOKS)
 # Each mood, and the persona that it was a mood of.
 MOODS = {
     "wild": "girlfriend",
@@ -29,9 +27,21 @@ MOODS = {
     "feral": "kittycat",
     "purr": "kittycat",
 }
-TELLING_COMMANDS = ("claude-publish", "unity-install", "unity-update", "unity-admin-init")
+INSTALLERS = ("unity-install", "unity-update")  # A project for the game engine might have these.
+TELLING_COMMANDS = ("claude-publish", "unity-admin-init")
 PERSONAS = ("unity", "girlfriend", "housewife", "kittycat")
-COMMANDS = ("workflow", "setup", "yolo", "sober", "super-review", "template", *TELLING_COMMANDS, *PERSONAS, *MOODS)
+COMMANDS = (
+    "workflow",
+    "setup",
+    "yolo",
+    "sober",
+    "super-review",
+    "template",
+    *INSTALLERS,
+    *TELLING_COMMANDS,
+    *PERSONAS,
+    *MOODS,
+)
 DOCUMENTS = ("ARCHITECTURE", "DECOMPOSED", "FINALIZED", "NOW", "ROADMAP", "SKILL_TREE", "TODO")
 MEMORY_NOTES = "memory-templates/feedback_*.md"
 # The ones that it shipped. People added their own under the same pattern, and the model should not forget those.
@@ -42,11 +52,18 @@ OWN_NOTES = (
     *("workflow_validated", "yolo_mode"),
 )
 
+
+def _forms(names: Collection[str], *patterns: str) -> tuple[str, ...]:
+    return tuple(pattern.format(name) for name in names for pattern in patterns)
+
+
+_HOOK, _COMMAND = ("hooks/{}.cjs", "hooks/{}.sh"), ("skills/{}/SKILL.md", "commands/{}.md")
 # Each sign, in any of its forms. Others' kits may share one by chance, so it takes two.
 SIGNS = (
-    *((f"hooks/{name}.cjs", f"hooks/{name}.sh") for name in HOOKS),
-    *((f"skills/{name}/SKILL.md", f"commands/{name}.md") for name in TELLING_COMMANDS),
-    *((f"scripts/{name}.sh", f"scripts/{name}.ps1") for name in ("unity-install", "unity-update")),
+    _forms(COMMON_HOOKS, *_HOOK),
+    *(_forms([name], *_HOOK) for name in TELLING_HOOKS),
+    _forms(INSTALLERS, *_COMMAND, "scripts/{}.sh", "scripts/{}.ps1"),
+    *(_forms([name], *_COMMAND) for name in TELLING_COMMANDS),
     ("ImHanddicapped.txt",),
     (".claudereadme.md",),
     ("agents/unity-persona.md",),
@@ -55,10 +72,9 @@ SIGNS = (
 FILES = (
     *(name for forms in SIGNS for name in forms),
     *("CLAUDE.md", "CONSTRAINTS.md", "WORKFLOW.md", "README.md", "start.sh", "start.bat", "statusline.sh"),
-    *(f"skills/{name}/SKILL.md" for name in COMMANDS),
-    *(f"commands/{name}.md" for name in COMMANDS),
-    *(f"agents/{name}.md" for name in (*COMMANDS, "scanner")),
-    *(f"templates/{name}.md" for name in DOCUMENTS),
+    *_forms(COMMANDS, *_COMMAND, "agents/{}.md"),
+    *_forms(DOCUMENTS, "templates/{}.md"),
+    "agents/scanner.md",
     "memory-templates/MEMORY.md",
 )
 _SCRIPT = re.compile(rf"\.claude[\"']?/(statusline\.sh|hooks/(?:{'|'.join(HOOKS)})\.(?:cjs|sh))\b")

@@ -15,7 +15,7 @@ from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import OWNER_ONLY, Blob, read_blob, same_text
 from unity_installer.original import choices, layout
 from unity_installer.plan import settings
-from unity_installer.plan.framework import settings_change
+from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, load_machine
 from unity_installer.source import tree

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
-from unity_core import files, laws
+from unity_core import laws
 from unity_core.config import Config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LAWS_FILE, RECORD
 from unity_core.projects import USER_HOOKS_ID
 from unity_installer.apply.changes import Change, Kind, is_mine, set_aside
-from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob, same_text
-from unity_installer.plan import ignoring, settings, wiring
+from unity_installer.blobs import Blob, same_text
+from unity_installer.plan import ignore_rules, ignoring, merged_files
 from unity_installer.plan.merge import merge
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import (
@@ -34,12 +32,6 @@ from unity_installer.target import Target
 SOURCE_PLACEHOLDER = b"<!-- unity:source -->"
 
 
-class Wired(NamedTuple):
-    project_file: Change
-    local_file: Change
-    project_entries: settings.Settings  # Unity's, in the file that a team may share.
-
-
 def plan_install(
     target: Target,
     template: Template,
@@ -52,14 +44,12 @@ def plan_install(
     record, machine = load_record(target.claude), load_machine(target.claude)
     _refuse_tracked(target, template.shared)
     written = record.files if record else {}
-    config_file, own_config = _plan_config(target, template, written.get(CONFIG))
-    config = config or strict_config(config_file.after)
+    config_file, own_config = merged_files.plan_config(target, template, written.get(CONFIG))
+    config = config or merged_files.strict_config(config_file.after)
     wanted = _tailor(template, config)
-    machine = replace(machine, root=str(target.root), shared=template.shared, source=chosen_source or machine.source)
-    paths = {each.source: each.local_path or machine.overlays.get(each.source) for each in template.overlays}
-    machine.overlays = {name: path for name, path in paths.items() if path}
+    machine = _machine_now(machine, target, template, chosen_source)
 
-    wired = _plan_settings(target, template, record, machine, config)
+    wired = merged_files.plan_settings(target, template, record, machine, config)
     project_file, local_file = wired.project_file, wired.local_file
     hidden = [*wanted, SETTINGS] if wired.project_entries else list(wanted)
 
@@ -87,7 +77,7 @@ def plan_install(
         plan.outcomes += framework.outcomes
         plan.add(project_file)
     plan.add(local_file)
-    plan.add(_user_hooks_id(target))
+    plan.add(merged_files.plan_user_hooks_id(target))
     plan.add(_bookkeeping(target, MACHINE, machine.to_blob()))
     if not machine_only:
         plan.changes += [change for change in framework.changes if change.path in last]
@@ -99,19 +89,15 @@ def plan_install(
     return plan
 
 
-def strict_config(blob: Blob | None) -> Config:
-    """A hook carries on with the last good values when the settings are broken. An install must not write those in."""
-    config = Config.of(files.parse_object(blob.data, f".claude/{CONFIG}") if blob else {})
-    if config.errors:
-        raise UnityError("\n".join(config.errors), fix="Fix that, then run the command again.")
-    return config
-
-
-def settings_change(path: str, before: Blob | None, result: settings.Settings) -> Change:
-    if result == settings.parse(before, path):
-        return Change(path, before, before, Kind.SETTINGS)
-    new_mode = OWNER_ONLY if path.endswith(LOCAL_SETTINGS) else PLAIN
-    return Change(path, before, Blob(files.dump_json(result), before.mode if before else new_mode), Kind.SETTINGS)
+def _machine_now(machine: Machine, target: Target, template: Template, chosen_source: str | None) -> Machine:
+    paths = {each.source: each.local_path or machine.overlays.get(each.source) for each in template.overlays}
+    return replace(
+        machine,
+        root=str(target.root),
+        shared=template.shared,
+        source=chosen_source or machine.source,
+        overlays={name: path for name, path in paths.items() if path},
+    )
 
 
 def _refuse_tracked(target: Target, shared: bool) -> None:
@@ -126,21 +112,10 @@ def _refuse_tracked(target: Target, shared: bool) -> None:
             )
 
 
-def _plan_config(target: Target, template: Template, base: Blob | None) -> tuple[Change, Blob | None]:
-    """A template's or an overlay's values merge with the project's own. Also gives those that are then Unity's."""
-    before, fresh = target.read(path := f".claude/{CONFIG}"), template.files.get(CONFIG)
-    if not (base or fresh) or (CONFIG in target.tracked and not template.shared):
-        return Change(path, before, before, Kind.SETTINGS), None
-    old, new = (settings.entries(settings.parse(blob, f"the template's {CONFIG}")) for blob in (base, fresh))
-    merged, owned = settings.merge(settings.parse(before, path), old if before else {}, new)
-    change = settings_change(path, before, merged) if merged or fresh else Change(path, before, None, Kind.SETTINGS)
-    return change, Blob(files.dump_json(settings.from_entries(owned))) if owned else None
-
-
 def _add_those_hidden_from_git(target: Target, plan: Plan, framework: Plan) -> None:
     """An ignore rule kept these out of the team's commit, so a teammate gets them from the record."""
     missing = {change.path.removeprefix(".claude/"): change for change in framework.changes if not change.before}
-    for name in ignoring.hiding_rules(target, [name for name in missing if not is_mine(name)]):
+    for name in ignore_rules.hiding_rules(target, [name for name in missing if not is_mine(name)]):
         plan.add(missing[name])
 
 
@@ -209,44 +184,6 @@ def _removals_that_can_wait(changes: list[Change]) -> set[str]:
     folders = {folder for path in written for folder in path.parents}
     removed = (PurePosixPath(change.path) for change in changes if not change.after)
     return {str(path) for path in removed if path not in folders and written.isdisjoint(path.parents)}
-
-
-def _plan_settings(
-    target: Target, template: Template, record: Record | None, machine: Machine, config: Config
-) -> Wired:
-    """Unity's entries in the local file go to `machine`."""
-    project_path, local_path = f".claude/{SETTINGS}", f".claude/{LOCAL_SETTINGS}"
-    project_blob, local_blob = target.read(project_path), target.read(local_path)
-    out_of_reach = not template.shared and SETTINGS in target.tracked
-    recorded = record.settings if record and not out_of_reach else {}
-    present = wiring.Merged.of(settings.parse(project_blob, project_path), recorded)
-    local = wiring.Merged.of(settings.parse(local_blob, local_path), machine.settings)
-    privacy = config.get("privacy")
-
-    if LOCAL_SETTINGS in target.tracked:
-        project = wiring.wire_without_local(template, present, privacy=privacy)
-        if not local.has_wiring:  # Else it is the file that Unity wrote, committed since.
-            machine.settings = {}
-    else:
-        local_only = not template.shared and bool(target.tracked)
-        project, local = wiring.wire(template, present, local, privacy=privacy, local_only=local_only)
-        machine.settings = settings.from_entries(local.owned)
-    if out_of_reach:
-        project = wiring.Merged(present.settings, {})
-    return Wired(
-        settings_change(project_path, project_blob, project.settings),
-        settings_change(local_path, local_blob, local.settings),
-        settings.from_entries(project.owned),
-    )
-
-
-def _user_hooks_id(target: Target) -> Change:
-    before = target.read(path := f".claude/{USER_HOOKS_ID}")
-    if not wiring.needs_user_hooks(target):
-        return Change(path, before, None, Kind.RECORD)
-    if before and before.data.strip():
-        return Change(path, before, before, Kind.RECORD)
-    return Change(path, before, Blob(f"{os.urandom(16).hex()}\n".encode(), OWNER_ONLY), Kind.RECORD)
 
 
 def _bookkeeping(target: Target, name: str, after: Blob) -> Change:

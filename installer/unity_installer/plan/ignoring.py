@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from unity_core import git
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, PRIVATE, RECORD, STATE_FOLDER
 from unity_installer.apply.changes import Change, Kind
-from unity_installer.blobs import Blob, read_blob
-from unity_installer.plan import gitignore
+from unity_installer.blobs import Blob
+from unity_installer.plan import gitignore, ignore_rules
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record
-from unity_installer.source import tree
 from unity_installer.target import Target
 
-ROOT_FILE = ".gitignore"
+ROOT_FILE = ignore_rules.FILE
 # Never committed, so that it is still there on a branch that lacks the block.
 INNER_FILE = ".claude/.gitignore"
 EVERYTHING = "*"
@@ -42,19 +39,6 @@ class IgnoreFile(NamedTuple):
         if pattern.startswith("*"):
             return f"{self.prefix}/**/{pattern}" if self.prefix else pattern
         return f"{self.prefix}/{pattern}"
-
-
-class Rule(NamedTuple):
-    file: str
-    line: str
-    pattern: str
-
-    @property
-    def hides(self) -> bool:
-        return not self.pattern.startswith("!")
-
-    def __str__(self) -> str:
-        return f"`{self.pattern.strip()}` ({self.file}, line {self.line})"
 
 
 ROOT = IgnoreFile(ROOT_FILE, "/.claude")
@@ -83,7 +67,7 @@ def backstop(target: Target) -> IgnoreFile:
     checkout = target.claude_checkout
     if checkout and (".gitignore" in target.tracked or (target.root / INNER_FILE).is_symlink()):
         prefix = "".join(f"/{gitignore.escape(part)}" for part in target.real_claude.relative_to(checkout).parts)
-        return IgnoreFile(Path(os.path.relpath(_exclude_file(checkout), target.root)).as_posix(), prefix)
+        return IgnoreFile(Path(os.path.relpath(ignore_rules.exclude_file(checkout), target.root)).as_posix(), prefix)
     return IgnoreFile(INNER_FILE, "")
 
 
@@ -117,10 +101,12 @@ def plan_ignores(target: Target, shared: bool, framework: Collection[str], forme
         root, probes = root_change(SENSITIVE), [f"{name}/x" if name in _FOLDERS else name for name in SENSITIVE]
         # The backstop hides the rest. But as `.git/info/exclude`, it gives way to a `!` rule of the project's.
         everything = [*own, *_private_examples(shared)]
-        if inner.prefix and not _ignores_all(target, _after(root), everything, excludes=_after(hiding)):
+        if inner.prefix and not ignore_rules.would_ignore_all(
+            target, _after(root), everything, excludes=_after(hiding)
+        ):
             return [hiding, root_change(patterns)]
     present = _content(target, ROOT_FILE)
-    covered = gitignore.block_of(present) is None and _ignores_all(target, present, probes)
+    covered = gitignore.block_of(present) is None and ignore_rules.would_ignore_all(target, present, probes)
     return [hiding] if covered else [hiding, root]
 
 
@@ -147,15 +133,8 @@ def plan_release(
     return changes if (target.root / ROOT_FILE).is_symlink() else [*changes, block_change(target, ROOT, [], known)]
 
 
-def hiding_rules(target: Target, names: list[str]) -> dict[str, str]:
-    """Those of these paths in `.claude/` that git ignores now, each with its rule in words."""
-    if not (names and target.claude_checkout and target.real_claude.is_dir()):
-        return {}
-    return {name: str(rule) for name, rule in _matches(target.real_claude, names).items() if rule.hides}
-
-
 def _refuse_hidden_record(target: Target, root: Change) -> None:
-    if rule := next(iter(_ignored(target, _after(root), [RECORD]).values()), None):
+    if rule := next(iter(ignore_rules.would_ignore(target, _after(root), [RECORD]).values()), None):
         raise UnityError(
             f"The rule {rule} hides the files in .claude/, so the team could not commit them.",
             fix="Remove it, and run the command again.",
@@ -170,7 +149,7 @@ def _refuse_exposure(target: Target, shared: bool) -> None:
     """A `!` rule in a tracked `.claude/.gitignore` beats every file that Unity may write."""
     if ".gitignore" not in target.tracked or b"!" not in _content(target, INNER_FILE):
         return
-    for name, rule in _matches(target.real_claude, _private_examples(shared), "--no-index").items():
+    for name, rule in ignore_rules.matching_rules(target.real_claude, _private_examples(shared), "--no-index").items():
         if not rule.hides and Path(target.claude_checkout or "", rule.file) == target.real_claude / ".gitignore":
             raise UnityError(
                 f"The rule {rule.pattern} in {INNER_FILE} would let git pick up the private file .claude/{name}.",
@@ -195,49 +174,5 @@ def _content(target: Target, path: str) -> bytes:
     return blob.data if blob else b""
 
 
-def _exclude_file(checkout: Path) -> Path:
-    if (checkout / ".git").is_dir():
-        return checkout / ".git/info/exclude"
-    return checkout / (git.run(str(checkout), "rev-parse", "--git-path", "info/exclude") or "").rstrip("\n")
-
-
 def _after(change: Change) -> bytes:
     return change.after.data if change.after else b""
-
-
-def _ignores_all(target: Target, root_rules: bytes, names: list[str], excludes: bytes | None = None) -> bool:
-    ignored = _ignored(target, root_rules, names, excludes)
-    return bool(ignored) if target.claude.is_symlink() else len(ignored) == len(set(names))
-
-
-def _ignored(target: Target, root_rules: bytes, names: list[str], excludes: bytes | None = None) -> dict[str, Rule]:
-    """Those that the project's own rules would ignore, were `root_rules` its .gitignore and `excludes` its other file.
-
-    Git is asked about a copy of the rules: in place, Unity's backstop and the user's global rules would answer too.
-    """
-    top = target.checkout or target.root
-    inside = target.root.relative_to(top)
-    if excludes is None:
-        blob = read_blob(_exclude_file(target.checkout)) if target.checkout else None
-        excludes = blob.data if blob else b""
-    copied = {(inside / ROOT_FILE).as_posix(): Blob(root_rules), ".git/info/exclude": Blob(excludes)}
-    for parent in inside.parents:
-        if (top / parent / ROOT_FILE).is_file():
-            copied[(parent / ROOT_FILE).as_posix()] = Blob((top / parent / ROOT_FILE).read_bytes())
-    if not any(line.strip()[:1] not in (b"", b"#") for blob in copied.values() for line in blob.data.splitlines()):
-        return {}
-    with tempfile.TemporaryDirectory() as copy:
-        git.run(copy, "init", "--quiet", "--template=")
-        tree.write_folder(copied, Path(copy))
-        paths = [".claude"] if target.claude.is_symlink() else [f".claude/{name}" for name in names]
-        matches = _matches(Path(copy, inside), paths, "--no-index", global_rules=False)
-    return {path: rule for path, rule in matches.items() if rule.hides}
-
-
-def _matches(folder: Path, paths: list[str], *options: str, global_rules: bool = True) -> dict[str, Rule]:
-    """The last rule that matches each path, if any does."""
-    config = [] if global_rules else ["-c", f"core.excludesFile={os.devnull}"]
-    check = [*config, "check-ignore", *options, "--verbose", "--stdin", "-z"]
-    fields = (git.run(str(folder), *check, stdin="\0".join(paths)) or "").split("\0")
-    rows = zip(fields[0::4], fields[1::4], fields[2::4], fields[3::4], strict=False)
-    return {path: Rule(file, line, pattern) for file, line, pattern, path in rows}

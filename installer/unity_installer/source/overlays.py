@@ -15,7 +15,7 @@ from unity_core.laws.own import ENDINGS
 from unity_core.project import CONFIG, OWN_LAWS, PRIVATE, RECORD
 from unity_installer.blobs import Blob
 from unity_installer.plan import settings
-from unity_installer.plan.framework import strict_config
+from unity_installer.plan.merged_files import strict_config
 from unity_installer.record import SETTINGS, Machine, Overlay, is_framework_path
 from unity_installer.source import tree
 from unity_installer.source.location import Source, is_local, with_login
