@@ -31,23 +31,23 @@ PACKS = {
     " terramate terraspace tofu waypoint zappa",
     "machine": "apache2ctl apachectl apk apt apt-get aptitude bcdedit brew chgrp chmod chown cipher clear-eventlog"
     " clear-recyclebin crontab deluser dmsetup dnf dpkg groupdel halt httpd ifconfig init ip ip6tables"
-    " iptables journalctl kill killall killall5 launchctl loginctl lvreduce nft nginx pacman passwd pfctl"
-    " pkill pm2 poweroff reboot reg remove-localuser remove-partition remove-service remove-vm"
+    " iptables journalctl kill killall killall5 launchctl loginctl lvreduce mdadm nft nginx pacman passwd"
+    " pfctl pkill pm2 poweroff reboot reg remove-localuser remove-partition remove-service remove-vm"
     " remove-vmsnapshot restart-computer rpm sc schtasks service shutdown snap spps stop-computer"
-    " stop-process stop-service swapoff systemctl taskkill telinit tmux ufw umount userdel vgreduce yum"
-    " zypper",
+    " stop-process stop-service swapoff systemctl taskkill telinit tmux ufw umount userdel usermod vgreduce"
+    " yum zypper",
     "orm": "ace aerich alembic artisan bench buffalo cake console dbmate diesel django django-admin dotnet dotnet-ef"
     " drizzle-kit drush edgedb flask flyway gel goose gradle gradlew hanami hasura knex kysely liquibase"
     " manage.py medusa migrate mikro-orm mix mvn mvnw payload prisma rails rake redwood rw sail sea-orm-cli"
     " sequelize sequelize-cli soda spark sqitch sqlx symfony typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm"
     " wp yii",
     "secret-store": "akeyless bao berglas bw bws certbot chamber credstash doppler gopass gpg gpg2 infisical"
-    " keepassxc-cli keyring keytool lpass op openssl pass secret-tool security vault",
+    " keepassxc-cli keyring keytool lpass op openssl pass secret-tool security ssh-keygen vault",
     "service": "acli algolia amtool apigeecli auth0 cli53 contentful curl curlie datadog-ci deck dnscontrol dog"
     " elasticdump gam gcx grafanactl headscale http https invoke-restmethod invoke-webrequest irm iwr jira"
-    " kcadm kongctl ldcli m365 meilisearch mimirtool mlflow newrelic ngrok nsupdate okta pac pc pd pinecone"
-    " sanity sendgrid sentry-cli sf sfdx shopify splunk stripe tailscale twilio typesense wandb wget xh xhs"
-    " zerotier-cli",
+    " kcadm kong kongctl ldcli m365 meilisearch mimirtool mlflow newrelic ngrok nsupdate okta pac pc pd"
+    " pinecone sanity sendgrid sentry-cli sf sfdx shopify splunk stripe tailscale twilio typesense wandb wget"
+    " xh xhs zerotier-cli",
     "storage": "azcopy b2 barman borg borgmatic btrfs bup ceph coscli duplicacy duplicity dvc ftp gluster gsutil hadoop"
     " hdfs kopia lftp mc mcli ossutil pgbackrest proxmox-backup-client rados radosgw-admin rbd rclone"
     " rdiff-backup restic rustic s3cmd s4cmd s5cmd sftp smbclient snapper swift tarsnap timeshift tmutil"

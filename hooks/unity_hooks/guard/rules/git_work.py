@@ -138,4 +138,6 @@ def _within(checkout: str, pathspecs: list[str]) -> list[str] | None:
         for pathspec in pathspecs
         if pathspec.startswith(":") or paths.within(pathspec, checkout)
     ]
+    # A pattern does not take in what lies below a folder that it matches, but a mark may stand for a folder.
+    inside += [f"{pathspec}/*" for pathspec in inside if "*" in pathspec and not all(map(is_known, pathspecs))]
     return inside if inside or not pathspecs else None

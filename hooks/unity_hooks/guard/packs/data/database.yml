@@ -120,7 +120,7 @@ entries:
     \.(dropDatabase|drop|dropCollection|dropIndexes|dropAllUsers|dropUser|shutdownServer)\s*+\(
     \.(deleteMany|remove)\s*+\(\s*+(\{\s*+\})?\s*+[,)]
     \.updateMany\s*+\(\s*+\{\s*+\}\s*+,
-    Command\s*+\(\s*+\{\s*+["']?(drop|dropDatabase)\b
+    Command\s*+\(\s*+\{\s*+["']?(drop|dropDatabase|shutdown)\b
   would: drop a database or a collection, or change all its documents
   instead: Give a filter, or run mongodump first.
   stops: |
@@ -139,13 +139,13 @@ entries:
     (?i)\bdrop\s+database\b
   stops: cypher-shell 'MATCH (n) DETACH DELETE n'
   passes: cypher-shell 'MATCH (n) RETURN count(n)'
-- programs: bq cbt influx etcdctl nodetool neo4j-admin zkcli cassandra-cli couchbase-cli
+- programs: bq cbt snow cockroach influx etcdctl nodetool neo4j-admin zkcli cassandra-cli couchbase-cli
   runs: |
     ... <delete>
     deletetable|deleteall|deleteallrows|deleteinstance|removenode|assassinate|bucket-delete|bucket-flush
     snapshot restore
-    load|cp|query --replace|--overwrite-destination
-  unless: config|flush
+    ~load|restore|cp|query --replace|--overwrite-destination
+  unless: config|flush|sql
   stops: |
     bq rm -r -f shop
     etcdctl del --prefix /
@@ -171,7 +171,7 @@ entries:
     reset|force_reset|forget_cluster_node
     stream|kv|object|consumer rmm
     db reset|clean
-  unless: context|profile|plugin|config|tasks
+  unless: context|profile|plugin|config|tasks|pub|sub|req|request
   would: delete queues or the messages and jobs in them
   stops: |
     rabbitmqctl purge_queue orders

@@ -7,7 +7,7 @@ entries:
     node nodejs python python3 java ruby php perl bun deno dotnet go cargo npm npx pnpm yarn uv electron claude codex
     code cursor vim nvim emacs chrome google-chrome chromium firefox safari msedge bash zsh sh fish pwsh powershell cmd
     ssh sshd ssh-agent tmux screen terminal iterm docker dockerd containerd postgres mysql mysqld mariadbd mongod redis
-    redis-server nginx httpd apache2 apache systemd init launchd xorg gnome-shell windowserver explorer svchost git
+    redis-server nginx httpd apache2 apache systemd init launchd xorg gnome-shell windowserver finder explorer svchost git
   instead: End the process that you started, by its id or its port.
   stops: |
     pkill node
@@ -131,6 +131,12 @@ entries:
     umount -f /data
     passwd -d root
   passes: umount /mnt/image
+- programs: usermod mdadm
+  runs: -L|--lock|-S|--stop|--fail|--remove
+  stops: |
+    usermod -L root
+    mdadm --stop /dev/md0
+  passes: usermod -aG docker dev
 - programs: remove-vm remove-vmsnapshot remove-partition clear-recyclebin clear-eventlog stop-service remove-service
   stops: Remove-VM -Name web -Force
   passes: Remove-VM -Name web -WhatIf

@@ -56,3 +56,11 @@ entries:
   files: -in
   stops: openssl rsa -in ~/.ssh/id_rsa -text
   passes: openssl rsa -in ~/.ssh/id_rsa -pubout
+- programs: ssh-keygen
+  unless: -y|-l|-R|-F|-p|-e|-c|-s|-Y|-H
+  check: replaces_file
+  files: -f
+  would: replace a private key
+  instead: Give the new key another name.
+  stops: yes | ssh-keygen -f ~/.ssh/id_rsa -N ''
+  passes: yes | ssh-keygen -f ~/.ssh/new_key -N ''

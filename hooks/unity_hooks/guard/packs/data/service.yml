@@ -25,11 +25,11 @@ entries:
     curl -X OPTIONS -H 'Access-Control-Request-Method: DELETE' https://api.example.com/users
 - programs: >-
     stripe twilio sendgrid auth0 okta algolia ldcli datadog-ci dog sentry-cli newrelic pd grafanactl gcx amtool
-    mimirtool wandb mlflow pinecone pc shopify contentful sanity sf sfdx jira acli kcadm deck kongctl apigeecli cli53
+    mimirtool wandb mlflow pinecone pc shopify contentful sanity sf sfdx jira acli kcadm kong deck kongctl apigeecli cli53
     dnscontrol tailscale headscale zerotier-cli ngrok splunk meilisearch typesense elasticdump m365 gam pac
   runs: |
     ... <delete>
-    reset
+    ... reset|db_reset|db_import
     api_keys roll
     subscriptions cancel
     rrdelete|rrpurge
