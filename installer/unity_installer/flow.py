@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -90,7 +91,7 @@ def _carry_out(request: InstallRequest, chosen: Chosen, result: Result) -> Work:
         enrolment.follow_ledger(target, work.plan, first=result.new_here)
     for source in chosen.logins:
         keep_login(source)
-    _seed_memory(result, beside_others=work.migration.found_framework)
+    _seed_memory(result)
     return work
 
 
@@ -155,10 +156,12 @@ def _tell_conflicts(interrupted: Run, plan: Plan) -> None:
             plan.tell(change.path, Action.CONFLICT, f"yours is now {beside.path}")
 
 
-def _seed_memory(result: Result, *, beside_others: bool) -> None:
+def _seed_memory(result: Result) -> None:
     project = result.target.project
     try:
-        if beside_others:
+        # After a migration the memory is not empty, but it has lost the notes that these replace.
+        migrated = os.path.exists(project.path(original.DONE))
+        if migrated and not os.path.exists(os.path.join(memory.memory_folder(project), memory.SYNCED)):
             result.seeded = [name for name, state in memory.sync(project).items() if state == memory.MISSING]
         else:
             result.seeded = memory.seed(project)
