@@ -2,7 +2,8 @@
 
     python -m benchmarks.usage [PATH/TO/ccusage]
 
-Each request is two lines, shaped as the client writes them, with a tool result after it.
+Each request is two lines, shaped as the client writes them, with a tool result after it. The comparison is also
+made on bare lines with nothing but the counts, which is the worst case for Unity.
 """
 
 import json
@@ -16,14 +17,14 @@ from pathlib import Path
 
 from benchmarks.hooks import installed_project, timed_hook, timed_prompt, timed_stop
 from benchmarks.timing import Sample, race, report, run_once
-from tests.support.harness import COUNTS, PlayedSession, failures
+from tests.support.harness import COUNTS, PlayedSession, failures, reply_row
 from tests.support.sandbox import BIN, CHECKOUT, Sandbox
 
 CAPTURED = next((CHECKOUT / "tests/core/usage/data/transcripts/plain").rglob("*.jsonl"))
 REPLY = next(row for row in map(json.loads, CAPTURED.read_text().splitlines()) if row["type"] == "assistant")
 
 
-def fill(session, requests, result_bytes, days_ago=0):
+def fill(session, requests, days_ago, result_bytes=2000):
     chance = random.Random(session.id)
     began = datetime.now(UTC) - timedelta(days=days_ago, seconds=10 * requests)
     for first in range(0, requests, 1000):
@@ -40,6 +41,12 @@ def fill(session, requests, result_bytes, days_ago=0):
         session.log(*rows)
 
 
+def fill_bare(session, requests, days_ago):
+    moment = f"{datetime.now(UTC) - timedelta(days=days_ago):%Y-%m-%dT%H:%M:%S}.000Z"
+    shared = {"sessionId": session.id, "timestamp": moment}
+    session.log(*(reply_row(requestId=uuid.uuid4().hex, uuid=str(uuid.uuid4()), **shared) for _ in range(requests)))
+
+
 def usage_command(project, *flags):
     return run_once([BIN / "unity", "usage", *flags], cwd=project, env=project.sandbox.env)
 
@@ -47,18 +54,18 @@ def usage_command(project, *flags):
 def from_nothing(project, read):
     (project / ".claude/.session-usage.jsonl").unlink(missing_ok=True)
     shutil.rmtree(project / ".claude/.unity-state/sessions", ignore_errors=True)
-    shutil.rmtree(project.sandbox.home / ".cache/unity-workflow/usage", ignore_errors=True)
+    (project / ".claude/.unity-state/usage.cache").unlink(missing_ok=True)
     return read()
 
 
-def against_ccusage(sandbox, peer):
+def against_ccusage(sandbox, peer, shape, write):
     project = installed_project(sandbox)
     sessions = [PlayedSession(project, str(uuid.uuid4())) for _ in range(200)]
     for number, session in enumerate(sessions):
-        fill(session, 200, 2000, days_ago=number / 7)
+        write(session, 200, days_ago=number / 7)
 
     def after_a_turn():
-        fill(sessions[0], 3, 2000)
+        write(sessions[0], 3, days_ago=0)
         return usage_command(project)
 
     contenders = {
@@ -72,7 +79,7 @@ def against_ccusage(sandbox, peer):
         contenders = {"ccusage": lambda: run_once(rival, env=sandbox.env)} | contenders
     else:
         print("To compare, run `npm install ccusage@20.0.24` and give the path of its program.")
-    print("40,000 requests in 200 sessions (the limits are 3 x the first time, and then 0.5 x)")
+    print(f"40,000 requests in 200 sessions, {shape} (the limits are 3 x the first time, and then 0.5 x)")
     report(race(contenders, rounds=4), next(iter(contenders)))
     if rival:
         theirs = json.loads(sandbox.run(*rival, "--json").stdout)["totals"]["outputTokens"]
@@ -81,7 +88,7 @@ def against_ccusage(sandbox, peer):
 
 def one_long_session(sandbox):
     small, large = (PlayedSession(installed_project(sandbox, name)) for name in ("small", "large"))
-    fill(large, 100_000, 3000)
+    fill(large, 100_000, days_ago=0, result_bytes=3000)
     assert large.transcript.stat().st_size >= 500 * 2**20
 
     def resume():
@@ -107,8 +114,9 @@ def one_long_session(sandbox):
 
 
 def main(peer):
-    with tempfile.TemporaryDirectory() as scratch:
-        against_ccusage(Sandbox(scratch), peer)
+    for shape, write in (("as the client writes them", fill), ("bare", fill_bare)):
+        with tempfile.TemporaryDirectory() as scratch:
+            against_ccusage(Sandbox(scratch), peer, shape, write)
     with tempfile.TemporaryDirectory() as scratch:
         one_long_session(Sandbox(scratch))
 

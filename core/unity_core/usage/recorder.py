@@ -55,7 +55,7 @@ def preview(session: Session, state: State, history: UsageHistory) -> None:
     timeline = Timeline(session)
     for name, path in files_of(state).items():
         for batch in Reader(path, state.get("places", {}).get(name, {}), session.id, "main").batches(BATCH):
-            _attribute(_own_requests(batch, session), timeline)
+            _attribute(batch, session, timeline)
             history.preview(batch)
 
 
@@ -115,7 +115,7 @@ class Recorder:
     def _record(self, found: list[Line], timeline: Timeline) -> None:
         if not found:
             return
-        _attribute(_own_requests(found, self.session), timeline)
+        _attribute(found, self.session, timeline)
         if not self.known and not self.state.get("in_step"):
             from unity_core.usage.history import UsageHistory  # An ordinary turn does without it.
 
@@ -136,8 +136,10 @@ def _own_requests(found: list[Line], session: Session) -> list[lines.RequestLine
     return [line for line in found if line["type"] == "request" and line["session"] == session.id]
 
 
-def _attribute(requests: list[lines.RequestLine], timeline: Timeline) -> None:
-    for request in requests:
+def _attribute(found: list[Line], session: Session, timeline: Timeline) -> None:
+    if not timeline.changes:  # It ran before the install.
+        return
+    for request in _own_requests(found, session):
         request["tasks"] = timeline.tasks_at(request["time"])
         request["branch"] = timeline.branch_at(request["time"], request["branch"])
 

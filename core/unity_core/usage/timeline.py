@@ -25,8 +25,6 @@ class Timeline:
 
     def tasks_at(self, moment: str) -> list[str]:
         """The tasks in progress then. Planning goes to the turn's next task, and wrapping up to its last."""
-        if not self.changes:
-            return []
         earlier = [tasks for since, tasks in self.changes if since <= moment]
         later = [tasks for since, tasks in self.changes if since > moment]
         for tasks in (*earlier[-1:], *later, *reversed(earlier)):
