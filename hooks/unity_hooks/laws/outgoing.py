@@ -7,7 +7,7 @@ import posixpath
 import re
 
 from unity_core import git
-from unity_hooks.shell.effects import GitEffect, Push, Stage
+from unity_hooks.shell.effects import Commit, GitEffect, Push, Stage
 from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
@@ -28,6 +28,17 @@ def names(effect: GitEffect, *args: str) -> list[str]:
 
 def staged(effect: GitEffect) -> list[str]:
     return names(effect, "diff", "--cached", "--name-only", "--no-relative", "--diff-filter=d", "-z")
+
+
+def committed(call: ToolCall, commit: Commit) -> list[str]:
+    stages = [step for step in before(call, commit) if isinstance(step, Stage)]
+    found = staged(commit) + [name for stage in stages for name in changed_files(stage)]
+    if not commit.only_named:
+        return found
+    pathspecs = _pathspecs(stages[-1])
+    listing = ("ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard", "--", *pathspecs)
+    named = set(names(commit, *listing)) if pathspecs else set()
+    return [name for name in found if name in named]
 
 
 def new_files(stage: Stage, within: str) -> list[str]:

@@ -36,7 +36,7 @@ def _matches(call: Call, law_words: list[str]) -> bool:
         return False
     operands = [word for word in words if not word.startswith("-")]
     if program == "git" and call.name == "git":
-        from unity_hooks.shell.programs.git import GitLine
+        from unity_hooks.shell.programs.git.line import GitLine
 
         line = GitLine(call)
         if operands and line.subcommand not in operands:

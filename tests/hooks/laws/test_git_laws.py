@@ -107,6 +107,8 @@ def test_git_flow_lets_a_merge_be_resolved(project):
         (["a.py"], "echo more >> README.md && git add -A && git commit -m Fix", False),
         (["a.py"], "git add -A && git commit -m Fix -m 'Docs: none'", False),
         (["a.py", "data.json"], "git add data.json && git commit -m Fix", False),
+        (["a.py", "README.md"], "git add -A && git commit -m Fix -- a.py", True),
+        (["a.py", "data.json"], "git add -A && git commit -m Fix -- data.json", False),
         (["tests/test_a.py"], "git add -A && git commit -m Fix", False),
     ],
 )

@@ -187,6 +187,8 @@ def test_adds_in_the_shell_and_in_a_notebook(project, judged):
     own(project, edits="src/**", adds=r"print\(")
     refused = [
         "cp tools/t.py src/",
+        "python3 -c \"open('src/a.py', 'a').write('print(2)')\"",
+        "git apply <<'EOF'\n--- a/src/a.py\n+++ b/src/a.py\n@@ -3 +3 @@\n-    log(count)\n+    print(count)\nEOF",
         "git mv tools/t.py src/",
         "mv tools src/",
         "sed -i s/log/print/ src/a.py",

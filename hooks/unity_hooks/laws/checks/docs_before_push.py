@@ -54,11 +54,7 @@ def _check_commit(call: ToolCall, law: Ruling, commit: Commit) -> None:
     # Without a message of its own, a commit fixes up or concludes a merge.
     if not commit.message or not is_known(commit.message) or commit.amends or _vouches(commit.message):
         return
-    stages = [step for step in outgoing.before(call, commit) if isinstance(step, Stage)]
-    names = [] if commit.only_named else outgoing.staged(commit)
-    names += [
-        name for stage in (stages[-1:] if commit.only_named else stages) for name in outgoing.changed_files(stage)
-    ]
+    names = outgoing.committed(call, commit)
     # Git cannot know yet of what the same command writes.
     names += [write.name for write in call.all_writes if kinds.is_doc(call, write.name)]
     _judge(call, law, "commit", names, commit.message, DOCS_NONE)
