@@ -115,6 +115,7 @@ class Process(Call):
 
     def run_recipe(self, script: str, line: str, folder: str, env: dict[str, str], *, shown: bool = True) -> Process:
         """Run a line of a makefile or the like in a shell of its own, and give that shell."""
+        self.trace.budget.spend(len(env) // 8)
         shell = self.child(["sh", "-c", line], folder)
         shell.env, shell.script, shell.unset = self.env | env, script, []
         shell.output = self.output if shown else Stream(self.trace.budget)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.hooks.shell.test_parser import mutated
 from tests.support.sandbox import require
+from unity_hooks.shell.limits import MAX_STORED_STEPS
 
 MAKEFILE = r"""
 include vars.mk
@@ -110,6 +111,20 @@ def test_recipes_are_those_that_make_would_run(place):
 def test_what_make_deletes(place, text, command, deleted):
     place.write("Makefile", text.encode())
     assert place.deleted(command) == deleted
+
+
+MANY = range(5000)
+COSTLY = {
+    "patterns": "all:" + "".join(f" t{n}" for n in MANY) + "".join(f"\n%.{n}: a" for n in MANY),
+    "conditions": "ifdef A\n" * len(MANY),
+    "exports": "export\n" + "".join(f"V{n} = a\n" for n in MANY) + "a:\n" + "\ttrue\n" * len(MANY),
+}
+
+
+@pytest.mark.parametrize("name", COSTLY)
+def test_work_that_multiplies_is_counted_and_given_up(place, name):
+    place.write("Makefile", COSTLY[name])
+    assert MAX_STORED_STEPS < place.follow("make").budget.stored_steps < 2 * MAX_STORED_STEPS
 
 
 JUSTFILE = """

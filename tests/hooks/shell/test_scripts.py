@@ -79,6 +79,22 @@ def test_a_script_that_is_too_hard_is_only_an_unknown_program(place, text):
     assert trace.opaque_calls()
 
 
+@pytest.mark.parametrize(
+    ("start", "deleted"),
+    [
+        ('set -u; echo "$TOKEN"', ["data"]),
+        (': "${TOKEN:?}"', ["data"]),
+        ('if [ -z "$TOKEN" ]; then exit 1; fi', ["data"]),
+        ('[ -n "$TOKEN" ] || exit 1', ["data"]),
+        ('if [ -z "$CI" ]; then exit 0; fi', []),
+        ('[ -n "$1" ] || exit 1', []),
+    ],
+)
+def test_a_variable_that_a_script_demands_may_be_set_in_the_users_shell(place, start, deleted):
+    place.write("reset.sh", f"{start}\nrm -rf data")
+    assert place.deleted("sh reset.sh") == deleted
+
+
 def test_an_unset_variable_in_a_script_gives_the_root(place):
     place.write("clean.sh", 'rm -rf "$OUT/usr"')
     assert place.deleted("sh clean.sh") == ["/usr"]

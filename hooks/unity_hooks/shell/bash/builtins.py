@@ -64,10 +64,10 @@ def constant(shell: Shell, call: Process, state: State) -> list[State]:
 
 
 def test(shell: Shell, call: Process, state: State) -> list[State]:
-    from unity_hooks.shell.bash.conditions import decide
+    from unity_hooks.shell.bash.conditions import decide, is_sure
 
     words = call.args[:-1] if call.name == "[" else call.args
-    return [state.but(status=decide(words, call.trace.disk, state.cwd, sure=not call.unset or bool(call.script)))]
+    return [state.but(status=decide(words, call.trace.disk, state.cwd, sure=is_sure(call.unset, call)))]
 
 
 def set_options(shell: Shell, call: Process, state: State) -> list[State]:

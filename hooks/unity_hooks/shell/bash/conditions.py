@@ -9,15 +9,19 @@ from unity_hooks.shell.marks import UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from unity_hooks.shell.call import Call
     from unity_hooks.shell.disk import Disk
 
 MAX_WORDS = 64
 _ORDERS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 
 
-def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, patterns: bool = False) -> int:
-    """Without `sure`, the words rest on an unset variable, which the user's shell may yet have."""
+def is_sure(unset: list[str], call: Call) -> bool:
+    """A variable that looks unset may have a value in the user's shell. A script's arguments are known."""
+    return all(call.script and name.isdecimal() for name in unset)
 
+
+def decide(words: list[str], disk: Disk, cwd: str | None, *, sure: bool, patterns: bool = False) -> int:
     def outcome(words: list[str]) -> int:
         for operators, combine in ((("||", "-o"), max), (("&&", "-a"), min)):
             for at, word in enumerate(words):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.shell.bash import syntax
-from unity_hooks.shell.bash.conditions import decide
+from unity_hooks.shell.bash.conditions import decide, is_sure
 from unity_hooks.shell.bash.expansion import Expansion
 from unity_hooks.shell.bash.state import EITHER, State, branch, is_decided, settle
 from unity_hooks.shell.marks import SOME, is_known
@@ -36,7 +36,7 @@ def follow_control(shell: Shell, node: syntax.Node, state: State) -> list[State]
         words.append(expansion.pattern(word) if is_pattern else expansion.text(word))
     if any(isinstance(part, syntax.Arithmetic) for part in node.words[0]) and len(words) == 1:
         return [expansion.state.but(status=EITHER)]
-    status = decide(words, shell.trace.disk, state.cwd, sure=expansion.is_sure, patterns=True)
+    status = decide(words, shell.trace.disk, state.cwd, sure=is_sure(expansion.unset, shell.process), patterns=True)
     return [expansion.state.but(status=status)]
 
 
@@ -63,10 +63,10 @@ def _case(shell: Shell, node: syntax.Case, expansion: Expansion) -> list[State]:
     falling = False
     for arm in node.arms:
         patterns = [expansion.pattern(word) for word in arm.patterns]
-        certain = is_known(subject + "".join(patterns)) and expansion.is_sure
+        certain = is_known(subject + "".join(patterns)) and bool(shell.process.script or not expansion.unset)
         matched = any(matches(subject, pattern) for pattern in patterns)
         if matched or falling or not certain:
-            ends += shell.alternative(arm.body, [state], printed_before, certain=certain)
+            ends += shell.alternative(arm.body, [state.but(unexpected=False)], printed_before, certain=certain)
             falling = arm.falls_through
             if not falling and ((matched and certain) or "*" in patterns):
                 return ends

@@ -56,11 +56,6 @@ class Expansion:
         self.unset.append(name)
         return ""
 
-    @property
-    def is_sure(self) -> bool:
-        """A variable that looks unset may have a value in the user's shell. A script gets only what is exported."""
-        return not self.unset or bool(self.shell.process.script)
-
     def text(self, word: Word, *, assigned: bool = False) -> str:
         """One string, neither split nor matched against files."""
         return "".join(piece.text for piece in self._flat(word, assigned))

@@ -97,10 +97,13 @@ class Shell:
     def alternative(self, body: syntax.Node, states: list[State], printed_before: int, *, certain: bool) -> list[State]:
         """Follow one choice of several. If an earlier one has printed something, that stands as the output."""
         printed = len(self.output.pieces) > printed_before
+        # A script on the disk has many branches that are not for today, and is taken at its word.
+        passing = [state for state in states if state.unexpected and self.process.script]
+        entering = [state for state in states if state not in passing]
         outer, self.conditional = self.conditional, self.conditional or not certain
-        ends = self.redirected(body, states, self.stdin, self.aside() if printed else self.output)
+        ends = self.redirected(body, entering, self.stdin, self.aside() if printed else self.output)
         self.conditional = outer
-        return ends
+        return ends + passing
 
     def aside(self) -> Stream:
         """For output that may be shown, but that is not taken as the script's own."""
@@ -118,9 +121,7 @@ class Shell:
         ends = []
         for state in states:
             self.trace.budget.spend()
-            # A script on the disk has many branches that are not for today, and is taken at its word.
-            skipped = state.leaving or (state.improbable and self.process.script)
-            ends += [state] if skipped else self._step(node, state)
+            ends += [state] if state.leaving else self._step(node, state)
         return settle(ends)
 
     def _step(self, node: syntax.Node, state: State) -> list[State]:
@@ -150,6 +151,11 @@ class Shell:
         states = [state]
         for statement in block.statements:
             states = self.run(statement, states)
+            if self.process.script and any(
+                end.leaving and end.status >= EITHER and not end.improbable for end in states
+            ):
+                # It is done. Had it failed for want of a variable, the user's shell might yet have that.
+                states = [end for end in states if not end.improbable]
             # The client runs its command inside an `&&` list, where Bash ignores `set -e`.
             if isinstance(statement, syntax.Simple) and len(block.statements) > 1 and self.process.parent:
                 states = [
@@ -197,7 +203,7 @@ class Shell:
     def _call(self, argv: list[str], state: State) -> Process:
         call = Process(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
         call.parent, call.selective = self.process, self.looping and state.chosen
-        call.script, call.conditional = self.process.script, self.conditional
+        call.script, call.conditional = self.process.script, self.conditional or state.improbable
         return call
 
     def _simple(self, command: syntax.Simple, state: State) -> list[State]:

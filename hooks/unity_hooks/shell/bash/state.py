@@ -29,6 +29,7 @@ class State:
         self.leaving = ""  # exit, return, break or continue.
         # On a branch that should not be taken. It is checked all the same, as the guard may be wrong about that.
         self.improbable = False
+        self.unexpected = False  # It was the latest test that made it so.
         self.chosen = False  # Past a test that may go either way, in this round of a loop.
 
     def but(self, **changes: Any) -> State:
@@ -68,6 +69,7 @@ def branch(states: list[State], succeeded: bool) -> list[State]:
         state.but(
             status=SUCCEEDED * sign,
             improbable=state.improbable or state.status * sign == UNLIKELY,
+            unexpected=state.status * sign == UNLIKELY,
             chosen=state.chosen or state.status * sign <= EITHER,
         )
         for state in states

@@ -11,6 +11,8 @@ from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 from unity_hooks.shell.repetition import any_of
 from unity_hooks.shell.zsh.parser import MODIFIERS, ZshParameter
 
+MAX_FLAGS = 64
+
 
 class Value:
     def __init__(self, texts: Values, *, is_array: bool) -> None:
@@ -40,7 +42,7 @@ def value_of(parameter: Parameter, expansion: Expansion) -> Value:
 
 def _flags(parameter: Parameter) -> dict[str, str]:
     """Each flag, with its argument if it takes one."""
-    text, flags = parameter.flags if isinstance(parameter, ZshParameter) else "", {}
+    text, flags = parameter.flags[:MAX_FLAGS] if isinstance(parameter, ZshParameter) else "", {}
     while text:
         letter, text = text[0], text[1:]
         flags[letter] = ""

@@ -12,6 +12,7 @@ _COMMAND_VARIABLES = ("GIT_SSH_COMMAND", "GIT_PAGER", "GIT_EDITOR", "GIT_SEQUENC
 def given(call: Process, options: Arguments) -> dict[str, str]:
     """By lower-case key: what `git config` set earlier in the command, then the environment's, then this call's."""
     env, settings = call.env, dict(call.trace.git_settings)
+    call.trace.budget.spend(len(settings) // 16)
     for name, key in env.items():
         if name.startswith("GIT_CONFIG_KEY_"):
             settings[key.lower()] = env.get(name.replace("KEY", "VALUE"), "")

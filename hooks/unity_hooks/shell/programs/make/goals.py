@@ -72,6 +72,7 @@ class Build:
 
     def _by_pattern(self, target: str, rules: list[Rule]) -> tuple[list[Rule], str]:
         """With the first pattern rule that fits and needs no source file, and its stem. Compiling is of no interest."""
+        self.call.trace.budget.spend(len(self.makefile.patterns) // 16)
         for pattern, rule in self.makefile.patterns:
             before, _, after = pattern.partition("%")
             fits = target.startswith(before) and target.endswith(after) and len(target) > len(before + after)

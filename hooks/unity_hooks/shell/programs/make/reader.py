@@ -62,7 +62,7 @@ class Makefile:
         lines = iter(re.split(r"(?<!\\)\n", text))
         with self.budget.nesting:
             for line in lines:
-                self.budget.spend()
+                self.budget.spend(1 + len(self._conditions) // 16)
                 if not (line.startswith("\t") and self._rule):
                     self._statement(re.split(r"(?<!\\)#", " ".join(map(str.strip, line.split("\\\n"))))[0], lines)
                 elif self._is_active():

@@ -85,6 +85,7 @@ class Variables:
     def enter(self, assignments: list[Assignment]) -> dict[str, str]:
         """Apply a target's own variables. Gives what `leave` puts back."""
         outer = self.texts
+        self.call.trace.budget.spend(len(outer) // 64 if assignments else 0)
         self.texts = dict(outer) if assignments else outer
         for assignment in assignments:
             self.assign(assignment)
@@ -99,6 +100,7 @@ class Variables:
 
     def exported(self) -> dict[str, str]:
         names = self.texts.keys() - self.call.env.keys() if self._exports_all else self._exported
+        self.call.trace.budget.spend(len(names) // 8)
         return {name: self.value(name) for name in names if name.isidentifier()}
 
     def value(self, name: str, local: dict[str, str] | None = None) -> str:
