@@ -69,7 +69,7 @@ def main(peer):
         contenders = {BARE: partial(timed, project, [sys.executable, "-c", "pass"], "")}
         for command in (*EVERYDAY, *OTHERS):
             contenders |= {(name, command): partial(timed, project, hook, command) for name, hook in hooks.items()}
-        results = race(contenders)
+        results = race(contenders, rounds=15)
         for name in hooks:
             print(name)
             report({BARE: results[BARE]} | {line[:42]: results[name, line] for line in (*EVERYDAY, *OTHERS)}, BARE)
@@ -84,7 +84,7 @@ def main(peer):
         for kind, make in GROWING.items():
             sizes = {f"{kind}, {size} kB": make(size * 1000) for size in (1, 250, 500, 1000)}
             growing = {name: partial(timed, project, hooks["Unity"], command) for name, command in sizes.items()}
-            report(race(growing, rounds=5), next(iter(sizes)))
+            report(race(growing, rounds=2), next(iter(sizes)))
 
 
 if __name__ == "__main__":

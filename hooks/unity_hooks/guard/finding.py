@@ -19,7 +19,7 @@ class Finding:
 
     def __init__(self, rule: str, target: str, call: Call | None = None, *, harm: str = "", instead: str = "") -> None:
         self.rule = rule
-        self.target = readable(target[:MAX_TARGET])
+        self.target = readable(_shortened(target))
         self.call = call
         self.harm = harm
         self.instead = instead
@@ -42,6 +42,13 @@ class Finding:
                 lines.append(f"It runs on the {call.machine.kind} {readable(call.machine.name)}.")
             lines.append(" ".join(f"${name} is not set." for name in list(dict.fromkeys(call.unset))[:3]))
         return "\n".join(filter(None, [*lines, self.instead]))
+
+
+def _shortened(text: str) -> str:
+    """Between words where it can be, since half of a secret would not be masked."""
+    if len(text) <= MAX_TARGET:
+        return text
+    return f"{text[:MAX_TARGET].rpartition(' ')[0] or text[:MAX_TARGET]} ..."
 
 
 def spelled(call: Call) -> str:

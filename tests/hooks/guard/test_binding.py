@@ -66,6 +66,7 @@ def test_a_new_law_may_be_written_but_none_changed(own_setting):
         "git rm .claude/laws/old.yml": "loosening",
         "git checkout main -- .claude/laws": "loosening",
         "rm .claude/LAWS/*.yml .claude/laws/*.yml": "loosening",
+        "rm -r .claude/laws": "claude-dir",
         "cp -r kit/laws .claude/": "loosening",
     }
     assert {command: own_setting.rule(command) for command in rules} == rules

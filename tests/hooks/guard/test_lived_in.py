@@ -80,3 +80,16 @@ def test_a_loop_over_many_folders_asks_git_a_few_times_only(own, monkeypatch, st
     assert len(asked) < 8
     own.project.write(f"packages/p9/{lost}", "work")
     assert own.findings(command)[0].target == f"packages/p9/{lost} in {own.project}"
+
+
+def test_a_folder_whose_name_is_not_known_stands_for_all_of_them(own):
+    own.project.write("packages/p1/src/a.js", "")
+    own.project.git("add", "packages")
+    own.project.write("packages/p1/src/a.js", "work")
+    for before in ("", "git checkout -- docs; " * 4):
+        assert own.rule(f"{before}git checkout -- packages/p$RANDOM/src") == "git-discard"
+
+
+def test_a_long_target_is_cut_between_words_so_that_half_a_secret_is_never_left(lived_in):
+    target = lived_in.findings(f"sudo deploy {'a' * 470} ghp_{'B' * 36}")[0].target
+    assert target.endswith("aaa ...")

@@ -50,7 +50,7 @@ class Statement:
 
     @property
     def shown(self) -> str:
-        return " ".join(self.text[:400].split())
+        return " ".join(self.text.split())
 
     def object_after(self, start: int) -> tuple[str, str]:
         """The kind and the name of what a CREATE or DROP at `start` is about."""

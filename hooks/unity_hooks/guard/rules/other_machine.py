@@ -67,5 +67,6 @@ def _harm_to_file(change: FileChange) -> str | None:
 
 
 def _is_scratch(path: str) -> bool:
-    names = paths.split_root(path)[1][1:]
+    names = paths.split_root(path)[1]
+    names = names[2:] if names[:1] in (["home"], ["Users"]) else names[1:]  # A user may be called `build`.
     return path.startswith(_TEMPS) or path.endswith(_SCRATCH_ENDINGS) or not _SCRATCH_NAMES.isdisjoint(names)
