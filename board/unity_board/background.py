@@ -26,6 +26,13 @@ class Answer(Generic[Value]):
     problem: str = ""
 
 
+def asked(ask: Callable[[], Value]) -> Answer[Value]:
+    try:
+        return Answer(ask())
+    except (UnityError, OSError) as error:
+        return Answer(problem=str(error))
+
+
 class Question(Generic[Value]):
     """Asked again whenever its answer is wanted, but with at least `rest` seconds between."""
 
@@ -52,10 +59,11 @@ class Question(Generic[Value]):
         began, rest = time.thread_time(), float(RETRY_SECONDS)
         answer = Answer(self._answer.value, "This failed unexpectedly. The terminal of `unity board` has the cause.")
         try:
-            answer = Answer(self._ask())
-            rest = max(self._rest, REST_PER_WORK * (time.thread_time() - began))
-        except (UnityError, OSError) as error:
-            answer = Answer(self._answer.value, str(error))
+            answer = asked(self._ask)
+            if answer.problem:
+                answer = Answer(self._answer.value, answer.problem)
+            else:
+                rest = max(self._rest, REST_PER_WORK * (time.thread_time() - began))
         finally:
             with self._lock:
                 self._answer, self._asked_at, self._not_before = answer, None, time.monotonic() + rest

@@ -137,10 +137,8 @@ class Board:
 
     def _gaps_in_settings(self) -> list[str]:
         """Looked for again only when a settings file changes, since that may start the client."""
-        paths = [file.path for file in own_files(self.project)] + [
-            self.project.path(CONFIG),
-            self.project.path(LOCAL_CONFIG),
-        ]
+        paths = [self.project.path(CONFIG), self.project.path(LOCAL_CONFIG)]
+        paths += [file.path for file in own_files(self.project)]
         if (stamp := list(map(file_stamp, paths))) != self._settings_stamp:
             self._settings_stamp = stamp
             self._settings_gaps = Question(partial(protection.settings_gaps, self.project), rest=3600)

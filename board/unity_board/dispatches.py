@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from unity_board.background import Answer, Question
+from unity_board.background import Answer, Question, asked
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_dispatch import api
@@ -50,7 +50,10 @@ class Dispatches:
 
     def listing(self) -> Listing:
         found = Listing()
-        for view in api.list_dispatches(look_only=True):
+        here = asked(partial(api.list_dispatches, look_only=True))
+        if here.problem:
+            found.problems.append(here.problem)
+        for view in here.value or []:
             if not view["session"]:  # Its record cannot be read.
                 found.problems.append(view["summary"])
             elif self.every_project or self._belongs(view):
@@ -70,7 +73,7 @@ class Dispatches:
     def conversation(self, view: api.View) -> Answer[api.Conversation]:
         read = partial(api.conversation, view["name"], MESSAGES_SHOWN, view["host"])
         if not view["host"]:
-            return Question(read, 0).now()
+            return asked(read)
         return self._answer(self._question(f"conversation {key_of(view)}", read, HOST_REST_SECONDS))
 
     def diff(self, view: api.View) -> Answer[api.Diff]:

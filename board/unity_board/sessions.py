@@ -12,10 +12,10 @@ from urllib.parse import quote
 
 from unity_board import activity
 from unity_board.activity import Activity
+from unity_board.background import asked
 from unity_board.dispatches import Dispatches, key_of
 from unity_core.client import live as client
 from unity_core.client.live import LiveSession
-from unity_core.errors import UnityError
 from unity_core.project import find_project
 from unity_core.secrets import Masker
 from unity_dispatch import api
@@ -146,10 +146,8 @@ def _activity(live: LiveSession, view: api.View | None, masker: Masker) -> Activ
 
 
 def _spec_of(view: api.View) -> str:
-    try:
-        return api.conversation(view["name"], limit=0)["spec"]
-    except (UnityError, OSError):
-        return ""  # It was cleaned just now.
+    conversation = asked(lambda: api.conversation(view["name"], limit=0)).value
+    return conversation["spec"] if conversation else ""
 
 
 def _is_current(live: LiveSession) -> bool:
