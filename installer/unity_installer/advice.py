@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
@@ -44,7 +45,7 @@ def advise(request: InstallRequest, chosen: Chosen, result: Result) -> None:
         )
     if result.plan.changes or request.command == "install":
         result.notes += _on_setup(result, request.dry_run)
-        if problem := program.too_old(program.version()):
+        if problem := _client_too_old():
             result.warnings.append(f"{problem} Renew it with:  claude update")
         if template.shared and not request.dry_run:
             result.warnings += _on_hidden_team_files(target, template)
@@ -61,6 +62,11 @@ def not_in_force(target: Target) -> list[str]:
     old_keys = tuple(f"git_flow.{key} " for key in GIT_FLOW_KEYS)  # The migration is their one remedy.
     cause = f"{waiting.held_back}\n  Move over with:  {waiting.remedy}"
     return [cause, *(warning for warning in warnings if not warning.startswith(old_keys))]
+
+
+@functools.cache
+def _client_too_old() -> str | None:
+    return program.too_old(program.version())
 
 
 def upgrade_command(wanted: Template) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -135,6 +136,7 @@ def _parse_versioned(data: bytes, name: str, build: Callable[[dict[str, Any]], S
     )
 
 
+@functools.cache  # A run reads the record several times.
 def is_framework_path(name: str) -> bool:
     """Whether a template may own this path: inside `.claude/` on every system, and not reserved."""
     parts = name.casefold().split("/")

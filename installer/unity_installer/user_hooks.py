@@ -122,7 +122,7 @@ def _handlers(members: Members) -> Entries:
     merged: Entries = {}
     for root in sorted(members):
         merged |= settings.entries(members[root].settings)
-    return {key: wiring.locate(handler) for key, handler in merged.items()}
+    return wiring.located(merged)
 
 
 def _settings_change(base: Entries, wanted: Entries) -> Change:

@@ -47,6 +47,8 @@ def parse(blob: Blob | None, name: str) -> Settings:
 
     level: list[Any] = [settings]
     for _ in range(MAX_DEPTH):
+        if not level:
+            break
         containers = [value.values() if isinstance(value, dict) else value for value in level]
         level = [child for children in containers for child in children if isinstance(child, dict | list)]
     if level:

@@ -67,11 +67,11 @@ def wire_without_local(template: Template, project: Merged, *, privacy: bool) ->
     if template.shared:
         return _wire_project(template, project, _portable(_common(template, privacy)))
     wanted = {
-        key: locate(value)
+        key: value
         for key, value in _everything(template, privacy).items()
         if not (key.is_hook and settings.hook_name(value))
     }
-    return _wire_project(template, project, wanted)
+    return _wire_project(template, project, located(wanted))
 
 
 def not_applied(template: Template, present: list[Settings], *, privacy: bool) -> list[str]:
@@ -111,8 +111,7 @@ def wire(
         for key in project.owned
         if key.item is None and key in users_own and in_project.get(key) == project.owned[key] != users_own[key]
     }
-    wanted = {key: locate(value) for key, value in wanted.items()}
-    return project, Merged(*settings.merge(local.settings, local.owned, wanted))
+    return project, Merged(*settings.merge(local.settings, local.owned, located(wanted)))
 
 
 def _wire_project(template: Template, project: Merged, wanted: Entries) -> Merged:
@@ -160,10 +159,10 @@ def _yielding_to(theirs: Entries, wanted: Entries) -> Entries:
     return {key: value for key, value in wanted.items() if not {key.path, key.path[:1]} & taken}
 
 
-def locate(value: object) -> object:
-    """A handler or status line that runs `unity-hook`, with the program's absolute path."""
-    name = settings.hook_name(value)
-    if name is None or not isinstance(value, dict):
-        return value
-    program = str(environment.program(settings.HOOK_PROGRAM))
-    return value | {"command": program if "args" in value else f"{shell.program_word(program)} {name}"}
+def located(entries: Entries) -> Entries:
+    """With the absolute path of `unity-hook` in each handler and status line that runs it."""
+    program, result = str(environment.program(settings.HOOK_PROGRAM)), dict(entries)
+    for key, value in entries.items():
+        if (name := settings.hook_name(value)) is not None:
+            result[key] = value | {"command": program if "args" in value else f"{shell.program_word(program)} {name}"}
+    return result
