@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from unity_core import files
 from unity_core.config import Config, keys, load_config
-from unity_core.config.edits import Edit
+from unity_core.config.edits import UNSET, Edit
 from unity_core.config.layers import FILES, PROJECT, Layer, read_file
 from unity_core.errors import UnityError
 from unity_core.project import Project
@@ -29,6 +29,9 @@ def save(project: Project, edits: Sequence[Edit], layer: str = PROJECT) -> Plan:
         # Read under the lock, or two commands that add to one list would each lose the other's member.
         data, config = read_file(project, layer), load_config(project)
         for edit in edits:
+            if edit.action == UNSET and keys.fold(edit.key) in Layer(layer, data).spellings:
+                keys.forget(data, edit.key)  # Also a misspelt key, or that of a LAW which is gone.
+                continue
             key, value = config.require(edit.key), edit.value(config)
             keys.forget(data, key)
             if value is not None:

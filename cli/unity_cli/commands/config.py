@@ -87,7 +87,8 @@ def _save(edit: Edit) -> None:
     with report.nothing_changed_on_error():
         plan = configure.save(project, [edit], edit.layer)
     settings = load_config(project)
-    key = settings.require(edit.key)
+    if not (key := settings.find(edit.key)):
+        return click.echo(f"Removed {edit.key}, which is not a setting.")
     click.echo(f"{key} = {_shown(settings.get(key))}")
     if settings.source(key) == "local" != edit.layer:
         click.echo(

@@ -138,6 +138,9 @@ def test_an_unknown_key_is_named_and_kept(project):
     assert "$schema" not in told
     project.unity("config", "set", "yolo.pause-seconds", "5")
     assert project.read_json(CONFIG)["guard"] == {"protcted_paths": ["data"]}
+    for key in ("guard.protcted-paths", "laws.gitflo"):
+        project.unity("config", "unset", key)
+    assert project.read_json(CONFIG) == {"$schema": "x", "yolo": {"pause_seconds": 5}}
 
 
 def test_damage_in_an_open_session_is_told_at_the_next_prompt_and_once(project):
