@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from typing import Any
 
 from unity_core import files, projects
 from unity_core.client import policy
@@ -20,6 +22,7 @@ from unity_installer.target import Target
 
 INDEX = "rules/unity.md"
 PRIVACY = "unity/privacy.json"
+PLAIN_RULE = re.compile(r"mcp__[\w-]+|[A-Z]\w*(\(.+\))?", re.DOTALL)
 ASK_ADMINISTRATOR = "Only your administrator can change that."
 # Each variable, what it does, and the files whose `env` the client takes it from.
 SWITCHES = (
@@ -57,7 +60,20 @@ def _has_hooks(file: SettingsFile) -> bool:
 def _not_unitys_alone(target: Target, own: list[SettingsFile]) -> list[SettingsFile]:
     record = load_record(target.claude)
     written = {PROJECT: record.settings if record else {}, LOCAL: load_machine(target.claude).settings}
-    return [file for file in own if not file.content or file.content != written.get(file.scope)]
+    return [
+        file
+        for file in own
+        if not file.content or _without_approvals(file.content) != _without_approvals(written.get(file.scope, {}))
+    ]
+
+
+def _without_approvals(content: dict[str, Any]) -> dict[str, Any]:
+    """The client saves these all day, and none can make it drop a file. Asking it would triple an update's time."""
+    permissions = content.get("permissions", {})
+    if not isinstance(permissions, dict) or not isinstance(allowed := permissions.get("allow", []), list):
+        return content
+    doubtful = [rule for rule in allowed if not (isinstance(rule, str) and PLAIN_RULE.fullmatch(rule))]
+    return content | {"permissions": permissions | {"allow": doubtful}}
 
 
 def _explained(complaint: complaints.Complaint, wired: SettingsFile) -> Problem:
