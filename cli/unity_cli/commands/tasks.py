@@ -28,7 +28,7 @@ def tasks() -> None:
     """Read and change the ledger. A TASK is an id, or a part of its text."""
 
 
-@tasks.command("list")
+@tasks.command("list", context_settings={"token_normalize_func": lambda word: word.replace("-", "_")})
 @click.argument("words", nargs=-1)
 @tier_option
 @click.option(
@@ -167,8 +167,8 @@ def archive(task: tuple[str, ...], as_json: bool) -> None:
     else:
         lines = ["Archived:", *tasks_text.listing(outcome.tasks)] if outcome.tasks else ["Nothing to archive."]
         if not task and (kept := sum(not each.open for each in outcome.ledger.tasks)):
-            whose = ", or this session did not close them" if session else ""
-            lines.append(f"Closed tasks that stay: {kept:,}. They belong to open ones or have open parts{whose}.")
+            whose = "are not this session's, " if session else ""
+            lines.append(f"Closed tasks that stay: {kept:,}. They {whose}belong to open ones or have open parts.")
         click.echo("\n".join(lines))
     _follow_up(outcome, as_json)
 
@@ -194,13 +194,13 @@ def _caller() -> tuple[Project, Session | None]:
 def _read() -> tuple[Ledger, Agenda]:
     project, session = _caller()
     ledger = Ledger(actions.current_store(project, session)).require_sound()
-    _warn(ledger)
+    _warn(ledger.problems)
     ledger.ids.remember_shown()
     return ledger, Agenda(ledger.store, session)
 
 
-def _warn(ledger: Ledger) -> None:
-    for warning in ledger.warnings:
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
         click.echo(f"warning: {warning}", err=True)
 
 
@@ -213,7 +213,7 @@ def _report(outcome: actions.Outcome, as_json: bool, text: str = "") -> None:
 
 
 def _follow_up(outcome: actions.Outcome, as_json: bool) -> None:
-    _warn(outcome.ledger)
+    _warn(outcome.ledger.warnings)
     session = outcome.session
     if session and not outcome.queued and yolo.is_on(session):
         from unity_hooks.yolo import closing

@@ -6,7 +6,6 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 
 from unity_core.ledger import FINALIZED
 from unity_core.ledger.identity import derived_id
@@ -23,6 +22,7 @@ from unity_core.ledger.markdown import (
     with_mark,
 )
 
+NAMES = 5  # See `_names`.
 PROGRESS = (PENDING, IN_PROGRESS, DONE)
 # What Unity writes under a task for its own use. Once the task is archived, nobody misses it.
 _BOOKKEEPING = re.compile(r"\s*(- (blocked|id): .*|> Verified: .*)?\s*")
@@ -120,6 +120,8 @@ class _Merger:
 
     def _kept(self, base: Node, ours: Node | None, theirs: Node | None) -> Node | None:
         if ours and theirs:
+            if ours.lines() == base.lines():
+                return theirs
             return self._both(base, ours, theirs)
         left = ours or theirs
         if not left or not left.task or not base.task or left.lines() == base.lines():
@@ -136,18 +138,22 @@ class _Merger:
         before = base.task.status if base and base.task else None
         changed = {ours.task.status, theirs.task.status} - {before}
         status = max(changed, key=PROGRESS.index) if changed else before
-        leading = theirs if theirs.task.status == status and (ours.task.status != status or _same(base, ours)) else ours
+        ours_will_do = ours.task.status == status and not (base and base.line == ours.line)
+        leading = theirs if theirs.task.status == status and not ours_will_do else ours
         below = self._lists(base.below if base else [], ours.below, theirs.below) if ours.below or theirs.below else []
         return Node(leading.line, ours.key, leading.task, below)
 
     def _join_tasks_that_both_added(self, our_runs: Runs, their_runs: Runs) -> None:
         ours = {node.key: node for run in our_runs.values() for node in run if node.task}
         for run in their_runs.values():
-            for node in list(run):
+            theirs_alone = []
+            for node in run:
                 if node.task and (twin := ours.pop(node.key, None)):
                     joined = self._both(None, twin, node)
                     twin.line, twin.below = joined.line, joined.below
-                    run.remove(node)
+                else:
+                    theirs_alone.append(node)
+            run[:] = theirs_alone
 
 
 # The lines that a side added, by the line of the base that they follow; None is the start.
@@ -178,30 +184,44 @@ def _count_tasks(nodes: list[Node]) -> int:
     return sum(1 + _count_tasks(node.below) for node in nodes if node.task)
 
 
-def _same(base: Node | None, side: Node) -> bool:
-    return base is not None and base.line == side.line
-
-
 def _match(base: list[Node], side: list[Node]) -> dict[Node, Node]:
     """Each line of the base that the side still has, with the side's version of it."""
     found: dict[Node, Node] = {}
-    # Namesakes are told apart by their heading and their first note, as far as that goes.
-    for describe in (_with_place, lambda node: node.key):
-        before = [node for node in base if node not in found]
-        taken = set(found.values())
-        after = [node for node in side if node not in taken]
-        matcher = SequenceMatcher(None, list(map(describe, before)), list(map(describe, after)))
-        for start, side_start, size in matcher.get_matching_blocks():
-            found.update(zip(before[start : start + size], after[side_start : side_start + size], strict=True))
-    moved: dict[str, deque[Node]] = defaultdict(deque)
-    taken = set(found.values())
-    for node in side:
-        if node not in taken and node.key:
-            moved[node.key].append(node)
-    return found | {node: moved[node.key].popleft() for node in base if node not in found and moved[node.key]}
+    unmatched = dict.fromkeys(side)
+    names = _names(base) | _names(side)
+    for attempt in range(NAMES):
+        waiting: dict[object, deque[Node]] = defaultdict(deque)
+        for node in unmatched:
+            waiting[names[node][attempt]].append(node)
+        for node in base:
+            if node not in found and (name := names[node][attempt]) and waiting[name]:
+                found[node] = waiting[name].popleft()
+                del unmatched[found[node]]
+    return found
+
+
+def _names(nodes: list[Node]) -> dict[Node, tuple[object, ...]]:
+    """What a line goes by, from the most telling to the least. An empty line has nothing but its neighbours."""
+    above, below = _neighbours(nodes), _neighbours(nodes[::-1])
+    names: dict[Node, tuple[object, ...]] = {}
+    for node in nodes:
+        place = _with_place(node)
+        near = ((place, above[node], below[node]), (place, above[node]), (place, below[node]))
+        names[node] = (*near, place, node.key)
+    return names
+
+
+def _neighbours(nodes: list[Node]) -> dict[Node, str]:
+    """For each line, the last one before it that is not empty."""
+    found, last = {}, ""
+    for node in nodes:
+        found[node] = last
+        last = node.key or last
+    return found
 
 
 def _with_place(node: Node) -> str:
+    """Namesakes are told apart by their heading and their first note, as far as that goes."""
     if not node.task:
         return node.key
     first_note = next((below.key for below in node.below if below.is_prose), "")
@@ -230,11 +250,11 @@ def _order(
     """The base's lines in our order, or in theirs if only they changed it."""
     for side, matched in ((ours, in_ours), (theirs, in_theirs)):
         positions = {node: position for position, node in enumerate(side)}
-        present = [node for node in base if node in matched]
+        present = [node for node in base if node in matched and node.key]
         reordered = sorted(present, key=lambda node: positions[matched[node]])
         if reordered != present:
             following = iter(reordered)
-            return [next(following) if node in matched else node for node in base]
+            return [next(following) if node in matched and node.key else node for node in base]
     return base
 
 

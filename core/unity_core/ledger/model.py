@@ -32,6 +32,7 @@ class Ledger:
         self.paths = store.paths
         self.errors: list[UnityError] = []  # Files that could not be read, or not be trusted.
         self.warnings: list[str] = []
+        self.remarks: list[str] = []  # On lines that may well be as their authors want them.
         if store.location.problem:
             self.errors.append(UnityError(store.location.problem, fix="unity config set ledger.folder FOLDER"))
         self.documents = {tier: self._parse(self._text(tier, self.errors), tier) for tier in TIERS}
@@ -74,7 +75,7 @@ class Ledger:
                 "so nothing after it is a task."
             )
         if document.skipped_lines and kind != FINALIZED:
-            self.warnings.append(
+            self.remarks.append(
                 f"{path}: what looks like a task on line {_some(map(str, document.skipped_lines))} is skipped. "
                 "A task is [ ], [~] or [x] right after a bullet, a number or a heading's #."
             )
@@ -97,7 +98,7 @@ class Ledger:
 
     @property
     def problems(self) -> list[str]:
-        return [error.problem for error in self.errors] + self.warnings
+        return [error.problem for error in self.errors] + self.warnings + self.remarks
 
     def require_sound(self) -> Ledger:
         if self.errors:
@@ -184,7 +185,8 @@ class Ledger:
             counts = {state.replace("_", " "): states.count(state) for state in (IN_PROGRESS, PENDING, BLOCKED, DONE)}
             if states:
                 parts.append(f"{tier}: " + ", ".join(f"{count} {state}" for state, count in counts.items() if count))
-        return "; ".join(parts + [clip(problem, 200) for problem in self.problems[:3]])
+        problems = [problem for problem in self.problems if problem not in self.remarks]
+        return "; ".join(parts + [clip(problem, 200) for problem in problems[:3]])
 
 
 def state_of(task: Task) -> str:

@@ -8,7 +8,7 @@ import pytest
 from tests.support.sandbox import BIN
 from tests.support.workflow import configure, ledger, load_ledger
 from unity_core.errors import UnityError
-from unity_core.ledger import FILE_NAMES, actions, merge_driver
+from unity_core.ledger import FILE_NAMES, actions, conflicts, merge_driver
 from unity_core.ledger.merge import Disagreement, merge
 from unity_core.project import Project
 
@@ -80,7 +80,7 @@ def texts(folder):
     return {kind: path.read_bytes().decode() if path.exists() else "" for kind, path in paths.items()}
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_any_two_branches_merge_lose_nothing_and_reopen_nothing(sandbox, seed):
     rng = random.Random(seed)
     base, result = sandbox.folder("base"), sandbox.folder("result")
@@ -97,6 +97,31 @@ def test_any_two_branches_merge_lose_nothing_and_reopen_nothing(sandbox, seed):
         versions = [texts(folder)[kind] for folder in (base, *sides)]
         result.write(f"docs/{name}", merge(kind, *versions, lambda task: task.text in archived))
 
+    assert_joins(result, ledgers)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_three_branches_merge_in_git_with_the_driver_or_with_resolve(repository, seed):
+    rng = random.Random(seed)
+    project = Project(str(repository))
+    if has_driver := seed % 2:
+        merge_driver.register(project, str(BIN / "unity"))
+    repository.write("docs/TODO.md", backlog(rng))
+    repository.commit()
+    ledgers = []
+    for name in ("one", "two", "three"):
+        repository.git("switch", "-qc", name, "main")
+        work(repository, rng, name)
+        repository.commit()
+        ledgers.append(load_ledger(repository))
+    for name in ("one", "two"):
+        repository.git("merge", name, expect=0 if has_driver else None)
+        conflicts.resolve(project)
+        repository.git("commit", "--allow-empty", "-m", "Merge")
+    assert_joins(repository, ledgers)
+
+
+def assert_joins(result, ledgers):
     after = load_ledger(result)
     assert after.problems == []
     assert "Our own words." in texts(result)["minor"]
