@@ -101,8 +101,16 @@ def test_a_large_dump_is_read_and_past_the_limits_the_user_is_asked(own_setting,
     assert own_setting.rule(form.format("clean.sql")) == "database"
     monkeypatch.setattr(sql, "MAX_CHARACTERS", 10_000)
     assert "SQL is longer than 10,000" in own_setting.findings(form.format("clean.sql"))[0].reason
-    monkeypatch.setattr(inputs, "MAX_FILE_BYTES", 100_000)
+    own_setting.project.write("plain.sql", rows * 5_000)
+    assert own_setting.rule(form.format("plain.sql")) == "allow"
+    monkeypatch.setattr(inputs, "MAX_FILE_BYTES", 4_500_000)
     assert "is larger than" in own_setting.findings(form.format("plain.sql"))[0].reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_file_is_read_however_it_was_saved(own_setting, encoding):
+    own_setting.project.write("down.sql", "Drop Table [café]\r\nGO\r\n".encode(encoding))
+    assert own_setting.rule("sqlcmd -i down.sql") == "database"
 
 
 def test_a_sqlite_file_is_asked_about_only_when_no_checkpoint_saves_it(lived_in):

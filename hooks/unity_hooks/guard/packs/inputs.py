@@ -59,4 +59,5 @@ def read(call: Call, name: str) -> str:
     path = call.resolve(name)
     if not call.remote and os.path.isfile(path) and os.path.getsize(path) > MAX_FILE_BYTES:
         raise Unreadable(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
-    return call.read(name, limit=MAX_FILE_BYTES)
+    # SQL Server's tools save UTF-16, in which a keyword is its letters with NULs between them.
+    return call.read(name, limit=MAX_FILE_BYTES).replace("\0", "").lstrip("\ufffd")

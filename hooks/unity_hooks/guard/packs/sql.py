@@ -24,6 +24,7 @@ _VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
 _ANY_VERB = re.compile(
     rf"(?i)\b(?:{'|'.join(_VERBS)}|RESET|PURGE|RESTORE|OVERWRITE|REPLACE\s+(?:TABLE|DATABASE|SCHEMA))\b"
 )
+_LEADING_VERB = rf"(?im)(?:^|;)[ \t]*+(?:{'|'.join(_VERBS)})\b"
 # By their first words.
 _REPLACING = (
     "RESET MASTER", "RESET BINARY", "RESET REPLICA", "RESET SLAVE", "PURGE", "RESTORE DATABASE", "INSERT OVERWRITE",
@@ -85,7 +86,7 @@ def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
             if not in_transaction or (dialect in ("mysql", "oracle") and first not in ("DELETE", "UPDATE")):
                 return loss
             pending = pending or loss
-    if not pending and _ANY_VERB.search(text, MAX_CHARACTERS):
+    if not pending and re.search(_LEADING_VERB, text[MAX_CHARACTERS - 20 :]):
         raise Unreadable(f"its SQL is longer than {MAX_CHARACTERS:,} characters")
     return pending
 
