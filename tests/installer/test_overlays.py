@@ -103,6 +103,16 @@ def test_an_overlays_settings_merge_with_the_projects_own(app, team):
     assert app.read_json(CONFIG) == own | {"laws": {"no-tests": "off"}}
 
 
+def test_an_overlay_as_people_save_it(app, sandbox):
+    saved = b'\xef\xbb\xbf{\r\n"permissions": {"allow": ["Bash(make:*)"]}}\r\n'
+    files = {"Settings.json": saved, "Skills/go/SKILL.md": "Ours.\n", ".DS_Store": "", "settings.local.json": {}}
+    publish(kit := sandbox.folder("kit"), files)
+    done = app.unity("install", "--with", kit)
+    assert "as private: settings.local.json" in done.stderr and "warning" not in done.stdout
+    assert app.read_json(LOCAL)["permissions"]["allow"] == ["Bash(unity tasks:*)", "Bash(make:*)"]
+    assert app.read(".claude/skills/go/SKILL.md") == "Ours.\n" and not (app / ".claude/commands/go.md").exists()
+
+
 def test_an_overlays_law_is_enforced_at_once(repository, sandbox):
     publish(kit := sandbox.folder("kit"), {"laws/no-skip.yml": "rule: Keep the hooks.\nruns: git commit --no-verify\n"})
     repository.unity("install", "--with", kit)

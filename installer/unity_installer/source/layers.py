@@ -27,6 +27,8 @@ def compose(base: Template, overlays: Sequence[Overlay]) -> Template:
 def _lay(lower: dict[str, Blob], upper: dict[str, Blob]) -> dict[str, Blob]:
     # Letter case aside, since on some systems that is the same file.
     paths = {PurePosixPath(name.casefold()) for name in upper}
+    # A skill takes the place of the command of its name.
+    paths |= {PurePosixPath(f"commands/{path.parent.name}.md") for path in paths if path.match("skills/*/skill.md")}
     folders = {folder for path in paths for folder in path.parents}
 
     def is_covered(name: str) -> bool:

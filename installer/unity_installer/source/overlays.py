@@ -23,6 +23,7 @@ from unity_installer.source.template import Supplier
 
 # How a team's record names a folder on one member's machine.
 LOCAL = "local:"
+MEANINGFUL = (SETTINGS, CONFIG, OWN_LAWS, "commands", "agents", "skills", "rules")
 LITTER = (".gitignore", ".gitkeep", "*/.gitkeep", "*.DS_Store", "*.pyc", "*~")
 
 
@@ -71,15 +72,17 @@ def obtain(choice: Choice, supplier: Supplier) -> Overlay:
         revision = supplier.resolve(source, choice.ref)
         if recorded and recorded.commit == revision.commit:
             return replace(recorded, source=choice.name, local_path=local_path)
-        found = _installable(supplier.claude_folder(source, revision), source.name)
+        found, private = _installable(supplier.claude_folder(source, revision), source.name)
         overlay = Overlay(choice.name, revision.ref, revision.commit, found, local_path)
     else:
-        found = _installable(_read_folder(choice, source), source.name)
+        found, private = _installable(_read_folder(choice, source), source.name)
         # Teammates' checkouts of one folder may differ in their line endings.
         digest = tree.digest({name: replace(blob, data=blob.plain) for name, blob in found.items()})
         overlay = Overlay(choice.name, None, f"folder-{digest[:12]}", found, local_path)
     if not recorded or recorded.commit != overlay.commit:
         _check_contents(found, source.name)
+        if private:
+            supplier.progress(f"Left out of the overlay {source.name}, as private: {', '.join(private[:10])}")
     return overlay
 
 
@@ -136,8 +139,9 @@ def _last_part(name: str) -> str:
     return Path(name.removeprefix(LOCAL)).name.removesuffix(".git")
 
 
-def _installable(found: dict[str, Blob], origin: str) -> dict[str, Blob]:
-    """Without its author's private files, which would otherwise be copied into records and repositories."""
+def _installable(found: dict[str, Blob], origin: str) -> tuple[dict[str, Blob], list[str]]:
+    """Its files, and apart from them its author's private ones, which must reach no record or repository."""
+    found = {_respelled(name): blob for name, blob in found.items()}
     if RECORD in found:
         raise UnityError(
             f"{origin} has Unity installed in it, so it is a project and not an overlay.",
@@ -147,14 +151,21 @@ def _installable(found: dict[str, Blob], origin: str) -> dict[str, Blob]:
     for name in found:
         if not is_framework_path(name):
             raise UnityError(f"The overlay {origin} holds .claude/{name}, which an overlay may not own.")
-    private = [pattern.replace("/", "/*").lower() for pattern in PRIVATE if pattern != CONFIG]
-    found = {name: blob for name, blob in found.items() if not any(fnmatch(name.lower(), each) for each in private)}
+    patterns = [f"{pattern}*" if pattern.endswith("/") else pattern for pattern in PRIVATE if pattern != CONFIG]
+    private = sorted(name for name in found if any(fnmatch(name.lower(), pattern) for pattern in patterns))
+    found = {name: blob for name, blob in found.items() if name not in private}
     if not found:
         raise UnityError(
             f"The overlay {origin} has no files in .claude/.",
             fix="Of a git repository, only what is committed counts. A fork of Unity goes after --source.",
         )
-    return found
+    return found, private
+
+
+def _respelled(name: str) -> str:
+    """A name that worked on its author's Mac must mean the same on Linux."""
+    top, slash, rest = name.partition("/")
+    return top.lower() + slash + rest if top.lower() in MEANINGFUL else name
 
 
 def _check_contents(found: dict[str, Blob], origin: str) -> None:
