@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
+from unity_core.client.shell import posix_name
 from unity_hooks.shell import paths
 from unity_hooks.shell.effects import FileChange
 from unity_hooks.shell.limits import MAX_NESTING, BadSyntax, Budget, Unreadable
@@ -21,16 +21,6 @@ def language_of(tool_name: str) -> str:
     return "powershell" if tool_name == "PowerShell" else "bash"
 
 
-def clients_shell(env: dict[str, str]) -> str:
-    """What the client's Bash tool runs: bash or zsh if the user names one, or else zsh if it is installed."""
-    for name in ("CLAUDE_CODE_SHELL", "SHELL"):
-        for shell in ("bash", "zsh"):
-            if shell in paths.name_of(env.get(name, "")):
-                return shell
-    folders = [*env.get("PATH", "").split(os.pathsep), "/bin", "/usr/bin"]
-    return "zsh" if os.name != "nt" and any(os.path.isfile(f"{folder}/zsh") for folder in folders) else "bash"
-
-
 def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
     """What a command of the tool `bash` or `powershell` would do. This starts the budget that its readers share."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), FRAMES_PER_LEVEL * MAX_NESTING))
@@ -42,7 +32,7 @@ def follow(command: str, language: str, cwd: str, env: dict[str, str]) -> Trace:
         .replace("\0", UNKNOWN)
     )
     if language == "bash":
-        language = clients_shell(env)
+        language = posix_name(env)
     trace = _followed(command.replace("\r\n", "\n"), language, cwd, env, Budget())
     if "\r\n" in command and language != "powershell":
         # A shell on Linux keeps the CR as part of the last word, and that can make a `cd` fail.

@@ -9,8 +9,9 @@ import pytest
 from tests.hooks.shell.test_parser import Generator, mutated, our_programs
 from tests.support.api import call
 from tests.support.sandbox import require
+from unity_core.client.shell import posix_name
 from unity_hooks.shell.bash.parser import Parser
-from unity_hooks.shell.follow import clients_shell, follow
+from unity_hooks.shell.follow import follow
 from unity_hooks.shell.limits import Budget
 from unity_hooks.shell.zsh.parser import ZshParser
 
@@ -127,4 +128,4 @@ def test_the_shell_is_the_one_that_the_client_picks(sandbox, client, api, env):
     require("zsh")
     api.script(call("Bash", command="echo ${ZSH_VERSION:+zsh}${BASH_VERSION:+bash}"))
     client.ask(sandbox.repository(), "go", mode="bypassPermissions", env=env | {"IS_SANDBOX": "1"})
-    assert api.requests[-1].tool_results == [(clients_shell(sandbox.env | env), False)]
+    assert api.requests[-1].tool_results == [(posix_name(sandbox.env | env), False)]
