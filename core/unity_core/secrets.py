@@ -104,6 +104,8 @@ def _masked(match: re.Match[str]) -> str:
     start, end = match.span(match.lastgroup or 0)
     if match.string.startswith(MASK, start, end) and end - start <= len(MASK) + 1:
         return match[0]
+    if match.string[start:end].isdecimal() and end - start < 6:  # As in max_token=4096.
+        return match[0]
     return match.string[match.start() : start] + MASK + match.string[end : match.end()]
 
 

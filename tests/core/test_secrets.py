@@ -54,7 +54,7 @@ def test_a_password_goes_and_the_rest_stays(text):
         "git clone ssh://git@example.com:22/app.git && open http://localhost:3000/@me",
         'PGPASSWORD="$DB_PASSWORD" psql; TOKEN=$(cat x); curl -H "Authorization: Bearer $TOKEN"',
         "task-sk-learn-model-selection-and-more, commit 7868a91df5147868a91df5147868a91df5147868",
-        "max_tokens=4096; if token==other; docker login --password-stdin",
+        "max_token=4096; if token==other; docker login --password-stdin",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

@@ -119,8 +119,9 @@ def _memory(target: Target) -> Iterator[Problem]:
 
 
 def _ledger(target: Target) -> Iterator[Problem]:
-    for problem in Ledger.of(target.project).problems:
-        yield Problem(problem, "Correct it in that file.")
+    ledger = Ledger.of(target.project)
+    for problem in ledger.problems:
+        yield Problem(problem, "Correct it in that file.", failing=problem not in ledger.remarks)
 
 
 def _guard(target: Target) -> Iterator[Problem]:
