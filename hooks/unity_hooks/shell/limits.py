@@ -17,6 +17,7 @@ MAX_SECONDS = 20
 MAX_FOLDERS = 8
 # Expanding this much text costs about as much as following one command.
 CHARACTERS_PER_STEP = 200
+_AT_ONCE = 0.001  # A timer of 0 would never fire.
 
 
 class Unreadable(Exception):
@@ -54,17 +55,20 @@ class Alarm:
     """Interrupts even a stalled disk. Windows has no such signal, so there the budget's own clock has to do."""
 
     def __init__(self, seconds: float) -> None:
-        self.seconds = max(seconds, 0.001)
+        self.seconds = max(seconds, _AT_ONCE)
 
     def __enter__(self) -> None:
         if sys.platform != "win32":
             self.outer_handler = signal.signal(signal.SIGALRM, out_of_time)
-            self.outer_seconds, _ = signal.setitimer(signal.ITIMER_REAL, self.seconds)
+            outer_seconds, _ = signal.setitimer(signal.ITIMER_REAL, self.seconds)
+            self.outer_deadline = time.monotonic() + outer_seconds if outer_seconds else None
 
     def __exit__(self, *_: object) -> None:
         if sys.platform != "win32":
-            signal.setitimer(signal.ITIMER_REAL, self.outer_seconds)
+            signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, self.outer_handler)
+            if self.outer_deadline:
+                signal.setitimer(signal.ITIMER_REAL, max(self.outer_deadline - time.monotonic(), _AT_ONCE))
 
 
 class Budget:

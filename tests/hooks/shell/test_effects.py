@@ -165,3 +165,11 @@ def test_a_path_gets_the_disks_own_letter_case(place, monkeypatch):
 def test_on_a_disk_that_minds_case_another_spelling_is_another_file(place):
     place.write("NOTES.TXT", "")
     assert place.deleted("rm Notes.txt NOTES.TXT") == ["Notes.txt", "NOTES.TXT"]
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [("Get-Content F", True), ("gc F | Select-Object -First 1", True), ("$v = gc F", False), ("gc F > x", False)],
+)
+def test_what_powershell_prints_of_a_file(place, command, shown):
+    assert any(read.shown for read in place.follow(command, tool="powershell").reads) == shown

@@ -1,9 +1,11 @@
 """Large and deep input. No command here is run."""
 
+import time
+
 import pytest
 
 from unity_hooks.shell.follow import follow
-from unity_hooks.shell.limits import MAX_CHARACTERS, MAX_NESTING
+from unity_hooks.shell.limits import MAX_CHARACTERS, MAX_NESTING, Budget, OutOfTime
 
 PAST_A_LIMIT = {
     "size": ("echo " + "a" * MAX_CHARACTERS, "4,000,000 characters"),
@@ -75,3 +77,15 @@ def test_a_long_loop_over_files_stays_within_the_limits(own_setting):
 def test_the_work_grows_in_step_with_the_script(line):
     steps = [follow(line * count, "bash", "/work", {"SHELL": "bash"}).budget.steps for count in (100, 200, 300)]
     assert steps[2] - steps[1] == steps[1] - steps[0] > 0
+
+
+def test_the_deadline_interrupts_a_reader_that_is_stalled():
+    with pytest.raises(OutOfTime), Budget(deadline=time.monotonic() + 0.01).alarm():
+        time.sleep(100)
+
+
+def test_a_limit_is_told_from_a_syntax_error():
+    kinds = [
+        follow(script, "bash", "/", {"SHELL": "bash"}).problem_kind for script in ("ls", "ls )", "env " * 99 + "ls")
+    ]
+    assert kinds == ["", "syntax", "limit"]

@@ -179,3 +179,9 @@ def test_no_damaged_manifest_crashes_it_or_raises_a_question(packages):
         packages.write("package.json", damaged.encode("utf-8", "replace"))
         outcomes.add(bool(packages.deleted("npm run wipe; pnpm -r reset; run-p '*'")))
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("command", ["npm run pristine", "./scripts/purge.sh", "make scrub"])
+def test_allowing_a_command_allows_what_its_script_does(lived_in, command):
+    assert lived_in.rule(command) != "allow"
+    assert lived_in.rule(f"{command} && ls", settings={"guard.allowed_commands": [command]}) == "allow"
