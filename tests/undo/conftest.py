@@ -8,8 +8,3 @@ def scene(project, monkeypatch):
     """Unity in a repository with an edit, untracked work, secrets, a database, build output and a side branch."""
     furnish(project)
     return Scene(project, monkeypatch)
-
-
-@pytest.fixture
-def bare_scene(project, monkeypatch):
-    return Scene(project, monkeypatch)

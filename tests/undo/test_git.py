@@ -56,6 +56,13 @@ def test_content_that_was_only_staged_comes_back_beside_the_file(scene):
     assert scene.folder.read("src/main.py.staged") == "an edit that took hours\n"
 
 
+def test_a_file_that_stands_where_git_needs_a_folder(scene):
+    scene.execute("rm -r src; echo a file now > src")
+    scene.run("git checkout -q -- src/util.py")
+    scene.undo()
+    assert scene.folder.read("src") == "a file now\n"
+
+
 def test_a_reset_to_an_earlier_commit(scene):
     scene.folder.write("src/util.py", "committed later\n")
     scene.folder.git("commit", "-qm", "Later", "src/util.py")

@@ -96,6 +96,18 @@ def test_a_scripts_loss_is_told_and_slash_undo_works_in_the_sandbox(project, cli
     assert not failures(project)
 
 
+def test_slash_undo_typed_in_a_session(project, client, api):
+    furnish(project)
+    api.script(call("Bash", command="rm notes.txt"), say("Removed."), say("It is back."))
+    terminal = client.open(project, "--allowedTools", "Bash")
+    terminal.type("Remove my notes")
+    terminal.wait_for("Removed.")
+    terminal.wait_for("brings it back")
+    terminal.type("/undo")
+    terminal.wait_for("restored  notes.txt")
+    assert project.read("notes.txt") == "untracked notes\n"
+
+
 def test_calls_in_one_message_each_get_their_own_checkpoint(project, client, api):
     furnish(project)
     project.write("tidy.pl", "unlink '.env';\n")

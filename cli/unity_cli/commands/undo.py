@@ -10,6 +10,7 @@ import click
 
 from unity_cli.common import echo_json, json_option
 from unity_core.checkpoints import history, report
+from unity_core.checkpoints.planning import UNAVAILABLE, Undo
 from unity_core.errors import UnityError
 from unity_core.project import Project
 
@@ -59,7 +60,7 @@ def undo(
         number = planned.loss.id
     done = history.undo(project, number, paths, session, by_model=bool(os.environ.get("CLAUDECODE")))
     _show(asdict(done) if as_json else None, report.outcome(done))
-    if any(step.action == history.UNAVAILABLE for step in done.steps):
+    if any(step.action == UNAVAILABLE for step in done.steps):
         sys.exit(1)
 
 
@@ -81,7 +82,7 @@ def _show(value: object, lines: list[str]) -> None:
         echo_json(value)
 
 
-def _show_diff(project: Project, planned: history.Undo, paths: list[str], as_json: bool) -> None:
+def _show_diff(project: Project, planned: Undo, paths: list[str], as_json: bool) -> None:
     lines = history.diff(project, planned.loss.id, paths)
     if as_json:
         echo_json(asdict(planned) | {"diff": list(lines)})

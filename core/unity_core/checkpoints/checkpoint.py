@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from itertools import chain
 
 from unity_core import files
 from unity_core.checkpoints.entries import Entry
@@ -44,17 +45,18 @@ class Checkpoint:
 
     def write(self, entries: Iterable[Entry]) -> None:
         """Replace the entries in one step. They stream through, and may come from `entries()`. None, no checkpoint."""
+        entries = iter(entries)
+        if not (first := next(entries, None)):
+            return
         store, taken, in_passing = self.store, 0, 0
         incoming = f"entries{files.TEMP_SUFFIX}"
         try:
             with store.create(incoming) as file:
-                for entry in entries:
+                for entry in chain([first], entries):
                     file.write(json.dumps(entry.to_json(store), separators=(",", ":")).encode() + b"\n")
                     taken += entry.taken
                     in_passing += entry.in_passing
                 size = file.tell()
-            if not size:
-                return
             if not self.id:
                 files.make_folders(store.path(FOLDER), 0o700)
                 self.id = store.last_id = store.last_id + 1

@@ -16,10 +16,10 @@ from unity_core.checkpoints.store import MEGABYTE, Store, names_in, on_disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
-# Each costs one look at the disk before every unknown program.
-MAX_FILES = 5000
+# Each costs one look at the disk before every unknown program, and memory when one has changed.
+MAX_FILES = 3000
 MAX_IGNORED_BYTES = 25 * MEGABYTE
 # An ignored folder with more than this is a data set or a download. Only its secrets and databases are taken.
 MAX_IN_IGNORED_FOLDER = 500
@@ -96,10 +96,9 @@ class Listing:
 
     def _files(self, tops: list[str], *, ignored: bool) -> Iterator[tuple[str, int]]:
         """Files, links and folders with their sizes, the nearest first."""
-        waiting = tops
-        while waiting:
-            level, waiting = waiting, []
-            for path in level:
+        waiting: list[Iterable[str]] = [tops]
+        for paths in waiting:
+            for path in paths:
                 self.store.seconds_left()
                 if not (status := look(path)) or (not ignored and path in self._ignored):
                     continue
@@ -109,16 +108,17 @@ class Listing:
                     if is_folder and path in self._ignored and renewable.is_output(path):
                         self.output.add(path)
                     if is_folder and not renewable.is_never_watched(path, is_folder=True):
-                        waiting += filter(renewable.is_precious, _children(path))
+                        waiting.append(filter(renewable.is_precious, _children(path)))
                 elif is_folder:
-                    waiting += _children(path)
+                    waiting.append(_children(path))
                     yield path, 0
                 elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
                     yield path, status.st_size
 
 
-def _children(folder: str) -> list[str]:
-    return [os.path.join(folder, name) for name in sorted(names_in(folder))]
+def _children(folder: str) -> Iterator[str]:
+    for name in sorted(names_in(folder)):
+        yield os.path.join(folder, name)
 
 
 def _is_renewable(path: str, *, is_folder: bool, ignored: bool) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from unity_core.checkpoints.history import REMOVE, REPLACE, RESTORE, UNAVAILABLE, Loss, Step, Undo
+from unity_core.checkpoints.planning import REMOVE, REPLACE, RESTORE, UNAVAILABLE, Loss, Step, Undo
 
 MAX_STEPS = 40
 MAX_FILES = 5

@@ -162,7 +162,7 @@ class Saver:
     def uncommitted(self, repository: Repository, pathspecs: list[str], *, staged: bool) -> Iterator[Entry]:
         """Edits to tracked files, and with `staged` the versions that only the index has."""
         status = repository.status(pathspecs)
-        yield from self.paths([*status.changed, *repository.unreported(pathspecs)])
+        yield from self.paths(_standing_at([*status.changed, *repository.unreported(pathspecs)]))
         for path, object_id in status.staged.items() if staged else ():
             digest, size = repository.keep_output("cat-file", "blob", object_id)
             where = {"repository": repository.checkout, "name": repository.name_of(path), "object_id": object_id}
@@ -179,14 +179,23 @@ class Saver:
 
     def in_the_way(self, repository: Repository, revision: str, pathspecs: list[str]) -> Iterator[Entry]:
         """What is not tracked, and stands where the revision has a file or a folder."""
-        places = set()
-        for path in repository.new_in(revision, pathspecs):
-            place = path
-            while not os.path.lexists(place):
-                place = os.path.dirname(place)
-            if place == path or os.path.islink(place) or not os.path.isdir(place):
-                places.add(place)
-        return self.paths(list(places))
+        return self.paths(_standing_at(repository.new_in(revision, pathspecs)))
+
+
+def _standing_at(paths: list[str]) -> list[str]:
+    """What git clears away to write files at these paths: what is there, or a file or link where it needs a folder."""
+    places, folders = set(), set()
+    for path in paths:
+        blocker, place = path, os.path.dirname(path)
+        while place not in folders and place != os.path.dirname(place):
+            if os.path.islink(place) or os.path.isfile(place):
+                blocker = place
+            elif os.path.realpath(place) == place and os.path.isdir(place):
+                folders.add(place)
+                break
+            place = os.path.dirname(place)
+        places.add(blocker)
+    return list(places)
 
 
 def committed(repository: Repository, commit: str, paths: list[str]) -> Iterator[Entry]:

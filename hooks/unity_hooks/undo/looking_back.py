@@ -42,10 +42,8 @@ def at(running: Running, event: Event, reply: Reply) -> Watch | None:
     if casualties.total and not running.stashes:
         command = settling.printable(running.command)
         shown = command if len(command) <= 60 else f"{command[:57]}..."
-        line = (
-            f"Unity: `{shown}` destroyed work that git does not have: {casualties}. "
-            f"`unity undo {casualties.checkpoint.id}` or /undo brings it back."
-        )
+        line = f"Unity: `{shown}` destroyed work that git does not have: {casualties}."
+        line += way_back(event, casualties.checkpoint.id)
         reply.notices.append(line)
         # At Stop, a word to the model makes it go on. That is worth it only if it has just lost files unawares.
         is_urgent = running.watched and casualties.any_vanished and running.actor == actor_of(event)
@@ -54,6 +52,12 @@ def at(running: Running, event: Event, reply: Reply) -> Watch | None:
         elif event.project.installed:
             event.session.write("undo", {"untold": [*event.session.read("undo").get("untold", []), line]})
     return watch
+
+
+def way_back(event: Event, number: int) -> str:
+    """A project gets the slash command only when it is updated."""
+    slash = f" or /undo {number}" if os.path.exists(event.project.path("commands", "undo.md")) else ""
+    return f" `unity undo {number}`{slash} brings it back."
 
 
 def tell_the_rest(event: Event, reply: Reply) -> None:

@@ -64,7 +64,7 @@ class Protection:
                 else:
                     settling.keep_within_limit(store)
                 if saved.id or self.watched:
-                    running.write()
+                    _leave_note(running)
             if standing and standing.is_large:
                 from unity_core.checkpoints import background
 
@@ -94,13 +94,12 @@ class Protection:
     def _fill(self, saved: Checkpoint) -> None:
         casualties = settling.Casualties(saved)
         saved.write(self._entries(casualties))
-        self.store.note_landmarks()
+        if saved.id:
+            self.store.note_landmarks()
         settling.keep_within_limit(self.store, saved)
         if casualties.total and not self.failures:
-            line = (
-                f"Unity saved what this command destroys and git does not have: {casualties}. "
-                f"`unity undo {saved.id}` or /undo brings it back."
-            )
+            line = f"Unity saved what this command destroys and git does not have: {casualties}."
+            line += looking_back.way_back(self.event, saved.id)
             self.reply.notices.append(line)
             self.reply.context.append(line)
 
@@ -109,11 +108,13 @@ class Protection:
         from unity_core.checkpoints.store import CannotSave
 
         saver, seen = Saver(self.store, self.stakes.deleted, watch.Watch(self.store, self.folder)), set()
+        may_overlap = bool(self.git_risks or self.stakes.wanted)
         try:
             for entry, is_sure in self._saved_by(saver):
                 key = hash((entry.path, entry.name, entry.object_id) if entry.kind == entries.REF else entry.path)
                 if key not in seen:
-                    seen.add(key)
+                    if may_overlap:
+                        seen.add(key)
                     # After a question the user may say no, so then the next hook tells.
                     if is_sure and entry.unsaved and not self.reply.decision:
                         casualties.add(entry)
@@ -144,6 +145,13 @@ class Protection:
 
     def _shown(self, path: str) -> str:
         return settling.printable(path.removeprefix(os.path.join(self.folder, "")))
+
+
+def _leave_note(running: Running) -> None:
+    try:
+        running.write()
+    except OSError:
+        return  # All is saved by now, and on a full disk the command may be the one that makes room.
 
 
 def _is_git_risk(effect: effects.GitEffect) -> bool:

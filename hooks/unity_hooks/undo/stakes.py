@@ -71,7 +71,7 @@ class Stakes:
 
     def _delete(self, path: str, change: effects.FileChange) -> None:
         self.deleted.add(path)
-        is_needed = self._risk(path, made_here=change.made_here)
+        is_needed = self._risk(path)
         if _is_certain(change):
             self.destroyed.update(self._origins(path))
             # Without -r a folder stays, unless it is empty.
@@ -81,7 +81,7 @@ class Stakes:
     def _overwrite(self, path: str, change: effects.FileChange) -> None:
         if change.source and _is_certain(change):
             self.destroyed.update(self._origins(path))
-        if not self._risk(path, made_here=change.made_here):
+        if not self._risk(path):
             if change.call.name in COPIERS and os.path.isfile(path) and not path.startswith(NOT_FILES):
                 self.wanted.add(path)
         elif _is_certain(change) and path not in self.replaced and (text := self._new_text(change)) is not None:
@@ -93,11 +93,11 @@ class Stakes:
             return read_text(source, MAX_COMPARED_BYTES)
         return None if change.kind == "edit" else change.text_after("")
 
-    def _risk(self, path: str, *, made_here: bool = False) -> bool:
+    def _risk(self, path: str) -> bool:
         """Note that what is at the path by then is at stake. Tells whether the path itself must be saved."""
         self.written.add(path)
         self.needed.update(origin for origin in self._origins(path) if not self.is_scratch(origin))
-        if made_here or not os.path.lexists(path) or self.is_scratch(path):
+        if not os.path.lexists(path) or self.is_scratch(path):
             return False
         self.needed.add(path)
         return True
