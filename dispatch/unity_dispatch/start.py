@@ -23,7 +23,7 @@ from unity_dispatch.webhook import Webhook
 PATIENCE_SECONDS = 60
 LOOK_SECONDS = 0.2
 # A large repository takes longer than this to check out, and the caller need not wait for that.
-CHECKOUT_SECONDS = 0.8
+CHECKOUT_SECONDS = 0.6
 
 
 def start(request: dict[str, Any], callers_webhook: dict[str, str] | None) -> Started:
@@ -112,14 +112,16 @@ def launch(record: DispatchRecord, options: list[str]) -> None:
 def _see_it_start(record: DispatchRecord) -> None:
     """A launcher succeeds whatever becomes of its command, so wait for the first sign of life."""
     launcher, jobs = launchers.named(record.launcher), [str(record.job)]
-    began = looked = time.monotonic()
+    began = looked = before_stage = time.monotonic()
     sets_up = record.worktree and record.worktree.get("needs_setup")
     misses = 0  # A process cannot be recognised in the instant when one program takes over from another.
     while time.monotonic() - began < PATIENCE_SECONDS:
         record = records.load_run(record.run_folder)
         if record.has_started or record.status == "succeeded" or (sets_up and record.status != "starting"):
             return
-        if record.stage and time.monotonic() - began > CHECKOUT_SECONDS:
+        if not record.stage:
+            before_stage = time.monotonic()
+        elif time.monotonic() - before_stage > CHECKOUT_SECONDS:
             return
         if not record.active or misses > 1:
             settle.settle(record, Outcome("failed", f"The runner did not start. {records.log_tail(record)}"))
@@ -138,7 +140,7 @@ def _see_it_start(record: DispatchRecord) -> None:
 
 def _held_up(record: DispatchRecord, waiting_for: str) -> UnityError:
     with records.editing(record.run_folder) as current:
-        if current.status == "starting":
+        if current.active and not current.has_started:
             current.waiting_for = waiting_for
     return UnityError(
         f"{record.name} is waiting for {waiting_for}.",

@@ -164,6 +164,11 @@ def test_the_laws_hold(finished, project):
     merge(project, "job", "--squash")
     assert project.git("log", "-1", "--format=%B") == "Work"
 
+    finished("upper", {"Guide.md": "a"})
+    finished("lower", {"guide.md": "b"})
+    upper, lower = merge(project, "upper", "lower", expect=1)
+    assert (upper["outcome"], lower["outcome"], "LAW case-" in lower["detail"]) == ("merged", "refused", True)
+
 
 def test_a_merge_that_makes_no_sense_is_refused_before_any_lands(finished, repository, sandbox):
     def refusal(folder, *names):

@@ -9,6 +9,19 @@ from tests.support.dispatcher import commit_file
 from tests.support.sandbox import CHECKOUT, unavailable
 
 RELEASED = "d7b0c16"
+# All that it uses of the one library which this environment lacks.
+FILELOCK = """
+import contextlib, fcntl
+
+@contextlib.contextmanager
+def FileLock(path, timeout, mode):
+    with open(path, "a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if timeout else fcntl.LOCK_NB))
+        except BlockingIOError:
+            raise TimeoutError from None
+        yield
+"""
 
 
 @pytest.fixture
@@ -19,6 +32,7 @@ def released(sandbox):
     if archive.returncode:
         unavailable(f"this checkout lacks commit {RELEASED}")
     subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
+    source.write("core/filelock.py", FILELOCK)
     packages = ":".join(f"{source}/{name}" for name in ("cli", "core", "dispatch"))
     script = (
         f"#!/bin/sh\nPYTHONPATH={packages} exec {sys.executable} -c 'from unity_cli.main import main; main()' \"$@\"\n"

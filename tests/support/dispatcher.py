@@ -118,7 +118,7 @@ def find_process(root, word):
 
     def matches():
         with suppress(psutil.Error):
-            return [process for process in processes_under(root) if word in process.cmdline()[:4]]
+            return [process for process in processes_under(root) if word in process.cmdline()[:5]]
 
     [process] = wait_for(matches)
     return process

@@ -130,6 +130,7 @@ class Merger:
             if result == tip:
                 landing["outcome"], landing["commit"] = "already-merged", tip
                 return
+            notes += obey.before_landing(self.project, self.checkout, tip, result)
             if self._tip() == tip:
                 advance(self.checkout, result, self.trial)
                 landing["commit"], landing["notes"] = result, notes + self._notes(offer, tip)

@@ -84,8 +84,7 @@ class Supervisor:
         """Give a new worktree its files, and set it up. Gives the run's outcome if it cannot go on."""
         made = self.current().worktree
         if made and made.get("needs_files"):
-            with self.editing() as record:
-                record.stage = "checking out"
+            self._enter("checking out")
             worktree.fill(made["origin"] if os.path.isdir(made["origin"]) else made["main"], made["path"])
             made["needs_files"] = False
             with self.editing() as record:
@@ -125,11 +124,15 @@ class Supervisor:
         records.log(record, f"The check {result.outcome}.")
         return record.check
 
-    def _run(self, command: str, folder: str, stage: str) -> CheckResult:
+    def _enter(self, stage: str) -> None:
         with self.editing() as record:
             record.stage, record.waiting_for = stage, ""
             if record.active:
                 record.status = "running"
+
+    def _run(self, command: str, folder: str, stage: str) -> CheckResult:
+        self._enter(stage)
+        record = self.current()
         result = checks.run(command, folder, client.session_environment(record), self.interruption)
         if self.interruption():
             processes.end_all(record)
