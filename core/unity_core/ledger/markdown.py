@@ -131,7 +131,7 @@ class Document:
             if content[:6] in _USUAL_OPENINGS:
                 mark, text = _USUAL_OPENINGS[content[:6]], content[6:].lstrip()
             else:
-                mark, text = _box_and_text(content) if "[" in content else ("", "")
+                mark, text = _box_and_text(content)
                 if not text or mark not in _STATUSES:
                     self._read_other(number, line, content, mark if text else "")
                     continue
@@ -164,7 +164,7 @@ class Document:
         if self.tier == FINALIZED and (entry := re.fullmatch(ENTRY, content)):
             depth, self._entry_date, self._entry_tier, self._entry_ids = 0, entry[1], entry[2], []
         self._leave(depth)
-        if "[" not in content or not re.match(_BOX, content):
+        if not _box_and_text(content)[1]:
             self._section = content
         return level
 
@@ -189,7 +189,7 @@ class Document:
                 self._entry_ids = ids[1].split()[::-1]
         elif task and self._read_field(task, number, content):
             return
-        elif "[" in content and re.match(_STRAY_BOX, content):
+        elif _may_hold_box(content) and re.match(_STRAY_BOX, content):
             self.skipped_lines.append(number + 1)
         self._note(number, content)
 
@@ -227,8 +227,12 @@ class Document:
             self._around[-1].notes.append(content[2:] if content[:2] in ("- ", "* ", "> ", ">") else content)
 
 
+def _may_hold_box(content: str) -> bool:
+    return "[" in content and not content[0].isalpha()
+
+
 def _box_and_text(content: str) -> tuple[str, str]:
-    box = re.match(_BOX, content)
+    box = re.match(_BOX, content) if _may_hold_box(content) else None
     return (box[1].strip(_AROUND_A_MARK), content[box.end() :].lstrip()) if box else ("", "")
 
 

@@ -12,6 +12,7 @@ from unity_core.ledger.markdown import Task, clip
 from unity_core.session import Session
 from unity_hooks.event import Event
 from unity_hooks.main import answer
+from unity_hooks.yolo.ownership import pathspec
 
 SUBJECT_LENGTH = 72
 COMMIT_SECONDS = 600
@@ -85,7 +86,7 @@ def _commit(checkout: str, files: dict[str, str], *options: str) -> None:
 
 
 def _on_paths(checkout: str, paths: list[str], *command: str) -> None:
-    names = "\0".join(f":(literal){os.path.relpath(path, checkout).replace(os.sep, '/')}" for path in paths)
+    names = "\0".join(pathspec(checkout, path) for path in paths)
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     done = git.call(checkout, *command, *listed, stdin=os.fsencode(names), timeout=COMMIT_SECONDS)
     if done.returncode:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
 
+from unity_core import usage
 from unity_core.ledger.markdown import Task
 from unity_core.session import Session
 
@@ -18,7 +19,8 @@ class Closed:
     notes: list[str] = field(default_factory=list)
     commits: list[str] = field(default_factory=list)
     not_committed: str = ""  # Why.
-    reply: str | None = None  # What ended its turn, which holds the test plan.
+    time: str = field(default_factory=usage.timestamp)
+    reply: str | None = None  # What the model said next, which holds the test plan. None until its turn has ended.
 
 
 class Logbook:

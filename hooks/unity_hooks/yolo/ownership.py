@@ -39,7 +39,7 @@ class Ownership:
         if not self.checkout:
             return {}
         status = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--")
-        literal = [f":(literal){path}" for path in paths]
+        literal = [pathspec(self.checkout, path) for path in paths]
         try:
             entries = git.output(self.checkout, *status, *literal, timeout=STATUS_SECONDS).split("\0")
         except UnityError as error:
@@ -111,6 +111,11 @@ class Ownership:
     def _save(self) -> None:
         state = {name: getattr(self, f"_{name}") for name in ("since", "doubt", "held", "marks", "left")}
         self._session.write(STATE, state)
+
+
+def pathspec(checkout: str, path: str) -> str:
+    """Names that one file to git, whatever characters are in it."""
+    return ":(literal)" + os.path.relpath(path, checkout).replace(os.sep, "/")
 
 
 def _mark(path: str) -> str:

@@ -52,18 +52,37 @@ def after_event(event: Event, reply: Reply) -> None:
     if event.name == "UserPromptSubmit":
         return files.remove(session.path(f"{STATE}.json"))
     if event.name == "Stop":
-        said = clip(secrets.mask(str(event.data.get("last_assistant_message") or ""), session.project), MAX_REPLY)
+        last = str(event.data.get("last_assistant_message") or "")
         if logbook.awaits_closing_words:
-            logbook.closing_words, logbook.awaits_closing_words = said, False
+            logbook.closing_words, logbook.awaits_closing_words = _kept(session, last), False
             reply.notices.append(f"YOLO's report is in {logbook.path}")
-        for entry in logbook.closed:
-            if entry.reply is None:
-                entry.reply = said
+        _note_replies(event, [entry for entry in logbook.closed if entry.reply is None], last)
     if not logbook.ending:
         logbook.left = _left_for_the_user(session)
         if not yolo.is_on(session):
             logbook.ending = f"{journal.local_time()}. .claude/{yolo.FLAG} was deleted."
     return _save(session, logbook)
+
+
+def _note_replies(event: Event, entries: list[Closed], last: str) -> None:
+    """Each task gets what the model said from its closing until the next one's. The transcript may lack `last`."""
+    if not entries:
+        return
+    entries = sorted(entries, key=lambda entry: entry.time)
+    said: dict[str, list[str]] = {entry.id: [] for entry in entries}
+    for message in transcripts.messages_backwards(event.transcript):
+        entry = next((entry for entry in reversed(entries) if entry.time <= message.time), None)
+        if not entry:
+            break
+        if message.role == "assistant" and message.text.strip() != last.strip():
+            said[entry.id].insert(0, message.text)
+    said[entries[-1].id].append(last)
+    for entry in entries:
+        entry.reply = _kept(event.session, "\n\n".join(said[entry.id]))
+
+
+def _kept(session: Session, text: str) -> str:
+    return clip(secrets.mask(text.strip(), session.project), MAX_REPLY)
 
 
 def _left_for_the_user(session: Session) -> list[str]:
@@ -97,24 +116,22 @@ def _save(session: Session, logbook: Logbook) -> None:
     ]
     if logbook.left:
         lines += ["", "## Left for you", "", *(f"- {line}" for line in logbook.left)]
-    for entry, following in zip(logbook.closed, [*logbook.closed[1:], None], strict=False):
-        lines += _section(entry, costs, shares_reply=bool(following and following.reply == entry.reply))
+    for entry in logbook.closed:
+        lines += _section(entry, costs, is_last=entry is logbook.closed[-1])
     if logbook.closing_words:
         lines += ["", "## Closing words", "", _quoted(logbook.closing_words)]
     files.write_atomic(logbook.path, secrets.mask("\n".join(lines), session.project) + "\n", mode=0o600)
 
 
-def _section(entry: Closed, costs: _Costs, *, shares_reply: bool) -> list[str]:
+def _section(entry: Closed, costs: _Costs, *, is_last: bool) -> list[str]:
     commit = ", ".join(each[:12] for each in entry.commits) or "none"
     lines = ["", f"## {entry.text}", "", f"- Task: {entry.id} ({entry.tier})", f"- Commit: {commit}"]
     if entry.not_committed:
         lines.append(f"- Not committed: {' '.join(entry.not_committed.split())}")
     lines += [f"- Cost: {costs.of_task(entry.text)}", *(f"- Note: {note}" for note in entry.notes if note)]
-    if not entry.reply:
-        return [*lines, "- Test plan: none was given"]
-    if shares_reply:
-        return [*lines, "- Test plan: with the next task's"]
-    return [*lines, "", "Test plan, in the reply that ended the turn:", "", _quoted(entry.reply)]
+    if entry.reply:
+        return [*lines, "", "Test plan, in the model's words after closing it:", "", _quoted(entry.reply)]
+    return [*lines, "- Test plan: none was given" if is_last else "- Test plan: see the next task's"]
 
 
 def _quoted(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.support.api import call, fail, say
+from tests.support.api import Answer, call, fail, say
 from tests.support.harness import failures
 from tests.support.sandbox import wait_for
 from tests.support.workflow import configure
@@ -99,7 +99,7 @@ def test_an_error_that_will_not_pass_shows_as_a_stall(project, client, api):
     wait_for(lambda: "| YOLO" in terminal.screen(), describe=terminal.screen)
 
 
-def test_a_headless_run_reports_its_dollars_and_keeps_a_formatters_changes(project, client, api, sandbox):
+def test_a_headless_run_reports_its_dollars_and_each_plan_and_keeps_a_formatters_changes(project, client, api, sandbox):
     formatter = {"type": "command", "command": f"sleep 0.3; echo formatted >> {project}/a.txt"}
     sandbox.folder(".claude").write(
         "settings.json", {"hooks": {"PostToolUse": [{"matcher": "Write", "hooks": [formatter]}]}}
@@ -109,7 +109,10 @@ def test_a_headless_run_reports_its_dollars_and_keeps_a_formatters_changes(proje
         shell("unity tasks add 'write a' && unity tasks start"),
         call("Write", file_path=str(project / "a.txt"), content="a\n"),
         shell("unity tasks done 'write a'"),
+        Answer([*say("Plan A: open it.").blocks, *shell("unity tasks add b && unity tasks done b").blocks]),
+        say("Plan B: look."),
     )
     result = client.ask(project, "/yolo write a", *ALLOW)
-    assert project.git("show", "HEAD:a.txt") == "a\nformatted"
+    assert project.git("show", "HEAD~:a.txt") == "a\nformatted"
     assert f"- Cost: ${result['total_cost_usd']:.2f}, " in report_of(project)
+    assert re.search(r"(?s)## write a\n.*> Plan A: open it\.\n\n## b\n.*> Plan B: look\.", report_of(project))
