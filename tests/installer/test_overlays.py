@@ -113,6 +113,15 @@ def test_an_overlay_as_people_save_it(app, sandbox):
     assert app.read(".claude/skills/go/SKILL.md") == "Ours.\n" and not (app / ".claude/commands/go.md").exists()
 
 
+def test_a_submodule_counts_as_it_is_pinned(app, team):
+    pinned = team.git("rev-parse", "HEAD")
+    publish(team, {"TEAM.md": "newer\n"})
+    app.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", team, "kit")
+    app.git("-C", "kit", "checkout", "-q", pinned)
+    app.unity("install", "--with", "./kit")
+    assert app.read(".claude/TEAM.md") == GUIDE
+
+
 def test_an_overlays_law_is_enforced_at_once(repository, sandbox):
     publish(kit := sandbox.folder("kit"), {"laws/no-skip.yml": "rule: Keep the hooks.\nruns: git commit --no-verify\n"})
     repository.unity("install", "--with", kit)

@@ -68,7 +68,9 @@ def obtain(choice: Choice, supplier: Supplier) -> Overlay:
         assert recorded
         return recorded
     local_path = source.url if choice.name.startswith(LOCAL) else None
-    if not source.gone:
+    # Inside the project, even a repository counts as it is checked out: a submodule is pinned that way.
+    as_checked_out = choice.name.startswith("./") and not choice.ref
+    if not (source.gone or as_checked_out):
         revision = supplier.resolve(source, choice.ref)
         if recorded and recorded.commit == revision.commit:
             return replace(recorded, source=choice.name, local_path=local_path)
