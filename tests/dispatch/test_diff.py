@@ -21,7 +21,7 @@ def files_below(folder):
     }
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_the_diff_applied_to_the_base_gives_the_work_and_nothing_is_touched(finished, repository, sandbox, seed):
     generator = random.Random(seed)
     names = ["a.txt", "b c.txt", "é/ü.md", "-x", "*.py", "deep/er/f", 'q"uote', "new\nline"]

@@ -33,7 +33,7 @@ def test_the_record_follows_what_the_user_does(dispatch, repository, client, api
 
     client.trust(repository)
     api.script(call("Bash", command="python3 -c pass"), fail(500))
-    started = dispatch.start("chat", "--interactive")
+    started = dispatch.start("chat", "--interactive", "--verify", "true")
     waiting_for("permission to use Bash")
     terminal = dispatch.terminal("attach", "chat")
     terminal.wait_for("python3 -c pass")
@@ -46,6 +46,7 @@ def test_the_record_follows_what_the_user_does(dispatch, repository, client, api
     terminal.type("/exit")
     entry = dispatch.wait("chat")
     assert (entry["status"], entry["session"]) == ("exited", cleared["session"])
+    assert entry["check"]["passed"]
     assert entry["cost"] > 0
 
 

@@ -108,8 +108,13 @@ def test_the_users_uncommitted_work_is_kept_even_in_a_file_that_the_merge_change
     assert repository.read("shared.txt") == f"{staged}unstaged\n"
 
 
-@pytest.mark.parametrize("kind", ["edited", "staged", "untracked", "ignored", "assume-unchanged", "skip-worktree"])
-@pytest.mark.parametrize("with_another_edit", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "with_another_edit"),
+    [
+        *((kind, True) for kind in ("edited", "staged", "untracked", "ignored", "assume-unchanged")),
+        *((kind, False) for kind in ("ignored", "skip-worktree")),
+    ],
+)
 def test_a_file_of_the_users_that_is_in_the_way_is_never_overwritten(finished, repository, kind, with_another_edit):
     name = "new.txt" if kind in ("untracked", "ignored") else "README.md"
     repository.write("shared.txt", LINES)

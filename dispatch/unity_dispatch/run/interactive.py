@@ -84,6 +84,10 @@ def run(supervisor: Supervisor) -> None:
     if not supervisor.interruption():
         judge.retries_left = 0  # The session is closed.
         judge.decide()
+        record = supervisor.current()
+        if record.active and record.has_started and record.verify:
+            print(f"Running the check: {record.verify}", flush=True)
+            supervisor.check()
     record = supervisor.current()
     if interruption := supervisor.interruption():
         supervisor.settle(interruption)
@@ -91,7 +95,8 @@ def run(supervisor: Supervisor) -> None:
         last_words = records.log_tail(record) or "\n".join(terminal.screen(record)[-10:])
         supervisor.settle(Outcome("failed", f"The client exited with code {exit_code}. {last_words}"))
     else:
-        supervisor.settle(Outcome("failed" if record.check else "exited", "The session was closed without a report."))
+        status = "failed" if record.check and not record.check["passed"] else "exited"
+        supervisor.settle(Outcome(status, "The session was closed without a report."))
 
 
 def reopen(supervisor: Supervisor) -> None:
