@@ -21,6 +21,7 @@ DESTROYING = [
     "mv README.md notes.txt",
     "mv drafts old && rm -r old",
     "mv notes.txt a && mv a b && rm b",
+    "ln -s nowhere link && mv notes.txt link && rm link",
     "rm -r drafts && echo now a file > drafts",
     "rm notes.txt && mkdir notes.txt && echo inside > notes.txt/file",
     "rm -r drafts && ln -s src drafts",
@@ -64,7 +65,12 @@ def test_a_refused_or_rehearsed_command_saves_nothing(scene):
 
 
 def test_the_loss_is_told_once_and_only_if_it_is_one(scene):
-    for harmless in ("rm README.md", "rm -r build", "sed -i s/hours/days/ src/main.py", "mv notes.txt memo.txt"):
+    for harmless in (
+        "rm README.md",
+        "rm -r build",
+        "sed -i s/hours/days/ src/main.py",
+        "mv notes.txt a; echo b > notes.txt",
+    ):
         scene.run(harmless)
     assert scene.heard == []
     reply = scene.run("rm -r drafts")

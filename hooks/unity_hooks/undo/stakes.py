@@ -6,7 +6,7 @@ import os
 from fnmatch import fnmatchcase
 
 from unity_core.checkpoints import renewable
-from unity_core.checkpoints.entries import is_within
+from unity_core.checkpoints.entries import is_within, look
 from unity_core.checkpoints.settling import MAX_COMPARED_BYTES
 from unity_core.files import read_text
 from unity_hooks.shell import effects, paths
@@ -37,6 +37,7 @@ class Stakes:
         self.moved: list[str] = []
         self.unforeseeable = False  # It may destroy more than this.
         self._moves: dict[str, list[str]] = {}  # Sources by destination.
+        self._moved_away: set[str] = set()
         self._places: Places | None = None
         for effect in event.trace.effects:
             self._weigh(effect)
@@ -99,6 +100,9 @@ class Stakes:
         self.needed.update(origin for origin in self._origins(path) if not self.is_scratch(origin))
         if not os.path.lexists(path) or self.is_scratch(path):
             return False
+        if is_within(path, self._moved_away):
+            self.wanted.add(path)  # What is there now lives on under another name, unless the move fails.
+            return False
         self.needed.add(path)
         return True
 
@@ -122,20 +126,26 @@ class Stakes:
         else:
             self.moved.append(source)
         if destination:
+            if not os.path.isdir(destination) or os.path.islink(destination):
+                self._risk(destination)
+            self._moved_away.add(source)
             self._moves[destination] = [source, *self._origins(source)]
             self.written.add(destination)
 
     def _folder_copy(self, copy: effects.FolderCopy) -> None:
         source, destination = _native(copy.source), _native(copy.destination)
-        if not source or not destination:
+        if not source or not destination or is_within(source, self.written) or not os.path.isdir(source):
             self.unforeseeable = True
-        elif os.path.isdir(destination):
+        if source and os.path.isdir(destination):
             for folder, inner, names in os.walk(source):
                 there = os.path.normpath(os.path.join(destination, os.path.relpath(folder, source)))
                 inner[:] = [name for name in inner if os.path.isdir(os.path.join(there, name))]
-                for path in (os.path.join(there, name) for name in names):
-                    self._risk(path)
-                    self._risk(os.path.realpath(path))
+                for name in names:
+                    path = os.path.join(there, name)
+                    if (status := look(path)) and not _is_copy(status, look(os.path.join(folder, name))):
+                        self._risk(path)
+                        self._risk(os.path.realpath(path))
+        self.written.update([destination] if destination else [])
 
     def _search(self, change: effects.FileChange) -> None:
         """A path that only running the command would give. The standing copy covers it; a delete gets more."""
@@ -161,6 +171,12 @@ class Stakes:
             self._places = Places(self.event.project, self.event.config, self.event.trace)
         spelled = path.replace(os.sep, "/")
         return spelled.startswith(NOT_FILES) or "/.cache/" in f"{spelled}/" or self._places.is_disposable(spelled)
+
+
+def _is_copy(one: os.stat_result, other: os.stat_result | None) -> bool:
+    """As an earlier `rsync -a` leaves it. A time in whole seconds, or that of a fresh file, says too little."""
+    is_exact = one.st_mtime_ns % 1_000_000_000 and one.st_mtime_ns != one.st_ctime_ns
+    return bool(is_exact and other and (one.st_size, one.st_mtime_ns) == (other.st_size, other.st_mtime_ns))
 
 
 def _is_certain(change: effects.FileChange) -> bool:
