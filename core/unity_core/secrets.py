@@ -126,7 +126,7 @@ def _env_files(project: Project) -> Iterator[str]:
             entries = [entry for entry in entries if ".env" in entry.name.lower()]
         for entry in entries:
             name = entry.name.lower()
-            if (name.startswith(".env") or name.endswith(".env")) and entry.is_file():
+            if (name.startswith(".env") or name.endswith(".env")) and os.path.isfile(entry.path):
                 if not name.endswith(_EXAMPLE_ENDINGS):
                     yield entry.path
             elif depth < MAX_ENV_DEPTH and len(waiting) < MAX_ENV_FOLDERS and _is_searched(entry):
