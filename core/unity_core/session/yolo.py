@@ -78,13 +78,23 @@ def status(session: Session) -> Status:
         return Status(STALLED, run.stall)
     if run.paused:
         return Status(PAUSED, "a milestone is closed")
+    question = _open_question(session)
+    return Status(STALLED, question) if question else Status(RUNNING)
+
+
+def _open_question(session: Session) -> str:
+    """What the client waits for a person to answer. Loading `live` would double the status line's time."""
+    from unity_core.client.folders import client_config_dir
+
+    pid = session.read("presence").get("pid")
+    own_file = files.read_text(os.path.join(client_config_dir(), "sessions", f"{pid}.json"))
+    if own_file and "waiting" not in own_file:
+        return ""
 
     from unity_core.client import live
 
     client = live.sessions().get(session.id)
-    if client and client.state == "waiting":
-        return Status(STALLED, client.waiting_for)
-    return Status(RUNNING)
+    return client.waiting_for if client and client.state == "waiting" else ""
 
 
 def posture(session: Session) -> str:

@@ -87,7 +87,7 @@ def test_a_request_is_verified_committed_and_reported_and_the_backlog_is_untouch
     assert not failures(project) and not (project / ".claude/.yolo-mode").exists()
 
 
-def test_an_error_that_will_not_pass_shows_as_a_stall(project, client, api):
+def test_an_error_that_will_not_pass_and_a_question_show_as_stalls(project, client, api):
     project.write("docs/TODO.md", "- [ ] Build the form\n")
     api.script(fail(401))
     terminal = client.open(project)
@@ -96,7 +96,13 @@ def test_an_error_that_will_not_pass_shows_as_a_stall(project, client, api):
     terminal.wait_for("STALLED: API error (authentication_failed)")
     assert "| YOLO" not in terminal.screen()
     terminal.type("Signed in again")
-    wait_for(lambda: "| YOLO" in terminal.screen(), describe=terminal.screen)
+    terminal.wait_for("| YOLO")
+
+    api.script(shell("touch asked.txt"))
+    terminal.type("Go on")
+    terminal.wait_for("Do you want to proceed?")
+    session = {"session_id": project.read(".claude/.yolo-mode").strip()}
+    wait_for(lambda: "STALLED: permission prompt" in project.hook("statusline", session).stdout)
 
 
 def test_a_headless_run_reports_its_dollars_and_each_plan_and_keeps_a_formatters_changes(project, client, api, sandbox):
