@@ -82,6 +82,17 @@ def test_out_of_time_it_asks(scene, monkeypatch):
     assert (reply.decision, "time ran out" in reply.reason) == ("ask", True)
 
 
+def test_on_a_full_disk_it_names_the_file_and_lets_output_go(scene, monkeypatch):
+    scene.prompt()
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(store.Store, "create", full)
+    assert scene.before("rm -r build").decision == ""
+    assert "notes.txt cannot be saved" in scene.before("rm notes.txt").reason
+
+
 def test_switched_off_it_saves_nothing(scene):
     scene.folder.unity("config", "set", "undo.enabled", "false")
     scene.run("rm notes.txt")

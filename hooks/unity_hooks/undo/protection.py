@@ -8,7 +8,7 @@ from unity_core import secrets
 from unity_core.checkpoints import entries, settling, watch
 from unity_core.checkpoints.checkpoint import Checkpoint
 from unity_core.checkpoints.running import Running
-from unity_core.checkpoints.store import Store
+from unity_core.checkpoints.store import CannotSave, Store
 from unity_hooks.shell import effects
 from unity_hooks.undo import looking_back
 from unity_hooks.undo.saving import may_do_anything
@@ -93,10 +93,16 @@ class Protection:
 
     def _fill(self, saved: Checkpoint) -> None:
         casualties = settling.Casualties(saved)
-        saved.write(self._entries(casualties))
+        try:
+            saved.write(self._entries(casualties))
+            settling.keep_within_limit(self.store, saved)
+        except CannotSave as error:
+            self._fail(error.problem)
+        except OSError as error:
+            self._fail(f"the store cannot be written ({error.strerror})")
+            self.store.has_strays = True
         if saved.id:
             self.store.note_landmarks()
-        settling.keep_within_limit(self.store, saved)
         if casualties.total and not self.failures:
             line = f"Unity saved what this command destroys and git does not have: {casualties}."
             line += looking_back.way_back(self.event, saved.id)
@@ -105,7 +111,6 @@ class Protection:
 
     def _entries(self, casualties: settling.Casualties) -> Iterator[Entry]:
         from unity_core.checkpoints.saving import Saver
-        from unity_core.checkpoints.store import CannotSave
 
         saver, seen = Saver(self.store, self.stakes.deleted, watch.Watch(self.store, self.folder)), set()
         may_overlap = bool(self.git_risks or self.stakes.wanted)
@@ -120,8 +125,11 @@ class Protection:
                         casualties.add(entry)
                     yield entry
         except CannotSave as error:
-            self.failures[next(iter(sorted(self.stakes.needed)), self.folder)] = error.problem
+            self._fail(error.problem)
         self.failures |= saver.failures
+
+    def _fail(self, why: str) -> None:
+        self.failures |= dict.fromkeys(sorted(self.stakes.needed)[:3] or [self.folder], why)
 
     def _saved_by(self, saver: Saver) -> Iterator[tuple[Entry, bool]]:
         stakes = self.stakes
