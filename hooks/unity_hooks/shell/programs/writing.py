@@ -39,6 +39,9 @@ def copy(call: Process) -> None:
 def transfer(call: Process, source: str, target: str, *, move: bool, keep: bool = False) -> None:
     disk = call.trace.disk
     origin = call.resolve(source, follow=not move)
+    if move and not keep and call.resolve(target, follow=False) != call.resolve(target):
+        # A move replaces a link, where a copy writes through it.
+        disk.remove(call.change("overwrite", target, follow=False).path)
     destination = disk.new_name(origin, target, call.cwd)
     if disk.is_folder(origin):
         if not (move or keep):
