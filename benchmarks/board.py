@@ -89,6 +89,7 @@ def main():
         for project in projects.values():
             project.unity("install")
         fill(projects["large"])
+        measure(projects["empty"], browser)  # A browser's first page is slow, whatever it shows.
         taken = {name: [] for name in projects}
         for _ in range(ROUNDS):
             for name, project in projects.items():

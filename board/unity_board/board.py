@@ -78,7 +78,13 @@ class Board:
                 parts |= self._session_parts(entry, tab if self.can_act else "", masker)
             if self.can_act:
                 parts["jobs"] = self._part("jobs", running=[job.progress for job in self.jobs.running()])
-            return parts
+            return parts | self._slow_parts()
+
+    def warm_up(self) -> None:
+        """Render the quick parts before they are first asked for."""
+        with self._lock:
+            masker = Masker(self.project)
+            self._project_parts(sessions.sidebar(self.dispatches, masker), masker)
 
     def session_list(self) -> dict[str, Part]:
         with self._lock:
@@ -92,14 +98,14 @@ class Board:
         for key, entry in sidebar.entries.items():
             parts = self._session_parts(entry, "", masker, ask=key not in remote[REMOTE_DETAILS_EXPORTED:])
             details |= {f"{name}:{key}": part.html for name, part in parts.items()}
-        shown = {name: part.html for name, part in self._project_parts(sidebar, masker).items()}
+        shown = {name: part.html for name, part in (self._project_parts(sidebar, masker) | self._slow_parts()).items()}
         return exported_page(Path(self.project.root).name, shown, details).html
 
     def _project_parts(self, sidebar: Sidebar, masker: Masker) -> dict[str, Part]:
         project = self.project
         gaps = protection.plain_gaps(project) or self._gaps_in_settings()
         holders = tasks.Holders.among(sidebar.entries.values())
-        parts = {
+        return {
             "heading": self._part(
                 "heading", name=Path(project.root).name, branch=self._branch(), read_only=self._mode == "read-only"
             ),
@@ -114,11 +120,14 @@ class Board:
                 lambda: {"stops": guard_log.read(project, STOPS_SHOWN)[::-1], "gaps": gaps},
             ),
         }
-        # These come last, so that the first page does not share its processor with them.
+
+    def _slow_parts(self) -> dict[str, Part]:
+        """Asked for last, so that the first page does not share its processor with them."""
         losses, spent = self._answer(self._losses), self._answer(self._usage)
-        parts["checkpoints"] = self._part("checkpoints", losses=losses.value, problem=losses.problem)
-        parts["usage"] = self._part("usage", usage=spent.value, problem=spent.problem)
-        return parts
+        return {
+            "checkpoints": self._part("checkpoints", losses=losses.value, problem=losses.problem),
+            "usage": self._part("usage", usage=spent.value, problem=spent.problem),
+        }
 
     def _session_parts(self, entry: Entry, tab: str, masker: Masker, *, ask: bool = True) -> dict[str, Part]:
         view = entry.dispatch

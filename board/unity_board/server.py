@@ -6,6 +6,7 @@ import dataclasses
 import json
 import logging
 import socket
+import sys
 import threading
 import time
 
@@ -22,6 +23,8 @@ from unity_core.errors import UnityError
 MAX_REQUEST_BYTES = 4 << 20
 HIDDEN_TAB_PAUSE_SECONDS = 1.5
 FIRST_FRAME_SECONDS = 10
+# While another thread computes, each read and write of a keystroke waits this long. The default is five times more.
+SWITCH_SECONDS = 0.001
 # These hold nothing of the project. Every other one needs the token.
 PUBLIC = ("_page", "_enter", "_terminal_page", "_xterm_file")
 HEADERS = {
@@ -51,7 +54,8 @@ class Server:
 
     def serve(self) -> None:
         """Until Ctrl-C."""
-        threading.Thread(target=self._board.parts, daemon=True).start()  # While the browser starts.
+        sys.setswitchinterval(SWITCH_SECONDS)
+        threading.Thread(target=self._board.warm_up, daemon=True).start()  # While the browser starts.
         self._server.serve_forever()
 
     def _app(self) -> Flask:

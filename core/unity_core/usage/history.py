@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 WORTH_SAVING = 50_000
 # Requests are summed in lots, to bound the memory that they take while unpacked.
 LOT = 20_000
+# Many small reads would starve the board's other threads: each one restarts their wait for the interpreter.
+BUFFER_BYTES = 1 << 20
 
 
 class UsageHistory:
@@ -42,7 +44,7 @@ class UsageHistory:
     def read_on(self) -> None:
         """Take in what the file has gained since it was last read."""
         try:
-            with open(self.project.path(FILE), "rb") as file:
+            with open(self.project.path(FILE), "rb", buffering=BUFFER_BYTES) as file:
                 file.seek(self._size)
                 for text in journal.lines_of(file):
                     row = journal.parse_line(text)
