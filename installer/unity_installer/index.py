@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from unity_core import git
 from unity_core.errors import UnityError
+from unity_core.system import platforms
 from unity_installer.target import Target
 
 
@@ -21,12 +24,12 @@ def entries(target: Target, paths: Collection[str]) -> list[str]:
 
 def untrack(target: Target, lines: Sequence[str]) -> None:
     if lines:
-        _git(target, "update-index", "--force-remove", "-z", "--stdin", fed=[_path(line) for line in lines])
+        _change(target, "update-index", "--force-remove", "-z", "--stdin", fed=[_path(line) for line in lines])
 
 
 def track(target: Target, lines: Sequence[str]) -> None:
     if lines and target.claude_checkout:
-        _git(target, "update-index", "-z", "--index-info", fed=lines)
+        _change(target, "update-index", "-z", "--index-info", fed=lines)
 
 
 def widen_sparse_checkout(target: Target, *, dry_run: bool) -> bool:
@@ -48,7 +51,9 @@ def widen_sparse_checkout(target: Target, *, dry_run: bool) -> bool:
             "This sparse checkout leaves out files of .claude/, so there is nothing to compare with.",
             fix=f"A real run adds the folder, as this does:  {shlex.join(['git', *arguments])}",
         )
-    _git(target, *arguments)
+    _change(target, *arguments)
+    for name in {str(part) for path in target.walk() for part in (path, *Path(path).parents)}:
+        platforms.give_to_owner_of(str(target.root / name), str(target.root))
     return True
 
 
@@ -58,6 +63,14 @@ def _is_set(target: Target, key: str) -> bool:
 
 def _path(line: str) -> str:
     return line.partition("\t")[2]
+
+
+def _change(target: Target, *arguments: str, fed: Sequence[str] = ()) -> None:
+    """Git replaces these files, so a run as root would take them from their owner."""
+    _git(target, *arguments, fed=fed)
+    folder = git.git_dir(str(target.claude_checkout))
+    for name in ("index", "info/sparse-checkout"):
+        platforms.give_to_owner_of(os.path.join(folder, name), folder)
 
 
 def _git(target: Target, *arguments: str, fed: Sequence[str] = ()) -> str:

@@ -61,6 +61,10 @@ class Target:
         """What git tracks in `.claude/`, in lower case, since on some systems that is the same file."""
         return frozenset(name.casefold() for name in self._index)
 
+    def tracks(self, path: str) -> bool:
+        """Of a file in `.claude/`, by its path from there or from the project's root."""
+        return path.removeprefix(".claude/").casefold() in self.tracked
+
     @property
     def left_out(self) -> bool:
         """Whether git was told not to check out some of those."""

@@ -18,7 +18,7 @@ from typing import Any
 from unity_core import files, projects
 from unity_core.errors import UnityError
 from unity_core.project import PRESERVED
-from unity_core.system import folders, locks
+from unity_core.system import folders, locks, platforms
 from unity_installer import index
 from unity_installer.apply import changes
 from unity_installer.apply.changes import Change
@@ -115,7 +115,7 @@ class History:
         run.folder = self.folder / f"{max(numbers, default=0) + 1:06}"
         try:
             self.list_project(True)
-            run.folder.mkdir(mode=0o700)
+            files.make_folders(str(run.folder), 0o700)
             if run.undoable:
                 self._stage(run)
             files.write_atomic(str(run.folder / PENDING), files.dump_json(run.to_json()), mode=OWNER_ONLY, durable=True)
@@ -190,6 +190,7 @@ def _folder_of(root: str) -> Path:
 
 
 def copy_file(source: Path, destination: Path) -> None:
-    destination.parent.mkdir(parents=True, exist_ok=True)
+    files.make_folders(str(destination.parent))
     destination.unlink(missing_ok=True)
     shutil.copy2(source, destination, follow_symlinks=False)
+    platforms.give_to_owner_of(str(destination), str(destination.parent))

@@ -8,6 +8,7 @@ from pathlib import Path
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.project import OWN_INDEX, RECORD
+from unity_core.system import platforms
 from unity_installer.apply import saved
 from unity_installer.apply.backups import History, Run, copy_file, load_run
 from unity_installer.apply.changes import set_aside, write
@@ -35,7 +36,7 @@ def lost_files(history: History) -> list[str]:
     backup = saved.in_backup(run)
     missing = _missing(target, backup)
     removed = {change.path for change in run.changes if not change.after} | {INNER_FILE}
-    left = {path for path in backup.keys() - removed if path.removeprefix(".claude/").casefold() not in target.tracked}
+    left = {path for path in backup.keys() - removed if not target.tracks(path)}
     return missing if left and left.issubset(missing) else []
 
 
@@ -69,7 +70,7 @@ def restore(target: Target, run: Run) -> Plan:
             _put_back(copy, place)
             plan.tell(path, Action.RESTORED)
             continue
-        is_the_users = _lasts(name) and not unedited and name.casefold() not in target.tracked
+        is_the_users = _lasts(name) and not unedited and not target.tracks(name)
         mine = copy.read() if is_the_users and isinstance(copy, SavedFile) and place.is_file() else None
         if mine and not same_text(mine, target.read(path)):
             write(target, beside := set_aside(target, path, mine))
@@ -89,6 +90,7 @@ def _put_back(copy: SavedFile | SavedLink, place: Path) -> None:
     files.make_folders(str(place.parent))
     if isinstance(copy, SavedLink):
         place.symlink_to(copy.target)
+        platforms.give_to_owner_of(str(place), str(place.parent))
     elif isinstance(copy.content, bytes):
         files.write_atomic(str(place), copy.content, mode=copy.mode)
     else:

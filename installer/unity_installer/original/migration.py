@@ -10,7 +10,7 @@ from pathlib import Path
 from unity_core import files, memory
 from unity_core.errors import UnityError
 from unity_core.project import STATE_FOLDER
-from unity_core.system import folders
+from unity_core.system import folders, platforms
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import OWNER_ONLY, Blob, read_blob, same_text
 from unity_installer.original import choices, layout
@@ -18,7 +18,6 @@ from unity_installer.plan import settings
 from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, load_machine
-from unity_installer.source import tree
 from unity_installer.target import Target
 
 COMMAND = "unity install --migrate"
@@ -62,12 +61,11 @@ def plan_migration(target: Target, record: Record | None, *, again: bool = False
     if signs and signs + bool(migration.plan.changes) >= 2:
         names = layout.files_in(target, unitys)
         # Tracked ones come back with an older branch.
-        done_before = (target.claude / DONE).exists() and not any(name.casefold() in target.tracked for name in names)
+        done_before = (target.claude / DONE).exists() and not any(map(target.tracks, names))
         if again or not done_before:
             migration.found_framework = True
             _plan_retirement(target, migration.plan, names, record)
-    changed = (change.path for change in migration.plan.changes)
-    migration.tracked = [path for path in changed if path.removeprefix(".claude/").casefold() in target.tracked]
+    migration.tracked = [change.path for change in migration.plan.changes if target.tracks(change.path)]
     return migration
 
 
@@ -129,7 +127,9 @@ def keep_backup(target: Target, migration: Migration) -> Path:
     try:
         files.make_folders(parent, 0o700)
         folder = Path(tempfile.mkdtemp(prefix=f"{target.root.name[:40]}-{time.strftime('%Y-%m-%d')}-", dir=parent))
-        tree.write_folder(kept, folder)
+        platforms.give_to_owner_of(str(folder), parent)
+        for name, blob in kept.items():
+            files.write_atomic(str(folder / name), blob.data, mode=blob.mode)
     except OSError as error:
         raise UnityError(f"The backup in {parent} could not be written: {error}") from None
     return folder

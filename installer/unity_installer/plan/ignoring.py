@@ -74,7 +74,7 @@ def backstop(target: Target) -> IgnoreFile:
 def plan_ignores(target: Target, shared: bool, framework: Collection[str], former: Collection[str]) -> list[Change]:
     """The backstop's change, then the one to the project's own file."""
     _refuse_exposure(target, shared)
-    own = [name for name in (*sorted(framework), RECORD) if name.casefold() not in target.tracked]
+    own = [name for name in (*sorted(framework), RECORD) if not target.tracks(name)]
     if shared:
         patterns = private_patterns(shared)
     elif ignores_everything(target):
@@ -119,7 +119,7 @@ def plan_release(
     """
     shared, framework = (record.template.shared, record.files) if record else (False, {})
     names = {path.removeprefix(".claude/") for path in remaining if path != INNER_FILE}
-    names = {name for name in names if name.casefold() not in target.tracked}
+    names = {name for name in names if not target.tracks(name)}
     private = {name for name in names if _is_private(name, shared)}
     if shared:
         others: set[str] = set()
