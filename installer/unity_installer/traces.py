@@ -17,6 +17,8 @@ from unity_installer.record import MACHINE
 from unity_installer.target import Target
 
 SESSION_FILES = (".session-state.md", ".last-session.md", ".session-env.json", ".yolo-mode")
+# What in the state folder is history too, and holds no prompt: the guard's log, YOLO's reports and the LAWs' counts.
+STATE_HISTORY = (guard_log.FILE, "reports", "law-counts")
 HISTORY_FILES = (
     ".session-usage.jsonl",
     ".session-tidbits.md",
@@ -34,15 +36,21 @@ def find(target: Target, *, purge: bool) -> list[str]:
 
 def find_state(target: Target, *, purge: bool = False) -> list[str]:
     """Those that no other kit could have written."""
-    state = [f"{STATE_FOLDER}/{path.name}" for path in (target.claude / STATE_FOLDER).glob("*")]
-    names = [OWN_INDEX, *(name for name in state if name not in (MACHINE, USER_HOOKS_ID))]
-    if not purge:
-        names = [name for name in names if not name.startswith(f"{STATE_FOLDER}/{guard_log.FILE}")]
-    return _present(target, names)
+    paths = (target.claude / STATE_FOLDER).glob("*")
+    state = [f"{STATE_FOLDER}/{path.name}" for path in paths if purge or not path.name.startswith(STATE_HISTORY)]
+    return _present(target, [OWN_INDEX, *(name for name in state if name not in (MACHINE, USER_HOOKS_ID))])
 
 
 def _present(target: Target, names: Iterable[str]) -> list[str]:
-    return [f".claude/{name}" for name in names if os.path.lexists(target.claude / name) and name not in target.tracked]
+    return [f".claude/{name}" for name in names if os.path.lexists(target.claude / name) and not target.tracks(name)]
+
+
+def tell(plan: Plan, paths: list[str]) -> None:
+    history = [path for path in paths if path.removeprefix(".claude/") in HISTORY_FILES]
+    for path in history:
+        plan.tell(path, Action.REMOVED, "for good")
+    if len(paths) > len(history):
+        plan.tell(f".claude/{STATE_FOLDER}/", Action.REMOVED, "the sessions' state, for good, since prompts are in it")
 
 
 def remove(history: History, paths: list[str]) -> None:

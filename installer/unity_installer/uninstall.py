@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
+from pathlib import Path
 
-from unity_core import projects
+from unity_core import git, projects
 from unity_core.errors import UnityError
+from unity_core.ledger.store import Store
 from unity_core.project import CONFIG, RECORD, STATE_FOLDER
 from unity_installer import enrolment, traces, user_hooks
 from unity_installer.apply.backups import History, Run
@@ -45,6 +48,12 @@ def _perform(history: History, purge: bool) -> Plan:
     return plan
 
 
+def shown_by_git(target: Target) -> list[str]:
+    """The files in `.claude/` that git neither tracks nor ignores."""
+    listed = git.run(str(target.root), "ls-files", "-z", "--others", "--exclude-standard", "--", ".claude")
+    return (listed or "").split("\0")[:-1]
+
+
 def remaining_after(target: Target, changes: list[Change]) -> set[str]:
     """What `.claude/` will hold. A live folder stands for everything in it."""
     paths = set(target.walk()) | {change.path for change in changes if change.path.startswith(".claude/")}
@@ -64,14 +73,11 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
         raise UnityError(f"Unity is not installed in {target.root}.")
     if record:
         _remove_framework(target, plan, record, machine)
+        _remove_unused_ledger(target, plan)
     for name in (projects.USER_HOOKS_ID, RECORD, MACHINE):
         plan.add(Change(path := f".claude/{name}", target.read(path), None, Kind.RECORD))
 
-    in_state = [path for path in leftovers if path.startswith(f".claude/{STATE_FOLDER}/")]
-    for path in sorted(set(leftovers) - set(in_state)):
-        plan.tell(path, Action.REMOVED, "for good")
-    if in_state:
-        plan.tell(f".claude/{STATE_FOLDER}/", Action.REMOVED, "the sessions' state, for good")
+    traces.tell(plan, leftovers)
 
     remaining = remaining_after(target, plan.changes) - set(leftovers)
     for change in ignoring.plan_release(target, record, remaining, only_private=True):
@@ -105,6 +111,21 @@ def _remove_framework(target: Target, plan: Plan, record: Record, machine: Machi
             plan.changes.append(Change(machine.displaced[name], mine, None))
         else:
             plan.add(Change(path, present, None))
+
+
+def _remove_unused_ledger(target: Target, plan: Plan) -> None:
+    """The first task makes all four files. Only one that holds nothing but its heading is Unity's."""
+    ledger = Store(target.project)
+    for kind, absolute in ledger.paths.items():
+        if os.path.islink(absolute) or not os.path.isfile(absolute):
+            continue
+        path = Path(absolute).relative_to(target.root).as_posix()
+        if git.run(str(target.root), "--literal-pathspecs", "ls-files", "--", path):
+            continue
+        if same_text(present := target.read(path), Blob(ledger.starter(kind).encode())):
+            plan.add(Change(path, present, None), detail="nothing was written in it")
+        else:
+            plan.tell(path, Action.KEPT, "your tasks")
 
 
 def _unwire(target: Target, plan: Plan, name: str, recorded: settings.Settings, machine: Machine) -> None:

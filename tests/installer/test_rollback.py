@@ -315,3 +315,28 @@ def test_a_teams_update_is_undone_only_where_its_files_are(repository, upstream)
     repository.git("switch", "-q", "main")
     repository.unity("rollback")
     assert not (repository / ".claude/NEW.md").exists()
+
+
+@pytest.mark.parametrize("command", ["uninstall", "rollback"])
+def test_once_unity_is_out_git_shows_the_users_files_though_sessions_left_private_ones(repository, upstream, command):
+    repository.write(".claude/commands/ship.md", "Tag and publish.\n")
+    before = repository.git("status", "--porcelain", "-uall")
+    repository.unity("install")
+    repository.unity("note", "Deploys go through staging.")
+    repository.unity(command)
+    assert repository.git("status", "--porcelain", "-uall") == before
+    assert files_with(repository, b"through staging")
+
+
+def test_uninstall_takes_the_ledger_files_that_hold_nothing_and_keeps_tasks_and_reports(project):
+    project.unity("tasks", "add", "Paint the shed")
+    project.git("add", "docs/ROADMAP.md")
+    report = project.write(".claude/.unity-state/reports/yolo-1.md", "Two tasks done.\n")
+    ledger = picture(project / "docs")
+    assert "docs/TODO.md (your tasks)" in project.unity("uninstall").stdout
+    assert picture(project / "docs") == {name: ledger[name] for name in ("ROADMAP.md", "TODO.md")}
+    assert report.exists() and ".claude" not in project.git("status", "--porcelain")
+    project.unity("rollback")
+    assert picture(project / "docs") == ledger
+    project.unity("uninstall", "--purge")
+    assert not report.exists() and "Paint the shed" in project.read("docs/TODO.md")

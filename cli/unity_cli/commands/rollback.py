@@ -76,9 +76,10 @@ def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_
     elif purge:
         click.echo("Your own files stay.")
     else:
-        click.echo("Your own files, memory and history stay; --purge removes Unity's. `unity rollback` undoes this.")
-    if any(outcome.path == ".gitignore" for outcome in plan.outcomes) and not folder.tracked and folder.claude.is_dir():
-        click.echo("Unity's ignore rule is gone, so git may show your own files in .claude/ again.")
+        click.echo("Your files and notes stay; --purge deletes Unity's history. `unity rollback` puts Unity back.")
+    if not dry_run and (shown := removing.shown_by_git(folder)):
+        others = f" and {len(shown) - 1} more" if len(shown) > 1 else ""
+        click.echo(f"git shows your own files in .claude/ as it would without Unity: {shown[0]}{others}.")
     for root in user_hooks.missing_roots():
         click.echo(
             f"Your settings keep Unity's hooks for {root}. If it is gone for good:  unity projects --forget-missing"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from unity_core import projects
+from unity_core import files, projects
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, RECORD
 from unity_installer import enrolment, traces
@@ -61,7 +61,7 @@ def _undo_last_run(target: Target, may_remove_unity: Callable[[Target], bool]) -
             return _after_wipe(history, run, "Bring the framework up to date with:  unity install")
         if run.after_wipe and len(finished) > 1 and not (run.folder / RESTORED_MARK).exists():
             undone = _after_wipe(history, load_run(finished[-2]), f"Run it again to undo the {run.command} as well.")
-            (run.folder / RESTORED_MARK).touch()
+            files.write_atomic(str(run.folder / RESTORED_MARK), b"")
             return undone
 
         _refuse_if_git_moved_on(target, run)
@@ -157,8 +157,8 @@ def _keep_new_files_hidden(target: Target, run: Run, plan: Plan) -> None:
     remaining = remaining_after(target, plan.changes)
     if all((run.staged / path).exists() or path == ignoring.INNER_FILE for path in remaining):
         return
-    backstop = ignoring.plan_release(target, load_record(target.claude), remaining)[0]
+    backstop = ignoring.plan_release(target, load_record(target.claude), remaining, only_private=True)[0]
     if backstop.after and backstop.after.data:
         plan.changes = [change for change in plan.changes if change.path != backstop.path]
         plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path != backstop.path]
-        plan.add(backstop, Action.KEPT, "it goes on hiding your personal files from git")
+        plan.add(backstop, Action.KEPT, "it goes on hiding your private files from git")

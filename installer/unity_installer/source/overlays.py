@@ -134,7 +134,8 @@ def _find(typed: str, choices: list[Choice], root: Path, shared: bool) -> str:
     alike = [name for name in names if _last_part(name) == _last_part(typed)]
     if len(alike) == 1 and not any(separator in typed.rstrip("/") for separator in "/\\"):
         return alike[0]
-    raise UnityError(f"{source.name} is not an overlay of this project. It has: {', '.join(names) or 'none'}.")
+    shown = typed if os.path.isabs(source.url) else source.name  # A URL may hold a token.
+    raise UnityError(f"{shown} is not an overlay of this project. It has: {', '.join(names) or 'none'}.")
 
 
 def _last_part(name: str) -> str:
