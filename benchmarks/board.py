@@ -43,6 +43,7 @@ def measure(project, browser):
     """Seconds from the command to the page and to its charts, and from a change of tasks and usage to seeing it."""
     (project / ".claude/.unity-state/usage.cache").unlink(missing_ok=True)
     page = browser.new_page()
+    time.sleep(1)  # A new window keeps the browser busy for a moment, whatever it is to show.
     started = time.perf_counter()
     with serving(project) as board:
         page.goto(board.url)
