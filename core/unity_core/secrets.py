@@ -20,7 +20,9 @@ MAX_ENV_FOLDERS = 64
 MAX_ENV_DEPTH = 2
 MAX_DEEPEST_ENTRIES = 1500
 
-_SECRET_NAME = r"(?:passw(?:or)?d|passphrase|[_-]pass|_pwd|secret|token|(?:api|access|private|secret|account)[_-]?key)"
+_KEY_NAME = r"(?:api|access|private|secret|account|encryption|signing|master)[_-]?key"
+_SECRET_NAME = rf"(?:passw(?:or)?d|passphrase|[_-]pass|[_;]pwd|secret|token|{_KEY_NAME})"
+_URL_PASSWORD = r"://[^\s/:@]{0,200}:(?!\$|\d{1,5}[/?#])(?P<secret>[^\s/]{1,500}|[^\s@]{1,500})@"
 _SECRET_HINTS = ("pass", "pwd", "secret", "token", "key")
 # A quoted or bare value. One that starts with `$` names a secret, and is none itself.
 _VALUE = r"""(?:"(?!\$)(?P<secret>[^"\n]{1,4096})"|'(?P<quoted>[^'\n]{1,4096})'|(?![$-])(?P<bare>[^\s"'&;|<>()`]+))"""
@@ -44,7 +46,7 @@ FORMS = (
     (("xai-", "tskey-", "age-secret-key-"), _START + r"(?:xai-|tskey-|AGE-SECRET-KEY-)[\w-]{30,}"),
     (("sg.",), _START + r"SG\.[\w-]{16,64}\.[\w-]{16,}"),
     (("eyj",), _START + r"eyJ[\w-]{8,8192}\.eyJ[\w-]{8,16384}\.[\w-]*"),
-    (("://",), r"://[^\s/:@]{0,200}:(?!\$)(?P<secret>[^\s/]{1,500})@"),
+    (("://",), _URL_PASSWORD),
     (("://",), r"https?://(?P<secret>[\w-]{20,200})@"),
     (("authorization",), r"(?i)authorization[\"']?: ?[\"']?(?:bearer|basic|token) +(?!\$)(?P<secret>[\w.~+/=-]+)"),
     (("bearer",), r"(?i)\bbearer +(?P<secret>(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,})"),
@@ -53,6 +55,11 @@ FORMS = (
     (_SECRET_HINTS, rf"""(?i){_SECRET_NAME}["']? ?[:=] ?["'](?!\$)(?P<secret>[^"'\s]{{4,4096}})["']"""),
     # Prose says "token: expired" too, so after a colon or "is" only a word with a digit counts.
     (_SECRET_HINTS, rf"(?i){_SECRET_NAME}(?::| =| is) +(?P<secret>(?=[^\s\"']{{0,200}}\d)(?!\$)[^\s\"',;]{{6,}})"),
+    # A header, or a word of its own as in `aws configure set`, is long and has capitals or digits among its letters.
+    (_SECRET_HINTS, rf"(?i:{_SECRET_NAME})(?:: ?| )(?P<secret>(?=[\w+/=-]{{1,200}}?[a-z][A-Z\d])[\w+/=-]{{32,}})"),
+    (("-key:", "-token:"), r"(?i)-(?:key|token): ?(?P<secret>[\w.+/=-]{16,})"),
+    (("cookie:",), r"(?i)\bcookie: ?(?P<secret>[\w.-]{1,100}=[^\n\"']{8,})"),
+    (("password", "identified"), r"(?i)\b(?:password|identified by) '(?P<secret>[^'\s]{4,4096})'"),
     (("sig=", "signature="), r"(?i)[?&](?:sig|x-amz-signature)=(?P<secret>[\w%+/=-]{16,})"),
     (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[\w-]{{0,12}}{_REST_OF_COMMAND}-p{_VALUE}"),
     (
@@ -65,11 +72,15 @@ FORMS = (
 )
 
 _ENV_LINE = r"""(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]{0,8192})"|'([^']{0,8192})'|(.*))"""
-_ENV_SECRET_NAME = r"(?i)key|token|secret|pass|pwd|credential|auth|dsn|salt|private|cookie"
+_ENV_SECRET_NAME = r"(?i)key(?!board|word)|token|secret|pass|pwd|credential|auth(?!or$|or_)|dsn|salt|private|cookie"
+# Whatever else the name says, these hold a setting, and tasks mention it.
+_ENV_SETTING_NAME = r"(?i)(?:^|_)(?:model|region|tz|timezone|bucket|provider|prefix|name|email|file|path|dir|host)$"
 _EXAMPLE_ENDINGS = (".example", ".sample", ".template", ".dist")
 _NOT_SEARCHED = {"node_modules", "vendor", "venv", "build", "dist", "target", "__pycache__"}
 # Masking these would only garble ordinary sentences.
 _PLACEHOLDERS = {"true", "false", "none", "null", "password", "secret", "postgres", "root", "admin", "test", "example"}
+# As in "add a --password option", "token=None" and "the token is base64".
+_WORDS_ABOUT_SECRETS = {"option", "flag", "argument", "parameter", "and", "or", "is", "to", "none", "null", "base64"}
 
 
 def mask(text: str, project: Project | None = None) -> str:
@@ -106,6 +117,8 @@ def _masked(match: re.Match[str]) -> str:
         return match[0]
     if match.string[start:end].isdecimal() and end - start < 6:  # As in max_token=4096.
         return match[0]
+    if match.string[start:end].lower().rstrip(".,:") in _WORDS_ABOUT_SECRETS:
+        return match[0]
     return match.string[match.start() : start] + MASK + match.string[end : match.end()]
 
 
@@ -139,13 +152,15 @@ def _is_searched(entry: os.DirEntry[str]) -> bool:
 
 def _may_share(env_text: str, text: str) -> bool:
     """Whether the text has the start of any value. If not, a hook is spared compiling the pattern."""
-    values = (line.partition("=")[2].strip() for line in env_text.split("\n"))
-    return any(value.strip("\"' \t")[:4] in text for value in values if value not in ("", '""', "''"))
+    values = [line.partition("=")[2].strip() for line in env_text.split("\n")]
+    values += [value.partition("://")[2].partition(":")[2] for value in values if "@" in value]  # A URL's password.
+    return any(value.strip("\"'` \t")[:4] in text for value in values if value not in ("", '""', "''"))
 
 
 def _secrets_in(env_text: str) -> Iterator[str]:
     for name, double_quoted, single_quoted, bare in re.findall(_ENV_LINE, env_text):
-        value = (double_quoted or single_quoted or bare.partition(" #")[0]).strip()
+        value = (double_quoted or single_quoted or bare.partition(" #")[0].strip("` \t")).strip()
+        yield from (password for password in re.findall(_URL_PASSWORD, value) if _is_secret("password", password))
         if _is_secret(name, value):
             yield value
 
@@ -155,6 +170,8 @@ def _is_secret(name: str, value: str) -> bool:
     if len(value) < 4 or value.lower() in _PLACEHOLDERS or value in MASK or value.startswith(("${", "$(")):
         return False
     if value.startswith(("./", "../", "~/", "http://localhost", "http://127.0.0.1")):
+        return False
+    if re.search(_ENV_SETTING_NAME, name):
         return False
     if re.search(_ENV_SECRET_NAME, name):
         return len(value) >= 6 or not value.isdecimal()

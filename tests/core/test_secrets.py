@@ -38,6 +38,10 @@ def test_a_well_known_token_goes_wherever_it_stands(token):
         "https://example.com/x?access_token={}&page=2",
         '{{"client_secret": "{}"}}',
         "the password is {}",
+        "Server=db;Uid=app;Pwd={};",
+        "CREATE USER app WITH PASSWORD '{}'",
+        "ALTER USER app IDENTIFIED BY '{}';",
+        "ENCRYPTION_KEY={}",
         "-----BEGIN OPENSSH PRIVATE KEY-----{}-----END OPENSSH PRIVATE KEY-----",
     ],
 )
@@ -55,6 +59,8 @@ def test_a_password_goes_and_the_rest_stays(text):
         'PGPASSWORD="$DB_PASSWORD" psql; TOKEN=$(cat x); curl -H "Authorization: Bearer $TOKEN"',
         "task-sk-learn-model-selection-and-more, commit 7868a91df5147868a91df5147868a91df5147868",
         "max_token=4096; if token==other; docker login --password-stdin",
+        "Add a --password option, and pass token=None: the token is base64 encoded",
+        "open https://example.com:8443?to=me@example.com",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -68,6 +74,28 @@ def test_the_values_of_env_files_go_but_plain_settings_stay(repository):
     repository.write(".env.example", "API_KEY=your-key-here\n")
     text = "opensesame, correct horse battery, q7w8e9r0t1; development on 3000, your-key-here"
     assert mask(text, Project(str(repository))) == f"{MASK}, {MASK}, {MASK}; development on 3000, your-key-here"
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("postgres://app:{}@db/shop", "with/a+slash"),
+        ("aws configure set aws_secret_access_key {}", f"{BODY}/Ab"),
+        ("curl -H 'X-Api-Key: {}' example.com", "onlylettersinthisone"),
+        ("curl -H 'Cookie: {}' example.com", f"session={BODY}; theme=dark"),
+    ],
+)
+def test_a_secret_of_a_particular_shape_goes(text, secret):
+    assert mask(text.format(secret)) == text.format(MASK)
+
+
+def test_a_task_may_name_the_settings_in_an_env_file_but_not_a_password_inside_one(repository):
+    settings = {"AUTHOR": "Someone", "AUTH_PROVIDER": "google", "S3_BUCKET": "shop-uploads-prod", "KEYBOARD": "dvorak"}
+    lines = [f"{name}={value}" for name, value in settings.items()]
+    repository.write(".env", "\n".join([*lines, "DATABASE_URL=postgres://app:opensesame@db/shop", "TOKEN=`q7w8e9`"]))
+    said = " ".join(settings.values())
+    texts = (said, "opensesame", "q7w8e9")
+    assert [mask(text, Project(str(repository))) for text in texts] == [said, MASK, MASK]
 
 
 @pytest.mark.parametrize("seed", range(20))
