@@ -6,6 +6,7 @@ from pathlib import Path
 
 from unity_core.config import Config
 from unity_core.project import find_project
+from unity_hooks.event import Event
 from unity_hooks.guard.judge import judge
 from unity_hooks.shell.follow import follow, language_of
 
@@ -67,8 +68,10 @@ class Setting:
     def findings(self, command, tool="Bash", cwd=".", settings=None, env=None):
         command = command.replace("{project}", str(self.project))
         cwd = str(self.project / cwd)
-        trace = follow(command, language_of(tool), cwd, self.sandbox.env | (env or {}))
-        return judge(trace, command, find_project(str(self.project), cwd), Config.of(settings or {}))
+        event = Event({"cwd": cwd, "tool_name": tool, "tool_input": {"command": command}})
+        event.trace = follow(command, language_of(tool), cwd, self.sandbox.env | (env or {}))
+        event.project, event.config = find_project(str(self.project), cwd), Config.of(settings or {})
+        return judge(event)
 
     def rule(self, command, **options):
         """The gravest rule that the command breaks, or "allow"."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_core.config.options.guard import ASK, DENY, RULES
+from unity_core.guard_rules import ASK, DENY, RULES
 from unity_hooks.shell.marks import readable
 
 TYPE_CHECKING = False

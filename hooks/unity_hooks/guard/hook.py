@@ -30,7 +30,7 @@ def run(event: Event, reply: Reply) -> None:
 
 
 def _findings(event: Event) -> list[Finding]:
-    findings = judge(event.trace, event.command, event.project, event.config) if event.command else []
+    findings = judge(event) if event.command else []
     if not event.tool_name.startswith("mcp__"):
         return findings
     from unity_hooks.guard import mcp_tools

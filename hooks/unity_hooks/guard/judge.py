@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_core.config.options.guard import DENY, RULES
+from unity_core.guard_rules import DENY, RULES
 from unity_hooks.guard.finding import SYNTAX, UNREADABLE, Finding
 from unity_hooks.guard.scene import Scene
 from unity_hooks.shell import trace as tracing
@@ -12,13 +12,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from unity_core.config import Config
-    from unity_core.project import Project
+    from unity_hooks.event import Event
 
 
-def judge(trace: tracing.Trace, command: str, project: Project, config: Config) -> list[Finding]:
+def judge(event: Event) -> list[Finding]:
     """The rules that the command breaks, each once, the gravest first."""
-    scene = Scene(trace, command, project, config)
+    scene, trace = Scene(event), event.trace
     findings: dict[str, Finding] = {}
     if trace.problem and scene.guarded:
         problem = SYNTAX if trace.problem_kind == tracing.SYNTAX else UNREADABLE
@@ -35,9 +34,13 @@ def judge(trace: tracing.Trace, command: str, project: Project, config: Config) 
 
 
 def _checked(scene: Scene) -> Iterator[Finding]:
-    present = {type(effect).__name__ for effect in [*scene.trace.effects, *scene.reads]} | {"Call"}
-    if scene.remote_effects:
+    trace = scene.trace
+    present = {type(effect).__name__ for effect in [*trace.effects, *trace.reads]} | {"Call"}
+    if trace.remote_effects:
         present.add("Remote")
-    rules = [rule for rule in RULES.values() if (scene.guarded or rule.fixed) and not present.isdisjoint(rule.on)]
+    rules = [rule for rule in RULES.values() if not present.isdisjoint(rule.on)]
+    # Effects can be costly to judge, so only they are worth reading the settings for beforehand.
+    if trace.effects and not scene.guarded:
+        rules = [rule for rule in rules if rule.fixed]
     for name in dict.fromkeys(rule.check for rule in rules):
         yield from __import__(f"unity_hooks.guard.rules.{name}", fromlist=["check"]).check(scene)

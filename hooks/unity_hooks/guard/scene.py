@@ -4,35 +4,52 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from unity_core.config.options.guard import RULES
+from unity_core.guard_rules import RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_core.config import Config
     from unity_core.project import Project
+    from unity_hooks.event import Event
     from unity_hooks.guard.places import Places
     from unity_hooks.guard.questions import GitQuestions
-    from unity_hooks.shell.trace import Kind, Trace
+    from unity_hooks.shell.call import Call
+    from unity_hooks.shell.effects import Effect
+    from unity_hooks.shell.trace import Kind
 
 
 class Scene:
-    """The lists leave out what `guard.allowed_commands` lets through. `trace` has everything."""
+    """Settings are read on first use, so a command that can break no rule does not pay for them."""
 
-    def __init__(self, trace: Trace, command: str, project: Project, config: Config) -> None:
-        self.trace = trace
-        self.project = project
-        self.config = config
-        self.calls, self.reads = trace.calls, trace.reads
-        self.effects, self.remote_effects = trace.effects, trace.remote_effects
-        allowed = config.get("guard.allowed_commands")
-        self.guarded = config.get("guard.enabled") and command.strip() not in allowed
-        if allowed:
-            from unity_hooks.guard.allowance import is_allowed
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.trace = event.trace
 
-            self.calls = [call for call in self.calls if not is_allowed(call, allowed)]
-            self.reads = [read for read in self.reads if not is_allowed(read.call, allowed)]
-            self.effects = [effect for effect in self.effects if not is_allowed(effect.call, allowed)]
-            self.remote_effects = [effect for effect in self.remote_effects if not is_allowed(effect.call, allowed)]
+    @property
+    def project(self) -> Project:
+        return self.event.project
+
+    @property
+    def config(self) -> Config:
+        return self.event.config
+
+    @cached_property
+    def guarded(self) -> bool:
+        is_allowed = self.event.command.strip() in self.config.get("guard.allowed_commands")
+        return self.config.get("guard.enabled") and not is_allowed
+
+    def allows(self, call: Call) -> bool:
+        """Whether `guard.allowed_commands` lets the call through."""
+        if not (patterns := self.config.get("guard.allowed_commands")):
+            return False
+        from unity_hooks.guard.allowance import is_allowed
+
+        return is_allowed(call, patterns)
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        """Those on this machine that the user has not allowed. `trace` has them all."""
+        return [effect for effect in self.trace.effects if not self.allows(effect.call)]
 
     def of(self, kind: type[Kind]) -> list[Kind]:
         """This machine's effects of one type."""

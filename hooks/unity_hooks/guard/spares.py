@@ -41,7 +41,7 @@ class Spares:
         arrivals = [change.destination for change in changes if change.kind == "move"]
         arrivals += [copy.destination for copy in trace.of(FolderCopy)]
         self.arrivals = set(arrivals)
-        self.above_arrivals = {folder for path in self.arrivals for folder in _lineage(path)}
+        self.above_arrivals = {folder for path in self.arrivals for folder in paths.lineage(path)}
         home = scene.places.home
         caches = [paths.join(home, name) for name in HOME_CACHES]
         chosen = paths.real(os.environ.get("XDG_CACHE_HOME") or caches[0])
@@ -49,7 +49,7 @@ class Spares:
         self.client_scratch = {paths.join(paths.real(client_config_dir()), name) for name in CLIENT_SCRATCH}
 
     def loses_nothing(self, change: FileChange) -> bool:
-        path, lineage = change.path, _lineage(change.path)
+        path, lineage = change.path, paths.lineage(change.path)
         if UNKNOWN in path or path in self.above_arrivals or not self.arrivals.isdisjoint(lineage):
             return False
         if not (self.caches.isdisjoint(lineage) and self.client_scratch.isdisjoint(lineage[1:])):
@@ -80,14 +80,6 @@ class Spares:
             if entry[:2] not in ("!!", " D") or (entry[:2] == "!!" and goes_too and not _is_cache(other)):
                 return False
         return True
-
-
-def _lineage(path: str) -> list[str]:
-    """The path, and then each folder above it."""
-    lineage = [path]
-    while len(above := paths.parent(lineage[-1])) < len(lineage[-1]):
-        lineage.append(above)
-    return lineage
 
 
 def _is_cache(path: str) -> bool:

@@ -142,7 +142,7 @@ class NewTask(Effect):
 
 
 class PullRequest(Effect):
-    """`gh pr ACTION` or `glab mr ACTION`. `text` is the title and the body."""
+    """`gh pr ACTION` or `glab mr ACTION`, unless it only reads. `text` is the title and the body."""
 
     def __init__(self, action: str, text: str) -> None:
         self.action = action

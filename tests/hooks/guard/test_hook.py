@@ -160,6 +160,14 @@ def test_an_everyday_command_loads_no_heavy_module(project):
     assert loaded.isdisjoint({"typing", "dataclasses", "pathlib", "subprocess", "ast", "traceback"})
 
 
+def test_a_command_that_can_break_no_rule_reads_no_settings(project):
+    command = "git status; ls; docker ps; gh pr view 1; grep -r TODO . | head"
+    event = json.dumps({"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": command}})
+    done = project.sandbox.run(sys.executable, "-X", "importtime", BIN / "unity-hook", "guard", stdin=event)
+    assert "unity_hooks.guard.judge" in done.stderr
+    assert "unity_core.config" not in done.stderr
+
+
 def test_other_steps_get_the_calls_and_the_writes(sandbox):
     command = (
         "cd /etc && env A=1 git commit -m \"$(cat <<'EOF'\nFix it\nEOF\n)\" && echo done >> /log; git x$(y) <<< in"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.sandbox import BIN
-from unity_core.config.options.guard import RULES
+from unity_core.guard_rules import RULES
 from unity_hooks.guard.packs import index, loading
 from unity_hooks.guard.packs.words import Words
 

@@ -35,7 +35,9 @@ class Engine:
         return None
 
     def _applies(self, rule: str, call: Call) -> bool:
-        if not self.scene.in_force(rule) or (rule in _NOT_IN_CONTAINERS and call.machine.kind == CONTAINER):
+        if not self.scene.in_force(rule) or self.scene.allows(call):
+            return False
+        if rule in _NOT_IN_CONTAINERS and call.machine.kind == CONTAINER:
             return False
         if not call.script:
             return True

@@ -1,1 +1,1 @@
-"""Each module has `check(scene)`, which yields findings. The table of rules is in `unity_core.config.options.guard`."""
+"""Each module has `check(scene)`, which yields findings. The table of rules is in `unity_core.guard_rules`."""

@@ -48,9 +48,10 @@ START_OF_FILE = 8_192
 
 
 def check(scene: Scene) -> Iterator[Finding]:
-    for read in scene.reads:
-        if is_secret(read.path, read.call) and read.shown and not _seeks_a_setting(read.call):
-            yield Finding("credentials", read.path, read.call, instead="Give its path to the program that needs it.")
+    for read in scene.trace.reads:
+        call = read.call
+        if is_secret(read.path, call) and read.shown and not (_seeks_a_setting(call) or scene.allows(call)):
+            yield Finding("credentials", read.path, call, instead="Give its path to the program that needs it.")
 
 
 def _seeks_a_setting(call: Call) -> bool:

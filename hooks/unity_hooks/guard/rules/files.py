@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core.config.options.guard import DENY, RULES
+from unity_core.guard_rules import DENY, RULES
 from unity_hooks.guard.finding import Finding
 from unity_hooks.shell import paths
 from unity_hooks.shell.effects import FileChange

@@ -27,7 +27,9 @@ _VITAL_FILES = ("/etc/passwd", "/etc/shadow", "/etc/sudoers", "/etc/fstab", "/au
 
 
 def check(scene: Scene) -> Iterator[Finding]:
-    for effect in scene.remote_effects:
+    for effect in scene.trace.remote_effects:
+        if scene.allows(effect.call):
+            continue
         if isinstance(effect, BranchLoss) and not effect.local and branches.is_protected(scene, effect):
             yield Finding("protected-branch", f"{effect.action} {effect.branch}", effect.call)
         elif harm := _harm_of(effect):

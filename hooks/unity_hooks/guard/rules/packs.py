@@ -22,7 +22,7 @@ _VERB_HINTS = (
 
 def check(scene: Scene) -> Iterator[Finding]:
     engine = None
-    for call in scene.calls:
+    for call in scene.trace.calls:
         program = call.name.partition("@")[0]
         program = program.rpartition(".")[0] if program.endswith(_ENDINGS) else program
         pack = pack_of(program)

@@ -7,6 +7,7 @@ from unity_hooks.shell.effects import BranchLoss, PullRequest
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
 
+_READING = ("view", "list", "ls", "status", "checks", "diff")
 _TEXTS = {"gh": "-b --body -t --title --subject", "glab": "-t --title -d --description -m --message"}
 
 
@@ -22,7 +23,7 @@ def forge(call: Process) -> None:
         _in_git(call, ["switch", UNKNOWN])
     elif subject in ("download", "clone", "sync"):
         call.may_change_anything()
-    elif command in ("pr", "mr"):
+    elif command in ("pr", "mr") and subject not in _READING:
         from_files = [call.read(path) for path in arguments.values("-F", "--body-file")]
         call.record(PullRequest(subject, "\n".join([*arguments.values(*texts.split()), *from_files])))
     elif (command, subject) == ("repo", "delete"):
