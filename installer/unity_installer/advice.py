@@ -27,7 +27,6 @@ from unity_installer.source.location import Source
 from unity_installer.target import Target
 from unity_installer.tool import environment
 
-UNTRACK_LOCAL = f"git rm --cached .claude/{LOCAL_SETTINGS} && unity update"
 PRIVACY_IS_ON = (
     "Privacy is on: no telemetry, error reports, surveys, /feedback or attribution in commits.\n"
     "  Side effects: no auto-update and no Remote Control in this project.\n"
@@ -108,20 +107,20 @@ def _on_setup(result: Result, dry_run: bool) -> Iterator[str]:
     privacy = load_config(target.project).get("privacy")
     is_news = not result.changed or any(change.path.endswith(USER_HOOKS_ID) for change in result.plan.changes)
     if LOCAL_SETTINGS in target.tracked and is_news and not dry_run:
-        yield _on_tracked_local_settings(target, template, privacy)
+        yield _on_tracked_local_settings(target)
     has_a_file = template.shared or not {SETTINGS, LOCAL_SETTINGS} <= target.tracked
     if result.new_here and wiring.PRIVACY in template.files and privacy and has_a_file:
         yield PRIVACY_IS_ON
 
 
-def _on_tracked_local_settings(target: Target, template: Template, privacy: bool) -> str:
-    project, local = (settings.parse(target.read(f".claude/{name}"), name) for name in (SETTINGS, LOCAL_SETTINGS))
+def _on_tracked_local_settings(target: Target) -> str:
+    local = settings.parse(target.read(f".claude/{LOCAL_SETTINGS}"), LOCAL_SETTINGS)
     lines = [f"git tracks .claude/{LOCAL_SETTINGS}, so it is left as it is, and the hooks are wired in {user_path()}."]
     if wiring.Merged(local, {}).has_wiring:
         lines.append("It names one machine's unity-hook, and blocks every shell command on any other.")
-    if missing := wiring.not_applied(template, [project, local], privacy=privacy):
+    if (record := load_record(target.claude)) and (missing := wiring.not_applied(target, record)):
         lines.append(f"Not applied, since they would reach your other projects from there: {', '.join(missing)}.")
-    lines.append(f"The client means that file to be personal. To untrack it (it stays):  {UNTRACK_LOCAL}")
+    lines.append(f"The client means that file to be personal. To untrack it (it stays):  {wiring.UNTRACK_LOCAL}")
     return "\n  ".join(lines)
 
 

@@ -118,6 +118,7 @@ def test_tracked_files_wait_for_consent(old, client, api):
     old.commit()
     left = {"hooks/lint.sh", "project-config.json", "settings.json", "settings.local.json", "skills/deploy/SKILL.md"}
     assert set(old.git("ls-files", ".claude").split()) == {f".claude/{name}" for name in left}
+    old.unity("config", "set", "privacy", "false")  # With both settings files tracked, it has no place.
     assert_unity_is_in_charge(old, client, api)
 
 

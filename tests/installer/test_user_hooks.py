@@ -103,7 +103,8 @@ def test_untracking_the_file_moves_the_hooks_into_it(sandbox, upstream, home):
 def test_what_cannot_be_applied_is_named(sandbox, upstream):
     project = tracking(sandbox, files=(LOCAL, ".claude/settings.json"))
     output = project.unity("install").stdout
-    assert "the permission rules, the privacy settings, the status line" in output and "Privacy is on" not in output
+    assert all(kind in output for kind in ("pre-approved commands", "privacy settings", "status line"))
+    assert "Privacy is on" not in output
     assert project.git("status", "--porcelain") == "?? .gitignore"
 
 

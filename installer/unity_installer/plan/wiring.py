@@ -7,18 +7,28 @@ from typing import NamedTuple
 
 from unity_core.client import shell
 from unity_core.client.settings import user_path
+from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.system import platforms
 from unity_installer.blobs import read_blob
 from unity_installer.plan import settings
 from unity_installer.plan.settings import Entries, Key, Settings
-from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Template
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, Template
 from unity_installer.target import Target
 from unity_installer.tool import environment
 
 USER_FLAG = "--user"
 PRIVACY = "unity/privacy.json"
 OLD_ATTRIBUTION = Key(("includeCoAuthoredBy",))
+UNTRACK_LOCAL = f"git rm --cached .claude/{LOCAL_SETTINGS} && unity update"
+PRIVACY_SETTINGS, STATUS_LINE, APPROVALS = "the privacy settings", "the status line", "the pre-approved commands"
+CONVENIENCES = (STATUS_LINE, APPROVALS)  # Without these, nothing is less protected.
+KINDS: dict[tuple[str, ...], str] = {
+    ("statusLine",): STATUS_LINE,
+    ("permissions", "allow"): APPROVALS,
+    ("permissions",): "the template's permission rules",
+    ("hooks",): "the template's own hooks",
+}
 
 
 class Merged(NamedTuple):
@@ -74,23 +84,19 @@ def wire_without_local(template: Template, project: Merged, *, privacy: bool) ->
     return _wire_project(template, project, located(wanted))
 
 
-def not_applied(template: Template, present: list[Settings], *, privacy: bool) -> list[str]:
-    """In words, the template's settings that are in none of these files. Unity's hooks do not count."""
-    in_files = _user_settings()
-    for file in present:
-        in_files |= settings.entries(file)
-    private = _of(template, PRIVACY)
-    names = {
-        "statusLine": "the status line",
-        "permissions": "the permission rules",
-        "hooks": "the template's own hooks",
-    }
-    missing = [
-        "the privacy settings" if key in private else names.get(key.path[0], key.path[0])
-        for key, value in _yielding_to(in_files, _everything(template, privacy)).items()
+def not_applied(target: Target, record: Record) -> list[str]:
+    """In words, the template's settings that Unity had no file for. One that the user took out does not count."""
+    in_files = _user_settings() | settings.entries(record.settings)
+    for name in (SETTINGS, LOCAL_SETTINGS):
+        in_files |= _read(target.claude / name)
+    wanted = _everything(record.template, load_config(target.project).get("privacy"))
+    private = _of(record.template, PRIVACY)
+    kinds = [
+        PRIVACY_SETTINGS if key in private else KINDS.get(key.path[:2]) or KINDS.get(key.path[:1], key.path[0])
+        for key, value in _yielding_to(in_files, wanted).items()
         if key not in in_files and not (key.is_hook and settings.hook_name(value))
     ]
-    return list(dict.fromkeys(missing))
+    return list(dict.fromkeys(kinds))
 
 
 def wire(
@@ -139,7 +145,10 @@ def _of(template: Template, name: str) -> Entries:
 
 
 def _user_settings() -> Entries:
-    path = Path(user_path())
+    return _read(Path(user_path()))
+
+
+def _read(path: Path) -> Entries:
     try:
         return settings.entries(settings.parse(read_blob(path), str(path)))
     except UnityError:
