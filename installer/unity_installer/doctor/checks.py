@@ -27,7 +27,7 @@ from unity_installer.doctor.problem import Problem
 from unity_installer.original import migration
 from unity_installer.plan import settings, wiring
 from unity_installer.plan.framework import plan_install
-from unity_installer.plan.ignoring import backstop, private_patterns
+from unity_installer.plan.ignoring import ROOT_FILE, backstop, private_patterns
 from unity_installer.plan.outcomes import Action
 from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target, nearest_existing
@@ -73,9 +73,11 @@ def _record(target: Target) -> Iterator[Problem]:
     for change in plan.changes:
         if change.kind is not Kind.RECORD and not is_mine(change.path):
             fix = "unity install" if change.path in machines_own else REPAIR
-            yield Problem(f"{change.path} is {'out of step with the record' if change.before else 'missing'}.", fix)
+            problem = f"{change.path} is {'out of step with the record' if change.before else 'missing'}."
+            # The backstop hides the same files, and "ignore rule" fails if git can see a private one.
+            yield Problem(problem, fix, failing=change.path != ROOT_FILE)
     for outcome in plan.outcomes:
-        if outcome.action is Action.SKIPPED and outcome.path.removeprefix(".claude/").casefold() not in target.tracked:
+        if outcome.action is Action.SKIPPED and not target.tracks(outcome.path):
             yield Problem(f"{outcome.path} is not installed: {outcome.detail}.", f"Move that aside, then: {REPAIR}")
 
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import Any
 
 from unity_core import files, projects
 from unity_core.client import policy
@@ -15,14 +13,13 @@ from unity_core.client.settings import LOCAL, MANAGED, PROJECT, USER, SettingsFi
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.project import Project
-from unity_installer.doctor import complaints
+from unity_installer.doctor import complaints, known_good
 from unity_installer.doctor.problem import Problem
-from unity_installer.record import load_machine, load_record
+from unity_installer.record import load_record
 from unity_installer.target import Target
 
 INDEX = "rules/unity.md"
 PRIVACY = "unity/privacy.json"
-PLAIN_RULE = re.compile(r"mcp__[\w-]+|[A-Z]\w*(\(.+\))?", re.DOTALL)
 ASK_ADMINISTRATOR = "Only your administrator can change that."
 # Each variable, what it does, and the files whose `env` the client takes it from.
 SWITCHES = (
@@ -34,7 +31,8 @@ SWITCHES = (
 
 def problems(target: Target, *, afresh: bool) -> Iterator[Problem]:
     own, managed = client.own_files(target.project), policy.managed_settings()
-    found = complaints.ask(target.root, own if afresh else _not_unitys_alone(target, own), afresh=afresh)
+    doubtful = [file for file in own if afresh or not (file.content and known_good.fits(file.content))]
+    found = complaints.ask(target.root, doubtful, afresh=afresh)
     for complaint in found:
         yield _explained(complaint, wiring_file(target.project, own))
     dropped = [complaint.file for complaint in found if complaint.drops_file]
@@ -55,25 +53,6 @@ def wiring_file(project: Project, own: list[SettingsFile]) -> SettingsFile:
 
 def _has_hooks(file: SettingsFile) -> bool:
     return "unity-hook" in files.read_text(file.path)  # As text, since it may not parse.
-
-
-def _not_unitys_alone(target: Target, own: list[SettingsFile]) -> list[SettingsFile]:
-    record = load_record(target.claude)
-    written = {PROJECT: record.settings if record else {}, LOCAL: load_machine(target.claude).settings}
-    return [
-        file
-        for file in own
-        if not file.content or _without_approvals(file.content) != _without_approvals(written.get(file.scope, {}))
-    ]
-
-
-def _without_approvals(content: dict[str, Any]) -> dict[str, Any]:
-    """The client saves these all day, and none can make it drop a file. Asking it would triple an update's time."""
-    permissions = content.get("permissions", {})
-    if not isinstance(permissions, dict) or not isinstance(allowed := permissions.get("allow", []), list):
-        return content
-    doubtful = [rule for rule in allowed if not (isinstance(rule, str) and PLAIN_RULE.fullmatch(rule))]
-    return content | {"permissions": permissions | {"allow": doubtful}}
 
 
 def _explained(complaint: complaints.Complaint, wired: SettingsFile) -> Problem:

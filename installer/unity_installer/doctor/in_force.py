@@ -9,6 +9,8 @@ from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_installer.doctor import client_settings, shadows
 from unity_installer.doctor.problem import Problem
+from unity_installer.plan import wiring
+from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target
 
 
@@ -21,6 +23,19 @@ def settings(target: Target, *, afresh: bool = True) -> Iterator[Problem]:
     for problem in load_config(target.project).problems:
         yield Problem(problem, "Correct that file.")
     yield from client_settings.problems(target, afresh=afresh)
+    yield from _not_applied(target)
+
+
+def _not_applied(target: Target) -> Iterator[Problem]:
+    """From the user's own settings, which take the hooks, these would reach all of their projects."""
+    if not target.tracks(LOCAL_SETTINGS) or not (record := load_record(target.claude)):
+        return
+    for kind in wiring.not_applied(target, record):
+        fix = f"Untrack it (it stays):  {wiring.UNTRACK_LOCAL}"
+        if kind == wiring.PRIVACY_SETTINGS:
+            fix += "   Or do without:  unity config set privacy false"
+        problem = f"git tracks .claude/{LOCAL_SETTINGS}, so Unity could not apply {kind}."
+        yield Problem(problem, fix, failing=kind not in wiring.CONVENIENCES)
 
 
 def user_details(target: Target) -> Iterator[Problem]:

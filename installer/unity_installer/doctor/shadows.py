@@ -10,6 +10,7 @@ from unity_core.client.folders import client_config_dir
 from unity_core.client.settings import managed_folder
 from unity_installer.doctor.client_settings import command_names
 from unity_installer.doctor.problem import Problem
+from unity_installer.record import load_record
 from unity_installer.target import Target
 from unity_installer.tool.environment import load_tool
 
@@ -19,9 +20,17 @@ def problems(target: Target) -> Iterator[Problem]:
     managed, user = Path(managed_folder(), ".claude"), Path(client_config_dir())
     for name in command_names(target):
         yield from _shadowing(name, target.claude / "commands" / f"{name}.md", [managed, user], [target.claude])
+        if _is_the_projects_own(target, f"commands/{name}.md"):
+            own = target.claude / "commands" / f"{name}.md"
+            yield Problem(f"/{name} runs {own}, not Unity's command.", "Rename it with `git mv`, then:  unity update")
     for path in map(Path, load_tool().get("commands", {})):
         if path.parent == user / "commands":
             yield from _shadowing(path.stem, path, [managed], [user, target.claude])
+
+
+def _is_the_projects_own(target: Target, name: str) -> bool:
+    """An install leaves a tracked file as it is."""
+    return target.tracks(name) and (record := load_record(target.claude)) is not None and name not in record.files
 
 
 def _shadowing(name: str, ours: Path, above: list[Path], others: list[Path]) -> Iterator[Problem]:
