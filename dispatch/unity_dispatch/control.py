@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from unity_core import files, git
 from unity_core.errors import UnityError
 from unity_core.system import locks
-from unity_dispatch import launchers, liveness, records, sandbox, settle, views, webhook, worktree
+from unity_dispatch import cleaning, launchers, liveness, records, sandbox, settle, views, webhook
 from unity_dispatch.parts import Notification
 from unity_dispatch.records import STOP, DispatchRecord
 from unity_dispatch.review.work import TARGETS
@@ -120,7 +120,7 @@ def _clean(record: DispatchRecord, running: list[DispatchRecord]) -> str | None:
         if made := record.worktree:
             if guest := next((other for other in running if records.is_inside(other.cwd, made["path"])), None):
                 raise UnityError(f"{guest.name} is running in its worktree.")
-            branch = worktree.remove(made, record.merged)
+            branch = cleaning.remove_worktree(made, record.merged or record.merged_before)
             sent = git.run(made["main"], "for-each-ref", "--format=delete %(refname)", f"{TARGETS}/{record.name}")
             if sent:
                 git.run(made["main"], "update-ref", "--stdin", stdin=sent)

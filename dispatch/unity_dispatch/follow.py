@@ -10,6 +10,7 @@ from typing import TypedDict
 
 from unity_core.errors import UnityError
 from unity_dispatch import liveness, records, settle, views
+from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.records import DispatchRecord
 from unity_dispatch.views import Conversation, Message, Peeked, View, Waited
 
@@ -18,7 +19,6 @@ POLL_SECONDS = 0.1
 REFRESH_SECONDS = 1
 # A task can be megabytes long and a tool call can hold a whole file. Replies are shown whole.
 MAX_SHOWN = {"user": 4000, "peer": 4000, "tool": 300}
-READ_PAST = 8192
 
 
 class WaitAnswer(TypedDict):
@@ -48,16 +48,11 @@ def peek(name: str, limit: int) -> Peeked:
 
 def _messages_backwards(record: DispatchRecord) -> Iterator[Message]:
     from unity_core.client import transcripts
-    from unity_core.project import find_project
-    from unity_core.secrets import Masker
 
-    masker = Masker(find_project(record.cwd))
+    excerpts = Excerpts(record.cwd)
     for session in reversed(record.sessions):
         for message in transcripts.messages_backwards(transcripts.find(session, record.account_folder)):
-            text, limit = message.text, MAX_SHOWN.get(message.role)
-            if limit and len(text) > limit:
-                # Masked first: a secret that was cut in two would not be recognised by whoever passes it on.
-                text = f"{masker.mask(text[: limit + READ_PAST])[:limit]} [...]"
+            text = excerpts.start(message.text, MAX_SHOWN.get(message.role, len(message.text)))
             yield Message(id=message.id, role=message.role, text=text, time=message.time)
 
 

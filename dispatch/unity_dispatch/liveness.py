@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from unity_core import files
 from unity_core.system import locks
 from unity_dispatch import records
-from unity_dispatch.records import RUNNER_LOCK, STARTER_LOCK, DispatchRecord
+from unity_dispatch.records import LOG, RUNNER_LOCK, STARTER_LOCK, DispatchRecord
 
 # Some clusters keep each node's locks to that node, so a runner also touches this file.
 PULSE = "pulse"
@@ -52,14 +52,28 @@ def _is_locked(path: str) -> bool:
         return True
 
 
-def _beats_elsewhere(record: DispatchRecord) -> bool:
-    if record.is_here:
-        return False
+def _last_sign(record: DispatchRecord, name: str) -> float:
     try:
-        with open(record.path(PULSE), "rb") as pulse:  # Opening it gets past what NFS has cached.
-            return time.time() - os.fstat(pulse.fileno()).st_mtime < SILENT_SECONDS
+        with open(record.path(name), "rb") as file:  # Opening it gets past what NFS has cached.
+            return os.fstat(file.fileno()).st_mtime
     except FileNotFoundError:
-        return False
+        return 0
+
+
+def _beats_elsewhere(record: DispatchRecord) -> bool:
+    return not record.is_here and time.time() - _last_sign(record, PULSE) < SILENT_SECONDS
+
+
+def _is_from_before_boot(record: DispatchRecord) -> bool:
+    """A laptop or a container can come back under another name. A run on another node would have pulsed since."""
+    import psutil
+
+    try:
+        booted = psutil.Process(1).create_time()  # In a container, that is when the container started.
+    except psutil.Error:
+        booted = psutil.boot_time()
+    last_sign = max(_last_sign(record, PULSE), _last_sign(record, LOG))
+    return 0 < last_sign < min(booted, time.time() - SILENT_SECONDS)
 
 
 def is_attended(record: DispatchRecord) -> bool:
@@ -102,7 +116,8 @@ class Survey:
             return reason is None and not _beats_elsewhere(record)
         if is_open(record):
             return False
-        if not record.is_here:  # Silence may only mean that the other machine has lost the shared disk for now.
+        if not record.is_here and not _is_from_before_boot(record):
+            # Silence may only mean that the other machine has lost the shared disk for now.
             record.stage = f"no sign of life from {record.machine}; `stop` gives it up"
             return False
         return not (record.job and launcher.alive([record.job]))

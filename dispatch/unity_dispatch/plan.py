@@ -52,6 +52,8 @@ def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]
         record.base, record.based_at = continued.base, continued.based_at
     else:
         record.base, record.based_at = work.starting_point(record.cwd), time.time_ns()
+    if previous and record.base == previous.base:
+        record.merged_before = previous.merged or previous.merged_before
     record.verify = checks.settings_of(record, notes).verify if record.own_verify is None else record.own_verify
     if request.push:
         notes += push.check(record.cwd)

@@ -9,7 +9,7 @@ import shutil
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
@@ -17,12 +17,14 @@ from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.system import folders, locks
+from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.parts import Check, Merged, Notification, Report, Work, Worktree
 
 FORMAT = 1
 RECORD = "record.json"
 ACTIVE = ("starting", "queued", "running")
 MAX_NAME = 64
+LOG_TAIL_CHARACTERS = 2000
 # Set for every process of a run, to that run's folder.
 RUN_VARIABLE = "UNITY_DISPATCH_RUN"
 # Files in a run's folder. Each lock is held while its process lives, so a crash or a reboot frees it.
@@ -78,6 +80,7 @@ class DispatchRecord:
     based_at: int = 0
     work: Work | None = None
     merged: Merged | None = None
+    merged_before: Merged | None = None  # The last merge of the name's earlier runs.
     # What `--verify` gave the name, and the check of this run: that, or else the project's.
     own_verify: str | None = None
     verify: str = ""
@@ -270,10 +273,7 @@ def log(record: DispatchRecord, line: str) -> None:
 
 
 def log_tail(record: DispatchRecord, start: int = 0) -> str:
-    with suppress(FileNotFoundError), open(record.path(LOG), "rb") as file:
-        file.seek(max(start, os.fstat(file.fileno()).st_size - 2000))
-        return file.read().decode("utf-8", "replace").strip()
-    return ""
+    return Excerpts(record.cwd).end_of_file(record.path(LOG), LOG_TAIL_CHARACTERS, start)
 
 
 def is_inside(path: str, folder: str) -> bool:

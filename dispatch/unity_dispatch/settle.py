@@ -10,6 +10,7 @@ from typing import NamedTuple
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_dispatch import liveness, records, reports, sandbox
+from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.records import STOP, DispatchRecord
 from unity_dispatch.reports import MAX_SUMMARY_CHARACTERS
 
@@ -50,20 +51,11 @@ def _true_outcome(record: DispatchRecord, given: Outcome) -> Outcome:
     return claim
 
 
-def _shortened(summary: str, record: DispatchRecord) -> str:
-    if len(summary) <= MAX_SUMMARY_CHARACTERS:
-        return summary
-    from unity_core import secrets
-    from unity_core.project import find_project
-
-    # Masked first: a secret that was cut in two would not be recognised later.
-    masked = secrets.mask(summary[: 2 * MAX_SUMMARY_CHARACTERS], find_project(record.cwd))
-    return f"{masked[:MAX_SUMMARY_CHARACTERS]}\n[The rest:  unity dispatch peek {record.name}]"
-
-
 def _ended(record: DispatchRecord, given: Outcome, footnote: str = "") -> DispatchRecord:
     record.status, summary = _true_outcome(record, given)
-    record.summary = f"{_shortened(summary, record)}\n\n{footnote}".strip()
+    the_rest = f"\n[The rest:  unity dispatch peek {record.name}]"
+    summary = Excerpts(record.cwd).start(summary, MAX_SUMMARY_CHARACTERS, the_rest)
+    record.summary = f"{summary}\n\n{footnote}".strip()
     record.waiting_for, record.stage, record.report = "", "", None
     return record
 

@@ -14,11 +14,13 @@ from urllib.parse import quote
 
 from unity_core import git
 from unity_core.errors import UnityError
+from unity_dispatch import known_hosts
 from unity_dispatch.views import View
 
 PROTOCOL = 2
 # A login profile may print anything, so the answer is whatever follows this.
 ANSWER_MARK = "unity-dispatch-answer:"
+_PRE_APPROVED = ("list_all", "peek", "wait", "diff")
 _UNREACHABLE, _NOT_FOUND = 255, 127
 # A login shell finds `claude` and its key. It may reset PATH, and csh takes no command with -l.
 _LOGIN = 'case "$SHELL" in *csh) SHELL=/bin/sh;; esac; SSH_PATH="$PATH" exec "$SHELL" -lc "$0"'
@@ -38,6 +40,16 @@ def _locate() -> str:
     if found := shutil.which("ssh"):
         return found
     raise UnityError("ssh is not on PATH.", fix="Install an OpenSSH client.")
+
+
+def _check_is_known(host: str) -> None:
+    """A name that the model makes up could carry data out, in no more than its look-up."""
+    if os.environ.get("CLAUDECODE") and not known_hosts.knows(_locate(), check_host(host)):
+        raise UnityError(
+            f"ssh does not know {host}, and this command needs no approval in a session.",
+            state="Nothing was sent.",
+            fix=f"Connect once with `ssh {host} true`, or give it a `HostName` under an alias in ~/.ssh/config.",
+        )
 
 
 def _command(host: str, words: list[str], *options: str) -> list[str]:
@@ -79,6 +91,8 @@ def fetch(host: str, folder: str, commit: str, into: str) -> None:
 
 
 def call(host: str, operation: str, arguments: dict[str, object]) -> Any:
+    if operation in _PRE_APPROVED:
+        _check_is_known(host)
     # Not a pipe: the proxy of a connection that ControlPersist keeps could hold it open.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
         done = subprocess.run(

@@ -10,7 +10,19 @@ from typing import Any
 
 from unity_core.errors import UnityError
 from unity_core.system import locks
-from unity_dispatch import checks, launchers, liveness, plan, records, sandbox, settle, views, webhook, worktree
+from unity_dispatch import (
+    checks,
+    cleaning,
+    launchers,
+    liveness,
+    plan,
+    records,
+    sandbox,
+    settle,
+    views,
+    webhook,
+    worktree,
+)
 from unity_dispatch.launchers.launcher import Launch
 from unity_dispatch.records import LOG, STARTER_LOCK, DispatchRecord
 from unity_dispatch.request import Request
@@ -22,8 +34,6 @@ from unity_dispatch.webhook import Webhook
 
 PATIENCE_SECONDS = 60
 LOOK_SECONDS = 0.2
-# A large repository takes longer than this to check out, and the caller need not wait for that.
-CHECKOUT_SECONDS = 0.6
 
 
 def start(request: dict[str, Any], callers_webhook: dict[str, str] | None) -> Started:
@@ -74,7 +84,7 @@ def _claim(record: DispatchRecord, previous: DispatchRecord | None, starter_lock
 def _release(record: DispatchRecord, previous: DispatchRecord | None) -> None:
     """Undo the claim of a run that never was."""
     if record.worktree and not (previous and previous.worktree == record.worktree):
-        worktree.remove(record.worktree)
+        cleaning.remove_worktree(record.worktree)
     with records.store_lock(record.folder):
         if previous and os.path.exists(archive := previous.path(records.RECORD)):
             os.replace(archive, os.path.join(record.folder, records.RECORD))
@@ -112,17 +122,15 @@ def launch(record: DispatchRecord, options: list[str]) -> None:
 def _see_it_start(record: DispatchRecord) -> None:
     """A launcher succeeds whatever becomes of its command, so wait for the first sign of life."""
     launcher, jobs = launchers.named(record.launcher), [str(record.job)]
-    began = looked = before_stage = time.monotonic()
-    sets_up = record.worktree and record.worktree.get("needs_setup")
+    sets_up = record.worktree and record.worktree.get("needs_setup")  # That may take minutes.
+    began = looked = time.monotonic()
     misses = 0  # A process cannot be recognised in the instant when one program takes over from another.
     while time.monotonic() - began < PATIENCE_SECONDS:
         record = records.load_run(record.run_folder)
-        if record.has_started or record.status == "succeeded" or (sets_up and record.status != "starting"):
+        if record.has_started or record.status == "succeeded" or (sets_up and _has_its_files(record)):
             return
-        if not record.stage:
-            before_stage = time.monotonic()
-        elif time.monotonic() - before_stage > CHECKOUT_SECONDS:
-            return
+        if record.stage:  # A large checkout takes as long as it takes.
+            began = time.monotonic()
         if not record.active or misses > 1:
             settle.settle(record, Outcome("failed", f"The runner did not start. {records.log_tail(record)}"))
             raise UnityError(
@@ -136,6 +144,10 @@ def _see_it_start(record: DispatchRecord) -> None:
                 raise _held_up(record, f'an answer to "{question}"')
         time.sleep(0.02)
     raise _held_up(record, "the client to start")
+
+
+def _has_its_files(record: DispatchRecord) -> bool:
+    return record.status != "starting" and not (record.worktree and record.worktree.get("needs_files"))
 
 
 def _held_up(record: DispatchRecord, waiting_for: str) -> UnityError:

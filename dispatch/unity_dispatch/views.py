@@ -10,6 +10,7 @@ from unity_dispatch.records import LOG, DispatchRecord, now
 
 # Well past the last retry: a notification that is still pending then has lost its runner.
 NOTIFY_SECONDS = 15 * 60
+NAMES_SHOWN = 10
 
 
 class View(TypedDict):
@@ -183,6 +184,11 @@ def view(record: DispatchRecord, parent_name: str | None = None) -> View:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def listed(names: list[str]) -> str:
+    more = " and more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(names[:NAMES_SHOWN]) + more
 
 
 def work_lines(shown: View, most_commits: int) -> list[str]:

@@ -119,7 +119,7 @@ def _message(record: DispatchRecord) -> str:
 
 def _body(record: DispatchRecord, webhook: Webhook) -> bytes:
     body = {
-        "message": _message(record),
+        "message": _message(record).replace(webhook.token, secrets.MASK),
         "name": "Unity",
         "agentId": record.agent,
         "sessionKey": f"hook:unity:{record.name}",

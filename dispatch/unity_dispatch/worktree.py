@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import filecmp
 import itertools
 import os
 import shlex
@@ -11,9 +10,9 @@ import shutil
 from unity_core import files, git
 from unity_core.errors import UnityError
 from unity_core.system import locks
-from unity_dispatch import byproducts, records
-from unity_dispatch.parts import Merged, Worktree
-from unity_dispatch.review import index, work
+from unity_dispatch import records
+from unity_dispatch.parts import Worktree
+from unity_dispatch.review import work
 
 # Many dispatches may start at once.
 LOCK_SECONDS = 120
@@ -39,7 +38,7 @@ def add(checkout: str, path: str, commit: str, *options: str) -> None:
     git.output(checkout, "worktree", "add", "--quiet", "--no-checkout", *options, path, commit)
 
 
-def _write_files(path: str) -> None:
+def write_files(path: str) -> None:
     """If an earlier try was cut short, somebody may have worked there since, so nothing is overwritten."""
     if not os.path.isfile(marker := os.path.join(path, ".git")):  # git would find the user's checkout instead.
         raise UnityError(f"{path} is no longer a worktree.")
@@ -53,7 +52,7 @@ def _write_files(path: str) -> None:
 
 def fill(checkout: str, path: str) -> None:
     """The slow rest of `git worktree add`, for a worktree that was made from `checkout`."""
-    _write_files(path)
+    write_files(path)
     hook = os.path.join(checkout, git.output(checkout, "rev-parse", "--git-path", "hooks/post-checkout").rstrip("\n"))
     if os.path.isfile(hook) and os.access(hook, os.X_OK):
         head = git.output(path, "rev-parse", "HEAD").strip()
@@ -96,67 +95,3 @@ def _copy_included(checkout: str, path: str) -> None:
         if os.path.isfile(source) and not os.path.lexists(target):
             os.makedirs(os.path.dirname(target), exist_ok=True)
             shutil.copy2(source, target)
-
-
-def _is_copy(path: str, original: str) -> bool:
-    if os.path.isdir(path) and not os.path.islink(path):
-        return all(_is_copy(os.path.join(path, name), os.path.join(original, name)) for name in os.listdir(path))
-    return os.path.isfile(path) and os.path.isfile(original) and filecmp.cmp(path, original, shallow=False)
-
-
-def _disposable(made: Worktree, origin: str) -> list[str]:
-    """The untracked paths that may go with the worktree. Raises UnityError if it holds anything else."""
-    path, from_setup = made["path"], byproducts.Leftovers(made, made.get("from_setup", {}))
-
-    def holds(what: str) -> UnityError:
-        return UnityError(f"Its worktree {path} holds {what}.", fix="Commit, move or delete that, then clean again.")
-
-    with index.complete(path, from_setup.has) as env:
-        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=none")
-        status = git.output(path, "status", *options, env=env)
-    untracked = []
-    for entry in status.split("\0")[:-1]:
-        code, name = entry[:2], entry[3:].rstrip("/")
-        is_byproduct = byproducts.is_cache(name, ignored=code == "!!") or from_setup.has(name)
-        if code == "??" and is_byproduct:
-            untracked.append(name)
-        elif code != "!!":
-            raise holds(f"uncommitted work ({name})")
-        elif not is_byproduct and not _is_copy(f"{path}/{name}", f"{origin}/{name}"):
-            raise holds(f"a file that git ignores ({name})")
-    if not _branches_with(path, "HEAD"):
-        raise holds("commits that are on no branch")
-    return untracked
-
-
-def _branches_with(folder: str, commit: str) -> list[str]:
-    places = ("refs/heads", "refs/remotes", "refs/tags")
-    return (git.run(folder, "for-each-ref", "--format=%(refname)", f"--contains={commit}", *places) or "").split()
-
-
-def _has_landed(origin: str, branch: str, merged: Merged | None) -> bool:
-    """git does not know that a branch was squashed, or merged into another than the current one."""
-    ref = f"refs/heads/{branch}"
-    if not merged or work.commit_at(origin, ref) != merged["head"]:
-        return False
-    return any(other != ref for other in _branches_with(origin, merged["commit"]))
-
-
-def remove(made: Worktree, merged: Merged | None = None) -> str | None:
-    """Remove the worktree unless it holds work. Gives the branch if that stays, having commits that are not merged."""
-    path, branch = made["path"], made["branch"]
-    # The origin may itself have been a worktree.
-    origin = made["origin"] if os.path.isdir(made["origin"]) else made["main"]
-    if os.path.isdir(path):
-        if not os.path.exists(os.path.join(path, ".git")):
-            raise UnityError(f"{path} is no longer a worktree.", fix="Move or delete it, then clean again.")
-        if made.get("needs_files"):  # Only in a whole worktree can git tell what is work.
-            _write_files(path)
-        for name in _disposable(made, origin):
-            if not os.path.isdir(one := os.path.join(path, name)) or os.path.islink(one):
-                files.remove(one)
-        git.output(path, "worktree", "remove", path)
-    else:
-        git.run(origin, "worktree", "remove", path)
-    git.run(origin, "branch", "-D" if _has_landed(origin, branch, merged) else "-d", branch)
-    return branch if work.commit_at(origin, f"refs/heads/{branch}") else None

@@ -1,23 +1,11 @@
-import json
 import shlex
 
 import pytest
 
-from tests.support.dispatcher import settings
+from tests.support.api import call
+from tests.support.dispatcher import commit_file, merge, settings, state
 from unity_core.system import locks
 from unity_dispatch import records
-
-LINES = "".join(f"line {number}\n" for number in range(30))
-
-
-def merge(folder, *args, expect=0):
-    return json.loads(folder.unity("dispatch", "merge", "--json", *args, expect=expect).stdout)
-
-
-def state(repository):
-    """All that a merge which does not land must leave alone."""
-    asked = ("for-each-ref", "stash list", "worktree list", "status --porcelain --ignored", "diff", "diff --cached")
-    return [repository.git(*words.split()) for words in asked]
 
 
 def test_each_merged_result_is_checked_before_the_branch_moves(finished, repository):
@@ -79,60 +67,32 @@ def test_a_squash_is_one_commit_and_clean_then_deletes_the_branch(finished, repo
     assert repository.git("branch", "--format=%(refname:short)") == "main"
 
 
+@pytest.mark.parametrize("options", [["--squash"], []])
+def test_feedback_after_a_squash_lands_as_what_it_changed(dispatch, repository, api, options):
+    api.script(commit_file("a.txt", "a"), commit_file("b.txt", "b"))
+    dispatch.run("job", "--worktree", "--allow", "Bash")
+    merge(repository, "job", "--squash")
+    api.script(call("Bash", command="echo again > a.txt && git rm -q b.txt && git commit -qam Again"))
+    dispatch.run("job", "--keep-options")
+    merge(repository, "job", *options)
+    assert (repository.git("ls-files", "*.txt"), repository.read("a.txt")) == ("a.txt", "again\n")
+    assert repository.git("log", "-1", "--no-merges", "--format=%B") == "Again"
+    assert "Taken" not in repository.git("log", "--format=%s")
+
+
+def test_a_submodule_that_moves_is_named(finished, repository):
+    folder = finished("job")
+    (folder / "lib").mkdir()
+    folder.git("update-index", "--add", "--cacheinfo", f"160000,{repository.git('rev-parse', 'HEAD')},lib")
+    folder.git("commit", "-m", "Add lib")
+    assert "moves the submodule lib" in merge(repository, "job")[0]["notes"][0]
+
+
 def test_clean_keeps_a_squashed_branch_once_the_squash_is_taken_back(finished, repository):
     finished("job", {"a.txt": "a", "b.txt": "b"})
     merge(repository, "job", "--squash")
     repository.git("reset", "-q", "--hard", "HEAD~")
     assert "stays" in repository.unity("dispatch", "clean", "job").stdout
-
-
-def test_the_users_uncommitted_work_is_kept_even_in_a_file_that_the_merge_changes(finished, repository):
-    for name in ("sh*red.txt", "shared.txt", "other.txt"):
-        repository.write(name, LINES)
-    repository.commit()
-    repository.write("other.txt", "Stashed")
-    repository.git("stash")
-    finished("job", {"sh*red.txt": LINES.replace("line 15", "merged")})
-    staged = LINES.replace("line 2\n", "staged\n")
-    for name in ("sh*red.txt", "shared.txt"):
-        repository.write(name, staged)
-        repository.git("--literal-pathspecs", "add", name)
-        repository.write(name, f"{staged}unstaged\n")
-    repository.write("draft.txt", "Draft")
-    (repository / "other.txt").unlink()
-    before = repository.git("status", "--porcelain"), repository.git("stash", "list")
-    merge(repository, "job")
-    assert (repository.git("status", "--porcelain"), repository.git("stash", "list")) == before
-    assert repository.read("sh*red.txt") == staged.replace("line 15", "merged") + "unstaged\n"
-    assert repository.git("show", ":sh*red.txt") == staged.replace("line 15", "merged").strip()
-    assert repository.read("shared.txt") == f"{staged}unstaged\n"
-
-
-@pytest.mark.parametrize(
-    ("kind", "with_another_edit"),
-    [
-        *((kind, True) for kind in ("edited", "staged", "untracked", "ignored", "assume-unchanged")),
-        *((kind, False) for kind in ("ignored", "skip-worktree")),
-    ],
-)
-def test_a_file_of_the_users_that_is_in_the_way_is_never_overwritten(finished, repository, kind, with_another_edit):
-    name = "new.txt" if kind in ("untracked", "ignored") else "README.md"
-    repository.write("shared.txt", LINES)
-    repository.commit()
-    finished("job", {name: "Theirs\n", "shared.txt": f"first\n{LINES}"})
-    repository.write(name, "Mine\n")
-    if with_another_edit:
-        repository.write("shared.txt", f"{LINES}last\n")
-    if kind == "staged":
-        repository.git("add", name)
-    elif kind == "ignored":
-        repository.write(".git/info/exclude", name)
-    elif "-" in kind:
-        repository.git("update-index", f"--{kind}", name)
-    before = state(repository)
-    [landing] = merge(repository, "job", expect=1)
-    assert (landing["outcome"], name in landing["detail"]) == ("refused", True)
-    assert (repository.read(name), state(repository)) == ("Mine\n", before)
 
 
 def test_a_commit_made_during_the_check_is_kept_and_the_merge_is_checked_again(finished, repository):

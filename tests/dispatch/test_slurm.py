@@ -44,7 +44,8 @@ def test_a_queued_job_shows_its_reason_and_its_cancelling_is_notified_with_no_co
     assert "reason: JobHeldUser" in dispatch("list").stdout
     assert "job: queued (reason: JobHeldUser)" in dispatch("wait", "job", "--timeout", "0.3s").stdout
     sandbox.run("scancel", job)
-    wait_for(lambda: gateway.runs)
+    last_answer = dispatch.store / "slurm.queue.json"  # While that is recent, the watchdog does not ask Slurm again.
+    wait_for(lambda: last_answer.unlink(missing_ok=True) or gateway.runs)
     assert f"Slurm job {job} ended" in gateway.runs[0]["message"]
     assert dispatch.entry("job")["status"] == "exited"
 

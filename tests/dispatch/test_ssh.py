@@ -1,5 +1,6 @@
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 
@@ -7,7 +8,7 @@ import pytest
 
 from tests.support.api import call, say
 from tests.support.client import Client
-from tests.support.dispatcher import Hold, find_process, processes_under, report
+from tests.support.dispatcher import Dispatcher, Hold, commit_file, find_process, processes_under, report
 from tests.support.sandbox import BIN, wait_for
 from unity_core.errors import UnityError
 from unity_dispatch import api as dispatch_api
@@ -69,6 +70,34 @@ def test_what_is_wrong_with_a_host_is_named(remote, dispatch, far):
     assert "On box: The folder /nowhere does not exist" in remote.error("start", "-p", "x", "-w", "/nowhere")
     (far.sandbox.home / ".local/bin/unity").unlink()
     assert "`unity` is not installed on box" in remote.error("list")
+
+
+def test_in_a_session_the_commands_that_need_no_approval_reach_only_hosts_that_ssh_knows(far, dispatch, sandbox):
+    in_session = {"CLAUDECODE": "1"}
+    assert dispatch.json("list", "--host", "box", env=in_session) == []
+    config = far.sandbox.root / "ssh.conf"
+    config.write_text(config.read_text().replace("HostName 127.0.0.1\n", "").replace("Host box", "Host *"))
+    assert dispatch.json("list", "--host", "127.0.0.1", env=in_session) == []
+    for words in (["list"], ["peek", "job"], ["wait"], ["diff", "job"]):
+        assert "ssh does not know" in dispatch.error(*words, "--host", "me@0x7f.2", env=in_session)
+    (far.sandbox.root / "known-hosts").write_text("")
+    assert "ssh does not know" in dispatch.error("list", "--host", "127.0.0.1", env=in_session)
+
+
+def test_a_follow_up_never_pushes_to_a_host_what_ip_boundary_refuses(far, client, project, api):
+    shutil.rmtree(far)
+    shutil.copytree(project, far)
+    far.git("switch", "-q", "-c", "feature/x")
+    remote = Dispatcher(client, project, "--host", "box")
+    api.script(commit_file("a.txt", "a"))
+    remote.run("job", "--worktree", "--allow", "Bash")
+    project.write("a.txt", "Conflicts")
+    project.write(".claude/.env", "KEY=1\n")
+    project.git("add", "-f", ".claude/.env")
+    project.commit()
+    [landing] = remote.json("merge", "job", expect=1)
+    assert (landing["outcome"], landing["follow_up"]) == ("conflict", "")
+    assert "LAW ip-boundary refused" in landing["detail"]
 
 
 @pytest.mark.parametrize("host", ["-oProxyCommand=x", "me@-oProxyCommand", "a b", "a;b", "$(a)", ""])

@@ -1,16 +1,21 @@
 """What a run is said to have come to, and what leaves the machine, in projects and places that are not plain."""
 
 import json
+import os
 import sys
 import tempfile
 
+import psutil
 import pytest
 
 from tests.support.api import call, fail, say
 from tests.support.dispatcher import Dispatcher, Hold, commit_file, find_process, processes_under, report
+from tests.support.gateway import TOKEN as GATEWAY_TOKEN
 from tests.support.sandbox import require, wait_for
 from unity_dispatch import api as dispatch_api
-from unity_dispatch import control
+from unity_dispatch import control, liveness, records
+from unity_dispatch.excerpts import Excerpts
+from unity_dispatch.run.calls import Call
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -60,6 +65,33 @@ def test_a_refusal_by_a_law_fails_only_a_run_that_gives_up(dispatch, client, pro
     assert "Bash(git commit --allow-empty -m Work)" in entry["summary"]
 
 
+@pytest.mark.parametrize(
+    ("tool", "command", "does_work"),
+    [
+        ("Bash", "cd src && ls -la | head -3; git branch -a 2>/dev/null", False),
+        ("Bash", "echo 'I cannot commit; main is protected -> giving up' 2>&1", False),
+        ("Bash", "unity note 'Blocked' && unity tasks add 'Commit later'", False),
+        ("Bash", "find . -name '*.py' | wc -l", False),
+        ("TaskUpdate", "", False),
+        ("WebFetch", "", False),
+        ("Bash", "git branch -D old", True),
+        ("Bash", "find . -name '*.tmp' -delete", True),
+        ("Bash", "ls\necho x > notes.txt", True),
+        ("Bash", "git status && git commit -m 'ls'", True),
+        ("Edit", "", True),
+    ],
+)
+def test_looking_around_and_taking_notes_is_not_going_on_another_way(tool, command, does_work):
+    assert Call.of(tool, {"command": command}).does_work == does_work
+
+
+def test_no_cut_leaves_a_piece_of_a_secret(repository):
+    text, excerpts = f"a {TOKEN} z", Excerpts(str(repository))
+    log = repository.write("log", text)
+    for limit in range(1, len(text)):
+        assert "a1B2" not in excerpts.start(text, limit) + excerpts.end_of_file(log, limit)
+
+
 def test_no_secret_reaches_the_webhook(dispatch, repository, api, gateway):
     repository.write(".gitignore", ".env\n")
     repository.write(".env", "DB_PASSWORD=swordfish77\n")
@@ -67,12 +99,12 @@ def test_no_secret_reaches_the_webhook(dispatch, repository, api, gateway):
         call("Bash", command=f"npm install {'x' * 210} {TOKEN}"),
         call("Bash", command="psql postgres://me:hunter2hunter2@db/app"),
         call("Bash", command="git commit -q --allow-empty -m 'Use swordfish77'"),
-        say(f"I tried {TOKEN} and swordfish77."),
+        say(f"I tried {TOKEN} and swordfish77, then {GATEWAY_TOKEN}."),
     )
     dispatch.run("job", "--verify", f"KEY={TOKEN}; cat .env; false")
     message = wait_for(lambda: gateway.runs)[0]["message"]
     assert "npm install" in message
-    assert [secret for secret in (TOKEN[:8], "hunter2", "swordfish") if secret in message] == []
+    assert [secret for secret in (TOKEN[:8], "hunter2", "swordfish", GATEWAY_TOKEN) if secret in message] == []
 
 
 def test_push_passes_the_ip_boundary_before_the_run_and_after_each_round(dispatch, client, project, sandbox, api):
@@ -163,6 +195,14 @@ def test_a_silent_run_of_another_node_stays_running_until_it_is_stopped(finished
     assert (entry["status"], "no sign of life from login2" in entry["stage"]) == ("running", True)
     monkeypatch.setattr(control, "RUNNER_SECONDS", 0)
     assert dispatch_api.stop("job")["status"] == "exited"
+
+
+def test_a_run_from_before_a_reboot_is_settled_though_the_machine_has_a_new_name(finished):
+    finished("job", status="running", machine="old-name")
+    pulse = records.load("job").path(liveness.PULSE)
+    records.write_private(pulse, "")
+    os.utime(pulse, (psutil.boot_time() - 3600,) * 2)
+    assert dispatch_api.list_dispatches()[0]["status"] == "exited"
 
 
 @pytest.mark.parametrize("code", ["ENOSYS", "ENOLCK"])

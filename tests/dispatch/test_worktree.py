@@ -3,10 +3,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.api import call
-from tests.support.dispatcher import Hold, filled_worktree
+from tests.support.dispatcher import Hold, filled_worktree, settings
 from tests.support.sandbox import Folder
 from unity_core.errors import UnityError
 from unity_dispatch import byproducts, worktree
+from unity_dispatch.cleaning import remove_worktree
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_a_worktree_with_any_file_of_its_own_is_kept(made, name, reason):
     made, folder = made
     folder.write(name, "Work")
     with pytest.raises(UnityError, match=reason):
-        worktree.remove(made)
+        remove_worktree(made)
     assert folder.read(name) == "Work"
 
 
@@ -83,21 +84,21 @@ def test_a_worktree_with_commits_on_no_branch_is_kept(made):
     folder.git("switch", "-q", "--detach")
     folder.commit()
     with pytest.raises(UnityError, match="on no branch"):
-        worktree.remove(made)
+        remove_worktree(made)
 
 
 def test_a_worktree_of_a_worktree_can_outlast_it(made):
     parent, folder = made
     child = filled_worktree(folder, "child")
     Folder(folder.sandbox, child["path"]).commit()
-    assert [worktree.remove(parent), worktree.remove(child)] == [None, "worktree-child"]
+    assert [remove_worktree(parent), remove_worktree(child)] == [None, "worktree-child"]
 
 
 def test_caches_and_copies_do_not_keep_a_worktree(made, repository):
     made, folder = made
     assert folder.read(".env") == "KEY=1\n"
     folder.write("src/__pycache__/main.pyc", "")
-    assert worktree.remove(made) is None
+    assert remove_worktree(made) is None
     assert not folder.path.exists()
     assert repository.git("branch", "--format=%(refname:short)") == "main"
 
@@ -108,9 +109,9 @@ def test_an_edit_that_git_was_told_to_overlook_keeps_a_worktree(made, mark):
     folder.git("update-index", mark, "README.md")
     folder.write("README.md", "Work")
     with pytest.raises(UnityError, match=r"uncommitted work \(README.md\)"):
-        worktree.remove(made)
+        remove_worktree(made)
     folder.write("README.md", "# App\n")
-    assert worktree.remove(made) is None
+    assert remove_worktree(made) is None
 
 
 def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made):
@@ -120,15 +121,15 @@ def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made
     made["from_setup"] = watch.left()
     folder.write("data/seed.csv", "Work")
     with pytest.raises(UnityError, match="ignores"):
-        worktree.remove(made)
+        remove_worktree(made)
 
 
 def test_a_worktree_whose_checkout_never_ran_is_removed_unless_it_was_given_work(repository, sandbox):
     empty, used = (worktree.create(str(repository), name) for name in ("empty", "used"))
-    assert worktree.remove(empty) is None
+    assert remove_worktree(empty) is None
     Folder(sandbox, used["path"]).write("README.md", "Work")
     with pytest.raises(UnityError, match="uncommitted"):
-        worktree.remove(used)
+        remove_worktree(used)
     worktree.fill(str(repository), used["path"])
     assert Folder(sandbox, used["path"]).read("README.md") == "Work"
 
@@ -142,10 +143,56 @@ def test_the_users_post_checkout_hook_runs_as_for_any_new_worktree(repository, s
     assert ours.read("seen.txt") == repository.read("../plain/seen.txt")
 
 
-def test_start_does_not_wait_for_a_slow_checkout(dispatch, repository, sandbox):
-    hook = f"#!/bin/sh\nuntil test -e {sandbox.home}/go; do sleep 0.1; done\n"
-    repository.write(".git/hooks/post-checkout", hook).chmod(0o755)
-    assert dispatch.start("job", "--worktree")["stage"] == "checking out"
-    assert dispatch("diff", "job").stdout == ""
+def test_start_waits_for_a_slow_checkout_but_not_for_the_set_up(dispatch, repository, sandbox):
+    repository.write(".git/hooks/post-checkout", "#!/bin/sh\nsleep 1; touch last\n").chmod(0o755)
+    settings(repository, dispatch={"setup": f"until test -e {sandbox.home}/go; do sleep 0.1; done"})
+    assert Path(dispatch.start("job", "--worktree")["cwd"], "last").exists()
     (sandbox.home / "go").touch()
     assert dispatch.wait("job")["status"] == "succeeded"
+
+
+@pytest.fixture
+def with_submodule(sandbox, repository):
+    sandbox.run("git", "config", "--global", "protocol.file.allow", "always")
+    repository.git("submodule", "add", "-q", sandbox.repository("lib"), "vendor/lib")
+    repository.commit()
+    made = filled_worktree(repository, "job")
+    return made, Folder(sandbox, made["path"])
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "reason"),
+    [
+        ("echo work >> README.md", r"uncommitted work \(vendor/lib/README.md"),
+        ("echo work > new.txt", "uncommitted"),
+        ("git update-index --assume-unchanged README.md; echo work >> README.md", "uncommitted"),
+        ("echo work >> README.md; git stash", "only copy"),
+        ("git commit --allow-empty -m Work; cd ../..; git commit -am Move", "only copy"),
+        ("git switch -c x; git commit --allow-empty -m Work; cd ../..; git submodule deinit -f --all", "only copy"),
+        ("cd ../..; git submodule deinit --all; echo work > vendor/lib/new.txt", r"uncommitted work \(vendor/lib\)"),
+        ("cd ../..; git init own; git -C own commit --allow-empty -m Work; git add own; git commit -m Own", "its own"),
+    ],
+)
+def test_work_in_a_submodule_keeps_a_worktree(with_submodule, sandbox, afterwards, reason):
+    made, folder = with_submodule
+    sandbox.run("bash", "-ec", f"git submodule update --init; cd vendor/lib; {afterwards}", cwd=folder)
+    with pytest.raises(UnityError, match=reason):
+        remove_worktree(made)
+
+
+def test_a_file_in_a_submodule_that_was_never_filled_keeps_a_worktree_and_a_filled_one_does_not(with_submodule):
+    made, folder = with_submodule
+    draft = folder.write("vendor/lib/new.py", "Work")
+    with pytest.raises(UnityError, match="uncommitted"):
+        remove_worktree(made)
+    draft.unlink()
+    folder.git("submodule", "update", "--init")
+    assert remove_worktree(made) is None
+    assert not folder.path.exists()
+
+
+def test_a_locked_worktree_is_kept(made):
+    made, folder = made
+    folder.git("worktree", "lock", folder)
+    with pytest.raises(UnityError, match="locked"):
+        remove_worktree(made)

@@ -34,6 +34,16 @@ def settings(folder, **sections):
     folder.write(".claude/project-config.json", sections)
 
 
+def merge(folder, *args, expect=0):
+    return json.loads(folder.unity("dispatch", "merge", "--json", *args, expect=expect).stdout)
+
+
+def state(repository):
+    """All that a merge which does not land must leave alone."""
+    asked = ("for-each-ref", "stash list", "worktree list", "status --porcelain --ignored", "diff", "diff --cached")
+    return [repository.git(*words.split()) for words in asked]
+
+
 class Hold:
     """An answer that the API keeps back until it is released."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from unity_core import git
@@ -20,12 +20,25 @@ _SETTINGS = {
 }
 
 
-def _environment(index: str) -> dict[str, str]:
+def joined(names: Iterable[str]) -> str:
+    """As git reads a list with -z."""
+    return "".join(f"{name}\0" for name in names)
+
+
+def changed(checkout: str, *options: str) -> set[str]:
+    """The paths that `git diff` lists."""
+    return set(git.output(checkout, "diff", "--name-only", "-z", "--no-renames", *options, "--").split("\0")[:-1])
+
+
+@contextmanager
+def scratch() -> Iterator[dict[str, str]]:
+    """Gives the variables with which git uses a new, empty index."""
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    environment = {"GIT_INDEX_FILE": index, "GIT_CONFIG_COUNT": str(first + len(_SETTINGS))}
+    env = {"GIT_CONFIG_COUNT": str(first + len(_SETTINGS))}
     for number, (key, value) in enumerate(_SETTINGS.items(), first):
-        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return environment
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    with tempfile.TemporaryDirectory(prefix="unity-") as folder:
+        yield env | {"GIT_INDEX_FILE": os.path.join(folder, "index")}
 
 
 def _uncover(checkout: str, env: dict[str, str]) -> None:
@@ -37,7 +50,7 @@ def _uncover(checkout: str, env: dict[str, str]) -> None:
         ("--no-skip-worktree", [entry for entry in present if entry[0] in "Ss"]),
     ):
         if entries:
-            names = "".join(f"{entry[2:]}\0" for entry in entries)
+            names = joined(entry[2:] for entry in entries)
             git.output(checkout, "update-index", option, "-z", "--stdin", stdin=names, env=env)
 
 
@@ -53,17 +66,18 @@ def _add_untracked(checkout: str, env: dict[str, str], left_out: Callable[[str],
     listed = git.output(checkout, "ls-files", "-z", "--others", "--exclude-standard", env=env).split("\0")[:-1]
     if names := [name for name in listed if _is_work(checkout, name, left_out)]:
         empty = git.output(checkout, "hash-object", "--stdin").strip()
-        entries = "".join(f"100644 {empty}\t{name}\0" for name in names)
+        entries = joined(f"100644 {empty}\t{name}" for name in names)
         git.output(checkout, "update-index", "-z", "--index-info", stdin=entries, env=env)
 
 
 @contextmanager
 def complete(checkout: str, left_out: Callable[[str], bool]) -> Iterator[dict[str, str]]:
     """Gives the variables with which git uses an index that hides no edit, and has the untracked files too."""
-    with tempfile.TemporaryDirectory(prefix="unity-") as scratch:
-        env = _environment(copy := os.path.join(scratch, "index"))
+    with scratch() as env:
         if os.path.exists(index := os.path.join(git.git_dir(checkout), "index")):
-            shutil.copy2(index, copy)  # With its time, by which git knows the entries that it cannot trust.
+            shutil.copy2(
+                index, env["GIT_INDEX_FILE"]
+            )  # With its time, by which git knows the entries that it cannot trust.
         _uncover(checkout, env)
         _add_untracked(checkout, env, left_out)
         yield env
@@ -72,12 +86,13 @@ def complete(checkout: str, left_out: Callable[[str], bool]) -> Iterator[dict[st
 def hide_edits(checkout: str, env: dict[str, str], left_out: Callable[[str], bool]) -> None:
     """Have the index of `complete` take these tracked files to be as HEAD has them."""
     fields = git.output(checkout, "diff-index", "-z", "--no-renames", "HEAD", "--", env=env).split("\0")[:-1]
-    entries, in_head = "", ""
+    entries, in_head = [], []
     for change, name in zip(fields[::2], fields[1::2], strict=True):
         if left_out(name):
             mode, _, content, _, kind = change.removeprefix(":").split()
-            entries += f"{mode} {content}\t{name}\0"  # A mode of 0 removes it.
-            in_head += "" if kind == "A" else f"{name}\0"
+            entries.append(f"{mode} {content}\t{name}")  # A mode of 0 removes it.
+            if kind != "A":
+                in_head.append(name)
     if entries:
-        git.output(checkout, "update-index", "-z", "--index-info", stdin=entries, env=env)
-        git.output(checkout, "update-index", "--assume-unchanged", "-z", "--stdin", stdin=in_head, env=env)
+        git.output(checkout, "update-index", "-z", "--index-info", stdin=joined(entries), env=env)
+        git.output(checkout, "update-index", "--assume-unchanged", "-z", "--stdin", stdin=joined(in_head), env=env)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -14,16 +13,16 @@ from unity_core.errors import UnityError
 from unity_core.laws import obey
 from unity_core.project import find_project
 from unity_core.system import locks
-from unity_dispatch import checks, sandbox, ssh, views
+from unity_dispatch import checks, sandbox, ssh, submodules, views
 from unity_dispatch.review import work
 from unity_dispatch.review.advance import advance
+from unity_dispatch.review.hand_back import HandBack, NotLanded
 from unity_dispatch.review.offer import Gate, Offer, project_gate
 from unity_dispatch.review.trial import Conflict, Trial
 from unity_dispatch.views import Landing
 
 # How often a merge is tried afresh because somebody committed to the branch during its check.
 ATTEMPTS = 3
-NAMES_SHOWN = 10
 _FRESH = "It ran in a fresh worktree. If that lacked something, name a command that installs it in dispatch.setup."
 
 
@@ -33,13 +32,6 @@ class Options:
     squash: bool
     verify: str | None  # In place of the project's and each dispatch's own check.
     progress: Callable[[str], object]
-
-
-@dataclass
-class _NotLanded(Exception):
-    outcome: str
-    detail: str
-    task: str = ""
 
 
 @contextmanager
@@ -61,13 +53,9 @@ def onto(folder: str, options: Options) -> Iterator[Merger]:
         yield Merger(folder, checkout, target, stack.enter_context(Trial(folder, checkout)), options)
 
 
-def _listed(names: list[str]) -> str:
-    more = " and more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(names[:NAMES_SHOWN]) + more
-
-
 class Merger:
     def __init__(self, folder: str, checkout: str, target: str, trial: Trial, options: Options) -> None:
+        self.folder = folder
         self.checkout = checkout
         self.target = target
         self.trial = trial
@@ -78,7 +66,10 @@ class Merger:
 
     def check_belongs(self, offer: Offer) -> None:
         # These come from the host, and git would take other text for an option or a branch to write.
-        if not all(re.fullmatch("[0-9a-f]{40,64}", commit) for commit in (offer["base"], offer["head"])):
+        commits = [offer["base"], offer["head"]]
+        if earlier := offer["last_merged"]:
+            commits += [earlier["commit"], earlier["head"]]
+        if not all(re.fullmatch("[0-9a-f]{40,64}", commit) for commit in commits):
             raise UnityError(f"The record of {offer['name']} names no commit.")
         if not self.options.host and offer["main"] != git.main_checkout(self.checkout):
             raise UnityError(f"{offer['name']} worked on {offer['main']}.", fix="Merge it from there.")
@@ -101,17 +92,27 @@ class Merger:
             self._land(offer, landing)
         except UnityError as error:
             landing["outcome"], landing["detail"] = "refused", str(error)
-        except _NotLanded as refusal:
+        except NotLanded as refusal:
             landing["outcome"], landing["detail"] = refusal.outcome, refusal.detail
-            if refusal.task and (self.options.host or offer["checkout"] != self.checkout):
-                landing["task"], landing["follow_up"] = refusal.task, self._follow_up(offer, refusal.task)
+            if self._works_apart(offer):
+                self._hand_back(offer, refusal, landing)
         return landing
 
+    def _works_apart(self, offer: Offer) -> bool:
+        return bool(self.options.host) or offer["checkout"] != self.checkout
+
+    def _hand_back(self, offer: Offer, refusal: NotLanded, landing: Landing) -> None:
+        try:
+            hand_back = HandBack(offer, refusal, self.options.host, self.target, self._tip())
+            landing["follow_up"], landing["task"] = hand_back.command(self.folder), hand_back.task()
+        except UnityError as error:
+            landing["detail"] += f"\nIt cannot be handed back with {self.target}. {error}"
+
     def _land(self, offer: Offer, landing: Landing) -> None:
-        if offer["uncommitted"] and (self.options.host or offer["checkout"] != self.checkout):
-            files = _listed(offer["uncommitted"])
-            task = f"Only commits are merged. Commit what belongs to your work, and remove the rest: {files}"
-            raise _NotLanded("refused", f"It has uncommitted changes: {files}", task)
+        if offer["uncommitted"] and self._works_apart(offer):
+            files = views.listed(offer["uncommitted"])
+            problem = f"Only commits are merged. Commit what belongs to your work, and remove the rest: {files}"
+            raise NotLanded("refused", f"It has uncommitted changes: {files}", problem)
         if offer["head"] == offer["base"]:
             landing["outcome"], landing["detail"] = "already-merged", "It has made no commit."
             return
@@ -132,8 +133,8 @@ class Merger:
                 return
             notes += obey.before_landing(self.project, self.checkout, tip, result)
             if self._tip() == tip:
-                advance(self.checkout, result, self.trial)
-                landing["commit"], landing["notes"] = result, notes + self._notes(offer, tip)
+                notes += advance(self.checkout, result, self.trial)
+                landing["commit"], landing["notes"] = result, notes + self._notes(offer, tip, result)
                 landing["checked"] = [gate["command"] for gate in self._gates(offer)]
                 return
         raise UnityError(f"{self.target} kept moving while the merge was being checked.", fix="Merge again.")
@@ -152,66 +153,66 @@ class Merger:
 
     def _merged(self, offer: Offer, tip: str) -> str:
         """The commit that the branch may move to."""
-        name, gates = offer["name"], self._gates(offer)
+        gates = self._gates(offer)
         is_ahead = not self.options.squash and work.is_ancestor(self.checkout, tip, offer["head"])
         if is_ahead and not gates:
             return offer["head"]
-        self.options.progress(f"{name}: merging")
-        self.trial.go_to(offer["head"] if is_ahead else tip)
-        if not is_ahead:
-            try:
-                self.trial.merge(offer["head"])
-            except Conflict as conflict:
-                files = _listed(conflict.paths)
-                fix = "resolve the conflicts so that both sides keep what they meant"
-                task = f"Your work conflicts with {self.target} in {files}. {self._catch_up(offer, fix)}"
-                raise _NotLanded("conflict", f"It conflicts with {self.target} in {files}.", task) from None
+        self.options.progress(f"{offer['name']}: merging")
+        if is_ahead:
+            self.trial.go_to(offer["head"])
+        else:
+            self._combine(offer, tip)
             if self.options.squash and not self.trial.squash():
                 return tip
         if self.setup:  # Before the commit, whose hooks may need it.
-            self.options.progress(f"{name}: setting up")
+            self.options.progress(f"{offer['name']}: setting up")
             if not (ready := self.trial.set_up(self.setup)).passed:
                 raise UnityError(f"The set-up command `{self.setup}` {ready.outcome}.\n{ready.tail}")
         result = offer["head"] if is_ahead else self.trial.commit(self._message(offer, tip))
         for gate in gates:
-            self.options.progress(f"{name}: running {gate['command']}")
-            if not (check := self.trial.run(gate)).passed:
-                problem = f"Merged with {self.target}, the check `{gate['command']}` {check.outcome}."
-                task = f"{problem} {self._catch_up(offer, 'run the check, fix the cause')}"
-                hint = "" if self.setup else _FRESH
-                raise _NotLanded("check-failed", "\n".join(filter(None, (problem, check.tail, hint))), task)
+            self._check(offer, gate)
         return result
+
+    def _taken_before(self, offer: Offer, tip: str) -> str | None:
+        """The last of its commits that an earlier merge brought here. After a squash, git does not know of that."""
+        earlier = offer["last_merged"]
+        if not earlier or earlier["head"] == offer["head"]:
+            return None
+        is_here = work.is_ancestor(self.checkout, earlier["commit"], tip)
+        return earlier["head"] if is_here and work.is_ancestor(self.checkout, earlier["head"], offer["head"]) else None
+
+    def _combine(self, offer: Offer, tip: str) -> None:
+        try:
+            self.trial.merge(tip, offer["head"], self._taken_before(offer, tip))
+        except Conflict as conflict:
+            where = f"conflicts with {self.target} in {views.listed(conflict.paths)}."
+            remedy = "resolve the conflicts so that both sides keep what they meant"
+            raise NotLanded("conflict", f"It {where}", f"Your work {where}", remedy) from None
+
+    def _check(self, offer: Offer, gate: Gate) -> None:
+        self.options.progress(f"{offer['name']}: running {gate['command']}")
+        if not (check := self.trial.run(gate)).passed:
+            problem = f"Merged with {self.target}, the check `{gate['command']}` {check.outcome}."
+            detail = "\n".join(filter(None, (problem, check.tail, "" if self.setup else _FRESH)))
+            raise NotLanded("check-failed", detail, problem, "run the check, fix the cause")
 
     def _message(self, offer: Offer, tip: str) -> str:
         if not self.options.squash:
             return f"Merge branch '{offer['branch'] or offer['name']}' into {self.target}"
         options = ("--no-merges", "--reverse", "--no-show-signature", "-z", "--format=%B")
-        log = git.output(self.checkout, "log", *options, offer["head"], f"^{tip}", "--")
+        commits = (offer["head"], "--not", tip, self._taken_before(offer, tip) or tip)
+        log = git.output(self.checkout, "log", *options, *commits, "--")
         messages = [message.strip() for message in log.split("\0") if message.strip()]
         return obey.commit_message(self.project, "\n\n".join(messages) or offer["name"])
 
-    def _notes(self, offer: Offer, tip: str) -> list[str]:
+    def _notes(self, offer: Offer, tip: str, result: str) -> list[str]:
         notes = []
         if offer["status"] != "succeeded":
             notes.append(f"Its last run ended as {offer['status']}.")
         if earlier := int(git.run(self.checkout, "rev-list", "--count", offer["base"], f"^{tip}", "--") or 0):
             commits = views.counted(earlier, "commit")
             notes.append(f"It also brought {commits} that it began from, and that {self.target} did not have.")
+        for name in submodules.moved(self.checkout, tip, result):
+            where = os.path.join(offer["checkout"], name)
+            notes.append(f"It moves the submodule {name}. Push any new commits from {where}, then update yours.")
         return notes
-
-    def _sent_ref(self, offer: Offer) -> str:
-        """A host does not have this machine's branch, so the follow-up pushes it there under a name of its own."""
-        return f"{work.TARGETS}/{offer['name']}/{self._tip()[:12]}"
-
-    def _catch_up(self, offer: Offer, fix: str) -> str:
-        revision = self._sent_ref(offer) if self.options.host else self.target
-        return f"Run `git merge {shlex.quote(revision)}`, {fix}, and commit."
-
-    def _follow_up(self, offer: Offer, task: str) -> str:
-        host = self.options.host
-        start = ["unity", "dispatch", "start", "-n", offer["name"], *(["--host", host] if host else [])]
-        command = shlex.join([*start, "--keep-options", "-p", " ".join(task.splitlines())])
-        if not host or self._sent_ref(offer) not in task:
-            return command
-        push = ["git", "push", ssh.git_address(host, offer["main"]), f"{self.target}:{self._sent_ref(offer)}"]
-        return f"{shlex.join(push)} && {command}"

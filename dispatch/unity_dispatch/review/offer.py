@@ -30,6 +30,7 @@ class Offer(TypedDict):
     base: str
     head: str
     uncommitted: list[str]
+    last_merged: Merged | None
     own_check: Gate | None
     project_check: Gate | None
 
@@ -67,6 +68,7 @@ def offer(name: str) -> Offer:
         base=found.base,
         head=head,
         uncommitted=uncommitted[:100],
+        last_merged=record.merged or record.merged_before,
         own_check=own_check,
         project_check=project_gate(record.cwd if found.env else found.checkout, found.checkout),
     )

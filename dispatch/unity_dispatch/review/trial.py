@@ -68,9 +68,16 @@ class Trial:
                 raise Conflict(paths) from None
             raise
 
-    def merge(self, commit: str) -> None:
-        """Bring its changes in, uncommitted."""
+    def merge(self, tip: str, commit: str, taken: str | None) -> None:
+        """Bring its changes onto `tip`, uncommitted. Those up to `taken` count as merged already."""
+        start = tip
+        if taken:
+            options = ("--no-gpg-sign", "-m", "Taken", "-p", tip, "-p", taken)
+            start = git.output(self._checkout, "commit-tree", *options, f"{tip}^{{tree}}").strip()
+        self.go_to(start)
         self._combine("merge", "--no-ff", "--no-commit", "--no-rerere-autoupdate", commit)
+        if taken:
+            self._git("update-ref", "--no-deref", "HEAD", tip)
 
     def squash(self) -> bool:
         """Make the merge in progress an ordinary change. False if it changes nothing."""

@@ -12,6 +12,7 @@ from functools import partial
 from unity_core import git
 from unity_core.errors import UnityError
 from unity_dispatch import byproducts, records
+from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.parts import Commit, Diffstat, Work
 from unity_dispatch.records import DispatchRecord
 from unity_dispatch.review import index
@@ -124,35 +125,33 @@ def _diffstat(numstat: str) -> Diffstat:
     return total
 
 
-def _commits(found: Changes) -> list[Commit]:
+def _commits(found: Changes) -> list[str]:
+    """Each one's id and subject, newest first."""
     if not found.head:
         return []
     log = git.output(found.checkout, "rev-list", "--pretty=oneline", "--topo-order", found.head, f"^{found.base}", "--")
-    lines = (line.partition(" ") for line in log.split("\n")[:-1])
-    return [Commit(id=commit, subject=subject) for commit, _, subject in lines]
+    return log.split("\n")[:-1]
+
+
+def _commit(line: str, excerpts: Excerpts) -> Commit:
+    commit, _, subject = line.partition(" ")
+    return Commit(id=commit, subject=excerpts.start(subject, MAX_SUBJECT_CHARACTERS))
 
 
 def summarise(record: DispatchRecord) -> Work | None:
     """None where git cannot tell, which must not keep a run from settling."""
     with suppress(UnityError, OSError), changes(record) as found:
-        commits = _commits(found)
+        commits, excerpts = _commits(found), Excerpts(record.cwd)
         return Work(
             base=found.base,
             head=found.head or found.base,
             branch=found.branch,
-            commits=[Commit(id=one["id"], subject=_shortened(one["subject"])) for one in commits[:MAX_COMMITS]],
+            commits=[_commit(line, excerpts) for line in commits[:MAX_COMMITS]],
             commit_count=len(commits),
             diffstat=_diffstat(found.diff("--numstat")),
             uncommitted=bool(found.uncommitted()),
         )
     return None
-
-
-def _shortened(subject: str) -> str:
-    """Cut between words: a secret that was cut in two would not be recognised later."""
-    if len(subject) <= MAX_SUBJECT_CHARACTERS:
-        return subject
-    return subject[:MAX_SUBJECT_CHARACTERS].rpartition(" ")[0] + " [...]"
 
 
 def _patch(found: Changes) -> bytes:

@@ -8,9 +8,8 @@ import threading
 import time
 from collections.abc import Iterable
 
-from unity_core.project import find_project
-from unity_core.secrets import Masker
 from unity_dispatch import records, reports
+from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.run import client, processes
 from unity_dispatch.run.supervisor import Supervisor
 from unity_dispatch.run.turn import Turn
@@ -39,7 +38,7 @@ class Conversation:
         if self._budget:
             flags.append(f"--max-budget-usd={self._budget - self.spent}")
         process = supervisor.start_client(message, *flags, stdout=subprocess.PIPE)
-        turn = Turn(Masker(find_project(record.cwd)))
+        turn = Turn(Excerpts(record.cwd))
         reader = threading.Thread(target=self._read, args=(process.stdout, turn), daemon=True)
         reader.start()
 

@@ -13,6 +13,8 @@ from unity_dispatch.run.supervisor import Supervisor
 from unity_dispatch.run.turn import Turn
 from unity_dispatch.settle import Outcome
 
+MAX_LOGGED_CHARACTERS = 1000
+
 
 @dataclass
 class Round:
@@ -43,7 +45,8 @@ def run(supervisor: Supervisor) -> None:
             return
         last_failure = failure
         status = "failed its check" if played.check_failed else played.outcome.status
-        records.log(supervisor.record, f"Round {supervisor.record.round} {status}: {played.outcome.summary[:1000]}")
+        summary = played.turn.excerpts.start(played.outcome.summary, MAX_LOGGED_CHARACTERS)
+        records.log(supervisor.record, f"Round {supervisor.record.round} {status}: {summary}")
         with supervisor.editing() as record:
             record.round += 1
             record.switch_to(str(uuid.uuid4()))

@@ -9,19 +9,15 @@ from dataclasses import dataclass, field
 from typing import Any, TypedDict, cast
 
 from unity_core import journal
-from unity_core.client.transcripts import describe_call
-from unity_core.secrets import Masker
+from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.reports import NOT_RECORDED
+from unity_dispatch.run.calls import Call
 from unity_dispatch.settle import Outcome
 
 MAX_CALL_CHARACTERS = 240
 # No later round would fare better after one of these.
 _LASTING_STATUSES = (401, 402, 403, 404, 429)
 _LASTING_ERRORS = ("authentication_failed", "billing_error", "rate_limit", "model_not_found")
-# With these a session only looks around, which is not yet doing the work another way.
-_LOOKING_TOOLS = ("Read", "Glob", "Grep", "ToolSearch", "ListAgents", "SendMessage")
-_LOOKING_COMMAND = re.compile(r"Bash\((?:ls|cat|pwd|head|tail|grep|rg|git (?:status|log|diff|show))\b[^>;&\n]*\)")
-_REPORTS_FAILURE = re.compile(r"\bdispatch done\b.*--outcome[= ]+['\"]?failed", re.IGNORECASE)
 # How the client begins what a PreToolUse hook said in refusing.
 _HOOK_REFUSAL = re.compile(r"PreToolUse:\S+ hook")
 
@@ -40,21 +36,8 @@ class Result(TypedDict, total=False):
 
 
 @dataclass
-class Call:
-    tool: str
-    text: str
-    reports_failure: bool
-    # The session took the refusal, and went on in a way that was allowed.
-    was_replaced: bool = False
-
-    @property
-    def only_looks(self) -> bool:
-        return self.tool in _LOOKING_TOOLS or bool(_LOOKING_COMMAND.fullmatch(self.text))
-
-
-@dataclass
 class Turn:
-    masker: Masker
+    excerpts: Excerpts
     has_started: bool = False
     exit_code: int = 0
     stderr: str = ""
@@ -76,14 +59,14 @@ class Turn:
         elif kind == "assistant":
             self.api_error, self.idle_since = event.get("error"), None
             for block in _blocks(event, "tool_use"):
-                self._unanswered[block["id"]] = _call(block.get("name", ""), block.get("input", {}))
+                self._unanswered[block["id"]] = Call.of(block.get("name", ""), block.get("input", {}))
         elif kind == "user":
             for block in _blocks(event, "tool_result"):
                 self._take_answer(block)
         elif kind == "result":
             self.result, self.idle_since = cast(Result, event), time.monotonic()
             for denial in event.get("permission_denials") or ():
-                call = _call(denial.get("tool_name", ""), denial.get("tool_input", {}))
+                call = Call.of(denial.get("tool_name", ""), denial.get("tool_input", {}))
                 self._denied[denial.get("tool_use_id")] = self._refused.get(denial.get("tool_use_id"), call)
 
     def _take_answer(self, block: Event) -> None:
@@ -96,7 +79,7 @@ class Turn:
             self._refused[block["tool_use_id"]] = call
         elif not failed:
             for refused in self._refused.values():
-                refused.was_replaced |= refused.only_looks or not call.only_looks
+                refused.was_replaced |= call.does_work or not refused.does_work
 
     @property
     def denied(self) -> list[Call]:
@@ -116,8 +99,8 @@ class Turn:
         return f"Tool calls were denied: {self._listed(self.denied)}. {advice}"
 
     def _listed(self, calls: Iterable[Call]) -> str:
-        # Masked first: a secret that was cut in two would not be recognised.
-        return ", ".join(dict.fromkeys(_shortened(self.masker.mask(call.text)) for call in calls))
+        texts = (self.excerpts.start(call.text, MAX_CALL_CHARACTERS, "...)") for call in calls)
+        return self.excerpts.masked(", ".join(dict.fromkeys(texts)))
 
     @property
     def finished(self) -> bool:
@@ -179,12 +162,3 @@ class Turn:
 def _blocks(event: Event, kind: str) -> list[Event]:
     content = event.get("message", {}).get("content")
     return [block for block in content if block.get("type") == kind] if isinstance(content, list) else []
-
-
-def _call(tool: str, tool_input: Event) -> Call:
-    reports_failure = _REPORTS_FAILURE.search(str(tool_input.get("command", ""))[:2000])
-    return Call(tool, describe_call(tool, tool_input), bool(reports_failure))
-
-
-def _shortened(call: str) -> str:
-    return call if len(call) <= MAX_CALL_CHARACTERS else f"{call[:MAX_CALL_CHARACTERS]}...)"

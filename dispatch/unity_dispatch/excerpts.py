@@ -1,0 +1,36 @@
+"""Shortening text that may leave the machine. A secret that was cut in two would not be recognised later."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core.project import find_project
+from unity_core.secrets import Masker
+
+# Longer than any secret.
+_READ_PAST = 32 * 1024
+
+
+class Excerpts:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._masker: Masker | None = None
+
+    def masked(self, text: str) -> str:
+        self._masker = self._masker or Masker(find_project(self._folder))
+        return self._masker.mask(text)
+
+    def start(self, text: str, limit: int, mark: str = " [...]") -> str:
+        if len(text) <= limit:
+            return text
+        return self.masked(text[: limit + _READ_PAST])[:limit] + mark
+
+    def end_of_file(self, path: str, limit: int, start: int = 0) -> str:
+        """Of what was written after its first `start` bytes."""
+        try:
+            with open(path, "rb") as file:
+                file.seek(max(start, file.seek(0, os.SEEK_END) - limit - _READ_PAST))
+                text = file.read().decode("utf-8", "replace").strip()
+        except FileNotFoundError:
+            return ""
+        return text if len(text) <= limit else self.masked(text)[-limit:]
