@@ -69,9 +69,16 @@ class Event:
         by_machine = (
             words.startswith(MACHINE_PROMPTS)
             or (words.startswith("<system-reminder>") and words.endswith("</system-reminder>"))
-            or words in self.session.read("scheduled").get("prompts", ())
+            or self._was_scheduled(words)
         )
         return prompt if words and not by_machine else ""
+
+    def _was_scheduled(self, prompt: str) -> bool:
+        if not (scheduled := self.session.read("scheduled").get("prompts")):
+            return False
+        from unity_core import secrets
+
+        return secrets.mask(prompt, self.project) in scheduled
 
     @cached_property
     def command(self) -> str:
