@@ -38,14 +38,18 @@ class Timeline:
         return self.branch if settled or not logged else logged
 
 
-def observe(session: Session, *, opens_turn: bool = False, closes_turn: bool = False) -> None:
-    """Note the tasks in progress and the branch. Call it whenever they may have changed."""
+def observe(
+    session: Session, current: list[str] | None = None, *, opens_turn: bool = False, closes_turn: bool = False
+) -> None:
+    """Note the tasks in progress and the branch whenever they may have changed. `current` spares looking them up."""
     if not usage.is_on(session.project):
         return
     timeline = Timeline(session)
     same_turn = not (opens_turn or timeline.closed)
     changes = timeline.changes if same_turn else []
-    tasks = [text[:MAX_TEXT] for text in Progress(session).current]
+    if current is None:
+        current = Progress(session).current
+    tasks = [text[:MAX_TEXT] for text in current]
     if not changes or changes[-1][1] != tasks:
         changes.append((usage.timestamp(), tasks))
     branch = git.branch(session.project.work_root)
