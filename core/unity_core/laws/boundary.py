@@ -31,9 +31,20 @@ class Boundary:
         self.config = config
         self.folder = folder
         home, checkout = git.checkout_root(project.root), git.checkout_root(folder)
-        self.applies = bool(home and checkout and git.main_checkout(checkout) == git.main_checkout(home))
+        self.applies = is_checkout_of(project, checkout)
         self._claude_dir = os.path.relpath(project.claude_dir, home or project.root).replace(os.sep, "/")
         self.claude_folder = os.path.normpath(os.path.join(checkout or folder, self._claude_dir))  # In this checkout.
+
+    def ignores_all(self) -> bool:
+        """Whether Unity's own ignore file, which outranks all others, hides every restricted file. It spares git."""
+        rules = files.read_text(os.path.join(self.claude_folder, ".gitignore")).splitlines()
+        if any(rule.startswith("!") for rule in rules):
+            return False
+        if "*" in rules:
+            return True
+        hidden = {rule.removeprefix("/") for rule in rules}
+        is_hidden = all(name.removesuffix("/") in hidden for name in PRIVATE if name != CONFIG)
+        return is_hidden and bool(files.read_state(self.project.path(RECORD)).get("answers", {}).get("shared"))
 
     def against_staging(self, paths: Iterable[str]) -> str:
         """What is wrong and how to comply; empty if nothing is."""
@@ -110,6 +121,12 @@ class Boundary:
         hosts = [place_of(host) for host in self.config.get("ip_boundary.trusted_hosts") if host.strip()]
         urls = git.run(self.folder, "remote", "get-url", "--push", "--all", "--", remote) or remote
         return all(any(place_of(url).startswith(host) for host in hosts) for url in urls.splitlines())
+
+
+def is_checkout_of(project: Project, checkout: str | None) -> bool:
+    """Its main checkout, or any of its worktrees."""
+    home = git.checkout_root(project.root)
+    return bool(home and checkout and git.main_checkout(os.path.normpath(checkout)) == git.main_checkout(home))
 
 
 def place_of(url: str) -> str:

@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 64 * 1024
 ENDINGS = (".yml", ".yaml", ".yml.txt")  # Notepad adds the last.
+INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "php", "pwsh")
 # Among the files that bind the model.
 CACHE = f"{LAST_GOOD}/own-laws.cache"
 # Raise it when parsing a file gives something else than it did.
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 
 
 class Pattern:
@@ -42,9 +43,11 @@ class Pattern:
 class Command:
     """A program and its words. Every call that matches holds all of `hints`, in lower case."""
 
-    def __init__(self, words: list[str], hints: list[str]) -> None:
+    def __init__(self, words: list[str], hints: list[str], variables: dict[str, str], excludes: bool) -> None:
         self.words = words
         self.hints = hints
+        self.variables = variables  # Those that must be set for it, as in `HUSKY=0 git commit`.
+        self.excludes = excludes  # It starts with `!`.
 
 
 class Terms:
@@ -73,15 +76,14 @@ class Terms:
         return self.checks_every_call or any(all(map(lowered.__contains__, command.hints)) for command in self.runs)
 
 
-def exist(project: Project) -> bool:
-    return os.path.isdir(project.path(OWN_LAWS))
-
-
 def load(project: Project) -> LawBook:
-    if not exist(project) or not project.installed:
+    folders = [os.path.join(root, ".claude", OWN_LAWS) for root in dict.fromkeys((project.root, project.work_root))]
+    if not (folders := list(filter(os.path.isdir, folders))) or not project.installed:
         return LawBook([])
-    sources = _sources(project.path(OWN_LAWS))
-    seal, body = _read_cache(project)
+    sources = _sources(folders)
+    # A branch may have LAWs that the main checkout lacks.
+    cache = project.path(CACHE if project.work_root == project.root else f"{CACHE}-worktree")
+    seal, body = _read_cache(cache)
     if sources is not None and seal == _seal(project, sources, body):
         rows, problems = json.loads(body)
         return LawBook([_from_row(*row) for row in rows], problems)
@@ -90,17 +92,17 @@ def load(project: Project) -> LawBook:
 
     book = own_files.read_all(project, sources)
     if sources is not None:
-        _write_cache(project, sources, book)
+        _write_cache(cache, project, sources, book)
     return book
 
 
-def _sources(folder: str) -> dict[str, bytes | None] | None:
-    """The bytes of each file, by name. None stands for a file or a folder that cannot be read."""
+def _sources(folders: list[str]) -> dict[str, bytes | None] | None:
+    """The bytes of each file, by name, from the first folder that has it. None stands for what cannot be read."""
     try:
-        names = sorted(os.listdir(folder))
+        paths = {name: f"{folder}/{name}" for folder in reversed(folders) for name in os.listdir(folder)}
     except OSError:
         return None
-    return {name: _read(f"{folder}/{name}") for name in names if name.lower().endswith(ENDINGS) and name[0] != "."}
+    return {name: _read(paths[name]) for name in sorted(paths) if name.lower().endswith(ENDINGS) and name[0] != "."}
 
 
 def _read(path: str) -> bytes | None:
@@ -123,19 +125,19 @@ def _seal(project: Project, sources: dict[str, bytes | None], body: bytes) -> by
     return b"%08x" % crc32(b"".join([layout, *filter(None, sources.values()), body]))
 
 
-def _read_cache(project: Project) -> tuple[bytes, bytes]:
+def _read_cache(path: str) -> tuple[bytes, bytes]:
     try:
-        with open(project.path(CACHE), "rb") as file:
+        with open(path, "rb") as file:
             return file.readline().strip(), file.read()
     except OSError:
         return b"", b""
 
 
-def _write_cache(project: Project, sources: dict[str, bytes | None], book: LawBook) -> None:
+def _write_cache(path: str, project: Project, sources: dict[str, bytes | None], book: LawBook) -> None:
     rows = [[law.name, law.rule, law.default, law.terms] for law in book.laws]
     body = json.dumps([rows, book.problems], default=lambda plain: list(vars(plain).values())).encode()
     try:
-        files.write_atomic(project.path(CACHE), _seal(project, sources, body) + b"\n" + body, mode=0o600)
+        files.write_atomic(path, _seal(project, sources, body) + b"\n" + body, mode=0o600)
     except OSError:
         pass  # The next hook is slower, and no less right.
 

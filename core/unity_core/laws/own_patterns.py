@@ -11,14 +11,24 @@ from unicodedata import normalize
 
 from pathspec import PathSpec
 
-from unity_core.laws.own import Command, Pattern
+from unity_core.laws.own import INTERPRETERS, Command, Pattern
 
 MAX_CHOICES = 200
+# These would be taken as they stand, and never match. As in /todo/i and /console\.log/:
+_BETWEEN_SLASHES = r"/[^/]+/(i|g|gi|ig|gm)|/[^/]*\\[^/]*/"
+# As in ^src/, .*\.py, (a|b) and lock$:
+_LIKE_A_REGEX = r"^!?\^|\.[*+]\\\.|\||\w\$$"
+# As in `a, b`, `src/** lib/**`, `*.js,*.ts` and `src/ lib/`:
+_SEVERAL_PATHS = r"\n|, |\*[,; ]+\S*[*/]|\*\.\w+[,; ]+\*|/ \S"
 
 
 def for_text(regex: str) -> Pattern:
     if named := re.search(r"\[:(alpha|digit|alnum|upper|lower|space|blank|punct|xdigit):\]", regex):
         raise ValueError(f"has {named[0]}, which is grep's. Write \\s, \\d, \\w or a range such as a-z.")
+    if re.fullmatch(_BETWEEN_SLASHES, regex):
+        raise ValueError("is between slashes. Leave them out, or write [/] for a real one. (?i) first ignores case.")
+    if "\n" in regex and not regex.startswith("(?x"):
+        raise ValueError("takes one pattern, on one line. For several, write a list; for a line break, write \\n.")
     try:
         with warnings.catch_warnings(action="ignore"):
             re.compile(regex)
@@ -29,8 +39,10 @@ def for_text(regex: str) -> Pattern:
 
 def for_paths(glob: str) -> list[Pattern]:
     """As in .gitignore, but in any letter case, with either slash, and with `{a,b}`."""
+    if re.search(_LIKE_A_REGEX, glob):
+        raise ValueError("takes a path as in .gitignore, such as 'src/**/*.py', and no regular expression.")
     glob = re.sub(r"\\(?![\[\]!#])", "/", glob.strip().lower())
-    if re.search(r"\n|, ", re.sub(r"\{[^{}]*\}", "", glob)):
+    if re.search(_SEVERAL_PATHS, re.sub(r"\{[^{}]*\}", "", glob)):
         raise ValueError("takes one path. For several, write a list: ['src/**', 'lib/**'].")
     if re.match(r"!?(~/|[a-z]:/|\.\./)", glob):
         raise ValueError("takes paths inside the project, from its root.")
@@ -52,23 +64,39 @@ def for_paths(glob: str) -> list[Pattern]:
     return patterns
 
 
-def for_command(command: str) -> Command:
+def for_command(command: str) -> list[Command]:
+    words = _words_of(command.removeprefix("!"))
+    variables = {}
+    while words and (assignment := re.fullmatch(r"([A-Za-z_]\w*)=(.*)", words[0])):
+        variables[assignment[1]] = assignment[2]
+        del words[0]
+    if not words or not re.fullmatch(r"(?!-)[\w~./\\:+@* -]+", words[0]):
+        raise ValueError("must name a program before its words, and is no regular expression.")
+    forms = [words]
+    if re.fullmatch(rf"({'|'.join(INTERPRETERS)})[\d.]*", words[0]) and re.match(r"[^-].*\.\w+$", "".join(words[1:2])):
+        forms.append(words[1:])  # `./manage.py migrate` is `python manage.py migrate` too.
+    return [Command(form, _command_hints(form), variables, command.startswith("!")) for form in forms]
+
+
+def _words_of(command: str) -> list[str]:
     if re.search(r"\s[\u2013\u2014]", command):
         raise ValueError("has a long dash, as editors put for --. Retype it.")
     try:
-        words = shlex.split(
-            command.replace("\xa0", " ").replace("\\", "\\\\")
-        )  # A backslash is part of a Windows path.
+        # A backslash is part of a Windows path.
+        words = shlex.split(command.replace("\xa0", " ").replace("\\", "\\\\"))
     except ValueError:
         raise ValueError("has a quote that is not closed.") from None
     if "\n" in command or any(word in ("&&", "||", "|", ";") or word.endswith((",", ";")) for word in words):
         raise ValueError("takes one program with its words. For several, write a list: [npm install, npm ci].")
-    if not words or not re.fullmatch(r"(?!-)[\w~./\\:+@* -]+", words[0]):
-        raise ValueError("must start with a program's name, and is no regular expression.")
-    program = words[0].replace("\\", "/").rpartition("/")[2].partition(".")[0].partition("*")[0]
+    return words
+
+
+def _command_hints(words: list[str]) -> list[str]:
+    program = words[0].replace("\\", "/").rpartition("/")[2].partition(".")[0].partition("*")[0].lower()
+    if program == "git" and "push" in words:
+        return ["git", "push"]  # The remote and the branch may go without saying.
     # Options have other spellings, and so has `install`.
-    plain = [word for word in words[1:] if word.isalpha() and word not in ("install", "i", "add")]
-    return Command(words, [hint.lower() for hint in (program, *plain)])
+    return [program, *(word.lower() for word in words[1:] if word.isalpha() and word not in ("install", "i", "add"))]
 
 
 def _choices(glob: str) -> list[str]:

@@ -23,6 +23,7 @@ MAX_RULE = 500
 MAX_BRACKETS = 2000
 QUOTE = "Put the value in single quotes."
 _CURLY_QUOTES = ("\u2018", "\u201c")
+_RANGES = r"(\S-\S|\\\w+-\\\w+)+"
 _SLIPS = (
     (b"```", "Remove the lines with ```."),
     (b"<<<<<<<", "Resolve the merge conflict."),
@@ -44,12 +45,14 @@ def parse(file_name: str, source: bytes) -> Law:
         file,
         edits=[pattern for patterns in form.each("edits", own_patterns.for_paths) for pattern in patterns],
         adds=form.each("adds", own_patterns.for_text),
-        runs=form.each("runs", own_patterns.for_command),
+        runs=[command for commands in form.each("runs", own_patterns.for_command) for command in commands],
         check=form.one("check", str.strip),
         instead=form.one("instead", _one_line),
     )
     if terms.edits and all(pattern.excludes for pattern in terms.edits):
         raise form.wrong("edits", "only leaves paths out. Start the list with '**' to cover all others.")
+    if terms.runs and all(command.excludes for command in terms.runs):
+        raise form.wrong("runs", "only leaves commands out. List first what must not run.")
     if terms.adds and terms.runs and not terms.edits:
         raise form.wrong("adds", "is about text added to files, so beside `runs` it needs `edits`, such as '**'.")
     if not (rule := form.one("rule", _rule)):
@@ -64,6 +67,7 @@ class _Form:
         self.file = file
         self.nodes: dict[str, Node] = {}
         self.lines: dict[str, int] = {}
+        self._text_lines = source.decode("utf-8-sig", "replace").splitlines()
         top = self._compose(source)
         if top is not None and not isinstance(top, MappingNode):
             raise self._at(top.start_mark.line, "a LAW is lines of `field: value`, with a space after the colon.")
@@ -107,13 +111,23 @@ class _Form:
         if (node := self.nodes.get(field)) is None:
             return []
         is_list = isinstance(node, SequenceNode) and node.value
+        if field == "adds" and _is_character_class(node):
+            raise self.wrong(field, f"is read as a list, since it starts with [. {QUOTE}")
         converted = []
         for member in node.value if is_list else [node]:
             try:
+                if self._is_cut_by_hash(member):
+                    raise ValueError(f"ends at its #, which starts a comment. {QUOTE}")
                 converted.append(convert(_text(member, is_prose=field in ("rule", "instead"))))
             except ValueError as error:
                 raise self._at(member.start_mark.line if is_list else self.lines[field], f"`{field}` {error}") from None
         return converted
+
+    def _is_cut_by_hash(self, node: Node) -> bool:
+        """As in `rule: Never cite #12`. After the # of a real comment, people put a space."""
+        end = node.end_mark
+        rest = "".join(self._text_lines[end.line : end.line + 1])[end.column :]
+        return isinstance(node, ScalarNode) and not node.style and bool(node.value and re.match(r" #[^\s#]", rest))
 
     def wrong(self, field: str, problem: str) -> UnityError:
         return self._at(self.lines[field], f"`{field}` {problem}")
@@ -134,6 +148,14 @@ def _text(node: Node, is_prose: bool) -> str:
     if text.startswith(_CURLY_QUOTES) and not node.style and not is_prose:
         raise ValueError("is in curly quotes, which count as letters. Use straight ones: '...'.")
     return text
+
+
+def _is_character_class(node: Node) -> bool:
+    """As in `adds: [0-9]`."""
+    if not isinstance(node, SequenceNode) or not node.flow_style or len(node.value) != 1:
+        return False
+    only = node.value[0]
+    return isinstance(only, ScalarNode) and not only.style and bool(re.fullmatch(_RANGES, only.value))
 
 
 def _one_line(text: str) -> str:

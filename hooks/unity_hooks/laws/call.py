@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from unity_core import files
+from unity_core.project import find_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from unity_core.project import Project
     from unity_hooks.event import Event
     from unity_hooks.shell.call import Call
-    from unity_hooks.shell.effects import Effect, Switch
+    from unity_hooks.shell.effects import Effect, FileChange, Switch
     from unity_hooks.shell.limits import Budget
 
     Kind = TypeVar("Kind", bound=Effect)
@@ -101,6 +102,7 @@ class ToolCall:
         self.occasions: set[str] = set()  # See `unity_core.laws.table`.
         self.writes: list[Write] = []  # By the call itself.
         self.all_writes: list[Write] = []  # Also by the project's own scripts and recipes, which it starts.
+        self.searches: list[FileChange] = []  # Edits of whatever a search finds in a folder.
         self.effects: list[Effect] = []
         self.programs: list[Call] = []
         # What to note down if the call goes ahead.
@@ -111,17 +113,27 @@ class ToolCall:
 
     def add(self, write: Write) -> None:
         self.all_writes.append(write)
-        if not (write.call and write.call.script and name_in(self.project, write.call.script)):
+        if not self.is_by_own_script(write.call):
             self.writes.append(write)
+
+    def is_by_own_script(self, program: Call | None) -> bool:
+        return bool(program and program.script and name_in(self.project, program.script))
+
+
+@cache
+def seen_from(project: Project, folder: str) -> Project:
+    """A call may reach into any of the project's worktrees, wherever the session is."""
+    if os.path.join(folder, "").startswith(os.path.join(project.work_root, "")) and project.work_root != project.root:
+        return project
+    return find_project(project.root, folder)
 
 
 def name_in(project: Project, path: str) -> str:
     """A resolved path as seen from the project's root, with forward slashes; empty outside the project."""
     path = os.path.normpath(path)
-    for root in (project.work_root, project.root):
-        prefix = os.path.join(root, "")
-        if os.path.normcase(path).startswith(os.path.normcase(prefix)):
-            return path[len(prefix) :].replace(os.sep, "/")
+    prefix = os.path.join(seen_from(project, os.path.dirname(path)).work_root, "")
+    if os.path.normcase(path).startswith(os.path.normcase(prefix)):
+        return path[len(prefix) :].replace(os.sep, "/")
     return ""
 
 

@@ -9,7 +9,7 @@ from unity_hooks.laws.call import ToolCall, Write, files_under, name_in, text_of
 from unity_hooks.laws.judge import judge
 from unity_hooks.laws.rulings import leave_to_user
 from unity_hooks.shell import effects
-from unity_hooks.shell.marks import is_known
+from unity_hooks.shell.marks import SOME, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ def call_of(event: Event) -> ToolCall:
     for effect, change in zip(trace.effects, changes, strict=True):
         if isinstance(change, effects.Switch):
             switches = [*switches, change]
+        elif isinstance(change, effects.FileChange) and _edits_search_results(call, change):
+            call.searches.append(change)
         for write in _writes(call, change, moves):
             if write.name:
                 write.call, write.switches = effect.call, switches
@@ -74,6 +76,13 @@ def _writes(call: ToolCall, effect: effects.Effect, moves: _Moves) -> Iterator[W
         yield _changed(call, effect, moves)
         if effect.destination:
             yield from _carried(call, effect.path, effect.destination, moves=True)
+
+
+def _edits_search_results(call: ToolCall, change: effects.FileChange) -> bool:
+    folder, name = os.path.split(change.path)
+    if change.kind != "edit" or name != SOME or not is_known(folder):
+        return False
+    return bool(name_in(call.project, change.path)) and not call.is_by_own_script(change.call)
 
 
 def _can_be_placed(call: ToolCall, change: effects.FileChange) -> bool:

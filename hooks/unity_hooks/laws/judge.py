@@ -53,7 +53,7 @@ def _note_writes(call: ToolCall) -> None:
         call.occasions.add(table.WRITE)
     if any(write.creates or write.destination for write in call.writes):
         call.occasions.add(table.NEW_PATH)
-    if kinds.reaches_ledger(call):
+    if any(kinds.reaches_ledger(call, write) for write in call.all_writes):
         call.occasions.add(table.LEDGER)
 
 

@@ -7,7 +7,7 @@ import re
 from functools import cache
 
 from unity_core.ledger import FILE_NAMES
-from unity_hooks.laws.call import ToolCall, name_in
+from unity_hooks.laws.call import ToolCall, Write, name_in
 
 _LEDGER_FILES = {name.lower() for name in FILE_NAMES.values()}
 _SOURCE = (
@@ -39,12 +39,11 @@ def is_ledger(call: ToolCall, name: str) -> bool:
     return name.lower() in _ledger_names(call)
 
 
-def reaches_ledger(call: ToolCall) -> bool:
-    """Whether the call changes one of the ledger's files, or deletes a folder that holds them."""
-    folders = tuple(f"{write.name.lower()}/" for write in call.all_writes if write.kind == "delete")
-    if folders and any(name.startswith(folders) for name in _ledger_names(call)):
+def reaches_ledger(call: ToolCall, write: Write) -> bool:
+    """Whether it changes one of the ledger's files, or deletes a folder that holds them."""
+    if write.kind == "delete" and any(name.startswith(f"{write.name.lower()}/") for name in _ledger_names(call)):
         return True
-    return any(is_ledger(call, write.name) for write in call.all_writes)
+    return is_ledger(call, write.name)
 
 
 @cache

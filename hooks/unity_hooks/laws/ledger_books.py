@@ -11,8 +11,8 @@ from unity_core.ledger.location import Location
 from unity_core.ledger.markdown import clip
 from unity_core.ledger.model import Ledger
 from unity_core.ledger.store import encode, read_source
-from unity_core.project import Project
-from unity_hooks.laws.call import ToolCall, Write, plain
+from unity_hooks.laws import kinds
+from unity_hooks.laws.call import ToolCall, Write, plain, seen_from
 from unity_hooks.laws.ledger_tasks import TaskChanges
 from unity_hooks.laws.masking import Masking
 
@@ -23,9 +23,8 @@ class Books:
     """Until FINALIZED.md exists, a roadmap is the project's own, and these hold no file."""
 
     def __init__(self, call: ToolCall) -> None:
-        inside = os.path.join(call.project.work_root, "")
-        in_work_root = any(write.path.startswith(inside) for write in call.all_writes)
-        self.project = call.project if in_work_root else Project(call.project.root)
+        first = next(write for write in call.all_writes if kinds.reaches_ledger(call, write))
+        self.project = seen_from(call.project, os.path.dirname(first.path))
         paths = Location(self.project, call.event.config).paths
         self.paths = {kind: os.path.realpath(path) for kind, path in paths.items()}
         self.masking = Masking(self.project)

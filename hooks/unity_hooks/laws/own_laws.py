@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
-from functools import cache, partial
+from functools import partial
+from itertools import chain, islice
 
 from unity_hooks.laws.call import LEAVING
 from unity_hooks.shell.marks import readable
@@ -15,11 +15,10 @@ if TYPE_CHECKING:
 
     from unity_core.laws import Law
     from unity_core.laws.own import Terms
-    from unity_hooks.laws.call import ToolCall, Write
+    from unity_hooks.laws.call import ToolCall
     from unity_hooks.laws.judge import Check
     from unity_hooks.laws.rulings import Ruling
 
-MAX_FOLDER_FILES = 20_000
 MAX_NAMED = 3
 
 
@@ -34,6 +33,7 @@ def concerned(call: ToolCall, laws: list[Law]) -> Iterator[tuple[Law, Check]]:
             continue
         if (
             terms.may_run(programs)
+            or (call.searches and (terms.edits or terms.adds))
             or (paths and _may_edit(call, terms, paths, takes_folder))
             or (terms.check and any(write.name.rpartition("/")[2] in terms.check for write in call.writes))
         ):
@@ -52,7 +52,7 @@ def _check(rule: str, terms: Terms, call: ToolCall, law: Ruling) -> None:
     from unity_hooks.shell.patterns import PatternError
 
     try:
-        breaches = [*_commands(call, terms), *_edits(call, terms)]
+        breaches = [*_commands(call, terms), *islice(_edits(call, terms), MAX_NAMED)]
     except PatternError as error:
         return law.cannot_tell(f"the pattern in {terms.file} {error}.")
     if terms.check:
@@ -70,44 +70,20 @@ def _commands(call: ToolCall, terms: Terms) -> list[str]:
         return []
     from unity_hooks.laws import own_runs
 
-    return own_runs.breaches(call.programs, terms)
+    return own_runs.breaches(call, terms)
 
 
 def _edits(call: ToolCall, terms: Terms) -> Iterator[str]:
-    for write in call.writes:
+    if not (terms.edits or terms.adds):
+        return
+    from unity_hooks.laws.own_paths import covers, found_by_searches, names
+
+    for write in chain(call.writes, found_by_searches(call, terms)):
         if not terms.adds:
-            if terms.edits and (name := next((name for name in _names(write) if _covers(terms, name)), "")):
+            if name := next((name for name in names(write) if covers(terms, name)), ""):
                 yield f"It would change {readable(name)}."
-        elif _covers(terms, write.name) and not (write.moved_from and _covers(terms, write.moved_from)):
+        elif covers(terms, write.name) and not (write.moved_from and covers(terms, write.moved_from)):
             from unity_hooks.laws.own_adds import added_match
 
             if (line := added_match(terms.adds, write.difference)) is not None:
                 yield readable(f"It would add '{line[:200]}' to {write.name}.")
-
-
-@cache
-def _names(write: Write) -> list[str]:
-    """A folder that is moved or deleted takes its files along. A `migrations/` among installed packages is not ours."""
-    if write.kind not in LEAVING or not os.path.isdir(write.path) or os.path.islink(write.path):
-        return [f"{write.name}/" if write.kind == "mkdir" else write.name]
-    from unity_core.checkpoints.renewable import is_cache
-
-    names = [f"{write.name}/"]
-    for folder, subfolders, files in os.walk(write.path):
-        if is_cache(folder) or len(names) > MAX_FOLDER_FILES:
-            subfolders.clear()
-        else:
-            inside = write.name + folder.removeprefix(write.path).replace(os.sep, "/")
-            names += [f"{inside}/{file}" for file in files]
-    return names
-
-
-def _covers(terms: Terms, name: str) -> bool:
-    """As in .gitignore, the last pattern that matches decides."""
-    lower = name.lower()
-    if not terms.edits:
-        return not lower.startswith(".claude/laws/")  # A LAW's file holds its own pattern.
-    for pattern in reversed(terms.edits):
-        if pattern.may_match(lower) and re.search(pattern.regex, lower):
-            return not pattern.excludes
-    return False

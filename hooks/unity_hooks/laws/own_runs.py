@@ -5,36 +5,56 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatchcase
 
+from unity_core.laws.own import INTERPRETERS
 from unity_hooks.laws import spellings
 from unity_hooks.shell.call import program_name
+from unity_hooks.shell.effects import Push
 from unity_hooks.shell.marks import readable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_core.laws.own import Terms
+    from unity_core.laws.own import Command, Terms
+    from unity_hooks.laws.call import ToolCall
     from unity_hooks.shell.call import Call
 
-INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "php", "pwsh")
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 # After one of these, the words are not the package manager's own: `npm run install` is no `npm install`.
 SCRIPT_RUNNERS = ("run", "run-script", "test", "start", "exec")
 OWN_COMMANDS = ("install", "add", "publish", "update", "ci")
 
 
-def breaches(programs: list[Call], terms: Terms) -> list[str]:
+def breaches(tool_call: ToolCall, terms: Terms) -> list[str]:
+    implied = {push.call: _left_unsaid(push) for push in tool_call.of(Push)}
+    # What a container or another machine is to run, as `git push` in `docker run image git push`.
+    passed_on = {call.parent: call for call in tool_call.programs if call.remote and call.parent}
     found = []
-    for call in programs:
-        if any(_matches(call, command.words) for command in terms.runs) and not _is_sanctioned(call, terms.instead):
+    for call in tool_call.programs:
+        matching = [
+            command for command in terms.runs if _matches(call, command, implied.get(call, []), passed_on.get(call))
+        ]
+        if matching and not any(command.excludes for command in matching) and not _is_sanctioned(call, terms.instead):
             where = f", in {call.script}" if call.script else ""
             found.append(f"It would run `{readable(' '.join(call.argv))[:200]}`{where}.")
     return found
 
 
-def _matches(call: Call, law_words: list[str]) -> bool:
-    program, words = program_name(law_words[0].replace("\\", "/")), law_words[1:]
+def _left_unsaid(push: Push) -> list[str]:
+    """On main, a bare `git push` is `git push origin main`."""
+    branches = [ref.branch for ref in push.targets]
+    if not branches and push.sources == ["HEAD"] and push.on_branch:
+        branches = [push.on_branch]
+    return [push.remote or "origin", *branches]
+
+
+def _matches(call: Call, command: Command, implied: list[str], passed_on: Call | None) -> bool:
+    program, words = program_name(command.words[0].replace("\\", "/")), command.words[1:]
     if (args := _arguments_of(program, call)) is None:
         return False
+    if not all(name in call.env and fnmatchcase(call.env[name], value) for name, value in command.variables.items()):
+        return False
     operands = [word for word in words if not word.startswith("-")]
+    if passed_on and operands and passed_on.args.count(operands[0]) == args.count(operands[0]) > 0:
+        return False
     if program == "git" and call.name == "git":
         from unity_hooks.shell.programs.git.line import GitLine
 
@@ -48,7 +68,7 @@ def _matches(call: Call, law_words: list[str]) -> bool:
         if args[0] == "help" or (runs_script and (args[1:2] != operands or operands[0] in OWN_COMMANDS)):
             return False
 
-    wanted, given = spellings.wanted(words, program), spellings.given(args, program)
+    wanted, given = spellings.wanted(words, program), spellings.given(args, program) | set(implied)
     if wanted and "--help" in given - wanted:
         return False
     return all(word in given or any(_stands_for(arg, word, program) for arg in given) for word in wanted)

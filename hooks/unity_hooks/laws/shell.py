@@ -34,14 +34,15 @@ def run(event: Event, reply: Reply) -> None:
         from unity_hooks.laws import from_shell
 
         from_shell.judge_command(event, reply)
-    if event.trace.reads and reply.decision != "deny" and not event.rehearsal:
+    if reply.decision != "deny" and not event.rehearsal and any(read.shown_whole for read in event.trace.reads):
         from unity_hooks.laws import reads
 
         reads.note_printed(event)
 
 
 def _may_break_own_law(event: Event) -> bool:
-    if not os.path.isdir(event.project.path(OWN_LAWS)):
+    roots = {event.project.root, event.project.work_root}
+    if not any(os.path.isdir(os.path.join(root, ".claude", OWN_LAWS)) for root in roots):
         return False
     from unity_core.laws import own
 

@@ -9,11 +9,12 @@ import re
 from collections.abc import Iterator
 
 # What follows one of these is a message or a pattern, whatever it says.
-TEXT_OPTIONS = {"--message", "--body", "--title", "--description", "--notes", "--note", "--grep", "--regexp"}
+TEXT_OPTIONS = {"--message", "--body", "--title", "--description", "--notes", "--note", "--comment", "--subject"}
+TEXT_OPTIONS |= {"--reason", "--grep", "--regexp", "--search", "--query", "--jq"}
 SHORT_TEXT_OPTIONS = {
     **dict.fromkeys(("git commit", "git merge", "git tag", "git stash", "git notes", "hg", "svn", "jj", "npm"), "m"),
     "git log": "SG",
-    "gh": "btd",
+    "gh": "btdSq",
     "glab": "mtd",
     "pytest": "k",
 }
@@ -25,13 +26,21 @@ SHORT_VALUED = {"git commit": "uSFCct", "git push": "o", "git switch": "cC", "gi
 SINGLE_DASH = ("find", "terraform", "tofu", "go", "java", "gcc", "clang", "ffmpeg", "openssl", "xcodebuild")
 _CMDLET = r"(get|set|new|add|remove|move|copy|rename|invoke|start|stop|clear|install)-[a-z]+"
 SYNONYMS = {
-    "git commit": {"-n": "--no-verify", "-a": "--all", "-m": "--message", "-s": "--signoff"},
+    "git commit": {"-n": "--no-verify", "-a": "--all", "-m": "--message", "-s": "--signoff", "-S": "--gpg-sign"},
+    "git rebase": {"-i": "--interactive"},
+    "git clean": {"-f": "--force"},
+    "git checkout": {"-f": "--force"},
+    "git stash": {"-u": "--include-untracked", "-a": "--all"},
+    "docker": {"--volumes": "-v", "--all": "-a"},
+    "pip": {"-U": "--upgrade", "-e": "--editable"},
+    "jest": {"-u": "--updateSnapshot"},
+    "vitest": {"-u": "--update"},
     "git push": {"-f": "--force", "-d": "--delete", "-u": "--set-upstream"},
-    "git add": {"-f": "--force", "-A": "--all"},
+    "git add": {"-f": "--force", "-A": "--all", "-u": "--update"},
     "rm": {"-r": "--recursive", "-R": "--recursive", "-f": "--force"},
     "npm": {"i": "install", "add": "install", "-g": "--global"},
     "pnpm": {"i": "install", "-g": "--global"},
-    "kubectl": {"-n": "--namespace"},
+    "kubectl": {"-n": "--namespace", "-A": "--all-namespaces"},
 }
 
 
@@ -77,7 +86,7 @@ def _split(args: list[str], program: str, text_options: set[str]) -> Iterator[Wo
         if arg == "--" and program.partition(" ")[0] in ("git", "rm"):
             yield from (Word(f"./{path}" if path.startswith("-") else path) for path in rest)
         elif not re.match(r"--?[A-Za-z]", arg):
-            yield Word(synonyms.get(arg) or arg.removeprefix("./").rstrip("/") or arg)
+            yield Word(synonyms.get(arg) or arg.rstrip("/").removeprefix("./") or arg)
         else:
             is_long = arg.startswith("--") or program in SINGLE_DASH or ignores_case
             for option in [_long(arg, program)] if is_long else _cluster(arg, valued):

@@ -157,3 +157,10 @@ def test_settings_that_the_remote_already_tracks_may_change_until_it_drops_them(
     project.git("push", "-q")
     commit_by_force(project, name)
     assert shell(project, "git push").refused == LAW
+
+
+def test_git_is_asked_once_unitys_ignore_file_lets_something_through(project):
+    project.write(".gitignore", "")
+    assert shell(project, "git add -A").refused == []
+    project.write(".claude/.gitignore", project.read(".claude/.gitignore") + "!WORKFLOW.md\n")
+    assert shell(project, "git add -A").refused == ["ip-boundary"]

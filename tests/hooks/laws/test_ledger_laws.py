@@ -215,3 +215,12 @@ def test_a_secret_may_be_taken_out_and_nothing_with_it(project, name, old, new, 
 def test_an_edit_that_the_client_fits_to_curly_quotes_is_judged(project):
     project.write("docs/TODO.md", "- [ ] Don\u2019t cache\n")
     assert edit(project, "docs/TODO.md", "- [ ] Don't cache\n", "").refused == FINALIZE
+
+
+def test_the_ledger_of_another_worktree_is_protected_too(project, sandbox):
+    ledger(project, todo="- [ ] Add login\n")
+    project.commit()
+    project.git("worktree", "add", "-qb", "topic", "../topic")
+    sandbox.folder("work/topic").write("docs/TODO.md", "- [ ] Add search\n")
+    said = shell(project, "echo x > notes.txt; cd ../topic && sed -i /search/d docs/TODO.md")
+    assert said.refused == ["finalize-before-delete"]

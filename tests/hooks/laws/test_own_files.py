@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from tests.support.harness import PlayedSession
-from tests.support.sandbox import BIN
+from tests.support.sandbox import BIN, CHECKOUT
+from tests.support.upstream import Upstream
 from tests.support.workflow import fire, set_laws, shell
 from unity_core.errors import UnityError
 from unity_core.laws import own, own_yaml
@@ -43,6 +44,17 @@ def test_a_file_as_people_save_it(name, source):
         ("edits: !tests/**", 2, "single quotes"),
         ("edits: src/**, lib/**", 2, "write a list"),
         ("edits: ['!tests/**']", 2, "only leaves paths out"),
+        ("edits: src/** lib/**", 2, "write a list"),
+        ("edits: '*.js,*.ts'", 2, "write a list"),
+        ("edits: src/ lib/", 2, "write a list"),
+        ("edits: ^src/", 2, "no regular expression"),
+        ("edits: src/.*\\.py", 2, "no regular expression"),
+        ("adds: /todo/i", 2, "between slashes"),
+        ("adds: /console\\.log/", 2, "between slashes"),
+        ("adds: [0-9]", 2, "read as a list"),
+        ("adds: |\n  TODO\n  FIXME", 2, "write a list"),
+        ("instead: See ticket #12.", 2, "starts a comment"),
+        ("runs: ['!git stash list']", 2, "only leaves commands out"),
         ("edits: ~/src", 2, "inside the project"),
         ("edits:\n  - src\n  - ''", 4, "is empty"),
         ("edits:\n\t- src", 3, "not tabs"),
@@ -74,6 +86,20 @@ def test_a_wrong_file_is_named_with_its_line(lines, line, cause):
         own_yaml.parse("a.yml", f"rule: A rule.\n{lines}\n".encode("utf-8", "surrogateescape"))
     assert error.value.problem.startswith(f".claude/laws/a.yml, line {line}: ")
     assert cause in error.value.problem
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "edits: My Docs/**  #theirs",
+        "edits: ['src/.*', 'routes/$id.tsx', '*.{js, ts}']",
+        "adds: [/home/\\w+/, /static/img, x-api-key]",
+        "adds: [TODO]",
+        "instead: Use C# or F#. # Both will do.",
+    ],
+)
+def test_a_look_alike_of_a_mistake_is_none(line):
+    assert own_yaml.parse("a.yml", f"rule: A rule.\n{line}\n".encode()).rule == "A rule."
 
 
 def test_any_bytes_give_a_law_or_a_message():
@@ -197,6 +223,38 @@ def test_under_shared_the_file_is_committed_and_nothing_else_changes(sandbox):
     assert shell(team, "git add -A").decision == ""
     team.unity("uninstall", "--yes")
     assert ((team / FILE).exists(), (team / INDEX).exists()) == (True, False)
+
+
+def test_no_index_is_written_where_git_would_see_it(sandbox):
+    team = sandbox.repository("work/team")
+    team.unity("install", "--shared")
+    for rules in (".gitignore", ".claude/.gitignore"):  # As 0.1.0 wrote them.
+        team.write(rules, "".join(line for line in team.read(rules).splitlines(True) if "own-laws" not in line))
+    team.write(FILE, NO_YARN)
+    team.commit()
+    assert "- no-yarn (enforced)" in PlayedSession(team).start()
+    assert team.git("status", "--porcelain") == ""
+
+
+def test_a_law_saved_in_a_worktree_holds_there_beside_the_main_checkouts(project, sandbox):
+    project.git("worktree", "add", "-qb", "topic", "../topic")
+    topic = sandbox.folder("work/topic")
+    topic.write(".claude/laws/no-make.yml", "rule: No make.\nruns: make\n")
+    assert shell(topic, "make").refused == ["no-make"]
+    project.write(FILE, NO_YARN)
+    topic.write(FILE, "rule: Anything goes.\n")
+    assert shell(topic, "yarn; make").refused == ["no-make", "no-yarn"]
+    assert shell(project, "yarn; make").refused == ["no-yarn"]
+
+
+def test_a_forks_law_is_not_said_to_be_enforced(repository, sandbox):
+    fork = Upstream(sandbox)
+    fields = "default: enforce, rule: A rule., check: A hook."
+    fork.write("template/laws.yml", f"- {{name: no-tests, {fields}}}\n- {{name: forked, {fields}}}\n")
+    fork.publish({"CONSTRAINTS.md.jinja": (CHECKOUT / "template/.claude/CONSTRAINTS.md.jinja").read_text()})
+    repository.unity("install", env={"UNITY_REPO_URL": str(fork)})
+    checked, forked = repository.read(".claude/CONSTRAINTS.md").split("## forked")
+    assert ("Enforced by" in checked, "Enforced by" in forked, "- forked (advisory)" in checked) == (True, False, True)
 
 
 def test_a_law_that_nothing_checks_is_advisory_everywhere(project):

@@ -75,7 +75,20 @@ RUNS = {
     "./scripts/deploy.sh": (["scripts/deploy.sh", "bash -x scripts/deploy.sh"], ["cat scripts/deploy.sh"]),
     "grep secrets.txt": (["grep -i key secrets.txt"], ["grep secrets.txt notes.md", "grep -e secrets.txt notes.md"]),
     "docker compose down -v": (["docker-compose -f a.yml down -v"], ["docker compose down", "docker -v"]),
-    "gh pr merge": (["gh pr merge 3 --squash"], ["gh pr create --title merge", "gh pr comment 3 -b merge"]),
+    "gh pr merge": (["gh pr merge 3 --squash"], ["gh pr list --search merge", "gh pr comment 3 -b merge"]),
+    "git push origin main": (
+        ["git push", "git push -u origin HEAD"],
+        ["git push origin topic", "git switch -c topic && git push", "git push --tags", "git push fork main"],
+    ),
+    "git add .": (["git add ./", "git add -- ."], ["git add ./src"]),
+    "git rebase -i": (["git rebase --interactive HEAD~2"], ["git rebase main"]),
+    "docker push": (["docker image push app"], ["docker run --rm app git push"]),
+    "ssh prod reboot": (["ssh prod sudo reboot"], ["ssh test reboot"]),
+    "python manage.py migrate": (["./manage.py migrate", "uv run manage.py migrate"], ["./manage.py check"]),
+    "HUSKY=0 git commit": (
+        ["HUSKY=0 git commit -m Fix", "export HUSKY=0; git commit", "env HUSKY=0 git commit"],
+        ["git commit -m HUSKY=0", "HUSKY=1 git commit", "HUSKY=0 npm ci; git commit"],
+    ),
 }
 
 
@@ -84,6 +97,12 @@ def test_runs(project, judged, runs):
     project.write("src/a.py", "")
     own(project, runs=runs)
     assert wrong(judged, *RUNS[runs]) == []
+
+
+def test_runs_leaves_out_what_follows_an_exclamation_mark(project, judged):
+    own(project, runs=["git stash", "!git stash list", "git commit", "!git commit --signoff"])
+    refused = ["git stash", "git stash list; git stash pop", "git commit -m '--signoff'"]
+    assert wrong(judged, refused, ["git stash list", "git commit -sm Fix"]) == []
 
 
 def test_runs_in_powershell(project, judged):
@@ -142,6 +161,35 @@ def test_edits_covers_shell_writes_but_not_the_projects_own_generator(project, j
         "python -c \"open('api/gen/a.py', 'w').write('y')\"",
     ]
     allowed = ["cat api/gen/a.py > copy.py", "cp api/gen/a.py .", "sed s/x/y/ api/gen/a.py", "bash scripts/generate.sh"]
+    assert wrong(judged, refused, allowed) == []
+
+
+def test_an_edit_of_a_searchs_results_counts_where_it_would_change_a_covered_file(project, judged):
+    project.write("api/gen/a.py", "old_name()\n")
+    project.write("src/deep/b.py", "old_name(); log(1)\n")
+    own(project, edits="api/gen/")
+    rename = "sed -i s/old_name/new_name/"
+    refused = [f"find . -name '*.py' -exec {rename} {{}} +", f"grep -rl old_name . | xargs {rename}"]
+    allowed = [
+        f"find src -name '*.py' -exec {rename} {{}} +",
+        f"find . -name '*.go' -exec {rename} {{}} +",
+        f"find . -name '*.py' -not -path './api/*' -exec {rename} {{}} +",
+        f"grep -rl --exclude-dir=gen old_name . | xargs {rename}",
+        "grep -rl log . | xargs sed -i s/log/print/",
+    ]
+    assert wrong(judged, refused, allowed) == []
+    own(project, edits="src/**", adds=r"print\(")
+    assert wrong(judged, allowed[-1:], refused) == []
+
+
+@pytest.mark.parametrize("place", ["../topic", ".claude/worktrees/topic", "trees/topic"])
+def test_a_law_holds_in_a_worktree_that_the_session_is_not_in(project, judged, place):
+    project.write("db/migrations/1.sql", "x\n")
+    project.commit()
+    project.git("worktree", "add", "-qb", "topic", place)
+    own(project, edits=["/db/migrations/", "*.sql"])
+    assert judged(tool="Write", file_path=f"{place}/db/migrations/2.py", content="x").decision == "deny"
+    refused, allowed = [f"cd {place} && echo y > db/migrations/2.py"], [f"rm -r {place}", f"echo y > {place}/a.py"]
     assert wrong(judged, refused, allowed) == []
 
 
@@ -286,7 +334,7 @@ def test_only_the_user_weakens_an_own_law(project):
     project.commit()
     commands = [
         "rm .claude/laws/own.yml",
-        "mv .claude/laws old",
+        "mv .claude/laws/own.yml old.yml",
         "echo 'default: off' >> .claude/laws/own.yml",
         "unity config set laws.own remind",
         "unity config set --local laws.advice off",

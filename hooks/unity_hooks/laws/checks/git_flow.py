@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import git, laws
+from unity_core.laws.boundary import is_checkout_of
 from unity_hooks.laws import kinds
 from unity_hooks.laws.call import EMPTY_NEW, LEAVING, ToolCall, Write
 from unity_hooks.laws.rulings import Ruling
@@ -60,8 +61,7 @@ def _check_push(call: ToolCall, law: Ruling, push: Push) -> None:
 
 
 def _protected(call: ToolCall, checkout: str | None, branch: str | None) -> bool:
-    ours = [git.checkout_root(root) for root in (call.project.root, call.project.work_root)]
-    return bool(checkout) and os.path.normpath(checkout or "") in ours and laws.is_protected(branch, call.event.config)
+    return laws.is_protected(branch, call.event.config) and is_checkout_of(call.project, checkout)
 
 
 def _exempt(checkout: str) -> bool:

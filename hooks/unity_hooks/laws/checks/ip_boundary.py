@@ -20,7 +20,7 @@ def check(call: ToolCall, law: Ruling) -> None:
             continue
         try:
             if isinstance(effect, Stage):
-                advice = boundary.against_staging(outgoing.new_files(effect, boundary.claude_folder))
+                advice = boundary.against_staging(_new_files(boundary, effect))
             else:
                 advice = _against_pushing(call, boundary, effect)
         except UnityError as error:
@@ -30,6 +30,12 @@ def check(call: ToolCall, law: Ruling) -> None:
                 law.broken(advice)
 
 
+def _new_files(boundary: Boundary, stage: Stage) -> list[str]:
+    if not stage.ignored and boundary.ignores_all():
+        return []
+    return outgoing.new_files(stage, boundary.claude_folder)
+
+
 def _against_pushing(call: ToolCall, boundary: Boundary, push: Push) -> str:
     if not push.sources or not is_known(remote := outgoing.remote_of(push)):
         return ""
@@ -37,5 +43,5 @@ def _against_pushing(call: ToolCall, boundary: Boundary, push: Push) -> str:
     if any(isinstance(step, Commit) for step in earlier):
         uncommitted = outgoing.staged(push)
         for stage in [step for step in earlier if isinstance(step, Stage)]:
-            uncommitted += outgoing.new_files(stage, boundary.claude_folder)
+            uncommitted += _new_files(boundary, stage)
     return boundary.against_pushing(remote, outgoing.revisions_of(push), uncommitted)

@@ -1,0 +1,91 @@
+"""`edits` of an own LAW: which paths it covers, and which files a change of a folder or of a search's results takes."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+
+from unity_core import git
+from unity_hooks.laws.call import LEAVING, Write, name_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from unity_core.laws.own import Terms
+    from unity_hooks.laws.call import ToolCall
+    from unity_hooks.shell.effects import FileChange
+
+MAX_FILES = 20_000
+# With one of these, a search may leave out the very files that a LAW covers.
+NARROWING = ("!", "-not", "-prune", "-path", "-ipath", "-regex", "-maxdepth", "-newer", "-v", "--invert-match")
+NARROWING_STARTS = ("--exclude", "--include", "--ignore", "--glob", "--type", "-g", "-T")
+
+
+def covers(terms: Terms, name: str) -> bool:
+    """As in .gitignore, the last pattern that matches decides."""
+    lower = name.lower()
+    if not terms.edits:
+        return not lower.startswith(".claude/laws/")  # A LAW's file holds its own pattern.
+    for pattern in reversed(terms.edits):
+        if pattern.may_match(lower) and re.search(pattern.regex, lower):
+            return not pattern.excludes
+    return False
+
+
+@cache
+def names(write: Write) -> list[str]:
+    """A folder that is moved or deleted takes its files along."""
+    if write.kind not in LEAVING or not os.path.isdir(write.path) or os.path.islink(write.path):
+        return [f"{write.name}/" if write.kind == "mkdir" else write.name]
+    if _is_worktree(write.path):
+        return []  # A worktree's files are copies.
+    inside = (path.removeprefix(write.path).replace(os.sep, "/") for path in _own_files(write.path))
+    return [f"{write.name}/", *(write.name + path for path in inside)]
+
+
+def found_by_searches(call: ToolCall, terms: Terms) -> Iterator[Write]:
+    """The covered files that an edit of a search's results would change, as in `find src -exec sed -i ...`."""
+    if not call.searches or _is_narrowed(call):
+        return
+    for search in call.searches:
+        for write in _searched(call, search):
+            if covers(terms, write.name) and "\0" not in write.before and write.after not in (None, write.before):
+                yield write
+
+
+@cache
+def _searched(call: ToolCall, search: FileChange) -> list[Write]:
+    from fnmatch import fnmatchcase
+
+    return [
+        Write("edit", path, name_in(call.project, path), search.text_after)
+        for path in _own_files(os.path.dirname(search.path))
+        if any(fnmatchcase(os.path.basename(path).lower(), pattern.lower()) for pattern in search.names or ["*"])
+    ]
+
+
+def _is_narrowed(call: ToolCall) -> bool:
+    searches = [program for program in call.programs if program.name in ("find", "fd", "grep", "rg")]
+    if any(search.name in ("fd", "rg") and {"-t", "-E"} & set(search.args) for search in searches):
+        return True
+    return any(word in NARROWING or word.startswith(NARROWING_STARTS) for search in searches for word in search.args)
+
+
+def _own_files(top: str) -> list[str]:
+    """A `migrations/` among installed packages is not ours, and a worktree has paths of its own."""
+    from unity_core.checkpoints.renewable import is_cache
+
+    found: list[str] = []
+    for folder, subfolders, files in os.walk(top):
+        is_copy = ".git" in files and folder != top and _is_worktree(folder)
+        if is_cache(folder) or is_copy or os.path.basename(folder) == ".git" or len(found) > MAX_FILES:
+            subfolders.clear()
+        else:
+            found += [os.path.join(folder, file) for file in files]
+    return found
+
+
+def _is_worktree(folder: str) -> bool:
+    return git.main_checkout(folder) != folder
