@@ -30,9 +30,32 @@ def staged(effect: GitEffect) -> list[str]:
     return names(effect, "diff", "--cached", "--name-only", "--no-relative", "--diff-filter=d", "-z")
 
 
+def stages_before(call: ToolCall, effect: GitEffect) -> list[Stage]:
+    return [step for step in before(call, effect) if isinstance(step, Stage)]
+
+
+def commits_first(call: ToolCall, push: Push) -> bool:
+    return any(isinstance(step, Commit) for step in before(call, push))
+
+
+def takes_all(stage: Stage) -> bool:
+    tops = {":/", os.path.normpath(stage.checkout or "")}
+    return any(pathspec in tops or os.path.normpath(pathspec) in tops for pathspec in _pathspecs(stage))
+
+
+def staged_after(effect: GitEffect, stages: list[Stage]) -> list[str]:
+    """What the index would hold, once the stages have run."""
+    if len(stages) != 1 or len(_pathspecs(stages[0])) != 1 or not takes_all(stages[0]):
+        return staged(effect) + [name for stage in stages for name in _changed_files(stage)]
+    # The common case takes one start of git, not two.
+    untracked = "-uall" if stages[0].untracked else "-uno"
+    rows = names(effect, "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", untracked)
+    return [row[3:] for row in rows if not row.startswith("D")]
+
+
 def committed(call: ToolCall, commit: Commit) -> list[str]:
-    stages = [step for step in before(call, commit) if isinstance(step, Stage)]
-    found = staged(commit) + [name for stage in stages for name in changed_files(stage)]
+    stages = stages_before(call, commit)
+    found = staged_after(commit, stages)
     if not commit.only_named:
         return found
     pathspecs = _pathspecs(stages[-1])
@@ -64,7 +87,7 @@ def _narrowed(pathspecs: list[str], folder: str) -> list[str]:
     return kept + excluded if kept else []
 
 
-def changed_files(stage: Stage) -> list[str]:
+def _changed_files(stage: Stage) -> list[str]:
     kinds = ["--modified", "--others", "--exclude-standard"] if stage.untracked else ["--modified"]
     pathspecs = _pathspecs(stage)
     return names(stage, "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs) if pathspecs else []

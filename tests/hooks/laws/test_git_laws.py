@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.workflow import configure, fire, prompt, set_laws, shell, write
+from unity_hooks.laws.checks import docs_before_push
 
 TRAILER = "Co-Authored-By: Claude Opus 5 <noreply@anthropic.com>"
 FOOTER = "\N{ROBOT FACE} Generated with [Claude Code](https://claude.com/claude-code)"
@@ -117,6 +118,15 @@ def test_docs_at_a_commit(project, changed, command, reminded):
         project.write(name, "changed\n")
     said = shell(project, command)
     assert (said.refused, said.reminded) == ([], ["docs-before-push"] * reminded)
+
+
+def test_only_an_enforced_docs_law_looks_at_every_file_of_a_large_checkout(project, judged, monkeypatch):
+    monkeypatch.setattr(docs_before_push, "LARGE_INDEX_BYTES", 10)
+    project.write("a.py", "")
+    assert judged("git add -A && git commit -m Fix").context == judged("git add .").context == []
+    assert "a.py and no doc" in judged("git add a.py && git commit -m Fix").context[0]
+    set_laws(project, docs_before_push="enforce")
+    assert "a.py and no doc" in judged("git add -A && git commit -m Fix").reason
 
 
 def test_docs_at_a_push(project, sandbox):

@@ -6,6 +6,7 @@ edit of source, or else at `git add`, and then not again until after a commit.
 
 from __future__ import annotations
 
+import os
 import re
 from functools import partial
 
@@ -19,6 +20,7 @@ from unity_hooks.shell.effects import Commit, Push, Stage
 from unity_hooks.shell.marks import is_known
 
 MAX_COMMITS = 200
+LARGE_INDEX_BYTES = 500_000  # About 5,000 files.
 DOCS_NONE = "add the line `Docs: none` to the commit message"
 
 
@@ -33,7 +35,7 @@ def check(call: ToolCall, law: Ruling) -> None:
         for commit in commits:
             _check_commit(call, law, commit)
     for push in call.of(Push):
-        if push.checkout and not any(isinstance(step, Commit) for step in outgoing.before(call, push)):
+        if push.checkout and not outgoing.commits_first(call, push):
             _check_push(call, law, push)
 
 
@@ -41,8 +43,8 @@ def _remind_ahead(call: ToolCall, law: Ruling) -> None:
     if EDITED in call.occasions:
         names = [write.name for write in call.writes if git.checkout_root(call.project.work_root)]
     else:
-        stages = [stage for stage in call.of(Stage) if stage.checkout]
-        names = [name for stage in stages for name in (*outgoing.changed_files(stage), *outgoing.staged(stage))]
+        stages = [stage for stage in call.of(Stage) if stage.checkout and not _is_slow_to_list(stage)]
+        names = [name for stage in stages for name in outgoing.staged_after(stage, [stage])]
     has_doc = any(kinds.is_doc(call, name) for name in names)
     if has_doc or _code_among(names):
         call.unless_refused.append(partial(call.event.session.write, DOCS_REMINDER, {"told": True}))
@@ -54,10 +56,18 @@ def _check_commit(call: ToolCall, law: Ruling, commit: Commit) -> None:
     # Without a message of its own, a commit fixes up or concludes a merge.
     if not commit.message or not is_known(commit.message) or commit.amends or _vouches(commit.message):
         return
+    if law.mode != laws.ENFORCE and any(map(_is_slow_to_list, outgoing.stages_before(call, commit))):
+        return
     names = outgoing.committed(call, commit)
     # Git cannot know yet of what the same command writes.
     names += [write.name for write in call.all_writes if kinds.is_doc(call, write.name)]
     _judge(call, law, "commit", names, commit.message, DOCS_NONE)
+
+
+def _is_slow_to_list(stage: Stage) -> bool:
+    """A look at every file of a large checkout takes several hooks' time, which a reminder is not worth."""
+    index = os.path.join(git.git_dir(stage.checkout or ""), "index")
+    return outgoing.takes_all(stage) and os.path.isfile(index) and os.path.getsize(index) > LARGE_INDEX_BYTES
 
 
 def _check_push(call: ToolCall, law: Ruling, push: Push) -> None:

@@ -7,7 +7,7 @@ from unity_core.laws.boundary import Boundary
 from unity_hooks.laws import outgoing
 from unity_hooks.laws.call import ToolCall
 from unity_hooks.laws.rulings import Ruling
-from unity_hooks.shell.effects import Commit, Push, Stage
+from unity_hooks.shell.effects import Push, Stage
 from unity_hooks.shell.marks import is_known
 
 
@@ -39,9 +39,9 @@ def _new_files(boundary: Boundary, stage: Stage) -> list[str]:
 def _against_pushing(call: ToolCall, boundary: Boundary, push: Push) -> str:
     if not push.sources or not is_known(remote := outgoing.remote_of(push)):
         return ""
-    earlier, uncommitted = outgoing.before(call, push), []
-    if any(isinstance(step, Commit) for step in earlier):
+    uncommitted = []
+    if outgoing.commits_first(call, push):
         uncommitted = outgoing.staged(push)
-        for stage in [step for step in earlier if isinstance(step, Stage)]:
+        for stage in outgoing.stages_before(call, push):
             uncommitted += _new_files(boundary, stage)
     return boundary.against_pushing(remote, outgoing.revisions_of(push), uncommitted)
