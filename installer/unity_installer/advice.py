@@ -58,9 +58,10 @@ def not_in_force(target: Target) -> list[str]:
     waiting = original.plan_migration(target, load_record(target.claude))
     if not waiting.plan.changes:
         return warnings
-    old_keys = tuple(f"git_flow.{key} " for key in GIT_FLOW_KEYS)  # The migration is their one remedy.
+    # The migration is the one remedy for whatever names these.
+    old = [*(f"git_flow.{key} " for key in GIT_FLOW_KEYS), *(str(target.root / path) for path in waiting.retired)]
     cause = f"{waiting.held_back}\n  Move over with:  {waiting.remedy}"
-    return [cause, *(warning for warning in warnings if not warning.startswith(old_keys))]
+    return [cause, *(warning for warning in warnings if not any(name in warning for name in old))]
 
 
 @functools.cache
@@ -78,13 +79,15 @@ def upgrade_command(wanted: Template) -> str:
     return shlex.join(words)
 
 
-def on_migration(target: Target, migration: Migration, backup: Path) -> str:
+def on_migration(target: Target, migration: Migration, backup: Path, untracked: list[str]) -> str:
     lines = [f"The original template is retired. Its files are kept in {backup}; `unity rollback` restores it all."]
     if ".claude/CLAUDE.md" in migration.retired:
         lines.append("If you had added instructions to its CLAUDE.md, copy them from there into a new one.")
     notes = Path(memory.memory_folder(target.project))
     if any(notes.glob("feedback_*.md")):
         lines.append(f"The feedback_*.md notes that you wrote or edited stay in the model's memory: {notes}")
+    if personal := [path for path in untracked if path not in migration.retired]:
+        lines.append(f"These are personal, so they stay but git no longer tracks them: {', '.join(personal)}")
     if migration.tracked:
         lines.append("Commit the result. Your teammates then lose the old template, and run `unity install`.")
     return "\n  ".join(lines)

@@ -12,7 +12,6 @@ from unity_installer import advice, flow, user_hooks
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind
-from unity_installer.plan import wiring
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.outcomes import Plan
 from unity_installer.record import MACHINE, Template, load_machine, load_record
@@ -73,6 +72,9 @@ def update(request: InstallRequest) -> Iterator[Updated]:
             )
         except (UnityError, OSError) as error:
             yield Updated(target.root, failure=str(error))
+    if not request.dry_run and user_hooks.missing_roots():
+        for outcome in user_hooks.forget([]).outcomes:
+            request.progress(f"{outcome.path}: {outcome.detail}.")
 
 
 def forget_missing() -> tuple[list[str], Plan]:
@@ -105,7 +107,7 @@ def _problems(target: Target, template: Template) -> Iterator[str]:
     if History(target).interrupted:
         yield "A run of Unity was interrupted.\n  Finish it with:  unity update"
     changes = plan_install(target, template).changes
-    changes += user_hooks.preview(target, template if wiring.needs_user_hooks(target) else None).changes
+    changes += user_hooks.preview_installed(target, template).changes
     if paths := [change.path for change in changes if change.kind is not Kind.RECORD]:
         yield f"{paths[0]} is missing or out of step.\n  Mend it with:  unity update"
     yield from advice.not_in_force(target)

@@ -39,7 +39,7 @@ HAND_WRITTEN = (".env", "user.json", "user-context/", CONFIG)
 class Work:
     plan: Plan
     migration: Migration = field(default_factory=Migration)  # What of the plan is that.
-    untracked: list[str] = field(default_factory=list)  # Retired files that leave git's index too.
+    untracked: list[str] = field(default_factory=list)  # Files that leave git's index.
 
 
 def install(request: InstallRequest, supplier: Supplier | None = None) -> Result:
@@ -56,7 +56,7 @@ def install(request: InstallRequest, supplier: Supplier | None = None) -> Result
     result = Result(target, chosen.template, known, notes=notes + chosen.notes)
     result.new_here = not (target.claude / MACHINE).exists()
     personal = [name for name in HAND_WRITTEN if (target.claude / name).exists()]
-    outside = user_hooks.preview(target, chosen.template if wiring.needs_user_hooks(target) else None)
+    outside = user_hooks.preview_installed(target, chosen.template)
     if request.dry_run:
         work = _plan(request, target, chosen, known)
         work.plan.extend(outside)
@@ -114,8 +114,7 @@ def _plan(request: InstallRequest, target: Target, chosen: Chosen, known: Templa
         migration = Migration()
     if not migration.plan.changes:
         return Work(plan_for(target))
-    # Unity's own files take some of those paths, and are committed only by a team that shares them.
-    untracked = [] if template.shared else [path for path in migration.retired if path in migration.tracked]
+    untracked = migration.leaving_index(target, shared=template.shared) if request.migrate else []
     migrated = target.assuming({change.path: change.after for change in migration.plan.changes}, untracked)
     return Work(original.combine(migration.plan, plan_for(migrated)), migration, untracked)
 
@@ -141,7 +140,7 @@ def _perform(history: History, command: str, work: Work, result: Result) -> None
     backup = original.keep_backup(target, migration) if migration.found_framework else None
     missing = wipe.perform_keeping_backup(history, run)
     if backup:
-        result.notes.append(advice.on_migration(target, migration, backup))
+        result.notes.append(advice.on_migration(target, migration, backup, work.untracked))
     if missing:
         result.notes.append(
             f".claude/ was wiped since the last run. A backup holds files that are now missing, such as {missing[0]}; "

@@ -5,6 +5,7 @@ The entries follow from a list of the projects that need them, so they are not j
 
 from __future__ import annotations
 
+import contextlib
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -51,7 +52,9 @@ def follow(target: Target, former_id: str = "") -> Plan:
     try:
         with _lock():
             members = _with_project(_load(), target, own_id, record.template if record else None, former_id or own_id)
-            return _carry_out(_plan(members))
+            if record:
+                _link_id(target.project, own_id)
+            return _apply(members)
     except (UnityError, OSError) as error:
         if not (own_id or former_id):
             return Plan()  # It was only tidying up after other projects.
@@ -63,15 +66,19 @@ def follow(target: Target, former_id: str = "") -> Plan:
         ) from None
 
 
+def preview_installed(target: Target, template: Template) -> Plan:
+    return preview(target, template if wiring.needs_user_hooks(target) else None)
+
+
 def forget(roots: list[str] | None = None) -> Plan:
-    """Stop serving these projects, or all."""
+    """Stop serving these projects, or all. Like any run, it also notices when the rest were deleted."""
     with _lock():
         kept = {root: member for root, member in _load().items() if roots is not None and root not in roots}
-        return _carry_out(_plan(kept))
+        return _apply(kept)
 
 
 def missing_roots() -> list[str]:
-    """These keep the entries alive, since a project that seems deleted may only have been moved."""
+    """These keep the entries alive, since they may only have been moved."""
     listed = files.read_state(projects.user_hooks_file()).get("projects", ())
     return [root for root in listed if not os.path.isdir(root)]
 
@@ -106,14 +113,16 @@ def _plan(members: Members) -> Plan:
     plan, listed = Plan(), _load()
     if not members and not listed:
         return plan
+    detail = "Unity's hooks, which act only in projects that need them there" if members else "Unity's hooks are out"
+    # A move to another disk looks like a deletion, so such a project is served for as long as any other is.
+    if members and all(_was_deleted(root, member) for root, member in members.items()):
+        detail = f"Unity's hooks are out, since {' and '.join(members)} is gone. In a copy of it, run `unity update`"
+        members = {}
     stored = {"format": FORMAT, "projects": {root: members[root]._asdict() for root in sorted(members)}}
     before = read_blob(Path(path := projects.user_hooks_file()))
     after = replace(before or Blob(b"", OWNER_ONLY), data=files.dump_json(stored)) if members else None
     # The list last: it is the base of the next merge, and without it no run would look at the settings.
-    plan.add(
-        _settings_change(_handlers(listed), _handlers(members)),
-        detail="Unity's hooks, which act only in projects that need them there" if members else "Unity's hooks are out",
-    )
+    plan.add(_settings_change(_handlers(listed), _handlers(members)), detail=detail)
     plan.add(Change(path, before, after, Kind.RECORD))
     return plan
 
@@ -144,7 +153,29 @@ def _settings_change(base: Entries, wanted: Entries) -> Change:
     return Change(path, before, after, Kind.SETTINGS)
 
 
-def _carry_out(plan: Plan) -> Plan:
+def _apply(members: Members) -> Plan:
+    former, plan = _load(), _plan(members)
     for change in plan.changes:
         write(Target(Path(change.path).parent), change)
+    for gone in {member.id for member in former.values()} - {member.id for member in _load().values()}:
+        files.remove(_link_path(gone))
     return plan
+
+
+def _link_path(project_id: str) -> str:
+    return folders.state("user-hooks", os.path.basename(project_id))
+
+
+def _link_id(project: Project, own_id: str) -> None:
+    """A second name for the project's id file: its count of names tells a deleted project from a moved one."""
+    original, link = project.path(projects.USER_HOOKS_ID), _link_path(own_id)
+    with contextlib.suppress(OSError):  # Across file systems there is none, and the project may always have moved.
+        if not (os.path.exists(link) and os.path.samefile(original, link)):
+            files.remove(link)
+            files.make_folders(os.path.dirname(link), 0o700)
+            os.link(original, link)
+
+
+def _was_deleted(root: str, member: Member) -> bool:
+    link = _link_path(member.id)
+    return not os.path.isdir(root) and os.path.isfile(link) and os.stat(link).st_nlink == 1

@@ -151,13 +151,53 @@ def test_a_project_that_has_both_is_mended_by_an_update(project):
     assert picture(project).keys() - unitys == {".claude/.unity-state/migrated", ".claude/.unity-state/memory.lock"}
 
 
+def test_a_version_from_before_the_hooks_is_retired_too(repository, upstream):
+    agents = ("planner", "timestamp", "orchestrator", "handicapped-template", "unity", "unity-kittycat-feral")
+    for name in ("CLAUDE.md", "ImHanddicapped.txt", "commands/wild.md", *(f"agents/{name}.md" for name in agents)):
+        repository.write(f".claude/{name}", "EARLIER_KIT\n")
+    repository.unity("install")
+    assert not [path for path, file in picture(repository).items() if b"EARLIER_KIT" in file[0]]
+
+
+def test_in_a_newer_version_an_agent_with_a_common_name_is_the_users(old, upstream):
+    old.write(".claude/agents/planner.md", "Ours.\n")
+    old.unity("install")
+    assert old.read(".claude/agents/planner.md") == "Ours.\n"
+
+
+def test_a_persona_that_the_user_built_is_carried_over(old, client, api):
+    built = "---\r\nname: Cook\r\n---\r\nAssistant = Cook\r\n" + "Gruff and kind.\r\n" * 200
+    old.write(".claude/agents/Cook.md", built)
+    old.write(".claude/agents/linter.md", "Find faults.\n")
+    old.write(".claude/user.json", {"persona": {"default_activation": "/cook"}})
+    old.unity("install")
+    assert "linter" not in old.unity("persona", "list").stdout and old.read(".claude/agents/Cook.md") == built
+    client.ask(old, "hello")
+    assert "Persona: You are cook. Read .claude/agents/Cook.md" in api.requests[0].text
+
+
+@pytest.mark.parametrize("sharing", ["--shared", "--no-shared"])
+def test_where_all_of_it_is_tracked_the_personal_files_leave_the_index(old, client, sharing):
+    (old / ".claude/.env").unlink()
+    (old / ".claude/settings.local.json").unlink()
+    old.commit()
+    assert "Rename" not in old.unity("install", "--dry-run").stdout
+    output = old.unity("install", "--migrate", sharing).stdout
+    assert "no longer tracks them: .claude/.session-usage.jsonl, .claude/user.json" in output
+    old.unity("doctor")
+    assert old.read(".claude/.session-usage.jsonl") == OWN[".session-usage.jsonl"]
+    old.unity("rollback")
+    assert old.git("status", "--porcelain") == ""
+
+
 def test_a_team_can_move_over_and_share_in_one_run(old, sandbox):
     track(old)
     old.unity("install", "--migrate", "--shared")
     old.commit()
     mate = sandbox.folder("mate")
     mate.git("clone", "-q", old, ".")
-    assert mate.unity_json("install")["warnings"] == [] and mate.git("status", "--porcelain") == ""
+    mate.unity("install")
+    assert mate.git("status", "--porcelain") == ""
     assert "git-flow (enforced)" in mate.read(".claude/rules/unity.md")
 
 

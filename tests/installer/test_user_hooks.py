@@ -132,3 +132,16 @@ def test_on_windows_the_users_entries_cover_just_what_the_local_ones_miss(reposi
     assert "--user" in json.dumps(home.read_json(USER)) and "hooks" in repository.read_json(LOCAL)
     assert not projects.runs_user_hook("guard", str(repository))
     assert projects.runs_user_hook("guard", str(repository / "src"))
+
+
+@pytest.mark.parametrize("command", [["install"], ["update", "--all"]])
+def test_the_entries_go_with_a_deleted_project_but_not_with_a_moved_one(sandbox, upstream, home, command):
+    project, other = tracking(sandbox), sandbox.repository("other")
+    project.unity("install")
+    moved = project.path.rename(sandbox.home / "moved")
+    other.unity(*command)
+    assert "unity-hook" in home.read(USER)
+    shutil.rmtree(moved)
+    done = other.unity(*command)
+    assert f"{project} is gone" in done.stdout + done.stderr
+    assert not (home / USER).exists() and not list(home.path.glob(".local/state/*/user-hooks/*"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from unity_core import persona
 from unity_core.config import Config, keys
@@ -25,11 +25,12 @@ LAW, BRANCHES = "laws.git-flow", "git_flow.protected_branches"
 NO_PERSONA = "workflow"
 
 
-def plan_carry_over(target: Target) -> Plan:
+def plan_carry_over(target: Target, built: Collection[str] = ()) -> Plan:
+    """`built` names the user's own personas, which the same run brings over."""
     plan = Plan()
     _convert(target, plan, CONFIG, _git_flow, "your Git Flow choice is carried over")
     _convert(target, plan, USER, _user_details, "your details are carried over")
-    if name := _persona(target):
+    if name := _persona(target, built):
         before = target.read(path := f".claude/{persona.STATE}")
         plan.add(Change(path, before, Blob(f"{name}\n".encode())), detail=f"your persona is carried over: {name}")
     return plan
@@ -86,15 +87,15 @@ def _user_details(data: Settings) -> None:
         data.setdefault("about", "; ".join(told))
 
 
-def _persona(target: Target) -> str | None:
+def _persona(target: Target, built: Collection[str]) -> str | None:
     """The name to save, if Unity would not otherwise speak in the voice that the user chose."""
     if state := target.read(f".claude/{persona.STATE}"):
         saved = state.plain.decode(errors="replace").strip().lower()
-        return None if saved in persona.available(target.project) else MOODS.get(saved)
+        return None if saved in (*persona.available(target.project), *built) else MOODS.get(saved)
     chosen = _text(_group(_read(target, USER), "persona").get("default_activation")).lower().removeprefix("/")
     if chosen == NO_PERSONA:
         return persona.OFF
-    return chosen if chosen in PERSONAS and chosen != persona.DEFAULT else MOODS.get(chosen)
+    return chosen if chosen in (*PERSONAS, *built) and chosen != persona.DEFAULT else MOODS.get(chosen)
 
 
 def _group(data: Settings, name: str) -> Settings:

@@ -42,6 +42,13 @@ COMMANDS = (
     *PERSONAS,
     *MOODS,
 )
+# Older versions have no hooks, and these agents in place of one for each command.
+OLDER_AGENTS = ("architect", "coder", "documenter", "hooks", "orchestrator", "planner", "timestamp", "unity-coder")
+SCAFFOLDS = ("handicapped-template", "persona-template")
+PERSONA_AGENTS = (
+    *(f"unity-{name}" for name in ("persona", "girlfriend", "housewife", "kittycat")),
+    *(f"unity-{persona}-{mood}" for mood, persona in MOODS.items()),
+)
 DOCUMENTS = ("ARCHITECTURE", "DECOMPOSED", "FINALIZED", "NOW", "ROADMAP", "SKILL_TREE", "TODO")
 MEMORY_NOTES = "memory-templates/feedback_*.md"
 # The ones that it shipped. People added their own under the same pattern, and the model should not forget those.
@@ -49,7 +56,10 @@ OWN_NOTES = (
     *("atree_scan_engine", "case_insensitivity", "cjs_only_in_claude", "claude_ip_boundary", "do_the_work", "git_flow"),
     *("harness_layer", "mode_switching", "no_appdata_term", "no_claude_attribution", "no_github_reflex"),
     *("settings_hardening", "template_push_scope", "unity_is_default", "usage_tracking", "use_askuserquestion"),
-    *("workflow_validated", "yolo_mode"),
+    *("workflow_validated", "yolo_mode", "800_line_read", "admin_portal_awareness", "docs_before_push"),
+    *("finalized_before_delete", "joints_not_cigs", "law_0_verbatim", "never_delete_todo_info", "no_corporate_voice"),
+    *("no_imaginary", "no_tests_ever", "profanity_natural", "task_numbers_placement", "three_streams"),
+    "us_we_possessive",
 )
 
 
@@ -66,7 +76,8 @@ SIGNS = (
     *(_forms([name], *_COMMAND) for name in TELLING_COMMANDS),
     ("ImHanddicapped.txt",),
     (".claudereadme.md",),
-    ("agents/unity-persona.md",),
+    _forms(PERSONA_AGENTS, "agents/{}.md"),
+    ("agents/handicapped-template.md",),
     ("bin/atree", "bin/atree.exe"),
 )
 FILES = (
@@ -74,9 +85,10 @@ FILES = (
     *("CLAUDE.md", "CONSTRAINTS.md", "WORKFLOW.md", "README.md", "start.sh", "start.bat", "statusline.sh"),
     *_forms(COMMANDS, *_COMMAND, "agents/{}.md"),
     *_forms(DOCUMENTS, "templates/{}.md"),
-    "agents/scanner.md",
+    *_forms(("scanner", *SCAFFOLDS), "agents/{}.md"),
     "memory-templates/MEMORY.md",
 )
+OLDER_FILES = _forms(OLDER_AGENTS, "agents/{}.md")
 _SCRIPT = re.compile(rf"\.claude[\"']?/(statusline\.sh|hooks/(?:{'|'.join(HOOKS)})\.(?:cjs|sh))\b")
 
 
@@ -87,7 +99,10 @@ def count_signs(target: Target, unitys: Collection[str]) -> int:
 def files_in(target: Target, unitys: Collection[str]) -> list[str]:
     """Not those that Unity wrote under the same names, nor any that a link leads to."""
     notes = [path.relative_to(target.claude).as_posix() for path in target.claude.glob(MEMORY_NOTES)]
-    present = {name for name in (*FILES, *notes) if name not in unitys and os.path.isfile(target.claude / name)}
+    # In a newer version, an agent called "planner" is the user's own.
+    older = OLDER_FILES if os.path.isfile(target.claude / "agents/timestamp.md") else ()
+    names = (*FILES, *notes, *older)
+    present = {name for name in names if name not in unitys and os.path.isfile(target.claude / name)}
     return sorted(name for name in present if not target.obstacle(name))
 
 

@@ -11,9 +11,10 @@ from unity_core import files, memory
 from unity_core.errors import UnityError
 from unity_core.project import STATE_FOLDER
 from unity_core.system import folders, platforms
+from unity_installer import traces
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import OWNER_ONLY, Blob, read_blob, same_text
-from unity_installer.original import choices, layout
+from unity_installer.original import choices, layout, personas
 from unity_installer.plan import settings
 from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Action, Plan
@@ -24,8 +25,8 @@ COMMAND = "unity install --migrate"
 # With it, a file that the user fetches back from the backup is theirs, and stays.
 DONE = f"{STATE_FOLDER}/migrated"
 YOLO_FLAG = ".yolo-mode"
-# Unity's hooks write prompts into files of these names.
-SESSION_FILES = (".last-session.md", ".session-state.md", ".session-env.json")
+# Unity goes on with these, and writes one person's details, notes and usage into them.
+PERSONAL_FILES = (choices.USER, *traces.HISTORY_FILES)
 
 
 @dataclass
@@ -37,6 +38,13 @@ class Migration:
     @property
     def retired(self) -> list[str]:
         return [outcome.path for outcome in self.plan.outcomes if outcome.action is Action.RETIRED]
+
+    def leaving_index(self, target: Target, *, shared: bool) -> list[str]:
+        """Unity's own files take some of the retired paths, and are committed only by a team that shares them."""
+        paths = set() if shared else set(self.retired)
+        if self.found_framework:
+            paths |= {f".claude/{name}" for name in (*PERSONAL_FILES, *traces.SESSION_FILES)}
+        return sorted(filter(target.tracks, paths))
 
     @property
     def held_back(self) -> str:
@@ -63,7 +71,9 @@ def plan_migration(target: Target, record: Record | None, *, again: bool = False
         # Tracked ones come back with an older branch.
         done_before = (target.claude / DONE).exists() and not any(map(target.tracks, names))
         if again or not done_before:
-            migration.found_framework = True
+            built = personas.built(target, names)
+            migration = Migration(choices.plan_carry_over(target, built), found_framework=True)
+            personas.plan_voices(target, migration.plan, built)
             _plan_retirement(target, migration.plan, names, record)
     migration.tracked = [change.path for change in migration.plan.changes if target.tracks(change.path)]
     return migration
@@ -80,12 +90,14 @@ def _plan_retirement(target: Target, plan: Plan, names: list[str], record: Recor
         }
         unwired, _ = settings.merge(present, wired, {})
         plan.add(settings_change(path, before, unwired), detail="the original template's hooks are out")
-    others = [name for name in SESSION_FILES if name in target.tracked]
-    if not record:
+    others = [name for name in traces.SESSION_FILES if target.tracks(name)]  # Unity's hooks write prompts into these.
+    if not record and YOLO_FLAG not in others:
         others.append(YOLO_FLAG)
     # An earlier install of Unity set these aside, to take their paths.
     displaced = load_machine(target.claude).displaced
-    others += [f"{name}.mine" for name in layout.FILES if displaced.get(name) == f".claude/{name}.mine"]
+    others += [
+        f"{name}.mine" for name in (*layout.FILES, *layout.OLDER_FILES) if displaced.get(name) == f".claude/{name}.mine"
+    ]
     for name in (*names, *(name for name in others if not target.obstacle(name))):
         plan.add(Change(path := f".claude/{name}", target.read(path), None), Action.RETIRED)
     _plan_forgetting(target, plan)
