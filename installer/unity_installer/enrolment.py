@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from unity_core import memory
 from unity_core.errors import UnityError
 from unity_core.ledger import inherited, merge_driver
 from unity_installer import user_hooks
@@ -29,6 +32,24 @@ def follow_ledger(target: Target, plan: Plan, *, first: bool = False) -> None:
             inherited.record(target.project)
     except (UnityError, OSError) as error:
         plan.tell("the ledger's set-up in git", Action.SKIPPED, str(error).splitlines()[0])
+
+
+def follow_memory(target: Target, plan: Plan) -> None:
+    """Where Unity seeded the memory, a note follows the template that the run changed, unless it was edited."""
+    project, folder = target.project, f".claude/{memory.TEMPLATES}/"
+    names = [change.path.removeprefix(folder) for change in plan.changes if change.path.startswith(folder)]
+    if not (names and _is_wired(target) and is_seeded(target)):
+        return
+    try:
+        for name in names:
+            if {memory.MISSING, memory.OUTDATED} & set(memory.sync(project, name).values()):
+                plan.tell(f"the memory note {name}", Action.UPDATED)
+    except (UnityError, OSError) as error:
+        plan.tell("the memory notes", Action.SKIPPED, str(error).splitlines()[0])
+
+
+def is_seeded(target: Target) -> bool:
+    return os.path.exists(os.path.join(memory.memory_folder(target.project), memory.SYNCED))
 
 
 def _is_wired(target: Target) -> bool:

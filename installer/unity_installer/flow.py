@@ -50,7 +50,8 @@ def install(request: InstallRequest, supplier: Supplier | None = None) -> Result
         notes.append("Added .claude/ to this sparse checkout.")
     record = load_record(target.claude)
     known = record.template if record else None
-    chosen = choosing.choose(request, target, known, load_machine(target.claude), supplier)
+    wiped = () if known else wipe.lost_overlays(History(target))
+    chosen = choosing.choose(request, target, known, load_machine(target.claude), supplier, wiped)
     _require_hooks(chosen.template, request.hook_names)
 
     result = Result(target, chosen.template, known, notes=notes + chosen.notes)
@@ -91,6 +92,8 @@ def _carry_out(request: InstallRequest, chosen: Chosen, result: Result) -> Work:
         enrolment.follow_ledger(target, work.plan, first=result.new_here)
     for source in chosen.logins:
         keep_login(source)
+    if result.previous:
+        enrolment.follow_memory(target, work.plan)
     _seed_memory(result)
     return work
 
@@ -160,7 +163,7 @@ def _seed_memory(result: Result) -> None:
     try:
         # After a migration the memory is not empty, but it has lost the notes that these replace.
         migrated = os.path.exists(project.path(original.DONE))
-        if migrated and not os.path.exists(os.path.join(memory.memory_folder(project), memory.SYNCED)):
+        if migrated and not enrolment.is_seeded(result.target):
             result.seeded = [name for name, state in memory.sync(project).items() if state == memory.MISSING]
         else:
             result.seeded = memory.seed(project)

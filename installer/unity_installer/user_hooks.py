@@ -5,7 +5,6 @@ The entries follow from a list of the projects that need them, so they are not j
 
 from __future__ import annotations
 
-import contextlib
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +15,7 @@ from unity_core.client.settings import user_path
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_core.system import folders, locks
+from unity_installer import project_id
 from unity_installer.apply.changes import Change, Kind, check_writable, write
 from unity_installer.blobs import OWNER_ONLY, Blob, read_blob
 from unity_installer.plan import settings, wiring
@@ -53,7 +53,7 @@ def follow(target: Target, former_id: str = "") -> Plan:
         with _lock():
             members = _with_project(_load(), target, own_id, record.template if record else None, former_id or own_id)
             if record:
-                _link_id(target.project, own_id)
+                project_id.link(target.project, own_id)
             return _apply(members)
     except (UnityError, OSError) as error:
         if not (own_id or former_id):
@@ -100,7 +100,8 @@ def _with_project(members: Members, target: Target, own_id: str, template: Templ
     def still_needs_them(root: str, member: Member) -> bool:
         if os.path.isdir(root):
             return projects.user_hooks_id(Project(root)) == member.id
-        return member.id != former_id  # Or else it is this very project, before a move.
+        # Or else it is this very project, before a move.
+        return member.id != former_id or project_id.is_anothers(target.project, member.id)
 
     own_root = str(target.root)
     others = {root: member for root, member in members.items() if root != own_root and still_needs_them(root, member)}
@@ -115,7 +116,7 @@ def _plan(members: Members) -> Plan:
         return plan
     detail = "Unity's hooks, which act only in projects that need them there" if members else "Unity's hooks are out"
     # A move to another disk looks like a deletion, so such a project is served for as long as any other is.
-    if members and all(_was_deleted(root, member) for root, member in members.items()):
+    if members and all(not os.path.isdir(root) and project_id.was_deleted(members[root].id) for root in members):
         detail = f"Unity's hooks are out, since {' and '.join(members)} is gone. In a copy of it, run `unity update`"
         members = {}
     stored = {"format": FORMAT, "projects": {root: members[root]._asdict() for root in sorted(members)}}
@@ -158,24 +159,5 @@ def _apply(members: Members) -> Plan:
     for change in plan.changes:
         write(Target(Path(change.path).parent), change)
     for gone in {member.id for member in former.values()} - {member.id for member in _load().values()}:
-        files.remove(_link_path(gone))
+        project_id.unlink(gone)
     return plan
-
-
-def _link_path(project_id: str) -> str:
-    return folders.state("user-hooks", os.path.basename(project_id))
-
-
-def _link_id(project: Project, own_id: str) -> None:
-    """A second name for the project's id file: its count of names tells a deleted project from a moved one."""
-    original, link = project.path(projects.USER_HOOKS_ID), _link_path(own_id)
-    with contextlib.suppress(OSError):  # Across file systems there is none, and the project may always have moved.
-        if not (os.path.exists(link) and os.path.samefile(original, link)):
-            files.remove(link)
-            files.make_folders(os.path.dirname(link), 0o700)
-            os.link(original, link)
-
-
-def _was_deleted(root: str, member: Member) -> bool:
-    link = _link_path(member.id)
-    return not os.path.isdir(root) and os.path.isfile(link) and os.stat(link).st_nlink == 1

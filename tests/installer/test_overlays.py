@@ -194,3 +194,14 @@ def test_any_stack_of_layers_can_be_written_and_the_last_one_holds():
         assert all(composed[name] == blob for name, blob in overlays[-1].files.items() if name != "settings.json")
         folded = [f"{name.lower()}/" for name in composed]
         assert all(sum(other.startswith(name) for other in folded) == 1 for name in folded)
+
+
+@pytest.mark.parametrize("commands", [["install"], ["rollback", "install"], ["install", "rollback"]])
+def test_an_overlay_outlasts_a_wipe(repository, upstream, sandbox, commands):
+    sandbox.folder("team-kit").write(".claude/commands/ship.md", "Ship.\n")
+    repository.write(".claude/.env", "KEY=1\n")
+    repository.unity("install", "--with", "~/team-kit")
+    repository.git("clean", "-qfdx")
+    for command in commands:
+        repository.unity(command)
+    assert repository.read(".claude/commands/ship.md") == "Ship.\n" and repository.unity_json("update")["overlays"]

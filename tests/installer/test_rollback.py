@@ -340,3 +340,12 @@ def test_uninstall_takes_the_ledger_files_that_hold_nothing_and_keeps_tasks_and_
     assert picture(project / "docs") == ledger
     project.unity("uninstall", "--purge")
     assert not report.exists() and "Paint the shed" in project.read("docs/TODO.md")
+
+
+def test_after_a_wipe_the_advice_keeps_the_project_on_its_ref(repository, upstream):
+    upstream.git("branch", "stable")
+    repository.unity("install", "stable")
+    (repository / ".claude/GUIDE.md").unlink()
+    repository.unity("update", "stable")
+    repository.git("clean", "-qfdx")
+    assert "unity install stable" in repository.unity("rollback").stdout

@@ -132,3 +132,15 @@ def test_a_file_becomes_a_folder_and_a_folder_a_file_in_one_update_and_back(app,
     app.write(".claude/commands/own.md", "own\n")
     assert "skipped  .claude/commands (it is not a file)" in app.unity("update").stdout
     assert app.read(".claude/commands/own.md") == "own\n"
+
+
+def test_seeded_memory_follows_its_templates_unless_it_was_edited(repository, upstream, sandbox):
+    upstream.publish({"memory-templates/a.md": "A.\n", "memory-templates/b.md": "B.\n"})
+    repository.unity("install")
+    (memory,) = sandbox.home.glob(".claude/projects/*/memory")
+    (memory / "b.md").write_text("Mine.\n")
+    upstream.publish({f"memory-templates/{name}.md": "New.\n" for name in "abc"})
+    repository.unity("update")
+    assert [(memory / f"{name}.md").read_text() for name in "abc"] == ["New.\n", "Mine.\n", "New.\n"]
+    repository.unity("rollback")
+    assert (memory / "a.md").read_text() == "A.\n"

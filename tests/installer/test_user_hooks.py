@@ -145,3 +145,14 @@ def test_the_entries_go_with_a_deleted_project_but_not_with_a_moved_one(sandbox,
     done = other.unity(*command)
     assert f"{project} is gone" in done.stdout + done.stderr
     assert not (home / USER).exists() and not list(home.path.glob(".local/state/*/user-hooks/*"))
+
+
+@pytest.mark.parametrize("commands", [["uninstall"], ["update", "uninstall"]])
+def test_a_copy_takes_nothing_from_the_project_though_that_has_moved(sandbox, upstream, home, commands):
+    project = tracking(sandbox)
+    project.unity("install")
+    wired = home.read(USER)
+    copy = Folder(sandbox, shutil.copytree(project.path.rename(sandbox.home / "moved"), sandbox.home / "copy"))
+    for command in commands:
+        copy.unity(command)
+    assert home.read(USER) == wired

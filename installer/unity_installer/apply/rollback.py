@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,6 +44,8 @@ def rollback(named: str | None, may_remove_unity: Callable[[Target], bool] = lam
     undone = _undo_last_run(target, may_remove_unity)
     undone.plan.extend(enrolment.follow(target, former_id))
     enrolment.follow_ledger(target, undone.plan, first=not was_wired)
+    if was_wired:
+        enrolment.follow_memory(target, undone.plan)
     return undone
 
 
@@ -58,9 +61,12 @@ def _undo_last_run(target: Target, may_remove_unity: Callable[[Target], bool]) -
             )
         run = load_run(finished[-1])
         if wipe.lost_files(history):
-            return _after_wipe(history, run, "Bring the framework up to date with:  unity install")
+            undone = _after_wipe(history, run)
+            undone.notes.append(f"Bring the framework up to date with:  {_install_on_its_ref(target)}")
+            return undone
         if run.after_wipe and len(finished) > 1 and not (run.folder / RESTORED_MARK).exists():
-            undone = _after_wipe(history, load_run(finished[-2]), f"Run it again to undo the {run.command} as well.")
+            undone = _after_wipe(history, load_run(finished[-2]))
+            undone.notes.append(f"Run it again to undo the {run.command} as well.")
             files.write_atomic(str(run.folder / RESTORED_MARK), b"")
             return undone
 
@@ -87,14 +93,20 @@ def _undo_last_run(target: Target, may_remove_unity: Callable[[Target], bool]) -
     return Undone(target, f"Undid the last {run.command}", plan)
 
 
-def _after_wipe(history: History, run: Run, advice: str) -> Undone:
+def _after_wipe(history: History, run: Run) -> Undone:
     target = history.target
     plan = wipe.restore(target, run)
     backstop, *_ = ignoring.plan_release(target, load_record(target.claude), remaining_after(target, []))
     # A backup from before the first install has no ignore rules of Unity's in it.
     if not target.project.installed or not (backstop.before and gitignore.block_of(backstop.before.data)):
         history.perform(Run("rollback", [backstop], undoable=False))
-    return Undone(target, "Brought back what was lost when .claude/ was wiped", plan, [advice])
+    return Undone(target, "Brought back what was lost when .claude/ was wiped", plan)
+
+
+def _install_on_its_ref(target: Target) -> str:
+    record = load_record(target.claude)
+    ref = record.template.ref if record and not record.template.shared else None
+    return "unity install" if ref in (None, "main", "HEAD") else shlex.join(["unity", "install", str(ref)])
 
 
 def _refuse_if_git_moved_on(target: Target, run: Run) -> None:

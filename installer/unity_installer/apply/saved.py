@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unity_installer.apply.backups import EXTRA_FILE_BYTES, FINISHED, Run
-from unity_installer.apply.changes import Kind
 from unity_installer.blobs import Blob
 from unity_installer.target import Target
 
@@ -41,20 +40,26 @@ def in_backup(run: Run) -> Saved:
     return saved
 
 
+def after(run: Run) -> Saved:
+    """The backup shows the moment before the run, and the journal what the run made of it."""
+    saved = in_backup(run)
+    for change in run.changes:
+        if not change.after:
+            saved.pop(change.path, None)
+        elif change.path.startswith(".claude/"):
+            saved[change.path] = SavedFile(change.after.data, change.after.mode)
+    return saved
+
+
 def latest(target: Target, run: Run) -> Saved:
     """`run` is the last one before the wipe."""
     from unity_core.checkpoints import own_files
 
-    saved = in_backup(run)
     copies = own_files.before_wipe(str(target.root))
     if copies and copies[0].saved_at > (run.folder / FINISHED).stat().st_mtime:
-        # The backup shows the moment before the run, and the hooks do not copy Unity's state.
-        for change in run.changes:
-            if not change.after:
-                saved.pop(change.path, None)
-            elif change.kind is Kind.RECORD:
-                saved[change.path] = SavedFile(change.after.data, change.after.mode)
+        saved = after(run)
     else:
+        saved = in_backup(run)
         too_large = [copy for copy in copies if copy.source and os.path.getsize(copy.source) > EXTRA_FILE_BYTES]
         copies = [copy for copy in too_large if f".claude/{copy.name}" not in saved]
     for copy in copies:

@@ -13,10 +13,10 @@ from unity_installer.apply import saved
 from unity_installer.apply.backups import History, Run, copy_file, load_run
 from unity_installer.apply.changes import set_aside, write
 from unity_installer.apply.saved import Saved, SavedFile, SavedLink
-from unity_installer.blobs import Blob, same_text
+from unity_installer.blobs import same_text
 from unity_installer.plan.ignoring import INNER_FILE
 from unity_installer.plan.outcomes import Action, Plan
-from unity_installer.record import MACHINE, parse_record
+from unity_installer.record import MACHINE, Overlay, Record, parse_record
 from unity_installer.target import Target
 
 MACHINE_FILE = f".claude/{MACHINE}"
@@ -47,6 +47,14 @@ def was_wiped(history: History) -> bool:
     return load_run(finished[-1]).command != "uninstall"
 
 
+def lost_overlays(history: History) -> tuple[Overlay, ...]:
+    """Or an install after a wipe would quietly go without the team's LAWs."""
+    if not was_wiped(history):
+        return ()
+    record = _record_in(saved.after(load_run(history.finished()[-1])))
+    return record.template.overlays if record and not record.template.shared else ()
+
+
 def perform_keeping_backup(history: History, run: Run) -> list[str]:
     """Perform a run so that it does not bury the backup of a wipe before it. Gives the files that are still lost."""
     if lost := lost_files(history):
@@ -58,7 +66,8 @@ def perform_keeping_backup(history: History, run: Run) -> list[str]:
 def restore(target: Target, run: Run) -> Plan:
     """Never over a file that exists: on a tie, the user's earlier version goes beside it."""
     copies = saved.in_backup(run) if run.command == "uninstall" else saved.latest(target, run)
-    framework = _framework(copies)
+    record = _record_in(copies)
+    framework = record.files if record else {}
     reinstalled = (target.root / MACHINE_FILE).exists()
     plan = Plan()
     for path in _in_order(copies):
@@ -78,12 +87,12 @@ def restore(target: Target, run: Run) -> Plan:
     return plan
 
 
-def _framework(copies: Saved) -> dict[str, Blob]:
+def _record_in(copies: Saved) -> Record | None:
     record = copies.get(f".claude/{RECORD}")
     try:
-        return parse_record(record.read().data).files if isinstance(record, SavedFile) else {}
+        return parse_record(record.read().data) if isinstance(record, SavedFile) else None
     except UnityError:
-        return {}  # A damaged record must not keep the user's files from coming back.
+        return None  # A damaged record must not keep the user's files from coming back.
 
 
 def _put_back(copy: SavedFile | SavedLink, place: Path) -> None:

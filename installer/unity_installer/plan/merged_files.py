@@ -9,17 +9,12 @@ from unity_core import files
 from unity_core.config import Config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG
-from unity_core.projects import USER_HOOKS_ID
+from unity_core.projects import USER_HOOKS_ID, user_hooks_id
+from unity_installer import project_id
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob
 from unity_installer.plan import settings, wiring
-from unity_installer.record import (
-    LOCAL_SETTINGS,
-    SETTINGS,
-    Machine,
-    Record,
-    Template,
-)
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Machine, Record, Template
 from unity_installer.target import Target
 
 
@@ -86,6 +81,7 @@ def plan_user_hooks_id(target: Target) -> Change:
     before = target.read(path := f".claude/{USER_HOOKS_ID}")
     if not wiring.needs_user_hooks(target):
         return Change(path, before, None, Kind.RECORD)
-    if before and before.data.strip():
+    own_id = user_hooks_id(target.project)
+    if own_id and not project_id.is_anothers(target.project, own_id):  # A copy gets an id of its own.
         return Change(path, before, before, Kind.RECORD)
     return Change(path, before, Blob(f"{os.urandom(16).hex()}\n".encode(), OWNER_ONLY), Kind.RECORD)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from unity_core import git
 from unity_core.errors import UnityError
-from unity_installer.record import Machine, Template
+from unity_installer.record import Machine, Overlay, Template
 from unity_installer.request import InstallRequest
 from unity_installer.source import layers, overlays
 from unity_installer.source.location import Source, choose_source, with_login
@@ -24,8 +25,14 @@ class Chosen:
 
 
 def choose(
-    request: InstallRequest, target: Target, known: Template | None, machine: Machine, supplier: Supplier
+    request: InstallRequest,
+    target: Target,
+    known: Template | None,
+    machine: Machine,
+    supplier: Supplier,
+    wiped: Sequence[Overlay] = (),
 ) -> Chosen:
+    """`wiped` are the overlays that the project had until it lost its record."""
     shared = request.shared
     if shared is None:
         shared = known.shared if known else machine.shared
@@ -33,7 +40,7 @@ def choose(
         note = "The team's recorded template is used as it is. `unity update` moves the team on."
         return Chosen(known, joining=True, notes=[note])
 
-    recorded = known.overlays if known else ()
+    recorded = known.overlays if known else wiped
     choices = overlays.choose(target.root, recorded, machine, shared, request.added, request.removed)
     laid = tuple(overlays.obtain(choice, supplier) for choice in choices)
     # The record has the template only with its overlays in it.
