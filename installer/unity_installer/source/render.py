@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 
 from unity_core import files, git, laws
 from unity_core.errors import UnityError
+from unity_core.laws.table import CHECKS
 from unity_core.project import LAWS_FILE
 from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
 from unity_installer.record import is_framework_path
@@ -55,4 +56,9 @@ def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
 
 
 def _read_laws(path: Path) -> object:
-    return (YAML(typ="safe").load(path) if path.exists() else None) or []
+    listed = (YAML(typ="safe").load(path) if path.exists() else None) or []
+    for law in listed:
+        # A fork may list a LAW that the tool has no check for.
+        if isinstance(law, dict) and law.get("name") not in CHECKS:
+            law.pop("check", None)
+    return listed
