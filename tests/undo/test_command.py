@@ -1,6 +1,7 @@
 """`unity undo`, as a user types it."""
 
 import json
+import os
 import shutil
 
 from tests.support.client import Terminal
@@ -121,3 +122,17 @@ def test_from_a_shell_whose_folder_was_deleted(scene):
     (scene.folder / "drafts").mkdir()
     scene.folder.sandbox.run("bash", "-c", f"cd drafts && rmdir ../drafts && '{BIN}/unity' undo -y", cwd=scene.folder)
     assert scene.folder.read("drafts/chapter.md") == "the only draft\n"
+
+
+def test_guard_check_says_what_would_be_saved_and_saves_nothing(scene):
+    os.truncate(scene.folder.write("film.mov", ""), 2 << 30)
+    assert (
+        "Saved first, for `unity undo`: drafts/chapter.md."
+        in scene.folder.unity("guard", "check", "rm -r drafts").stdout
+    )
+    assert "uncommitted work is saved first" in scene.folder.unity("guard", "check", "some-tool").stdout
+    assert "aved" not in scene.folder.unity("guard", "check", "rm -r build README.md").stdout
+    assert "branch" in scene.folder.unity("guard", "check", "git branch -D feature/unmerged").stdout.splitlines()[1]
+    stopped = scene.folder.unity_json("guard", "check", "rm film.mov", expect=1)
+    assert (stopped["verdict"], stopped["rule"]) == ("ask", "cannot-save")
+    assert not scene.store.exists

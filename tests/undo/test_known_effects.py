@@ -232,3 +232,22 @@ def test_a_folder_with_no_git(scene):
     assert picture(scene.folder) == before
     with pytest.raises(UnityError, match="nothing to undo"):
         scene.undo()
+
+
+def test_a_delete_of_many_clean_files_keeps_their_modes(scene, monkeypatch):
+    monkeypatch.setattr("unity_core.checkpoints.saving.MAX_COMPARED", 1)
+    scene.folder.write("src/keys/deploy", "committed, and private\n").chmod(0o600)
+    (scene.folder / "src/keys").chmod(0o700)
+    scene.folder.git("add", "src/keys")
+    scene.folder.git("commit", "-qm", "Keys")
+    (scene.folder / "src").chmod(0o750)
+    before = picture(scene.folder)
+    scene.run("rm -r src")
+    scene.undo()
+    assert picture(scene.folder) == before
+
+
+def test_clearing_away_what_is_empty_is_not_asked_about(scene):
+    os.truncate(scene.folder.write("data/huge.bin", ""), 2 << 30)
+    assert scene.before("find data -type d -empty -delete").decision == ""
+    assert scene.before("find data ! -empty -mtime +3 -delete").decision == "ask"

@@ -15,6 +15,7 @@ from tests.support.harness import PlayedSession
 from tests.support.sandbox import BIN
 from tests.undo.scene import picture
 from unity_core.checkpoints import own_files, store
+from unity_core.checkpoints.running import all_running
 from unity_core.errors import UnityError
 from unity_core.system import platforms
 from unity_hooks.shell import limits
@@ -154,7 +155,7 @@ def test_a_failure_at_any_write_leaves_it_usable(scene, failure):
     scene.run("rm .env")
     command = f"rm -r drafts; echo new > notes.txt; {scene.hidden('rm src/main.py')}"
     for step in itertools.count():
-        if in_a_child_that_fails_at(step, failure, lambda: not scene.before(command).decision):
+        if in_a_child_that_fails_at(step, failure, lambda: not scene.before(command).decision and all_running()):
             break
     assert step > 2
     (scene.folder / ".claude/.unity-state/hook-failures.jsonl").unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from tests.support.sandbox import Folder
 from tests.undo.scene import picture
 from unity_core.checkpoints import background, entries, scan
 from unity_core.checkpoints.repository import Repository
+from unity_core.checkpoints.store import Store
 from unity_core.system import platforms
 
 
@@ -191,3 +192,68 @@ def test_after_the_whole_project_is_gone(scene):
     after = picture(scene.folder)
     assert after.items() <= before.items()
     assert {".env", "src/main.py", "drafts/chapter.md", "data/app.db"} <= after.keys()
+
+
+def test_work_that_no_hook_saw_is_covered_where_work_is_going_on(scene, any_size):
+    scene.prompt()
+    scene.run(scene.hidden("true"))
+    for name in ("by-hand.txt", "src/util.py", "drafts/second.md", "fresh/plan.md"):
+        scene.folder.write(name, f"{name}, in the middle of a turn\n")
+        before = picture(scene.folder)
+        scene.run(scene.hidden(f"rm {name}"))
+        scene.undo()
+        assert picture(scene.folder) == before
+
+
+def test_a_log_that_keeps_growing_does_not_start_git(scene, monkeypatch):
+    monkeypatch.setattr(scan, "MAX_SCANNED", 0)
+    scene.folder.write(".git/info/exclude", "*.log\n")
+    scene.run(scene.hidden("true"))
+    monkeypatch.setattr(Repository, "ask", lambda *args, **_: pytest.fail(f"git ran: {args}"))
+    scene.folder.write("server.log", "started\n")
+    assert scene.run(scene.hidden("true")).decision == ""
+
+
+def test_clean_files_come_back_with_the_modes_that_git_does_not_keep(scene, any_size):
+    scene.folder.write("keys/deploy", "committed, and private\n").chmod(0o600)
+    scene.folder.write("keys/run.sh", "true\n").chmod(0o750)
+    (scene.folder / "keys").chmod(0o700)
+    scene.folder.git("add", "keys")
+    scene.folder.git("commit", "-qm", "Keys")
+    before = picture(scene.folder)
+    scene.prompt()
+    scene.run(scene.hidden("rm -r keys"))
+    scene.undo()
+    assert picture(scene.folder) == before
+
+
+@pytest.mark.parametrize("harmless", ["echo formatted >> README.md", "sed -i s/an/one/ src/main.py private/plan.md"])
+def test_a_program_that_only_edits_does_not_bury_a_loss(scene, any_size, harmless):
+    before = picture(scene.folder)
+    scene.prompt()
+    scene.run("rm -r drafts")
+    scene.run(scene.hidden(harmless))
+    assert scene.undo().loss.command == "rm -r drafts"
+    scene.undo()
+    assert picture(scene.folder) == before
+
+
+def test_what_lies_beside_a_data_set_is_covered_and_the_data_is_left_alone(scene, any_size):
+    for number in range(600):
+        scene.folder.write(f"data/images/{number}.png", "an image\n")
+    scene.folder.write("data/labels.csv", "made by hand\n")
+    scene.folder.write("data/notes/plan.txt", "so is this\n")
+    before = picture(scene.folder)
+    scene.prompt()
+    assert scene.run(scene.hidden("rm -r data/labels.csv data/notes data/app.db")).decision == ""
+    scene.undo()
+    assert picture(scene.folder) == before
+    assert b"an image\n" not in scene.stored()
+
+
+def test_a_worktree_at_rest_needs_no_lock(scene, any_size, monkeypatch):
+    monkeypatch.setattr(entries, "TICK_NS", 0)
+    monkeypatch.setattr(entries, "COARSE_TICK_NS", 0)
+    scene.prompt()
+    monkeypatch.setattr(Store, "lock", lambda *_: pytest.fail("the lock was taken"))
+    assert [scene.before(command).decision for command in (scene.hidden("true"), "make", "ls")] == ["", "", ""]

@@ -7,10 +7,9 @@ import sys
 import time
 
 from unity_core import files
-from unity_core.checkpoints import settling
 from unity_core.checkpoints.running import Running, note_path
 from unity_core.checkpoints.store import Store, short_key
-from unity_core.checkpoints.watch import FOLDER, Watch, file_of
+from unity_core.checkpoints.watch import WATCHES, Watch, file_of
 from unity_core.errors import UnityError
 from unity_core.system import platforms
 
@@ -21,16 +20,15 @@ POLL_SECONDS = 0.1
 
 def list_soon(store: Store, folder: str) -> None:
     """At a turn's start, when the user may have changed anything. An unknown program waits for it; see `catch_up`."""
-    files.make_folders(store.path(FOLDER), 0o700)
+    files.make_folders(store.path(WATCHES), 0o700)
     store.write(file_of(store, folder, "due"), time.time_ns())
     _start(store.root, folder)
 
 
 def list_after(running: Running, transcript: str, tool_use_id: str) -> None:
     """When the command has ended, which only the transcript shows. The model is thinking then, so nobody waits."""
-    if tool_use_id and os.path.isfile(transcript):
-        awaited = (note_path(running.actor), transcript, str(os.path.getsize(transcript)), tool_use_id)
-        _start(running.root, running.folder, *awaited)
+    awaited = (note_path(running.actor), transcript, str(os.path.getsize(transcript)), tool_use_id)
+    _start(running.root, running.folder, *awaited)
 
 
 def _start(*args: str) -> None:
@@ -49,7 +47,12 @@ def catch_up(store: Store, folder: str) -> None:
 
 
 def _list(store: Store, folder: str, suspect: Running | None) -> None:
-    listing = Watch(store, folder).new_listing()
+    from unity_core.checkpoints import settling
+    from unity_core.checkpoints.listing import Listing
+
+    listing = Listing(store, folder)
+    if not suspect:  # Once in a turn is enough.
+        listing.find_odd_modes()
     with store:
         if Watch(store, folder).listed < listing.started:
             settling.refresh(store, folder, suspect=suspect, listing=listing)

@@ -44,7 +44,7 @@ class Entry:
     unsaved = False  # It held work that git could not have given back.
     taken = False  # The command did change or remove it.
     after = 0  # The stamp that the command left.
-    in_passing = False  # It is a database or the ledger, which change while any program runs.
+    in_passing = False  # A program changed it, but destroyed nothing.
     told = False  # The user has heard how to get it back.
     restored = False
     moved = False  # Something known moved or removed it.

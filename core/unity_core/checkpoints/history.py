@@ -13,10 +13,11 @@ from unity_core.checkpoints import checkpoint, entries, settling, watch
 from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
 from unity_core.checkpoints.differences import differences
 from unity_core.checkpoints.entries import FOLDER, REF, Entry, look, stamp_of
+from unity_core.checkpoints.listing import Listing
+from unity_core.checkpoints.naming import shown_name
 from unity_core.checkpoints.planning import Loss as Loss
 from unity_core.checkpoints.planning import Plan, Undo, chosen_of, loss_of
 from unity_core.checkpoints.running import HOUR, all_running
-from unity_core.checkpoints.settling import shown_name
 from unity_core.checkpoints.store import CannotSave, Store, known_roots
 from unity_core.config import binding, load_config
 from unity_core.errors import UnityError
@@ -45,7 +46,7 @@ def place_of(path: str) -> str:
 
 def losses(project: Project, *, everything: bool = False, paths: Sequence[str] = ()) -> list[Loss]:
     """Newest first. `everything` adds what changed between commands, and what was saved but not destroyed."""
-    return list(_losses(_open(project), everything, paths))
+    return list(_losses(_open(project, by_hand_too=everything or bool(paths)), everything, paths))
 
 
 def latest_losses(project: Project, limit: int) -> list[Loss]:
@@ -157,7 +158,7 @@ def _marked_restored(source: Checkpoint, done: set[tuple[str, str]], *, whole: b
         yield entry
 
 
-def _open(project: Project) -> Store:
+def _open(project: Project, *, by_hand_too: bool = True) -> Store:
     """The store, with what has happened since the last hook written down."""
     store = Store(project.root, load_config(project) if project.installed else None)
     if not store.exists:
@@ -165,9 +166,11 @@ def _open(project: Project) -> Store:
     # Reading still works on a full disk, or from the client's sandbox.
     with contextlib.suppress(OSError, CannotSave), store:
         folders = {each.folder for each in all_running() if each.root == store.root and each.watched}
-        for folder in folders | {project.work_root}:
-            if (standing := watch.Watch(store, folder)).listed:
-                settling.refresh(store, folder, listing=standing.new_listing())
+        if by_hand_too:
+            folders.add(project.work_root)
+        for folder in folders:
+            if watch.Watch(store, folder).listed:
+                settling.refresh(store, folder, listing=Listing(store, folder))
         settling.close_abandoned(store)
     return store
 

@@ -8,7 +8,7 @@ import time
 from itertools import islice
 
 from unity_core import git
-from unity_core.checkpoints import renewable
+from unity_core.checkpoints import modes, renewable
 from unity_core.checkpoints.entries import is_within, look
 from unity_core.checkpoints.repository import GitFailed, Repository, Status
 from unity_core.checkpoints.scan import head_stamp
@@ -21,8 +21,10 @@ if TYPE_CHECKING:
 # Each costs one look at the disk before every unknown program, and memory when one has changed.
 MAX_FILES = 3000
 MAX_IGNORED_BYTES = 25 * MEGABYTE
-# An ignored folder with more than this is a data set or a download. Only its secrets and databases are taken.
+# An ignored folder with more than this is a data set or a download. Only its secrets and databases are taken,
+# and the few files and small folders that may lie beside the data.
 MAX_IN_IGNORED_FOLDER = 500
+MAX_BESIDE_DATA = 25
 # The parts of the store that one file, and all of them, may take.
 PART_FOR_ONE, PART_FOR_ALL = 4, 2
 
@@ -38,12 +40,19 @@ class Listing:
         self.passed_over: set[str] = set()  # What is not watched at all.
         self.output: set[str] = set()  # The folders among that which are ignored build output or caches.
         self.statuses: list[tuple[Repository, Status]] = []
+        self.odd_modes: dict[str, int] | None = None
         self._room = store.max_bytes // PART_FOR_ALL
         work, ignored = self._ask_git(folder, git.checkout_root(folder))
+        self.work_folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in work]
         self._ignored = set(ignored)
         self._take_work([path for path in work if not os.path.isdir(path)])
         self._take_ignored(sorted(ignored, key=lambda path: (not renewable.is_precious(path), os.path.isdir(path))))
         self._take_work([path for path in work if os.path.isdir(path)])
+
+    def find_odd_modes(self) -> None:
+        """It looks at every file, as git has just done."""
+        if self.odd_modes is None:
+            self.odd_modes = modes.odd_in([self.folder], self.passed_over | self._ignored)
 
     def _ask_git(self, folder: str, checkout: str | None) -> tuple[list[str], list[str]]:
         if checkout is None:
@@ -77,14 +86,21 @@ class Listing:
 
     def _take_ignored(self, tops: list[str]) -> None:
         for top in tops:
-            found = list(islice(self._files([top], ignored=True), MAX_IN_IGNORED_FOLDER))
-            if len(found) == MAX_IN_IGNORED_FOLDER:
-                self.passed_over.add(top)
-                found = [(path, size) for path, size in found if renewable.is_precious(path)]
-            for path, size in found:
+            for path, size in self._worth_watching(top, MAX_IN_IGNORED_FOLDER):
                 limit = min(MAX_IGNORED_BYTES, self.store.max_bytes // PART_FOR_ONE)
                 if len(self.paths) >= MAX_FILES or not self._take(path, size, limit):
                     self.left_out += [path] if renewable.is_precious(path) else []
+
+    def _worth_watching(self, top: str, limit: int) -> Iterator[tuple[str, int]]:
+        found = list(islice(self._files([top], ignored=True), MAX_IN_IGNORED_FOLDER))
+        if len(found) < limit:
+            yield from found
+        elif top in self._ignored - self.passed_over and len(names_in(top)) <= MAX_BESIDE_DATA:
+            for child in _children(top):
+                yield from self._worth_watching(child, MAX_BESIDE_DATA)
+        else:
+            self.passed_over.add(top)
+            yield from ((path, size) for path, size in found if renewable.is_precious(path))
 
     def _take(self, path: str, size: int, limit: int) -> bool:
         if size > min(limit, self._room):
@@ -108,7 +124,7 @@ class Listing:
                     if is_folder and path in self._ignored and renewable.is_output(path):
                         self.output.add(path)
                     if is_folder and not renewable.is_never_watched(path, is_folder=True):
-                        waiting.append(filter(renewable.is_precious, _children(path)))
+                        waiting.append(filter(renewable.is_irreplaceable, _children(path)))
                 elif is_folder:
                     waiting.append(_children(path))
                     yield path, 0

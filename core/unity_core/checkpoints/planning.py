@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from unity_core.checkpoints import entries, refs, settling, sources
 from unity_core.checkpoints.checkpoint import BETWEEN, UNDO, Checkpoint
 from unity_core.checkpoints.entries import ABSENT, FILE, FOLDER, LINK, REF, Entry, look, stamp_of
+from unity_core.checkpoints.naming import printable, shown_name
 from unity_core.checkpoints.restoring import Restorer, is_as_wanted
-from unity_core.checkpoints.settling import shown_name
 from unity_core.checkpoints.sources import Sources
 from unity_core.checkpoints.store import Store
 
@@ -66,7 +66,7 @@ def _meets(entry: Entry, places: set[str]) -> bool:
 def loss_of(source: Checkpoint, chosen: list[Entry]) -> Loss:
     shown = sorted(_without_plain_folders(chosen), key=lambda entry: (not entry.unsaved, "/.git/" in entry.path))
     names = [shown_name(entry, source.folder) for entry in shown]
-    command = "(between commands)" if source.cause == BETWEEN else settling.printable(source.command)
+    command = "(between commands)" if source.cause == BETWEEN else printable(source.command)
     restored = all(entry.restored for entry in chosen)
     return Loss(source.id, source.time, source.session, command, source.folder, names, restored)
 

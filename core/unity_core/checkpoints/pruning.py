@@ -82,7 +82,7 @@ class _Tally:
 
     def keep_standing_copies(self, oldest: float) -> None:
         store = self.store
-        paths = [store.path(watch.FOLDER, name) for name in names_in(store.path(watch.FOLDER))]
+        paths = [store.path(watch.WATCHES, name) for name in names_in(store.path(watch.WATCHES))]
         own = [store.path(name) for name in (own_files.LATEST, own_files.BEFORE_WIPE)]
         # The latest copy of `.claude/` does not age while the project is there.
         ageless = own[0] if os.path.isdir(store.root) else ""
@@ -108,7 +108,7 @@ class _Tally:
         whole = {f"{number}.{suffix}" for number in checkpoint.ids(store) for suffix in ("json", "entries")}
         for name in set(names_in(store.path(checkpoint.FOLDER))) - whole:
             files.remove(store.path(checkpoint.FOLDER, name))
-        for folder in (store.folder, store.path(watch.FOLDER)):
+        for folder in (store.folder, store.path(watch.WATCHES)):
             for name in names_in(folder):
                 if name.endswith(files.TEMP_SUFFIX):
                     files.remove(os.path.join(folder, name))

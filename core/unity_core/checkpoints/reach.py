@@ -89,7 +89,7 @@ class Reach:
 
 
 def _is_kept_in_output(path: str) -> bool:
-    return renewable.is_precious(path) or os.path.isdir(os.path.join(path, ".git"))
+    return renewable.is_irreplaceable(path) or os.path.isdir(os.path.join(path, ".git"))
 
 
 def _children(folder: str) -> list[str]:

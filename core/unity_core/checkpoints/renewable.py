@@ -19,17 +19,24 @@ CACHES = {
 CACHE_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
 # These count only where git ignores them.
 OUTPUT_FOLDERS = {
-    "build", "_build", ".build", "dist", ".output", "target", "obj", "coverage", "htmlcov", "cache", ".cache", "venv",
-    ".venv", "pods", "_site", "site-packages", "storybook-static", "zig-out",
-    "test-results", "playwright-report", ".terraform", ".serverless", ".expo", ".astro", ".nx", ".direnv",
+    "build", "_build", ".build", "dist", ".output", "htmlcov", "cache", ".cache", ".venv", "_site", "site-packages",
+    "storybook-static", "zig-out", "test-results", "playwright-report", ".terraform", ".serverless", ".expo", ".astro",
+    ".nx", ".direnv",
 }  # fmt: skip
-# People also keep their scripts and results under these names, so they count only beside such a file.
-OUTPUT_BESIDE = {
-    "bin": ("obj", "go.mod", "pom.xml", "build.gradle", "CMakeLists.txt"),
-    "out": ("package.json", "build.gradle", "build.gradle.kts", "CMakeLists.txt", "foundry.toml", "BUILD.gn"),
-    "vendor": ("composer.json", "go.mod", "Gemfile", "Cargo.toml"),
-    "deps": ("mix.exs",),
+# People also keep their own files under these names. They count only with such a path, as seen from inside them.
+OUTPUT_SIGNS = {
+    "bin": "../obj/project.assets.json Debug Release ../go.mod ../pom.xml ../build.gradle ../CMakeLists.txt",
+    "obj": "project.assets.json Debug Release ../Makefile ../CMakeLists.txt",
+    "out": "../package.json ../build.gradle ../build.gradle.kts ../CMakeLists.txt ../foundry.toml ../BUILD.gn",
+    "target": "../Cargo.toml ../pom.xml ../build.sbt ../project.clj ../dbt_project.yml debug release classes",
+    "coverage": "../package.json ../Gemfile lcov.info index.html",
+    "vendor": "../composer.json ../go.mod ../Gemfile ../Cargo.toml",
+    "deps": "../mix.exs",
+    "pods": "../Podfile",
+    "venv": "bin Scripts lib",
 }
+# What CMake, Meson and Cargo leave in a build folder of any name.
+BUILD_MARKS = ("CMakeCache.txt", "meson-private", ".rustc_info.json")
 OUTPUT_FOLDER_PREFIXES = ("cmake-build-", "bazel-")
 OUTPUT_FOLDER_SUFFIXES = (".egg-info", "_cache", "-cache")
 OUTPUT_FILE_SUFFIXES = (
@@ -40,13 +47,14 @@ OUTPUT_FILE_SUFFIXES = (
 LOG_SUFFIXES = (".log", ".tmp", "nohup.out")
 SESSION_STATE = (".session-", ".last-session", ".yolo-mode", "scheduled_tasks.", "worktrees")
 PRECIOUS_SUFFIXES = (".env", ".db", ".db-wal", ".sqlite", ".sqlite3", ".duckdb", ".pem", ".key", ".jks", ".tfstate")
+DOCUMENT_SUFFIXES = (".md", ".org", ".doc", ".docx", ".odt", ".xlsx", ".ods", ".pptx", ".ipynb", ".psd", ".blend")
 
 
 def is_cache(folder: str) -> bool:
     name = os.path.basename(folder)
     if name == folders.NAME:  # A project may be the home folder, and the store must not save itself.
         return os.path.realpath(folders.state()) == folder
-    if "env" in name.lower() or "cache" in name.lower() or name in OUTPUT_FOLDERS:
+    if "env" in name.lower() or "cache" in name.lower() or name in OUTPUT_FOLDERS or name in OUTPUT_SIGNS:
         return name in CACHES or any(os.path.exists(f"{folder}/{mark}") for mark in CACHE_MARKS)
     return name in CACHES
 
@@ -55,10 +63,10 @@ def is_output_if_ignored(path: str, *, is_folder: bool) -> bool:
     name = os.path.basename(path).lower()
     if not is_folder:
         return name.endswith(OUTPUT_FILE_SUFFIXES)
-    if name in OUTPUT_BESIDE:
-        return any(os.path.exists(os.path.join(os.path.dirname(path), sign)) for sign in OUTPUT_BESIDE[name])
-    if name.startswith("build"):
-        return name == "build" or os.path.exists(os.path.join(path, "CMakeCache.txt"))
+    if name in OUTPUT_SIGNS:
+        return any(os.path.exists(os.path.normpath(os.path.join(path, sign))) for sign in OUTPUT_SIGNS[name].split())
+    if any(os.path.exists(os.path.join(path, mark)) for mark in BUILD_MARKS):
+        return True
     return name in OUTPUT_FOLDERS or name.startswith(OUTPUT_FOLDER_PREFIXES) or name.endswith(OUTPUT_FOLDER_SUFFIXES)
 
 
@@ -67,9 +75,18 @@ def is_output(ignored_folder: str) -> bool:
 
 
 def is_precious(path: str) -> bool:
-    """Secrets and databases, which are kept even where they lie among build output."""
+    """Secrets and databases."""
     name = os.path.basename(path).lower()
     return name.startswith(".env") or name.endswith(PRECIOUS_SUFFIXES)
+
+
+def is_document(path: str) -> bool:
+    return path.lower().endswith(DOCUMENT_SUFFIXES)
+
+
+def is_irreplaceable(path: str) -> bool:
+    """What is kept even where it lies among build output."""
+    return is_precious(path) or is_document(path)
 
 
 def is_never_watched(path: str, *, is_folder: bool) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import git
+from unity_core.checkpoints.entries import COMMITTED, Entry, look, stamp_of
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.errors import UnityError
 from unity_core.files import read_text
@@ -68,6 +69,12 @@ class Repository:
         if len(paths) > MAX_PATHSPECS:
             paths = [os.path.commonpath(paths)]
         return [f":(literal){self.name_of(path)}" for path in paths]
+
+    def entry_in(self, commit: str, path: str) -> Entry:
+        """For a path that is as the commit has it."""
+        return Entry(
+            path, COMMITTED, commit, stamp=stamp_of(look(path)), repository=self.folder, name=self.name_of(path)
+        )
 
     def resolve(self, revision: str) -> str:
         """The id that a revision has; "" if there is none."""

@@ -7,8 +7,8 @@ import stat
 from itertools import islice
 
 from unity_core import git
-from unity_core.checkpoints import entries
-from unity_core.checkpoints.entries import ABSENT, BLOB, COMMITTED, FILE, FOLDER, LINK, STAGED, Entry
+from unity_core.checkpoints import entries, renewable
+from unity_core.checkpoints.entries import ABSENT, BLOB, FILE, FOLDER, LINK, STAGED, Entry
 from unity_core.checkpoints.reach import Reach
 from unity_core.checkpoints.repository import GitFailed, Repository
 from unity_core.checkpoints.store import MEGABYTE, CannotSave, Store, on_disk
@@ -77,6 +77,8 @@ class Saver:
                 continue
             elif entry := self._copy(path, status):
                 entry.unsaved = entry.kind != FOLDER and not _differs_only_in_form(entry, blobs.get(path))
+                if os.path.dirname(path) in reach.passed_over and renewable.is_document(path):
+                    entry.told = True  # Most likely a build put it there.
                 yield entry
         for inner in sorted(reach.checkouts):
             yield from self._in_checkout(inner, [inner])
@@ -105,7 +107,7 @@ class Saver:
             reach.tops.append(os.path.join(repository.checkout, ".git"))
         yield from (Entry(path, ABSENT) for path in status.changed if not os.path.lexists(path))
         if status.commit:
-            yield from _committed_folders(repository, status.commit, sorted(named.difference(reach.tops)))
+            yield from _clean(repository, status.commit, sorted(named.difference(reach.tops)), set(reach.tops))
 
     def _fits(self, reach: Reach, blobs: dict[str, str]) -> bool:
         """Find out before copying: a save that fails half-way has pushed older checkpoints out for nothing."""
@@ -175,7 +177,9 @@ class Saver:
             named = set(tops)
             yield from self.paths([path for path in paths if entries.is_within(path, named)])
         elif commit := repository.resolve("HEAD"):
-            yield from _committed_folders(repository, commit, tops)
+            yield from _clean(
+                repository, commit, tops, set(repository.others(repository.pathspecs(tops), "--directory"))
+            )
 
     def in_the_way(self, repository: Repository, revision: str, pathspecs: list[str]) -> Iterator[Entry]:
         """What is not tracked, and stands where the revision has a file or a folder."""
@@ -198,16 +202,19 @@ def _standing_at(paths: list[str]) -> list[str]:
     return list(places)
 
 
-def committed(repository: Repository, commit: str, paths: list[str]) -> Iterator[Entry]:
-    for path in paths:
-        where = {"repository": repository.folder, "name": repository.name_of(path)}
-        yield Entry(path, COMMITTED, commit, stamp=entries.stamp_of(entries.look(path)), **where)
+def _clean(repository: Repository, commit: str, tops: list[str], others: set[str]) -> Iterator[Entry]:
+    """One entry stands for a whole folder, but for the `others` in it and for modes that git does not keep."""
+    from unity_core.checkpoints import modes
 
-
-def _committed_folders(repository: Repository, commit: str, paths: list[str]) -> Iterator[Entry]:
-    for entry in committed(repository, commit, paths):
-        entry.whole_folder = os.path.isdir(entry.path) and not os.path.islink(entry.path)
-        yield entry
+    odd = modes.odd_in(tops, others)
+    for path in dict.fromkeys([*tops, *odd]):
+        is_folder = os.path.isdir(path) and not os.path.islink(path)
+        if is_folder and path in odd:
+            yield Entry(path, FOLDER, mode=stat.S_IMODE(odd[path]))
+        if not is_folder or path in tops:
+            entry = repository.entry_in(commit, path)
+            entry.whole_folder, entry.mode = is_folder, odd.get(path, 0)
+            yield entry
 
 
 def lfs_path(entry: Entry) -> str:

@@ -8,11 +8,11 @@ import re
 from unity_core import files, git
 from unity_core.checkpoints import checkpoint, entries, renewable
 from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
-from unity_core.checkpoints.entries import ABSENT, COMMITTED, FILE, FOLDER, REF, STAGED, Entry, look, stamp_of
+from unity_core.checkpoints.entries import ABSENT, COMMITTED, FILE, REF, STAGED, Entry, look, stamp_of
+from unity_core.checkpoints.naming import Casualties
 from unity_core.checkpoints.running import Running, all_running
 from unity_core.checkpoints.store import Store
 from unity_core.checkpoints.watch import Watch
-from unity_core.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ def checkpoint_of(store: Store, running: Running) -> Checkpoint:
     for number in range(running.last_id + 1, store.last_id + 1):
         if (each := checkpoint.load(store, number)) and each.call == running.call:
             return each
+    return new_checkpoint(store, running)
+
+
+def new_checkpoint(store: Store, running: Running) -> Checkpoint:
     new = Checkpoint(store, running.folder, COMMAND, running.command, running.session)
     new.call, new.time = running.call, running.time
     return new
@@ -35,15 +39,19 @@ def checkpoint_of(store: Store, running: Running) -> Checkpoint:
 
 def refresh(store: Store, folder: str, *, suspect: Running | None = None, listing: Listing | None = None) -> Watch:
     """Bring the standing copy up to date. No version leaves it without going into a checkpoint, unless it is known."""
+    from unity_core.checkpoints.updating import Update
+
     watch = Watch(store, folder)
-    changes = watch.update(listing)
-    lost = changes.unexplained
+    update = Update(watch)
+    update.run(listing)
+    lost = update.unexplained
     if lost and (suspect := suspect or _suspect(store, folder)):
         blamed = [entry for entry in lost if not (suspect.lingering and os.path.lexists(entry.path))]
-        _mark_those_in_passing(store, folder, blamed)
+        for entry in blamed:
+            entry.in_passing = _is_in_passing(store, entry)
         _add(checkpoint_of(store, suspect), blamed)
         lost = [entry for entry in lost if not entry.taken]
-    if rest := [entry for entry in lost + changes.explained if entry.kind != COMMITTED]:
+    if rest := [entry for entry in lost + update.explained if entry.kind != COMMITTED]:
         between = Checkpoint(store, folder, BETWEEN)
         between.settled = True
         _add(between, rest)
@@ -56,18 +64,13 @@ def _suspect(store: Store, folder: str) -> Running | None:
     return min(suspects, key=lambda each: bool(each.lingering), default=None)
 
 
-def _mark_those_in_passing(store: Store, folder: str, lost: list[Entry]) -> None:
-    """A server writes its database, and sessions write the ledger, whatever command happens to be running."""
-    ledger = None
-    for entry in lost:
-        database = entries.database_of(entry.path)
-        if os.path.isfile(database) and entries.is_database(database):
-            entry.in_passing = not _is_destroyed(store, entry)
-        elif entry.path.endswith(".md") and os.path.isfile(entry.path):
-            from unity_core.ledger.location import Location
-
-            ledger = ledger or Location(Project(store.root, folder))
-            entry.in_passing = bool(ledger.kind_of(entry.path)) and not (entry.unsaved and _is_destroyed(store, entry))
+def _is_in_passing(store: Store, entry: Entry) -> bool:
+    """A formatter's edit, a test's report or a server's database: worth keeping, but no loss."""
+    if not os.path.isfile(entries.database_of(entry.path)):
+        return False
+    if entry.kind == COMMITTED:
+        return os.path.getsize(entry.path) > 0
+    return not _is_destroyed(store, entry)
 
 
 def _add(target: Checkpoint, lost: list[Entry]) -> None:
@@ -89,14 +92,23 @@ def _add(target: Checkpoint, lost: list[Entry]) -> None:
 def close(store: Store, running: Running) -> Casualties:
     """Write down what a command took; `refresh` first if it was watched. Gives what is still to be told."""
     closing = checkpoint_of(store, running)
-    casualties = Casualties(closing)
+    casualties = Casualties(closing.folder)
+    casualties.checkpoint_id = closing.id
     if closing.id and not running.in_background:
         closing.settled = True
-        closing.write(casualties.counting(judged(closing)))
+        closing.write(_counted(closing, casualties))
     running.end()
     if running.in_background:
         running.linger()
     return casualties
+
+
+def _counted(closing: Checkpoint, casualties: Casualties) -> Iterator[Entry]:
+    for entry in judged(closing):
+        if entry.taken and entry.unsaved and not entry.told and _is_destroyed(closing.store, entry):
+            casualties.add(entry)
+            casualties.any_vanished = casualties.any_vanished or not entry.after
+        yield entry
 
 
 def close_abandoned(store: Store) -> None:
@@ -134,49 +146,6 @@ def is_intact(entry: Entry) -> bool:
     if entry.kind == COMMITTED:
         return stamp_of(look(entry.path)) == entry.stamp
     return entries.is_intact(entry)
-
-
-class Casualties:
-    """The first few names of a checkpoint's unsaved work, and how many there are."""
-
-    SHOWN = 3
-
-    def __init__(self, source: Checkpoint) -> None:
-        self.checkpoint = source
-        self.names: list[str] = []
-        self.total = 0
-        self.any_vanished = False
-
-    def add(self, entry: Entry) -> None:
-        entry.told = True
-        self.total += 1
-        if len(self.names) < self.SHOWN:
-            self.names.append(shown_name(entry, self.checkpoint.folder))
-
-    def counting(self, judged_entries: Iterator[Entry]) -> Iterator[Entry]:
-        for entry in judged_entries:
-            if entry.taken and entry.unsaved and not entry.told and _is_destroyed(self.checkpoint.store, entry):
-                self.add(entry)
-                self.any_vanished = self.any_vanished or not entry.after
-            yield entry
-
-    def __str__(self) -> str:
-        more = self.total - len(self.names)
-        return ", ".join(self.names) + (f" and {more:,} more" if more else "")
-
-
-def shown_name(entry: Entry, folder: str) -> str:
-    if entry.kind == REF:
-        from unity_core.checkpoints import refs
-
-        return printable(refs.title(entry))
-    name = "." if entry.path == folder else entry.path.removeprefix(os.path.join(folder, ""))
-    return printable(name) + (os.sep if entry.kind == FOLDER else "")
-
-
-def printable(text: str) -> str:
-    """A name may hold a line break, a terminal's escape or bytes that are not text."""
-    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def _is_destroyed(store: Store, entry: Entry) -> bool:

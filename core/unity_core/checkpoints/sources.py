@@ -70,7 +70,7 @@ class Sources:
         for entry in group:
             if status := entries.look(path := os.path.join(folder, entry.name)):
                 self.path_of[entry] = path
-                entry.mode, entry.size = stat.S_IMODE(status.st_mode), status.st_size
+                entry.mode, entry.size = stat.S_IMODE(entry.mode or status.st_mode), status.st_size
 
 
 def files_of(folder: Entry) -> Iterator[Entry]:

@@ -91,6 +91,12 @@ class Store:
     def path_of(self, name: str) -> str:
         return self.root if name == "." else os.path.join(self.root, name)
 
+    def may_have_checkpoint_after(self, number: int) -> bool:
+        """As of now, and without the lock."""
+        return (
+            os.path.exists(self.path("writing")) or files.read_state(self.path("store.json")).get("last_id") != number
+        )
+
     def seconds_left(self) -> float:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise CannotSave("time ran out")
@@ -204,7 +210,10 @@ class Store:
             return True
         import shutil
 
-        return shutil.disk_usage(self.folder).free > size + SPARE_BYTES
+        place = self.folder
+        while not os.path.isdir(place):  # A rehearsal makes no store.
+            place = os.path.dirname(place)
+        return shutil.disk_usage(place).free > size + SPARE_BYTES
 
     def note_landmarks(self) -> None:
         self.landmarks = _landmarks(self.root) or self.landmarks

@@ -27,9 +27,5 @@ def _note(event: Event, path: str) -> None:
     folder, store = event.project.work_root, Store(event.project.root, seconds=looking_back.SECONDS)
     watch.note_touched(store, folder, [path])
     if store.exists and any(each.watched and each.folder == folder for each in running.all_running()):
-        from unity_core.checkpoints import settling
-
         # Another session's program is running now, and could take the edit before any hook has saved it.
-        with store:
-            settling.refresh(store, folder)
-            settling.keep_within_limit(store)
+        watch.up_to_date(store, folder)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core.checkpoints import entries, saving
+from unity_core.checkpoints import entries
 from unity_core.checkpoints.repository import Repository
 from unity_hooks.shell import effects, paths
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
@@ -70,7 +70,7 @@ def _discarded(saver: Saver, repository: Repository, group: list[effects.Discard
     if revision:
         yield from saver.in_the_way(repository, revision, pathspecs)
         if commit := repository.resolve("HEAD"):
-            yield from saving.committed(repository, commit, repository.replaced_by(revision, pathspecs))
+            yield from (repository.entry_in(commit, path) for path in repository.replaced_by(revision, pathspecs))
     if kinds & {"untracked", "ignored"}:
         others = _others(repository, kinds, pathspecs)
         if not any(each.into_repositories for each in group):

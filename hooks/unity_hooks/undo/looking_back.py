@@ -8,6 +8,7 @@ from unity_core.checkpoints.running import Running, note_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from unity_core.checkpoints.naming import Casualties
     from unity_core.checkpoints.watch import Watch
     from unity_hooks.event import Event, Reply
 
@@ -27,31 +28,41 @@ def at_last_command(event: Event, reply: Reply) -> Watch | None:
 
 
 def at(running: Running, event: Event, reply: Reply) -> Watch | None:
-    from unity_core.checkpoints import settling
+    from unity_core.checkpoints import watch
     from unity_core.checkpoints.store import Store
 
-    watch, store = None, Store(running.root, seconds=SECONDS)
+    store = Store(running.root, seconds=SECONDS)
     if not store.exists:
         running.end()
         return None
+    standing = watch.up_to_date(store, running.folder, running) if running.watched else None
+    if not running.in_background and not store.may_have_checkpoint_after(running.last_id):
+        running.end()  # It has no checkpoint, so it took nothing.
+        return standing
+    from unity_core.checkpoints import settling
+
     with store:
-        if running.watched:
-            watch = settling.refresh(store, running.folder, suspect=running)
         casualties = settling.close(store, running)
         settling.keep_within_limit(store)
     if casualties.total and not running.stashes:
-        command = settling.printable(running.command)
-        shown = command if len(command) <= 60 else f"{command[:57]}..."
-        line = f"Unity: `{shown}` destroyed work that git does not have: {casualties}."
-        line += way_back(event, casualties.checkpoint.id)
-        reply.notices.append(line)
-        # At Stop, a word to the model makes it go on. That is worth it only if it has just lost files unawares.
-        is_urgent = running.watched and casualties.any_vanished and running.actor == actor_of(event)
-        if event.name in MODEL_LISTENS or (event.name == "Stop" and is_urgent):
-            reply.context.append(line)
-        elif event.project.installed:
-            event.session.write("undo", {"untold": [*event.session.read("undo").get("untold", []), line]})
-    return watch
+        _tell(casualties, running, event, reply)
+    return standing
+
+
+def _tell(casualties: Casualties, running: Running, event: Event, reply: Reply) -> None:
+    from unity_core.checkpoints.naming import printable
+
+    command = printable(running.command)
+    shown = command if len(command) <= 60 else f"{command[:57]}..."
+    line = f"Unity: `{shown}` destroyed work that git does not have: {casualties}."
+    line += way_back(event, casualties.checkpoint_id)
+    reply.notices.append(line)
+    # At Stop, a word to the model makes it go on. That is worth it only if it has just lost files unawares.
+    is_urgent = running.watched and casualties.any_vanished and running.actor == actor_of(event)
+    if event.name in MODEL_LISTENS or (event.name == "Stop" and is_urgent):
+        reply.context.append(line)
+    elif event.project.installed:
+        event.session.write("undo", {"untold": [*event.session.read("undo").get("untold", []), line]})
 
 
 def way_back(event: Event, number: int) -> str:

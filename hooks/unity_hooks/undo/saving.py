@@ -29,18 +29,18 @@ RISKS = (
 
 
 def run(event: Event, reply: Reply) -> None:
-    if event.rehearsal:
-        return
-    refreshed = None
+    current = None
     try:
-        refreshed = looking_back.at_last_command(event, reply)
+        if not event.rehearsal:
+            current = looking_back.at_last_command(event, reply)
     finally:
-        trace = event.trace
-        if reply.decision != "deny" and (trace.has(*RISKS) or may_do_anything(trace)):
-            _save(event, reply, refreshed)
+        if reply.decision != "deny":
+            has_risks, watched = event.trace.has(*RISKS), _may_do_anything(event.trace)
+            if has_risks or watched:
+                _save(event, reply, current, has_risks=has_risks, watched=watched)
 
 
-def may_do_anything(trace: Trace) -> bool:
+def _may_do_anything(trace: Trace) -> bool:
     """A script on the disk is followed only as far as it is plain, and a commit's hooks not at all."""
     if trace.problem or trace.opaque_calls() or any(call.script for call in trace.known_calls()):
         return True
@@ -48,17 +48,22 @@ def may_do_anything(trace: Trace) -> bool:
     return any(os.path.exists(f"{checkout}/{hook}") for checkout in checkouts for hook in COMMIT_HOOKS)
 
 
-def _save(event: Event, reply: Reply, refreshed: Watch | None) -> None:
+def _save(event: Event, reply: Reply, current: Watch | None, *, has_risks: bool, watched: bool) -> None:
     from unity_core.errors import UnityError
     from unity_hooks.shell.limits import OutOfTime
 
     try:
         if not event.config.get("undo.enabled"):
             return
-        from unity_hooks.undo.protection import Protection
-
         with event.trace.budget.alarm():
-            problem = Protection(event, reply).arrange(refreshed)
+            if event.rehearsal:
+                from unity_hooks.undo import rehearsal
+
+                problem = rehearsal.describe(event, reply, watched=watched)
+            else:
+                from unity_hooks.undo import protection
+
+                problem = protection.arrange(event, reply, current, has_risks=has_risks, watched=watched)
     except OutOfTime:
         problem = "time ran out"
     except UnityError as error:

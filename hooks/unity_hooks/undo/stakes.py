@@ -35,12 +35,19 @@ class Stakes:
         self.replaced: dict[str, str] = {}  # The same, if this new text lacks most of the old.
         self.written: set[str] = set()
         self.moved: list[str] = []
+        self.git_risks: dict[str, list[effects.GitEffect]] = {}  # By checkout.
         self.unforeseeable = False  # It may destroy more than this.
         self._moves: dict[str, list[str]] = {}  # Sources by destination.
         self._moved_away: set[str] = set()
         self._places: Places | None = None
         for effect in event.trace.effects:
             self._weigh(effect)
+        for risk in filter(_is_git_risk, event.trace.of(effects.GitEffect)):
+            if risk.checkout and not self.is_scratch(os.path.normpath(risk.checkout)):
+                self.git_risks.setdefault(risk.checkout, []).append(risk)
+            # What a pull brings is not known yet, and a folder may not be.
+            if isinstance(risk, effects.TreeUpdate) or not risk.folder:
+                self.unforeseeable = True
 
     def _weigh(self, effect: effects.Effect) -> None:
         if isinstance(effect, effects.GitFileChange) and effect.change.kind != "delete":
@@ -154,6 +161,8 @@ class Stakes:
         folder = _native(paths.parent(known + "x")) if known else ""
         if not folder or change.kind != "delete" or self.is_scratch(os.path.join(folder, "x")):
             return
+        if "-empty" in change.call.args and not {"!", "-not", "-o", "-or"}.intersection(change.call.args):
+            return
         last = paths.name_of(change.path).replace(SOME, "*").replace(UNKNOWN, "*")
         patterns = change.names or ([last] if last.strip("*") else [])
         holds_project = any(is_within(root, {folder}) for root in self.roots)
@@ -171,6 +180,14 @@ class Stakes:
             self._places = Places(self.event.project, self.event.config, self.event.trace)
         spelled = path.replace(os.sep, "/")
         return spelled.startswith(NOT_FILES) or "/.cache/" in f"{spelled}/" or self._places.is_disposable(spelled)
+
+
+def _is_git_risk(effect: effects.GitEffect) -> bool:
+    if isinstance(effect, effects.BranchLoss):
+        return effect.local and effect.forced
+    if isinstance(effect, effects.GitFileChange):
+        return effect.change.kind == "delete"
+    return isinstance(effect, effects.Discard | effects.TreeUpdate | effects.RefChange | effects.WorktreeRemoval)
 
 
 def _is_copy(one: os.stat_result, other: os.stat_result | None) -> bool:

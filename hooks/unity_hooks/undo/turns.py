@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_core.checkpoints import own_files, pruning, settling
+from unity_core.checkpoints import own_files, pruning, settling, watch
 from unity_core.checkpoints.running import all_running
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.checkpoints.watch import Watch
@@ -37,11 +37,13 @@ def _save(event: Event, store: Store, refreshed: Watch | None) -> None:
         own_files.save(store)
         store.note_landmarks()
         settling.close_abandoned(store)
-        is_slow = (refreshed or Watch(store, folder)).is_slow_to_list()
-        if not is_slow and not refreshed and event.name != "SessionEnd":
-            settling.refresh(store, folder)
         settling.keep_within_limit(store)
-    if is_slow and event.name == "UserPromptSubmit":
+    if event.name == "SessionEnd":
+        return
+    if not (refreshed or Watch(store, folder)).is_slow_to_list():
+        if not refreshed:
+            watch.up_to_date(store, folder)
+    elif event.name == "UserPromptSubmit":
         from unity_core.checkpoints import background
 
         background.list_soon(store, folder)

@@ -1,0 +1,47 @@
+"""How saved files are named to the user."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core.checkpoints.entries import FOLDER, REF, Entry
+
+
+class Casualties:
+    """The first few names of the unsaved work that a command took, and how many there are."""
+
+    SHOWN = 3
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.checkpoint_id = 0
+        self.names: list[str] = []
+        self.total = 0
+        self.any_vanished = False
+
+    def add(self, entry: Entry) -> None:
+        entry.told = True
+        self.total += 1
+        if len(self.names) < self.SHOWN:
+            self.names.append(shown_name(entry, self.folder))
+
+    def __str__(self) -> str:
+        more = self.total - len(self.names)
+        return ", ".join(self.names) + (f" and {more:,} more" if more else "")
+
+
+def shown_name(entry: Entry, folder: str) -> str:
+    if entry.kind == REF:
+        from unity_core.checkpoints import refs
+
+        return printable(refs.title(entry))
+    return shown_path(entry.path, folder) + (os.sep if entry.kind == FOLDER else "")
+
+
+def shown_path(path: str, folder: str) -> str:
+    return "." if path == folder else printable(path.removeprefix(os.path.join(folder, "")))
+
+
+def printable(text: str) -> str:
+    """A name may hold a line break, a terminal's escape or bytes that are not text."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
