@@ -74,14 +74,14 @@ HOOKS = {
     ),
     "guard": Hook(
         ["PreToolUse"],
-        [GUARD_STEP, "session.plan_mode", "laws.shell", "undo.saving"],
+        [GUARD_STEP, "session.plan_mode", "laws.shell", "yolo.before_tool", "undo.saving"],
         matcher=SHELL_TOOLS,
         timeout=60,
         needs_install=False,
         handler={"onFailure": "block"},
     ),
     "before-edit": Hook(
-        ["PreToolUse"], ["laws.edit", "yolo.before_edit", "undo.edits"], matcher=EDIT_TOOLS, needs_install=False
+        ["PreToolUse"], ["laws.edit", "yolo.before_tool", "undo.edits"], matcher=EDIT_TOOLS, needs_install=False
     ),
     "after-tool": Hook(
         ["PostToolUse"],

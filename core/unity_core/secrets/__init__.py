@@ -9,8 +9,6 @@ from unity_core.secrets.forms import CONTEXT_FORMS, MASK, TOKEN_FORMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from unity_core.project import Project
 
 __all__ = ["MASK", "Masker", "mask"]
