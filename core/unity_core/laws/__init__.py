@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from unity_core.errors import UnityError
 from unity_core.laws.table import CHECKS
+from unity_core.project import LAWS_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,9 +55,14 @@ class LawBook:
 
 
 def parse_laws(content: dict[str, Any]) -> list[Law]:
-    from unity_core.laws import built_in
-
-    return built_in.parse(content)
+    """The LAWs that a template's `laws.json` lists. Raises UnityError if one is incomplete."""
+    try:
+        laws = [Law(entry["name"], entry["rule"], entry["default"]) for entry in content["laws"]]
+        if all(law.name and law.rule and law.default in (ENFORCE, REMIND, OFF) for law in laws):
+            return laws
+    except (LookupError, TypeError):
+        pass
+    raise UnityError(f"Each LAW in .claude/{LAWS_FILE} needs a name, a rule and a default of enforce, remind or off.")
 
 
 def load_law_book(project: Project) -> LawBook:

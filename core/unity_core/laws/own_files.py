@@ -23,7 +23,7 @@ rule: {rule}.
 # Only if the added text matches this regular expression.
 # adds: 'print\\('
 
-# A program and words that it must not be given, in any order. One, or a list.
+# A program and words that it must not be given, in any order. One, or a list, where '!...' is an exception.
 # runs: git commit --no-verify
 
 # Only if this command exits with 1. It gets the hook's event on standard input, and what it prints goes to the model.

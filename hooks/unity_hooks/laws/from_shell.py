@@ -64,7 +64,17 @@ def call_of(event: Event) -> ToolCall:
             if write.name:
                 write.call, write.switches = effect.call, switches
                 call.add(write)
+    if call.searches:
+        _follow_searches(call)
     return call
+
+
+def _follow_searches(call: ToolCall) -> None:
+    from unity_hooks.laws import searches
+
+    if searches.may_leave_files_out(call):
+        call.searches = []
+    call.all_writes += [write for search in call.searches for write in searches.in_ledger(call, search)]
 
 
 def _writes(call: ToolCall, effect: effects.Effect, moves: _Moves) -> Iterator[Write]:

@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from unity_hooks.shell.effects import FileChange
 
 MAX_FILES = 20_000
-# With one of these, a search may leave out the very files that a LAW covers.
-NARROWING = ("!", "-not", "-prune", "-path", "-ipath", "-regex", "-maxdepth", "-newer", "-v", "--invert-match")
-NARROWING_STARTS = ("--exclude", "--include", "--ignore", "--glob", "--type", "-g", "-T")
 
 
 def covers(terms: Terms, name: str) -> bool:
@@ -46,31 +43,17 @@ def names(write: Write) -> list[str]:
 
 
 def found_by_searches(call: ToolCall, terms: Terms) -> Iterator[Write]:
-    """The covered files that an edit of a search's results would change, as in `find src -exec sed -i ...`."""
-    if not call.searches or _is_narrowed(call):
-        return
     for search in call.searches:
-        for write in _searched(call, search):
-            if covers(terms, write.name) and "\0" not in write.before and write.after not in (None, write.before):
-                yield write
+        from unity_hooks.laws.searches import changed_among
+
+        covered = (path for path, name in _searched(call, search).items() if covers(terms, name))
+        yield from changed_among(call, search, covered)
 
 
 @cache
-def _searched(call: ToolCall, search: FileChange) -> list[Write]:
-    from fnmatch import fnmatchcase
-
-    return [
-        Write("edit", path, name_in(call.project, path), search.text_after)
-        for path in _own_files(os.path.dirname(search.path))
-        if any(fnmatchcase(os.path.basename(path).lower(), pattern.lower()) for pattern in search.names or ["*"])
-    ]
-
-
-def _is_narrowed(call: ToolCall) -> bool:
-    searches = [program for program in call.programs if program.name in ("find", "fd", "grep", "rg")]
-    if any(search.name in ("fd", "rg") and {"-t", "-E"} & set(search.args) for search in searches):
-        return True
-    return any(word in NARROWING or word.startswith(NARROWING_STARTS) for search in searches for word in search.args)
+def _searched(call: ToolCall, search: FileChange) -> dict[str, str]:
+    """Names by path."""
+    return {path: name_in(call.project, path) for path in _own_files(os.path.normpath(os.path.dirname(search.path)))}
 
 
 def _own_files(top: str) -> list[str]:

@@ -224,3 +224,12 @@ def test_the_ledger_of_another_worktree_is_protected_too(project, sandbox):
     sandbox.folder("work/topic").write("docs/TODO.md", "- [ ] Add search\n")
     said = shell(project, "echo x > notes.txt; cd ../topic && sed -i /search/d docs/TODO.md")
     assert said.refused == ["finalize-before-delete"]
+
+
+def test_a_rename_across_the_project_may_not_rewrite_the_archive(project, judged):
+    ledger(project, finalized="- [x] Add the Acme login\n")
+    rename = "xargs sed -i s/Acme/Apex/"
+    assert "LAW keep-task-text refused" in judged(f"grep -rl Acme . | {rename}").reason
+    assert "LAW keep-task-text refused" in judged(f"find . -name '*.md' | {rename}").reason
+    assert judged(f"grep -rl Acme --exclude=FINALIZED.md . | {rename}").reason == ""
+    assert judged(f"find . -name '*.py' | {rename}").reason == judged(f"grep -rl Acme src | {rename}").reason == ""
