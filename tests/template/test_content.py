@@ -87,8 +87,9 @@ def test_every_unity_command_and_option_that_is_mentioned_exists(project):
             command = unity.get_command(None, words[0])
             assert command, f"{page}: unity {line}"
             for name in words[1].split("|") if hasattr(command, "commands") and words[1:] else ():
-                assert name in command.commands, f"{page}: unity {line}"
-            command = getattr(command, "commands", {}).get("".join(words[1:2]), command)
+                assert name in command.list_commands(None), f"{page}: unity {line}"
+            if hasattr(command, "commands") and words[1:]:
+                command = command.get_command(None, words[1]) or command
             options = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
             assert {word for word in words if word.startswith("--")} <= options | {"--help"}, f"{page}: unity {line}"
 

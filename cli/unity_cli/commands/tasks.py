@@ -2,221 +2,38 @@
 
 from __future__ import annotations
 
-import sys
-
 import click
 
-from unity_cli.commands import tasks_text
-from unity_cli.common import current_project, echo_json, json_option
-from unity_core.ledger import TIERS, actions
-from unity_core.ledger.agenda import Agenda
-from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, folded
-from unity_core.ledger.model import BLOCKED, Ledger, state_of
-from unity_core.project import Project
-from unity_core.session import Session, calling_session, yolo
-
-# The user's words may start with a dash, as in "--verbose is broken". A short option would be found inside them.
-FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-OPEN = "open"
-
-tier_option = click.option("--tier", type=click.Choice(TIERS, case_sensitive=False), help="The tier.")
-note_option = click.option("--note", "notes", multiple=True, help="Text to keep under the task. Can be repeated.")
+from unity_core.ledger import READING_COMMANDS
 
 
-@click.group()
+class TasksGroup(click.Group):
+    """The model calls these all day, so a command loads only its own half of them."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [str(command.name) for command in (*_reading(), *_changing())]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        commands = _reading() if cmd_name in READING_COMMANDS else _changing()
+        return next((command for command in commands if command.name == cmd_name), None)
+
+
+@click.group(cls=TasksGroup)
 def tasks() -> None:
-    """Read and change the ledger. A TASK is an id, or a part of its text."""
+    """Read and change the ledger: the task lists in docs/.
+
+    A task is [ ] pending, [~] in progress or [x] done. Its tier is major (a milestone), minor (one change) or
+    decomposed (a step of one). A TASK is an id, or a part of its text.
+    """
 
 
-@tasks.command("list", context_settings={"token_normalize_func": lambda word: word.replace("-", "_")})
-@click.argument("words", nargs=-1)
-@tier_option
-@click.option(
-    "--status",
-    type=click.Choice([OPEN, PENDING, IN_PROGRESS, BLOCKED, DONE], case_sensitive=False),
-    help="Only tasks in this state.",
-)
-@click.option("--all", "show_all", is_flag=True, help="Show every match, however many.")
-@json_option
-def list_(words: tuple[str, ...], tier: str | None, status: str | None, show_all: bool, as_json: bool) -> None:
-    """Show the tasks that are not archived yet, or those whose text holds all the WORDS."""
-    ledger, agenda = _read()
-    found = [task for task in ledger.tasks if tier in (None, task.tier)]
-    if status:
-        found = [task for task in found if (task.open if status == OPEN else state_of(task) == status)]
-    for word in map(folded, words):
-        found = [task for task in found if word in folded(task.text)]
-    if as_json:
-        echo_json([task.as_dict() | {"claimed_by_other": agenda.claims.rival(task)} for task in found])
-    elif found:
-        click.echo("\n".join(tasks_text.overview(found, ledger, agenda, show_all=show_all)))
-    else:
-        click.echo("No task matches." if ledger.tasks else 'No tasks. Add one with:  unity tasks add "TEXT"')
+def _reading() -> list[click.Command]:
+    from unity_cli.commands.tasks_reading import COMMANDS
+
+    return COMMANDS
 
 
-@tasks.command("next")
-@json_option
-def next_(as_json: bool) -> None:
-    """Show the task that comes next: this session's own first, then the lowest tier, then work in progress."""
-    ledger, agenda = _read()
-    task = agenda.next(ledger)
-    if as_json:
-        echo_json(task.as_dict() if task else None)
-    else:
-        click.echo(tasks_text.briefing(task) if task else agenda.why_nothing(ledger))
+def _changing() -> list[click.Command]:
+    from unity_cli.commands.tasks_changing import COMMANDS
 
-
-@tasks.command()
-@click.argument("task")
-@json_option
-def show(task: str, as_json: bool) -> None:
-    """Show one task, archived or not, with its notes and its parts."""
-    ledger, agenda = _read()
-    found = ledger.find(task, archived_too=True)
-    holder = agenda.claims.holder(found)
-    if as_json:
-        more = {"parts": [part.id for part in found.children], "archived": found.finalized_on or None}
-        echo_json(found.as_dict() | more | {"claimed_by": holder})
-    else:
-        click.echo(tasks_text.in_full(found, holder))
-
-
-@tasks.command(context_settings=FREE_TEXT)
-@click.argument("text")
-@tier_option
-@click.option("--parent", metavar="TASK", help="The task that this one is a part of.")
-@click.option("--first", is_flag=True, help="Put it above the other tasks of its tier.")
-@note_option
-@json_option
-def add(text: str, tier: str | None, parent: str | None, first: bool, notes: tuple[str, ...], as_json: bool) -> None:
-    """Add a task: a minor one, or one tier below its parent. With - as TEXT, read it from standard input."""
-    if text != "-" and text.startswith("-") and len(text.split()) == 1:
-        raise click.NoSuchOption(text)
-    if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-    outcome = actions.add(*_caller(), text, tier=tier, parent=parent, notes=notes, first=first)
-    _report(outcome, as_json)
-    if outcome.already_so:
-        click.echo("That task was already in the ledger.", err=True)
-
-
-@tasks.command()
-@click.argument("task", required=False)
-@json_option
-def start(task: str | None, as_json: bool) -> None:
-    """Mark a task as in progress, and claim it for this session. Without TASK, take the next one."""
-    project, session = _caller()
-    if session:
-        yolo.require_time_left(session)
-    outcome = actions.start(project, session, task)
-    _report(outcome, as_json, tasks_text.briefing(outcome.task))
-
-
-@tasks.command()
-@click.argument("task")
-@note_option
-@json_option
-def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
-    """Close a task. With verify.command set, a minor or major task must pass that check first."""
-    project, session = _caller()
-    if session and yolo.is_on(session):
-        from unity_hooks.yolo import closing
-
-        with closing.around_the_check(session):
-            outcome = actions.done(project, session, task, notes)
-    else:
-        outcome = actions.done(project, session, task, notes)
-    _report(outcome, as_json)
-
-
-@tasks.command(context_settings=FREE_TEXT)
-@click.argument("task")
-@click.argument("reason")
-@json_option
-def block(task: str, reason: str, as_json: bool) -> None:
-    """Set a task aside, with what it waits for."""
-    _report(actions.block(*_caller(), task, reason), as_json)
-
-
-@tasks.command()
-@click.argument("task")
-@json_option
-def unblock(task: str, as_json: bool) -> None:
-    """Let a blocked task come up again."""
-    _report(actions.unblock(*_caller(), task), as_json)
-
-
-@tasks.command()
-@click.argument("task")
-@note_option
-@json_option
-def reopen(task: str, notes: tuple[str, ...], as_json: bool) -> None:
-    """Open a closed task again. An archived one comes back as a new task."""
-    _report(actions.reopen(*_caller(), task, notes), as_json)
-
-
-@tasks.command()
-@click.argument("task", nargs=-1)
-@json_option
-def archive(task: tuple[str, ...], as_json: bool) -> None:
-    """Move closed tasks to FINALIZED.md. Without TASK, a session moves those that it closed, and you move all."""
-    project, session = _caller()
-    outcome = actions.archive(project, session, task)
-    if as_json:
-        echo_json([each.as_dict() for each in outcome.tasks])
-    else:
-        lines = ["Archived:", *tasks_text.listing(outcome.tasks)] if outcome.tasks else ["Nothing to archive."]
-        if not task and (kept := sum(not each.open for each in outcome.ledger.tasks)):
-            whose = "are not this session's, " if session else ""
-            lines.append(f"Closed tasks that stay: {kept:,}. They {whose}belong to open ones or have open parts.")
-        click.echo("\n".join(lines))
-    _follow_up(outcome, as_json)
-
-
-@tasks.command()
-@json_option
-def resolve(as_json: bool) -> None:
-    """Mend the merge conflicts in the ledger's files, task by task."""
-    from unity_core.ledger import conflicts
-
-    mended = conflicts.resolve(current_project())
-    if as_json:
-        echo_json({"resolved": mended})
-    else:
-        click.echo("\n".join(f"Resolved {path}" for path in mended) or "The ledger has no merge conflict.")
-
-
-def _caller() -> tuple[Project, Session | None]:
-    project = current_project()
-    return project, calling_session(project)
-
-
-def _read() -> tuple[Ledger, Agenda]:
-    project, session = _caller()
-    ledger = Ledger(actions.current_store(project, session)).require_sound()
-    _warn(ledger.problems)
-    ledger.ids.remember_shown()
-    return ledger, Agenda(ledger.store, session)
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        click.echo(f"warning: {warning}", err=True)
-
-
-def _report(outcome: actions.Outcome, as_json: bool, text: str = "") -> None:
-    if as_json:
-        echo_json(outcome.task.as_dict())
-    else:
-        click.echo(text or tasks_text.line(outcome.task))
-    _follow_up(outcome, as_json)
-
-
-def _follow_up(outcome: actions.Outcome, as_json: bool) -> None:
-    _warn(outcome.ledger.warnings)
-    session = outcome.session
-    if session and not outcome.queued and yolo.is_on(session):
-        from unity_hooks.yolo import closing
-
-        for line in closing.after(session, outcome):
-            click.echo(line, err=as_json)
+    return COMMANDS

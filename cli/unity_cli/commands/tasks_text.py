@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import click
+
 from unity_core.ledger.agenda import Agenda
 from unity_core.ledger.markdown import IN_PROGRESS, MARKS, Task, clip
 from unity_core.ledger.model import Ledger
@@ -10,6 +12,11 @@ LIST_LINES = 40
 LIST_CHARACTERS = 4000
 LINE_TEXT = 160
 NOTES_CHARACTERS = 4000
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        click.echo(f"warning: {warning}", err=True)
 
 
 def line(task: Task, *, whole: bool = False) -> str:
@@ -36,28 +43,32 @@ def listing(tasks: list[Task], indent: str = "") -> list[str]:
 
 
 def overview(tasks: list[Task], ledger: Ledger, agenda: Agenda, *, show_all: bool) -> list[str]:
-    """In the ledger's order if they all fit, and otherwise the work in hand first."""
+    """Open tasks before closed ones. If not all fit, the session's own and those in progress lead."""
 
     def lines_of(some: list[Task], whole: bool) -> list[str]:
         claimed = "  (claimed by another session)"
         return [line(task, whole=whole) + (claimed if agenda.claims.rival(task) else "") for task in some]
 
+    open_tasks = [task for task in tasks if task.open]
+    tasks = open_tasks + [task for task in tasks if not task.open]
     if show_all:
         return lines_of(tasks, whole=True)
-    for whole in (True, False):
-        if len(lines := fitting(lines_of(tasks[:LIST_LINES], whole))) == len(tasks):
-            return lines
+    if len(tasks) <= LIST_LINES:
+        for whole in (True, False):
+            if len(lines := fitting(lines_of(tasks, whole))) == len(tasks):
+                return lines
     own = set(agenda.own_tasks(ledger))
-    open_tasks = [task for task in tasks if task.open]
     in_order = [
         *(task for task in open_tasks if task in own),
         *(task for task in open_tasks if task.status == IN_PROGRESS),
-        *open_tasks[:LIST_LINES],
         *tasks[:LIST_LINES],
     ]
     lines = fitting(lines_of(list(dict.fromkeys(in_order))[:LIST_LINES], whole=False))
-    hint = "Narrow it with:  unity tasks list WORDS --status STATUS --tier TIER   (--all shows every one in full)"
-    return [*lines, f"That is {len(lines)} of {len(tasks):,}, work in hand first. {hint}"]
+    return [
+        *lines,
+        f"That is {len(lines)} of {len(tasks):,} tasks, of which {len(open_tasks):,} are open.",
+        "Narrow it with:  unity tasks list WORDS --status STATUS --tier TIER   (--all shows every one in full)",
+    ]
 
 
 def briefing(task: Task) -> str:

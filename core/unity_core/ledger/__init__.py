@@ -6,3 +6,4 @@
 TIERS = ("major", "minor", "decomposed")
 FINALIZED = "finalized"
 FILE_NAMES = {"major": "ROADMAP.md", "minor": "TODO.md", "decomposed": "DECOMPOSED.md", FINALIZED: "FINALIZED.md"}
+READING_COMMANDS = ("list", "next", "show")  # Of `unity tasks`. The others change the ledger.

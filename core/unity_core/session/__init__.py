@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # The client's own figures for a session, as its status line last saw them.
 METER = "meter"
+AGENDA = "agenda"  # Its share of the ledger.
 HOUR = 3600
 # How long after its last turn a session counts as live. A process id may have been reused, hence a limit for both.
 IDLE_WITH_PROCESS = 48 * HOUR
@@ -51,6 +52,10 @@ class Session:
         """The sessions whose history this one has, itself last, each with the local time up to which it has it."""
         return {**self.read("fork").get("ancestors", {}), self.id: "9999"}
 
+    def in_request(self) -> bool:
+        """Whether it works on a `/workflow REQUEST` or a `/yolo REQUEST`, and not on the whole ledger."""
+        return self.read(AGENDA).get("request") is not None
+
     def mark_live(self) -> None:
         """For hooks: the client that runs this one is using the session now."""
         presence = {"pid": os.environ.get("CLAUDE_PID", ""), "machine": platforms.machine()}
@@ -79,6 +84,11 @@ def calling_session(project: Project) -> Session | None:
     """The session whose shell is running this command, if any."""
     session_id = os.environ.get("CLAUDE_CODE_SESSION_ID")
     return Session(project, session_id) if session_id else None
+
+
+def in_sandbox() -> bool:
+    """Whether this command runs in the client's sandbox."""
+    return bool(os.environ.get("SANDBOX_RUNTIME"))
 
 
 def prune_sessions(project: Project, days: float) -> list[Session]:

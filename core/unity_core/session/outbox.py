@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 
 from unity_core import files, journal
+from unity_core.session import in_sandbox
 from unity_core.system import locks
 
 TYPE_CHECKING = False
@@ -28,7 +29,7 @@ class Letter:
 
 def is_needed(session: Session) -> bool:
     """Only a session whose hooks run in this project has anyone to deliver for it."""
-    if not _in_sandbox() or not os.path.exists(session.path("presence.json")):
+    if not in_sandbox() or not os.path.exists(session.path("presence.json")):
         return False
     return not (os.access(session.folder, os.W_OK) and os.access(session.project.work_root, os.W_OK))
 
@@ -45,7 +46,7 @@ def post(session: Session, action: str, arguments: dict[str, object]) -> None:
 
 def waiting(project: Project, session: Session | None) -> list[Letter]:
     """For a command: what earlier ones have posted."""
-    letters = _read(_own_path(session)) if session and _in_sandbox() else []
+    letters = _read(_own_path(session)) if session and in_sandbox() else []
     return [letter for letter in letters if letter.work_root == project.work_root]
 
 
@@ -57,10 +58,6 @@ def collect(session_id: str) -> list[Letter]:
             letters += _read(path)
             files.remove(path)
     return letters
-
-
-def _in_sandbox() -> bool:
-    return bool(os.environ.get("SANDBOX_RUNTIME"))
 
 
 def _own_path(session: Session) -> str:
