@@ -183,8 +183,7 @@ def _observe(session: Session, editor: Editor) -> None:
     from unity_core.session import progress
     from unity_core.usage import timeline
 
-    progress.refresh(session, editor.ledger, editor.agenda)
-    timeline.observe(session)
+    timeline.observe(session, progress.charged_to(session, editor.ledger, editor.agenda))
 
 
 def _verify(project: Project, task: Task, command: str, seconds: int) -> str:

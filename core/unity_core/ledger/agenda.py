@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from unity_core.ledger.claims import Claims
 from unity_core.ledger.model import position
+from unity_core.session import AGENDA
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +13,9 @@ if TYPE_CHECKING:
     from unity_core.ledger.store import Store
     from unity_core.session import Session
 
-STATE = "agenda"
+NOT_RECORDED = """\
+The request is not in the ledger yet. Add it with:  unity tasks add "THE USER'S WORDS"
+If they mean a task that is there, find it with `unity tasks list WORDS`, and start it by its id."""
 
 
 class Agenda:
@@ -20,10 +23,10 @@ class Agenda:
 
     def __init__(self, store: Store, session: Session | None) -> None:
         self._store = store
-        self._name = f"sessions/{session.id}/{STATE}" if session else ""
+        self._name = f"sessions/{session.id}/{AGENDA}" if session else ""
         state = store.recall(self._name) if session else {}
         self.claims = Claims(store.project, session, store)
-        # Each of these holds ids.
+        # Each of these holds ids. Those of archived tasks may stay, since no other task gets them.
         self.own: list[str] = state.get("own", [])
         self.closed: list[str] = state.get("closed", [])
         self.request: list[str] | None = state.get("request")  # None unless the user made one with a command.
@@ -39,8 +42,13 @@ class Agenda:
             waiting += parts
         return sorted(found, key=position)
 
-    def has_open_tasks(self, ledger: Ledger) -> bool:
-        return any(task.open for task in self.own_tasks(ledger))
+    def request_goes_on(self, ledger: Ledger) -> bool:
+        """Also while it has no task yet: the model may have asked the user a question first."""
+        return self.request == [] or any(task.open for task in self.own_tasks(ledger))
+
+    def left(self, ledger: Ledger) -> list[Task]:
+        """The open tasks that the session may come to."""
+        return [task for task in (ledger.tasks if self.request is None else self.own_tasks(ledger)) if task.open]
 
     def next(self, ledger: Ledger) -> Task | None:
         own = ledger.next(self.claims.rival, among=self.own_tasks(ledger))
@@ -50,28 +58,24 @@ class Agenda:
 
     def why_nothing(self, ledger: Ledger) -> str:
         if self.request == []:
-            return 'The request is not in the ledger yet. Add it with:  unity tasks add "THE USER\'S WORDS"'
-        if any(task.open for task in (ledger.tasks if self.request is None else self.own_tasks(ledger))):
+            return NOT_RECORDED
+        if self.left(ledger):
             whose = "" if self.request is None else " of the request"
             return f"Nothing is ready: every open task{whose} is blocked or claimed. See:  unity tasks list"
         return "No open tasks." if self.request is None else "The request is done. Take no other task unasked."
 
     def adopt(self, task: Task) -> None:
-        self.own = _with(self.own, task.id)
-        if self.request is not None:
-            self.request = _with(self.request, task.id)
-        self._save()
+        self._enter(task, self.own, self.request)
 
     def note_closed(self, task: Task) -> None:
-        self.closed = _with(self.closed, task.id)
-        self.adopt(task)
+        self._enter(task, self.own, self.request, self.closed)
 
-    def forget(self, tasks: list[Task]) -> None:
-        """They were archived. A request keeps its ids, which show that it was recorded."""
-        gone = {task.id for task in tasks}
-        self.own = [task_id for task_id in self.own if task_id not in gone]
-        self.closed = [task_id for task_id in self.closed if task_id not in gone]
-        self._save()
+    def _enter(self, task: Task, *lists: list[str] | None) -> None:
+        lacking = [ids for ids in lists if ids is not None and task.id not in ids]
+        for ids in lacking:
+            ids.append(task.id)
+        if lacking:
+            self._save()
 
     def begin_request(self) -> None:
         self.request = []
@@ -85,7 +89,3 @@ class Agenda:
     def _save(self) -> None:
         if self._name:
             self._store.remember(self._name, {"own": self.own, "closed": self.closed, "request": self.request})
-
-
-def _with(ids: list[str], task_id: str) -> list[str]:
-    return ids if task_id in ids else [*ids, task_id]

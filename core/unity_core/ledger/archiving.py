@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
+from unity_core import secrets
 from unity_core.errors import UnityError
 from unity_core.ledger import FINALIZED, TIERS
 from unity_core.ledger.identity import checksum
@@ -89,14 +90,16 @@ def _move_from(ledger: Ledger, source: Document, tasks: list[Task]) -> None:
     if opening.strip(BOM) and not opening.endswith(("\n", "\r")):
         opening += newline
     origin = checksum(source.text)
+    # The archive is for good, so a secret that was typed into the ledger by hand stays out of it.
+    mask = secrets.Masker(store.project, only_for=source.text, sure=True).mask
     entries, entered = [], []
     for block in blocks:
-        copy = "".join(line + newline for line in _copy(source, block[0]))
+        copy = "".join(mask(line) + newline for line in _copy(source, block[0], mask))
         if block[0].id not in ledger.ids.half_archived or copy not in before:
             heading = f"## {time.strftime('%Y-%m-%d')} ({source.tier})"
             ids = f"<!-- ids: {' '.join(task.id for task in block)}; from {origin} -->"
             entries.append(newline.join(["", heading, ids, "", copy]))
-            entered += [task.text for task in block]
+            entered += [mask(task.text) for task in block]
     after = opening + "".join(entries)
     store.write(FINALIZED, after, before=before)
     if store.read(FINALIZED) != after or [task.text for task in Document("".join(entries), FINALIZED).tasks] != entered:
@@ -115,12 +118,13 @@ def _move_from(ledger: Ledger, source: Document, tasks: list[Task]) -> None:
     ledger.archive_text = after
 
 
-def _copy(source: Document, task: Task) -> list[str]:
+def _copy(source: Document, task: Task, mask: Callable[[str], str]) -> list[str]:
     """A task's lines as they stand, less the indentation of its place."""
     lines = [line.rstrip("\r\n") for line in source.lines[task.start : task.end]]
     lines[0] = lines[0].removeprefix(BOM)
     margin = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
     lines = [line.removeprefix(margin) for line in lines]
     if task.container and not task.parent_link:
-        lines.insert(notes_end(task) - task.start, f"{note_indent(task, lines[0])}- parent: {link_to(task.container)}")
+        link = link_to(task.container, mask)
+        lines.insert(notes_end(task) - task.start, f"{note_indent(task, lines[0])}- parent: {link}")
     return lines

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from unity_core import secrets
 from unity_core.errors import UnityError
 from unity_core.ledger import FINALIZED, TIERS, inherited
 from unity_core.ledger.agenda import Agenda
@@ -59,7 +60,7 @@ class Editor:
         files = {task.tier: self._lines(task.tier)}
         fields = []
         if parent:
-            task.parent, task.parent_link = parent, link_to(parent)
+            task.parent, task.parent_link = parent, link_to(parent, self._mask)
             fields.append(f"- parent: {task.parent_link}")
             # So that rewording it keeps its parts.
             self._pin(files.setdefault(parent.tier, self._lines(parent.tier)), parent)
@@ -77,8 +78,12 @@ class Editor:
         (lines.prepend_task if first else lines.append_task)(task.text, [*quoted(task.notes), *fields])
         for each in reversed(files.values()):
             self._save(each)
-        in_tier = ledger.documents[task.tier].tasks
-        task.start = -1 if first else len(ledger.documents[task.tier].lines)
+        document = ledger.documents[task.tier]
+        in_tier = document.tasks
+        if first and in_tier:
+            task.start, task.section = -1, in_tier[0].section
+        else:
+            task.start, task.section = len(document.lines), document.section
         in_tier.insert(0 if first else len(in_tier), task)
         ledger.gather()
         if parent:
@@ -147,7 +152,8 @@ class Editor:
         if chosen not in self.ledger.tasks:
             parent = chosen.parent if chosen.parent in self.ledger.tasks and chosen.parent.open else None
             tier = chosen.tier if chosen.tier in TIERS else None
-            return self.add(chosen.text, tier, parent.id if parent else None, [f"Reopens {chosen.id}.", *notes])
+            notes = [f"Reopens {chosen.id}.", *notes]
+            return self.add(self._mask(chosen.text), tier, parent.id if parent else None, notes)
         self.already_so = chosen.open
         files = {each.tier: self._lines(each.tier) for each in lineage(chosen)}
         for each in lineage(chosen):
@@ -175,9 +181,12 @@ class Editor:
             self._note_first_use()
             archiving.move(ledger, moving)
             self.claims.release(moving)
-            self.agenda.forget(moving)
             self._create_missing_files()
         return moving
+
+    def _mask(self, text: str) -> str:
+        """For words that are copied from a task, which may have been typed by hand."""
+        return secrets.mask(text, self.store.project)
 
     def _lines(self, tier: str) -> Lines:
         return Lines(self.store, self.ledger.documents[tier])

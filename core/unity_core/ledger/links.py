@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from unity_core.ledger.identity import derived_id
 from unity_core.ledger.markdown import Task, clip, folded
 
@@ -10,9 +12,9 @@ LINK_LENGTH = 60
 _DECORATION = " \"'`*_#-\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}"
 
 
-def link_to(parent: Task) -> str:
+def link_to(parent: Task, mask: Callable[[str], str]) -> str:
     """The words are for people. The id tells equal texts apart."""
-    return f"{clip(parent.text, LINK_LENGTH)} (id {parent.id})"
+    return f"{clip(mask(parent.text), LINK_LENGTH)} (id {parent.id})"
 
 
 class Names:

@@ -98,7 +98,7 @@ class Document:
         self.conflict_line = 0  # Where git marked a merge conflict.
         self.skipped_lines: list[int] = []  # They look like tasks, and are not read as such.
         self._around: list[Task] = []
-        self._section = ""
+        self.section = ""  # The last heading so far.
         self._closer = ""
         self._awaits_quote: Task | None = None
         self._entry_date, self._entry_tier = "", tier
@@ -135,7 +135,7 @@ class Document:
                 if not text or mark not in _STATUSES:
                     self._read_other(number, line, content, mark if text else "")
                     continue
-            task = Task(self._entry_tier, text, mark, number, self._section, indent, level)
+            task = Task(self._entry_tier, text, mark, number, self.section, indent, level)
             if around:
                 task.container = around[-1]
             if self._entry_date:
@@ -165,7 +165,7 @@ class Document:
             depth, self._entry_date, self._entry_tier, self._entry_ids = 0, entry[1], entry[2], []
         self._leave(depth)
         if not _box_and_text(content)[1]:
-            self._section = content
+            self.section = content
         return level
 
     def _read_other(self, number: int, line: str, content: str, mark: str) -> None:

@@ -40,6 +40,7 @@ def unregister(project: Project) -> None:
         attributes.save([])
         if ATTRIBUTE not in files.read_text(attributes.path):
             git.run(project.root, "config", "--local", "--remove-section", f"merge.{NAME}")
+            platforms.give_to_owner_of(os.path.join(attributes.git_folder, "config"), attributes.git_folder)
 
 
 def follow_folder(project: Project) -> None:

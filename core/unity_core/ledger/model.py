@@ -75,8 +75,9 @@ class Ledger:
                 "so nothing after it is a task."
             )
         if document.skipped_lines and kind != FINALIZED:
+            where = "lines" if len(document.skipped_lines) > 1 else "line"
             self.remarks.append(
-                f"{path}: what looks like a task on line {_some(map(str, document.skipped_lines))} is skipped. "
+                f"{path}: what looks like a task on {where} {_some(map(str, document.skipped_lines))} is skipped. "
                 "A task is [ ], [~] or [x] right after a bullet, a number or a heading's #."
             )
         if readable(text) != text:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from unity_core import files
+from unity_core import files, secrets
 from unity_core.ledger.location import Location, file_stamp
-from unity_core.session import Session
+from unity_core.session import AGENDA, Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,10 @@ MAX_TASKS = 20
 
 
 class Progress:
-    """`active` is the session's own first, then smallest first. `current` is what its work is charged to."""
+    """`active` is the session's own first, then smallest first. `current` is what its work is charged to.
+
+    These words go on into logs, and a task that was typed by hand may hold a secret, so they are masked.
+    """
 
     def __init__(self, session: Session) -> None:
         location = Location(session.project)
@@ -54,13 +57,14 @@ def inputs(project: Project, location: Location | None = None) -> str:
     return " ".join([location.folder, location.problem, location.stamp(), project.work_root, *state, *live])
 
 
-def refresh(session: Session, ledger: Ledger, agenda: Agenda) -> None:
-    """For a caller that has just changed the ledger, and so has it at hand."""
-    _work_out(session, ledger, agenda, _inputs_for(session, ledger.store.location))
+def charged_to(session: Session, ledger: Ledger, agenda: Agenda) -> list[str]:
+    """`Progress.current`, for a caller that has the ledger at hand."""
+    return [secrets.mask(task.text, session.project) for task in _smallest(_active(ledger, agenda), agenda)]
 
 
 def _inputs_for(session: Session, location: Location) -> str:
-    return f"{inputs(session.project, location)} {file_stamp(session.path('agenda.json'))}"
+    agenda = session.path(f"{AGENDA}.json")
+    return f"{inputs(session.project, location)} {file_stamp(agenda)}"
 
 
 def _known(session: Session, location: Location) -> Known:
@@ -75,28 +79,8 @@ def _known(session: Session, location: Location) -> Known:
     from unity_core.ledger.model import Ledger
 
     ledger = Ledger.of(session.project)
-    return _work_out(session, ledger, Agenda(ledger.store, session), now)
-
-
-def _work_out(session: Session, ledger: Ledger, agenda: Agenda, now: str) -> Known:
-    claims = agenda.claims
-    available = [task for task in ledger.active() if not claims.rival(task)]
-    mine = [task for task in available if claims.is_mine(task)]
-    others = [task for task in available if not claims.is_mine(task)]
-    if agenda.request is not None:
-        requested = set(agenda.own_tasks(ledger))
-        others = [task for task in others if task in requested]
-    active = mine + others
-    following = agenda.next(ledger)
-    known: Known = {
-        "inputs": now,
-        "summary": ledger.summary(),
-        "active": [task.text for task in active[:MAX_TASKS]],
-        "more_active": len(active[MAX_TASKS:]),
-        "current": [task.text for task in _smallest(mine or others)[:MAX_TASKS]],
-        "next": following.text if following else "",
-        "last_finalized": ledger.last_finalized(),
-    }
+    known = _work_out(session, ledger, Agenda(ledger.store, session))
+    known["inputs"] = now
     try:
         session.write(STATE, dict(known))
     except OSError:
@@ -104,6 +88,31 @@ def _work_out(session: Session, ledger: Ledger, agenda: Agenda, now: str) -> Kno
     return known
 
 
-def _smallest(tasks: list[Task]) -> list[Task]:
+def _work_out(session: Session, ledger: Ledger, agenda: Agenda) -> Known:
+    active, following = _active(ledger, agenda), agenda.next(ledger)
+    mask = secrets.Masker(session.project).mask
+    return {
+        "summary": mask(ledger.summary()),
+        "active": [mask(task.text) for task in active[:MAX_TASKS]],
+        "more_active": len(active[MAX_TASKS:]),
+        "current": [mask(task.text) for task in _smallest(active, agenda)],
+        "next": mask(following.text) if following else "",
+        "last_finalized": mask(ledger.last_finalized()),
+    }
+
+
+def _active(ledger: Ledger, agenda: Agenda) -> list[Task]:
+    claims = agenda.claims
+    available = [task for task in ledger.active() if not claims.rival(task)]
+    mine = [task for task in available if claims.is_mine(task)]
+    others = [task for task in available if not claims.is_mine(task)]
+    if agenda.request is not None:
+        requested = set(agenda.own_tasks(ledger))
+        others = [task for task in others if task in requested]
+    return mine + others
+
+
+def _smallest(active: list[Task], agenda: Agenda) -> list[Task]:
+    tasks = [task for task in active if agenda.claims.is_mine(task)] or active
     parents = {task.parent for task in tasks}
-    return [task for task in tasks if task.tier == tasks[0].tier and task not in parents]
+    return [task for task in tasks if task.tier == tasks[0].tier and task not in parents][:MAX_TASKS]

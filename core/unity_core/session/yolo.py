@@ -40,7 +40,7 @@ class Run:
         self.idle_turns: int = state.get("idle_turns", 0)
         self.failures: int = state.get("failures", 0)  # API errors in a row.
         self.fingerprint: int = state.get("fingerprint", 0)  # Of the work, as the last turn left it.
-        self.milestones: list[str] = state.get("milestones", [])  # Those that were open then.
+        self.milestones: list[str] = state.get("milestones", [])  # Checksums of those that were open then.
         self.paused: bool = state.get("paused", False)
         self.stall: str = state.get("stall", "")  # Why nothing is moving.
 
@@ -108,9 +108,8 @@ def require_time_left(session: Session) -> None:
 
 
 def turn_on(session: Session) -> Run:
-    others = _others(session)
     if not os.path.exists(session.project.path(FLAG)):
-        for other in others:  # Ended by hand: the new flag must not revive them.
+        for other in others(session):  # Ended by hand: the new flag must not revive them.
             files.remove(other.path(f"{STATE}.json"))
     for name in (STATE, ALARM):
         files.remove(session.path(f"{name}.json"))
@@ -124,8 +123,8 @@ def turn_off(session: Session) -> None:
     """The flag stays for any other session that is in YOLO, even one that waits to be resumed."""
     files.remove(session.path(f"{STATE}.json"))
     flag = session.project.path(FLAG)
-    if os.path.exists(flag) and (others := _others(session)):
-        files.write_atomic(flag, f"{others[0].id}\n")
+    if os.path.exists(flag) and (remaining := others(session)):
+        files.write_atomic(flag, f"{remaining[0].id}\n")
     else:
         files.remove(flag)
 
@@ -134,7 +133,8 @@ def _has_state(session: Session) -> bool:
     return os.path.exists(session.path(f"{STATE}.json"))
 
 
-def _others(session: Session) -> list[Session]:
+def others(session: Session) -> list[Session]:
+    """The other sessions that are in YOLO."""
     folder = os.path.dirname(session.folder)
     names = os.listdir(folder) if os.path.isdir(folder) else []
     return [other for name in names if name != session.id and _has_state(other := Session(session.project, name))]

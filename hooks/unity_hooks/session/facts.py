@@ -26,7 +26,8 @@ Facts = dict[str, str]
 def gather(event: Event) -> Facts:
     progress = Progress(event.session)
     # With a request comes a task of its own, and the backlog's next one would only mislead.
-    is_request = event.user_prompt.lstrip().startswith(("/workflow ", "/yolo "))
+    opening = event.user_prompt.split(maxsplit=1)
+    is_request = len(opening) == 2 and opening[0] in ("/workflow", "/yolo")
     has_next = progress.next not in ("", *progress.active) and not is_request
     branch = git.branch(event.project.work_root)
     return {

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from unity_core import git
+from unity_core import git, secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
+
+    from unity_core.project import Project
 
     class GitState(TypedDict):
         branch: str | None
@@ -20,8 +22,9 @@ TIMEOUT_SECONDS = 4
 MAX_FILES = 200
 
 
-def read(folder: str) -> GitState | None:
+def read(project: Project) -> GitState | None:
     """None outside git."""
+    folder = project.work_root
     if git.checkout_root(folder) is None:
         return None
     plain = ("-c", "core.quotePath=false", "-c", "log.showSignature=false")
@@ -33,7 +36,7 @@ def read(folder: str) -> GitState | None:
         "upstream": header.partition("...")[2] or None,
         "changes": None if status is None else len(changes),
         "files": changes[:MAX_FILES],
-        "commits": [line[:120] for line in (log or "").split("\n") if line],
+        "commits": [line[:120] for line in secrets.mask(log or "", project).split("\n") if line],
     }
 
 

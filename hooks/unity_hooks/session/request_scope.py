@@ -10,9 +10,8 @@ COMMANDS = ("workflow", "yolo")
 
 def run(event: Event, reply: Reply) -> None:
     is_command = event.data.get("command_name") in COMMANDS
-    in_request = event.session.read("agenda").get("request") is not None
     # Once a request is done, the user's next words may well be "now take the next task".
-    if not is_command and not (in_request and event.user_prompt and event.name == "UserPromptSubmit"):
+    if not is_command and not (event.name == "UserPromptSubmit" and event.session.in_request() and event.user_prompt):
         return
     from unity_core.ledger.agenda import Agenda
     from unity_core.ledger.model import Ledger
@@ -22,7 +21,5 @@ def run(event: Event, reply: Reply) -> None:
     agenda = Agenda(store, event.session)
     if is_command and str(event.data.get("command_args") or "").strip():
         agenda.begin_request()
-        return
-    goes_on = not is_command and (yolo.is_on(event.session) or agenda.has_open_tasks(Ledger(store)))
-    if not goes_on:
+    elif is_command or not (yolo.is_on(event.session) or agenda.request_goes_on(Ledger(store))):
         agenda.end_request()

@@ -16,7 +16,7 @@ def run(event: Event, reply: Reply) -> None:
         return
     session = event.session
     known = facts.gather(event)
-    tree = git_state.details(git_state.read(event.project.work_root))
+    tree = git_state.details(git_state.read(event.project))
     saved = {"active": known["active"], "git": f"{known['git_flow']}\n{tree}"}
     trigger = event.data.get("trigger") or "unknown"
     sections = [

@@ -25,7 +25,7 @@ def run(event: Event, reply: Reply) -> None:
     # A resumed session still has in its history what it was told before.
     said = facts.recap(known) | facts.news(event, known) if source == "resume" else known
     system, shell = platforms.description(), client_shell.name()
-    git, drift = git_state.read(project.work_root), _memory_drift(event)
+    git, drift = git_state.read(project), _memory_drift(event)
     state = [
         f"System: {system}, shell {shell}",
         git_state.summary(git),

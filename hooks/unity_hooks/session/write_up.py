@@ -63,7 +63,8 @@ def of_last_session(event: Event) -> str:
 
 def _note_scheduled_prompts(event: Event) -> None:
     """`Event.user_prompt` tells these from the user's own when they fire."""
-    scheduled = [str(cron.get("prompt")).strip() for cron in event.data.get("session_crons") or ()]
+    crons = event.data.get("session_crons") or ()
+    scheduled = [secrets.mask(str(cron.get("prompt")).strip(), event.project) for cron in crons]
     if scheduled != event.session.read("scheduled").get("prompts", []):
         event.session.write("scheduled", {"prompts": scheduled})
 

@@ -28,3 +28,9 @@ def take_alarm(session: Session) -> bool:
     except FileNotFoundError:
         return False
     return True
+
+
+def how_to_start_again(session: Session) -> str:
+    if session.in_request():
+        return "Type /yolo with your request to start again: alone, it works through the whole ledger."
+    return "Type /yolo to start again."

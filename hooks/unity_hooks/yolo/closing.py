@@ -10,12 +10,14 @@ from unity_core import secrets
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.ledger.actions import Outcome
+from unity_core.ledger.identity import checksum
 from unity_core.ledger.markdown import IN_PROGRESS, Task
 from unity_core.ledger.model import lineage
 from unity_core.session import Session, outbox, yolo
 from unity_hooks.yolo import commits
 from unity_hooks.yolo.logbook import Closed, Logbook
 from unity_hooks.yolo.ownership import Ownership
+from unity_hooks.yolo.uncommitted import Changes
 
 MAX_NAMED = 8
 SANDBOXED = (
@@ -63,7 +65,7 @@ def _after_close(session: Session, task: Task, ownership: Ownership | None, for_
     run = yolo.Run(session)
     if task.is_milestone:
         # A turn's end looks for the milestones that were open at the last one, and this one may be newer.
-        run.milestones.append(task.text)
+        run.milestones.append(checksum(task.text))
         run.save()
         lines.append("A milestone has closed: archive it, report, and end your turn.")
     return lines
@@ -74,14 +76,13 @@ def _commit(session: Session, task: Task, ownership: Ownership, entry: Closed, f
     ledger = ownership.ledger_files()
     try:
         changed = ownership.changed()
-        ownership.hold(filter(_may_hold_secrets, changed))
         own = ownership.own(changed, task.id)
         if not own or (task.tier == "decomposed" and set(own) <= set(ledger)):
             return ["YOLO: nothing of this task's is left to commit.", *_left_out(ownership, changed)]
         if for_sandbox and commits.has_commit_hooks(ownership.checkout):
             raise UnityError(SANDBOXED)
         message = commits.message_for(session, task)
-        reminders = commits.commit(session, ownership.checkout, {path: changed[path] for path in own}, message)
+        reminders = commits.commit(session, ownership.checkout, own, changed, message)
     except UnityError as error:
         ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
         entry.not_committed = secrets.mask(str(error), session.project)
@@ -99,11 +100,12 @@ def _commit(session: Session, task: Task, ownership: Ownership, entry: Closed, f
 def _add_ledger_to_last_commit(session: Session, ownership: Ownership, for_sandbox: bool) -> None:
     logbook = Logbook(session)
     entry = next((entry for entry in reversed(logbook.closed) if entry.commits), None)
-    if not entry or (for_sandbox and commits.has_commit_hooks(ownership.checkout)):
+    # After a refusal, the ledger would show a task as done whose work is in no commit.
+    if not entry or logbook.closed[-1].not_committed or (for_sandbox and commits.has_commit_hooks(ownership.checkout)):
         return
     changed = ownership.changed()
-    files = {path: changed[path] for path in ownership.own_ledger_files(changed)}
-    if files and commits.amend(ownership.checkout, files, entry.commits[-1]):
+    paths = ownership.own_ledger_files(changed)
+    if paths and commits.amend(session, ownership.checkout, paths, changed, entry.commits[-1]):
         entry.commits[-1] = commits.head(ownership.checkout)
         logbook.save()
 
@@ -117,17 +119,11 @@ def _set_aside(ownership: Ownership, task: Task) -> None:
     ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
 
 
-def _may_hold_secrets(path: str) -> bool:
-    name = os.path.basename(path).lower()
-    is_env_file = name == ".env" or name.startswith(".env.") or name.endswith(".env")
-    return is_env_file and not name.endswith((".example", ".sample", ".template", ".dist"))
-
-
-def _left_out(ownership: Ownership, changed: dict[str, str]) -> list[str]:
+def _left_out(ownership: Ownership, changed: Changes) -> list[str]:
     if not (paths := ownership.touched_but_held(changed)):
         return []
     named = _named(paths, ownership.checkout)
-    return [f"Left uncommitted, as they hold more than this task's work: {named}. Leave them so, and tell the user."]
+    return [f"Left uncommitted, being private or not this task's alone: {named}. Leave them so, and tell the user."]
 
 
 def _named(paths: list[str], checkout: str) -> str:

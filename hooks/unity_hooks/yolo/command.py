@@ -15,8 +15,10 @@ def run(event: Event, reply: Reply) -> None:
     if name == "yolo":
         _begin(event)
         hours = event.config.get("yolo.max_hours")
+        job = "on that request" if event.session.in_request() else "through the whole ledger"
         reply.notices.append(
-            f'YOLO is on for this session, for {hours} hours at most. Say "stop" or type /sober to end it.'
+            f"YOLO is on for this session. It works {job}, for {hours} hours at most. "
+            'Say "stop" or type /sober to end it.'
         )
         if warning := _mode_warning(event):
             reply.notices.append(warning)

@@ -7,18 +7,20 @@ import shlex
 
 from unity_core import git, secrets
 from unity_core.errors import UnityError
+from unity_core.files import read_text
 from unity_core.laws.obey import commit_message
-from unity_core.ledger.markdown import Task, clip
+from unity_core.ledger.markdown import BOM, Task, clip
 from unity_core.session import Session
 from unity_hooks.event import Event
 from unity_hooks.main import answer
-from unity_hooks.yolo.ownership import pathspec
+from unity_hooks.yolo.uncommitted import UNTRACKED, Changes
 
 SUBJECT_LENGTH = 72
 COMMIT_SECONDS = 600
 COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "post-rewrite")
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
 MAX_OUTPUT = 2000
+SEARCHED_CHARACTERS = 4_000_000  # Of each file, for secrets.
 
 
 def message_for(session: Session, task: Task) -> str:
@@ -29,28 +31,30 @@ def message_for(session: Session, task: Task) -> str:
     return commit_message(session.project, message)
 
 
-def commit(session: Session, checkout: str, files: dict[str, str], message: str) -> list[str]:
-    """`files` have git's letters for them. Gives the LAWs' reminders; raises UnityError if nothing was committed."""
+def commit(session: Session, checkout: str, paths: list[str], changed: Changes, message: str) -> list[str]:
+    """Commit those of the changed files. Gives the LAWs' reminders; raises UnityError if nothing was committed."""
     if any(os.path.exists(os.path.join(git.git_dir(checkout), name)) for name in UNFINISHED):
         raise UnityError("A merge, rebase or bisect is under way.")
     if not git.branch(checkout):
         raise UnityError("HEAD is on no branch, where a commit is easily lost.")
-    reminders = _judged(session, list(files), message)
-    _commit(checkout, files, "--cleanup=whitespace", f"--message={message}")
+    _require_no_secret(session, checkout, paths)
+    reminders = _judged(session, paths, message)
+    _commit(checkout, paths, changed, f"--message={message}")
     return reminders
 
 
-def amend(checkout: str, files: dict[str, str], own_commit: str) -> bool:
+def amend(session: Session, checkout: str, paths: list[str], changed: Changes, own_commit: str) -> bool:
     """Add the files to YOLO's last commit, if that is still HEAD and nothing else has it."""
     holders = git.run(checkout, "for-each-ref", "--contains", own_commit, "--format=%(refname)") or ""
     if head(checkout) != own_commit or holders.split() != [f"refs/heads/{git.branch(checkout)}"]:
         return False
-    _commit(checkout, files, "--amend", "--no-edit")
+    _require_no_secret(session, checkout, paths)
+    _commit(checkout, paths, changed, "--no-edit", "--amend")
     return True
 
 
 def head(checkout: str) -> str:
-    return (git.run(checkout, "rev-parse", "HEAD") or "").strip()
+    return (git.run(checkout, "rev-parse", "--verify", "HEAD") or "").strip()
 
 
 def has_commit_hooks(checkout: str) -> bool:
@@ -62,7 +66,7 @@ def has_commit_hooks(checkout: str) -> bool:
 def _judged(session: Session, paths: list[str], message: str) -> list[str]:
     """The same decision as if the model had typed the commands."""
     root = session.project.work_root
-    names = [os.path.relpath(path, root).replace(os.sep, "/") for path in paths]
+    names = [_name_in(root, path) for path in paths]
     command = (
         f"{shlex.join(['git', 'add', '--', *names])} && {shlex.join(['git', 'commit', '-m', message, '--', *names])}"
     )
@@ -73,20 +77,55 @@ def _judged(session: Session, paths: list[str], message: str) -> list[str]:
     return reply.context
 
 
-def _commit(checkout: str, files: dict[str, str], *options: str) -> None:
-    untracked = [path for path, letters in files.items() if letters == "??"]
+def _require_no_secret(session: Session, checkout: str, paths: list[str]) -> None:
+    """Only in the lines that are new: one that is committed already would otherwise hold up its file for good."""
+    mask = secrets.Masker(session.project, sure=True).mask
+    for path in paths:
+        text = "" if os.path.islink(path) else read_text(path, SEARCHED_CHARACTERS)
+        if mask(text) == text:
+            continue
+        name = _name_in(checkout, path)
+        known = set((git.run(checkout, "cat-file", "--filters", f"HEAD:{name}") or "").lstrip(BOM).splitlines())
+        new = "\n".join("" if line in known else line for line in text.split("\n"))
+        if (masked := mask(new)) != new:
+            pairs = zip(new.split("\n"), masked.split("\n"), strict=False)
+            line = next(number for number, (plain, hidden) in enumerate(pairs, 1) if plain != hidden)
+            raise UnityError(
+                f"{name} has what looks like a secret on line {line}.",
+                fix="Read it from the environment instead. If it is no secret, leave the commit to the user.",
+            )
+
+
+def _commit(checkout: str, paths: list[str], changed: Changes, message_option: str, *options: str) -> None:
+    untracked = [path for path in paths if changed[path] == UNTRACKED]
+    command = ("commit", "--quiet", "--only", "--cleanup=whitespace", *options)
+    before = head(checkout)
     try:
         if untracked:
             _on_paths(checkout, untracked, "add")
-        _on_paths(checkout, list(files), "commit", "--quiet", "--only", *options)
+        _on_paths(checkout, paths, *command, message_option)
+        # A hook that ends in `git add -u` takes in everyone's files. It has passed, so it is not run again.
+        if (changed.keys() - paths) & _files_between(checkout, before, made := head(checkout)):
+            git.output(checkout, "update-ref", *(("HEAD", before, made) if before else ("-d", "HEAD", made)))
+            _on_paths(checkout, paths, *command, "--no-verify", f"--reuse-message={made}")
     except UnityError:
-        if untracked:
+        if untracked and head(checkout) == before:
             _on_paths(checkout, untracked, "rm", "--cached", "--quiet", "--force", "--ignore-unmatch")
         raise
 
 
+def _files_between(checkout: str, old: str, new: str) -> set[str]:
+    commits = (old, new) if old else ("--root", "--no-commit-id", new)
+    names = git.output(checkout, "diff-tree", "-r", "-z", "--name-only", *commits).split("\0")
+    return {os.path.normpath(os.path.join(checkout, name)) for name in names if name}
+
+
+def _name_in(folder: str, path: str) -> str:
+    return os.path.relpath(path, folder).replace(os.sep, "/")
+
+
 def _on_paths(checkout: str, paths: list[str], *command: str) -> None:
-    names = "\0".join(pathspec(checkout, path) for path in paths)
+    names = "\0".join(f":(literal){_name_in(checkout, path)}" for path in paths)
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     done = git.call(checkout, *command, *listed, stdin=os.fsencode(names), timeout=COMMIT_SECONDS)
     if done.returncode:

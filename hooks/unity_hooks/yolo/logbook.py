@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
 
-from unity_core import usage
+from unity_core import secrets, usage
 from unity_core.ledger.markdown import Task
 from unity_core.session import Session
 
@@ -38,8 +38,10 @@ class Logbook:
         self.left: list[str] = state.get("left", [])  # Lines on what needs the user.
 
     def entry_for(self, task: Task) -> Closed:
-        entry = next((entry for entry in self.closed if entry.id == task.id), Closed(task.id, task.tier, task.text))
-        entry.notes = task.notes
+        mask = secrets.Masker(self._session.project).mask
+        new = Closed(task.id, task.tier, mask(task.text))
+        entry = next((entry for entry in self.closed if entry.id == task.id), new)
+        entry.notes = mask("\n".join(task.notes)).splitlines()
         self.closed = [*(other for other in self.closed if other is not entry), entry]
         return entry
 

@@ -54,12 +54,8 @@ def _how(ledger: Ledger, task: Task) -> str:
     return f"Decompose it first into {parts} with `unity tasks add TEXT --parent {task.id}`, then work through them."
 
 
-def _left(ledger: Ledger, agenda: Agenda) -> list[Task]:
-    return [task for task in (ledger.tasks if agenda.request is None else agenda.own_tasks(ledger)) if task.open]
-
-
 def _why_nothing_is_left(ledger: Ledger, agenda: Agenda) -> str:
-    if _left(ledger, agenda):
+    if agenda.left(ledger):
         return "Every open task is blocked or held by another session"
     if agenda.request == []:
         return "The request has no task in the ledger"
@@ -69,7 +65,7 @@ def _why_nothing_is_left(ledger: Ledger, agenda: Agenda) -> str:
 def _final_report(event: Event, ledger: Ledger, agenda: Agenda, why: str) -> str:
     yolo.turn_off(event.session)
     report.finish(event.session, f"{why}.", closing_words_follow=True)
-    left = _left(ledger, agenda)
+    left = agenda.left(ledger)
     blocked = [f"Blocked: {clip(task.text, 200)} ({clip(task.blocked, 200)})" for task in left if task.blocked]
     opening = (
         f"{why}, so YOLO is now off. Give the user a final report: what was done, how you verified it, "

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
-import stat
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from unity_core import git
 from unity_core.errors import UnityError
 from unity_core.ledger.location import Location, file_stamp
 from unity_core.session import Session
-from unity_hooks.yolo import tool_calls
+from unity_core.system import locks
+from unity_hooks.yolo import tool_calls, uncommitted
+from unity_hooks.yolo.uncommitted import Changes
 
 STATE = "yolo-files"
-STATUS_SECONDS = 20
+IGNORED = "yolo-ignored"  # What git ignored when the run began, each with its mark.
 
 
 class Ownership:
@@ -23,8 +25,13 @@ class Ownership:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.checkout = git.checkout_root(session.project.work_root) or ""
-        state = session.read(STATE)
+        self._load()
+
+    def _load(self) -> None:
+        state = self._session.read(STATE)
         self._since: float = state.get("since", time.time())
+        self._looked: float = state.get("looked", self._since)  # Whose each change was, is known up to then.
+        self._deleted: list[str] = state.get("deleted", [])  # Gone by then. A deletion leaves no time of its own.
         # Why it is not known whose the changes are. Then none is committed.
         self._doubt: str = state.get("doubt", "the files were not looked at when this run began")
         # Files that are not the present task's, each with the ids of the tasks that may still commit it. Someone
@@ -34,60 +41,86 @@ class Ownership:
         # Between two turns: how the first of them left each changed file.
         self._left: dict[str, str] | None = state.get("left")
 
-    def changed(self, *paths: str) -> dict[str, str]:
-        """Each uncommitted file, with git's two letters for it."""
-        if not self.checkout:
-            return {}
-        status = ("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--")
-        literal = [pathspec(self.checkout, path) for path in paths]
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        """Subagents and other sessions write this state too."""
+        with locks.if_possible(self._session.path(f"{STATE}.lock")):
+            self._load()
+            yield
+            names = ("since", "looked", "deleted", "doubt", "held", "marks", "left")
+            self._session.write(STATE, {name: getattr(self, f"_{name}") for name in names})
+
+    def changed(self) -> Changes:
         try:
-            entries = git.output(self.checkout, *status, *literal, timeout=STATUS_SECONDS).split("\0")
+            return uncommitted.changes(self.checkout) if self.checkout else {}
         except UnityError as error:
-            self._doubt = error.problem
-            self._save()
+            with self._saving():
+                self._doubt = error.problem
             return {}
-        found = {os.path.normpath(os.path.join(self.checkout, entry[3:])): entry[:2] for entry in entries if entry}
-        return {path: letters for path, letters in found.items() if _is_file_or_gone(path)}
 
     def begin(self) -> None:
-        self._since, self._doubt, self._held, self._marks, self._left = time.time(), "", {}, {}, None
+        self._session.write(STATE, {})
+        with self._saving():
+            self._since = self._looked = time.time()
+            self._doubt = ""
         self.hold(self.changed())
+        try:
+            ignored = uncommitted.ignored(self.checkout) if self.checkout else []
+            self._session.write(IGNORED, {path: _mark(path) for path in ignored})
+        except UnityError as error:
+            with self._saving():
+                self._doubt = error.problem
 
     def note_turn_ended(self, *, unless_noted: bool = False) -> None:
         if self._left is None or not unless_noted:
-            self._left = {path: file_stamp(path) for path in self.changed()}
-            self._save()
+            left = {path: file_stamp(path) for path in self.changed()}
+            with self._saving():
+                self._left = left
 
     def note_turn_began(self) -> None:
         if (left := self._left) is not None:
-            self._left = None
+            with self._saving():
+                self._left, self._looked = None, time.time()
             self.hold([path for path in self.changed() if file_stamp(path) != left.get(path)])
 
-    def check_before_edit(self, path: str) -> None:
-        """Once the session has written to a file, nothing shows that someone else just did."""
-        inside = self.checkout and path.startswith(os.path.join(self.checkout, ""))
-        if inside and path not in self._held and os.path.exists(path) and self.changed(path):
-            self.hold(tool_calls.changed_by_others(self._session.id, [path], self._since))
+    def look(self) -> None:
+        """Before each tool: once the session has written to a file, nothing shows that someone else just did."""
+        now = time.time()
+        free = [path for path in self.changed() if self._held.get(path) != []]
+        self.hold(self._by_others(tool_calls.changed_since(free, self._looked)))
+        with self._saving():
+            self._looked, self._deleted = now, [path for path in free if not os.path.lexists(path)]
 
     def hold(self, paths: Iterable[str], for_tasks: Sequence[str] = ()) -> None:
-        """With no tasks, they are someone else's."""
-        for path in paths:
-            self._held[path] = list(for_tasks)
-            if not for_tasks and os.path.lexists(path):
-                self._marks[path] = _mark(path)
-        self._save()
+        """With no tasks, they are someone else's, and stay so."""
+        if paths := [path for path in paths if self._held.get(path) != []]:
+            with self._saving():
+                for path in paths:
+                    if self._held.get(path) != []:
+                        self._held[path] = list(for_tasks)
+                    if not for_tasks:
+                        self._marks[path] = _mark(path)
 
-    def own(self, changed: Iterable[str], task_id: str) -> list[str]:
+    def own(self, changed: Changes, task_id: str) -> list[str]:
         """Those of the changed files that this task may commit."""
         if self._doubt:
             raise UnityError(f"Unity cannot tell the user's changes from yours ({self._doubt}).")
-        paths, ledger = list(changed), self.ledger_files()
-        moved = {mark for path, mark in self._marks.items() if not os.path.lexists(path)}
-        self.hold([path for path in paths if os.path.lexists(path) and _mark(path) in moved])
-        free = [path for path in paths if path not in ledger and task_id in self._held.get(path, [task_id])]
-        others = set(tool_calls.changed_by_others(self._session.id, free, self._since))
-        self.hold(others)
-        return [path for path in free if path not in others] + self.own_ledger_files(paths)
+        ignored = self._session.read(IGNORED)
+        self.hold(uncommitted.private(self.checkout, changed, ignored))
+        moved = {mark for path, mark in (self._marks | ignored).items() if mark and not os.path.lexists(path)}
+        self.hold([path for path in changed if _mark(path) in moved])
+
+        ledger = self.ledger_files()
+        free = [path for path in changed if path not in ledger and task_id in self._held.get(path, [task_id])]
+        recent = tool_calls.changed_since(free, self._since)
+        own = set(recent) - set(self._by_others(recent))
+        self.hold(path for path in free if path not in own)
+        return [path for path in free if path in own] + self.own_ledger_files(changed)
+
+    def _by_others(self, paths: list[str]) -> list[str]:
+        settled = {path for path in self._deleted if not os.path.lexists(path)}
+        paths = [path for path in paths if path not in settled]
+        return tool_calls.changed_by_others(self._session.id, paths, self._since)
 
     def own_ledger_files(self, changed: Iterable[str]) -> list[str]:
         """All or none: a part of the ledger alone would show a task in two files, or in neither."""
@@ -96,9 +129,10 @@ class Ownership:
         return [] if self._doubt or any(path in self._held for path in paths) else paths
 
     def release(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            self._held.pop(path, None)
-        self._save()
+        with self._saving():
+            for path in paths:
+                if self._held.get(path):
+                    del self._held[path]
 
     def touched_but_held(self, changed: Iterable[str]) -> list[str]:
         """Files that changed during the run, and that a commit must leave out."""
@@ -108,26 +142,11 @@ class Ownership:
     def ledger_files(self) -> list[str]:
         return [os.path.realpath(path) for path in Location(self._session.project).paths.values()]
 
-    def _save(self) -> None:
-        state = {name: getattr(self, f"_{name}") for name in ("since", "doubt", "held", "marks", "left")}
-        self._session.write(STATE, state)
-
-
-def pathspec(checkout: str, path: str) -> str:
-    """Names that one file to git, whatever characters are in it."""
-    return ":(literal)" + os.path.relpath(path, checkout).replace(os.sep, "/")
-
 
 def _mark(path: str) -> str:
-    """What renaming a file keeps."""
-    found = os.lstat(path)
-    return f"{found.st_ino}:{found.st_mtime_ns}"
-
-
-def _is_file_or_gone(path: str) -> bool:
-    """Not another repository, nor one of the devices with which the client's sandbox covers some names."""
+    """What renaming a file keeps. Empty if it is gone."""
     try:
-        mode = os.lstat(path).st_mode
+        found = os.lstat(path)
     except OSError:
-        return True
-    return stat.S_ISREG(mode) or stat.S_ISLNK(mode)
+        return ""
+    return f"{found.st_ino}:{found.st_mtime_ns}"

@@ -6,6 +6,7 @@ import os
 from binascii import crc32
 
 from unity_core import git
+from unity_core.ledger.identity import checksum
 from unity_core.ledger.model import Ledger
 from unity_core.session.yolo import Run
 
@@ -21,16 +22,16 @@ def take_stock(run: Run, ledger: Ledger) -> None:
 
 
 def closed_milestones(ledger: Ledger, open_before: list[str]) -> list[str]:
+    """The words of each."""
     gone = set(open_before) - set(_open_milestones(ledger))
     if not gone:
         return []
     # A milestone that was only reworded is gone too, but is not among the finished.
-    finished = {task.text for task in (*ledger.tasks, *ledger.finalized) if not task.open}
-    return [text for text in open_before if text in gone and text in finished]
+    return [task.text for task in (*ledger.tasks, *ledger.finalized) if not task.open and checksum(task.text) in gone]
 
 
 def _open_milestones(ledger: Ledger) -> list[str]:
-    return [task.text for task in ledger.tasks if task.is_milestone and task.open]
+    return [checksum(task.text) for task in ledger.tasks if task.is_milestone and task.open]
 
 
 def _checkout(work_root: str) -> object:

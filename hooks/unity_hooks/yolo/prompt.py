@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import take_alarm
+from unity_hooks.yolo import how_to_start_again, take_alarm
 
 
 def run(event: Event, reply: Reply) -> None:
@@ -19,7 +19,7 @@ def run(event: Event, reply: Reply) -> None:
     if word := stop_word(event.user_prompt):
         yolo.turn_off(session)
         reply.context.append("The user has ended YOLO. Do what they ask now, and take no further task unasked.")
-        reply.notices.append(f'YOLO is off, because you said "{word}". Type /yolo to start again.')
+        reply.notices.append(f'YOLO is off, because you said "{word}". {how_to_start_again(session)}')
         reply.notices.append(report.finish(session, f'You said "{word}".'))
         return
     current = yolo.Run(session)

@@ -7,7 +7,6 @@ import time
 
 from unity_core import files, journal, secrets, usage
 from unity_core.client import transcripts
-from unity_core.errors import UnityError
 from unity_core.ledger.agenda import Agenda
 from unity_core.ledger.markdown import clip
 from unity_core.ledger.model import Ledger
@@ -89,16 +88,13 @@ def _left_for_the_user(session: Session) -> list[str]:
     ledger = Ledger.of(session.project)
     agenda = Agenda(ledger.store, session)
     own = set(agenda.own_tasks(ledger))
-    open_tasks = [task for task in ledger.tasks if task.open]
-    blocked = [task for task in open_tasks if task.blocked and (agenda.request is None or task in own)]
-    lines = [f"Blocked: {task.text} ({task.blocked})" for task in blocked]
-    lines += [f"Still open: {task.text}" for task in open_tasks if task in own and not task.blocked]
+    left = agenda.left(ledger)
+    lines = [f"Blocked: {task.text} ({task.blocked})" for task in left if task.blocked]
+    lines += [f"Still open: {task.text}" for task in left if task in own and not task.blocked]
     ownership = Ownership(session)
-    try:
-        names = [os.path.relpath(path, ownership.checkout) for path in ownership.changed()]
-    except UnityError:
-        names = []
-    return lines[:MAX_LISTED] + [f"Not committed: `{name}`" for name in names[:MAX_LISTED]]
+    names = [os.path.relpath(path, ownership.checkout) for path in ownership.changed()]
+    mask = secrets.Masker(session.project).mask
+    return [*map(mask, lines[:MAX_LISTED]), *(f"Not committed: `{name}`" for name in names[:MAX_LISTED])]
 
 
 def _save(session: Session, logbook: Logbook) -> None:

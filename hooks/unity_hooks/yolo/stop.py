@@ -6,7 +6,7 @@ import time
 
 from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import MAX_PAUSE_SECONDS, set_alarm
+from unity_hooks.yolo import MAX_PAUSE_SECONDS, how_to_start_again, set_alarm
 
 MAX_IDLE_TURNS = 3
 # Their end wakes the model anyway. A background shell may be a server that never ends.
@@ -30,6 +30,7 @@ def run(event: Event, reply: Reply) -> None:
 
 def _decide(event: Event, reply: Reply) -> float | None:
     """When to wake the model, if at all."""
+    from unity_core import secrets
     from unity_core.ledger.agenda import Agenda
     from unity_core.ledger.markdown import clip
     from unity_core.ledger.model import Ledger
@@ -55,6 +56,9 @@ def _decide(event: Event, reply: Reply) -> float | None:
     current.paused = bool(task and closed)
     current.save()
 
+    def named(text: str) -> str:
+        return f'"{clip(secrets.mask(text, event.project), 80)}"'
+
     pause = min(event.config.get("yolo.pause_seconds"), MAX_PAUSE_SECONDS)
     budget = event.config.get("yolo.max_continuations")
     if ledger.errors:
@@ -62,17 +66,17 @@ def _decide(event: Event, reply: Reply) -> float | None:
     elif (task or is_posture_only) and current.seconds_left() <= 0:
         why = f"its {event.config.get('yolo.max_hours')} hours are up (yolo.max_hours)."
     elif task and closed:
-        reply.notices.append(f'YOLO is paused: the milestone "{clip(closed[0], 80)}" is closed. Reply to go on.')
+        reply.notices.append(f"YOLO is paused: the milestone {named(closed[0])} is closed. Reply to go on.")
         return None
     elif task and current.idle_turns >= MAX_IDLE_TURNS:
-        why = f'{MAX_IDLE_TURNS} turns made no progress on "{clip(task.text, 80)}".'
+        why = f"{MAX_IDLE_TURNS} turns made no progress on {named(task.text)}."
     elif task and current.continuations >= budget:
         why = f"its {budget} continuations are used up (yolo.max_continuations)."
     else:
-        upcoming = f'"{clip(task.text, 80)}"' if task else "the final report"
+        upcoming = named(task.text) if task else "the final report"
         reply.notices.append(f"YOLO goes on in {pause} s with {upcoming}, unless you speak first.")
         return time.time() + float(pause)
     yolo.turn_off(session)
-    reply.notices.append(f"YOLO is off: {why} Type /yolo to start again.")
+    reply.notices.append(f"YOLO is off: {why} {how_to_start_again(session)}")
     reply.notices.append(report.finish(session, f"It turned off: {why}"))
     return None

@@ -26,20 +26,18 @@ class ToolCall(NamedTuple):
     command: str
 
 
+def changed_since(paths: list[str], moment: float) -> list[str]:
+    return [path for path in paths if _changed_at(path) >= moment - CLOCK_SECONDS]
+
+
 def changed_by_others(session_id: str, paths: list[str], since: float) -> list[str]:
     """Those of the paths whose last change, or whose deletion, no tool of the session accounts for."""
-    paths, too_old = _split_by_age(paths, since)
-    if paths and (transcript := transcripts.find(session_id)):
-        if paths := _unaccounted(transcript, paths, since):
-            time.sleep(FLUSH_SECONDS)
-            paths = _unaccounted(transcript, paths, since)
-        return too_old + paths
-    return too_old
-
-
-def _split_by_age(paths: list[str], since: float) -> tuple[list[str], list[str]]:
-    recent = {path for path in paths if _changed_at(path) >= since - CLOCK_SECONDS}
-    return [path for path in paths if path in recent], [path for path in paths if path not in recent]
+    if not paths or not (transcript := transcripts.find(session_id)):
+        return []
+    if paths := _unaccounted(transcript, paths, since):
+        time.sleep(FLUSH_SECONDS)
+        paths = _unaccounted(transcript, paths, since)
+    return paths
 
 
 def _changed_at(path: str) -> float:

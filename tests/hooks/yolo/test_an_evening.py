@@ -122,3 +122,42 @@ def test_a_headless_run_reports_its_dollars_and_each_plan_and_keeps_a_formatters
     assert project.git("show", "HEAD~:a.txt") == "a\nformatted"
     assert f"- Cost: ${result['total_cost_usd']:.2f}, " in report_of(project)
     assert re.search(r"(?s)## write a\n.*> Plan A: open it\.\n\n## b\n.*> Plan B: look\.", report_of(project))
+
+
+def test_what_the_user_saves_in_mid_turn_stays_theirs_when_a_command_then_changes_it(project, client, api):
+    for name in ("shared.txt", "src/a.old", "src/b.old", "docs/TODO.md"):
+        project.write(name, "one\n")
+    project.commit("Files")
+    configure(project, {"yolo": {"pause_seconds": 0}})
+
+    def the_user_saves(request):
+        project.write("shared.txt", "one\ntyped while the model was thinking\n")
+        project.write("docs/ROADMAP.md", "- [ ] A private idea\n")
+        return shell("sed -i s/one/two/ shared.txt")
+
+    api.script(
+        shell("unity tasks add tidy && unity tasks start && rm src/*.old"),
+        the_user_saves,
+        call("Write", file_path=str(project / "src/new.txt"), content="new\n"),
+        shell("unity tasks done tidy && unity tasks archive"),
+    )
+    client.ask(project, "/yolo tidy", *ALLOW)
+    assert project.git("show", "--name-only", "--format=").split() == ["src/a.old", "src/b.old", "src/new.txt"]
+    assert not failures(project)
+
+
+def test_a_secret_that_was_typed_into_the_ledger_is_copied_nowhere(project, client, api):
+    project.write("docs/ROADMAP.md", f"- [~] Launch with {KEY}\n")
+    project.write("docs/TODO.md", f"- [~] Rotate {KEY}\n  - it was {KEY}\n- [ ] Ask about {KEY}\n")
+    project.commit(f"Add {KEY}")
+    configure(project, {"yolo": {"pause_seconds": 0, "max_continuations": 1}})
+    api.script(
+        shell("unity tasks add step --parent Rotate && unity tasks done step && unity tasks block Ask Who"),
+        say("Next."),
+        shell("unity tasks done Rotate && unity tasks archive && unity tasks reopen Rotate"),
+    )
+    client.ask(project, "/yolo", *ALLOW)
+    assert "- [x] Rotate [secret]\n  - it was [secret]\n" in project.read("docs/FINALIZED.md")
+    written = [path for folder in (".claude", "docs") for path in (project / folder).rglob("*") if path.is_file()]
+    counts = {path.name: path.read_bytes().count(KEY.encode()) for path in written}
+    assert {name: count for name, count in counts.items() if count} == {"ROADMAP.md": 1, "TODO.md": 1}

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.harness import PlayedSession
-from tests.support.workflow import configure, fire, ledger
+from tests.support.workflow import configure, fire, ledger, write
 
 
 @pytest.fixture
@@ -161,3 +161,82 @@ def test_if_git_cannot_say_what_the_user_had_changed_nothing_is_committed(projec
     session.send("command", "UserPromptExpansion", {"PATH": "/nowhere"}, command_name="yolo")
     assert "cannot tell the user's changes" in session.unity("tasks", "done", "one").stdout
     assert subjects(project) == []
+
+
+TOKEN = "ghp_" + "a1B2" * 9
+PEM = "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAA\n-----END OPENSSH PRIVATE KEY-----"
+
+
+@pytest.mark.parametrize("secret", [f'token = "{TOKEN}"', "key: 7hunter-two7", PEM])
+def test_a_file_with_a_new_secret_holds_up_the_commit_until_it_is_gone(project, session, secret):
+    project.write(".env", "STRIPE_KEY=7hunter-two7\nAPP_URL=https://shop.example.com/cart\n")
+    project.write("old.txt", f"committed before: {TOKEN}\r\n")
+    project.git("commit", "-qam", "Plan", "--amend")
+    session.command("yolo")
+    harmless = 'url = "https://shop.example.com/cart"\nlogin(password="letmein1", token=token)\n'
+    project.write("old.txt", f"committed before: {TOKEN}\r\nmore\r\n")
+    project.write("app.py", f"{harmless}{secret}\n")
+    said = session.unity("tasks", "done", "one").stdout
+    assert "app.py has what looks like a secret on line 3" in said and subjects(project) == []
+    project.write("app.py", harmless)
+    session.unity("tasks", "done", "one")
+    assert committed(project) == {"app.py", "old.txt", "docs/TODO.md"}
+
+
+def test_what_git_ignores_or_ignored_is_never_committed(project, session):
+    rules = project.read(".gitignore")
+    project.write(".gitignore", f"{rules}local.db\ndata/\n*.local\nkeys.yml\nold.txt\n")
+    project.git("commit", "-qam", "Plan", "--amend")
+    for name in ("local.db", "data/rows.csv", "keys.yml"):
+        project.write(name, "the user's\n")
+    session.command("yolo")
+    project.write(".gitignore", f"{rules}*.local\nold.txt\n")
+    for name in ("local.db", "data/rows.csv", "new.local", "old.txt", "release.p12", "work.py"):
+        project.write(name, "by the model\n")
+    (project / "keys.yml").rename(project / "settings.yml")
+    project.git("add", "-f", "new.local")
+    project.git("rm", "-q", "--cached", "old.txt")
+    session.unity("tasks", "done", "one")
+    assert committed(project) == {".gitignore", "work.py", "docs/TODO.md"}
+
+
+def test_caches_and_editors_files_are_not_committed_where_nothing_ignores_them(project, session):
+    session.command("yolo")
+    litter = ["src/__pycache__/a.pyc", "node_modules/x/index.js", ".venv/pyvenv.cfg", ".venv/bin/x", ".a.py.swp"]
+    for name in (*litter, "src/a.py", "src/cache/store.py", "env/settings.py"):
+        project.write(name, "")
+    assert "Left uncommitted" not in session.unity("tasks", "done", "one").stdout
+    assert committed(project) == {"src/a.py", "src/cache/store.py", "env/settings.py", "docs/TODO.md"}
+
+
+def test_a_git_hook_that_stages_everything_does_not_bring_in_the_users_work(project, session):
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\ngit add -A\n").chmod(0o755)
+    project.write(".git/hooks/commit-msg", '#!/bin/sh\ngrep -q Seen "$1" || echo Seen >> "$1"\n').chmod(0o755)
+    project.write("mine.txt", "the user's edit\n")
+    project.write("draft.md", "untracked\n")
+    session.command("yolo")
+    project.write("a.txt", "")
+    session.unity("tasks", "done", "one")
+    session.unity("tasks", "archive")
+    assert subjects(project) == ["one Seen"]
+    assert committed(project) == {"a.txt", "docs/TODO.md", "docs/FINALIZED.md"}
+    assert project.git("status", "--porcelain").split("\n") == ["M mine.txt", "?? draft.md"]
+
+
+def test_after_a_refused_commit_the_archive_joins_no_earlier_one(project, session):
+    session.command("yolo")
+    session.unity("tasks", "done", "one")
+    first = project.git("rev-parse", "HEAD")
+    project.write("a.txt", TOKEN)
+    session.unity("tasks", "done", "two")
+    session.unity("tasks", "archive")
+    assert project.git("rev-parse", "HEAD") == first
+
+
+def test_another_sessions_edit_is_not_committed(project, session):
+    session.command("yolo")
+    write(project, "theirs.txt", "by another session")
+    for name in ("theirs.txt", "a.txt"):
+        project.write(name, "")
+    session.unity("tasks", "done", "one")
+    assert committed(project) == {"a.txt", "docs/TODO.md"}
