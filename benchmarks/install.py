@@ -47,6 +47,22 @@ def add_worktrees(project):
         project.write(f".claude/worktrees/live/{number // 100}/{number}", block)
 
 
+def lived_in(sandbox, name):
+    """With commands, hooks and approvals of its own, unlike those of any other project."""
+    project = sandbox.repository(name)
+    lint = {"type": "command", "command": f"make lint-{name}", "timeout": 30}
+    hooks = {"PostToolUse": [{"matcher": "Edit|Write", "hooks": [lint]}]}
+    project.write(".gitignore", "node_modules/\n.env\n")
+    project.write(".claude/commands/ship.md", "Tag and publish.\n")
+    project.write(
+        ".claude/settings.json", {"env": {"APP": name}, "permissions": {"deny": ["Read(.env)"]}, "hooks": hooks}
+    )
+    project.commit()
+    approvals = {"permissions": {"allow": [f"Bash(make {name})"]}, "enabledMcpjsonServers": ["database"]}
+    project.write(".claude/settings.local.json", approvals)
+    return project
+
+
 def one_project(folder):
     sandbox, source = machine(folder)
     source.git("branch", "other")
@@ -61,14 +77,8 @@ def one_project(folder):
         project.unity("update", "other")
         return unity(project, "update")
 
-    def install(*, lived_in=False):
-        project = sandbox.repository(f"fresh-{next(serial)}")
-        if lived_in:
-            project.write(".gitignore", "node_modules/\n.env\n")
-            project.write(".claude/commands/ship.md", "Tag and publish.\n")
-            project.commit()
-            project.write(".claude/settings.local.json", {"permissions": {"allow": [f"Bash(make {next(serial)})"]}})
-        return unity(project, "install")
+    def install(make_project=Sandbox.repository):
+        return unity(make_project(sandbox, f"fresh-{next(serial)}"), "install")
 
     def first_install():
         shutil.rmtree(sandbox.home / ".cache/unity-workflow/templates")
@@ -78,7 +88,7 @@ def one_project(folder):
         BASELINE: partial(run_once, [BIN / "copier", "--version"], env=sandbox.env),
         "install, never rendered here": first_install,
         "install, rendered before": install,
-        "install, rendered before, lived-in project": partial(install, lived_in=True),
+        "install, rendered before, lived-in project": partial(install, lived_in),
         "update, nothing to do": partial(unity, plain, "update"),
         "update, nothing to do, 1 GB of worktrees": partial(unity, heavy, "update"),
         "update with a change, rendered before": partial(update_with_a_change, plain),
@@ -89,7 +99,7 @@ def one_project(folder):
 
 def many_projects(folder):
     sandbox, source = machine(folder)
-    projects = [sandbox.repository(f"app-{number}") for number in range(PROJECTS)]
+    projects = [lived_in(sandbox, f"app-{number}") for number in range(PROJECTS)]
     for project in projects:
         project.unity("install")
 
