@@ -121,8 +121,6 @@ def _on_tracked_local_settings(target: Target) -> str:
     lines = [f"git tracks .claude/{LOCAL_SETTINGS}, so it is left as it is, and the hooks are wired in {user_path()}."]
     if wiring.Merged(local, {}).has_wiring:
         lines.append("It names one machine's unity-hook, and blocks every shell command on any other.")
-    if (record := load_record(target.claude)) and (missing := wiring.not_applied(target, record)):
-        lines.append(f"Not applied, since they would reach your other projects from there: {', '.join(missing)}.")
     lines.append(f"The client means that file to be personal. To untrack it (it stays):  {wiring.UNTRACK_LOCAL}")
     return "\n  ".join(lines)
 

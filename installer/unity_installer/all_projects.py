@@ -72,8 +72,8 @@ def update(request: InstallRequest) -> Iterator[Updated]:
             )
         except (UnityError, OSError) as error:
             yield Updated(target.root, failure=str(error))
-    if not request.dry_run and user_hooks.missing_roots():
-        for outcome in user_hooks.forget([]).outcomes:
+    if not request.dry_run:
+        for outcome in user_hooks.tidy().outcomes:
             request.progress(f"{outcome.path}: {outcome.detail}.")
 
 

@@ -65,6 +65,10 @@ class Target:
         """Of a file in `.claude/`, by its path from there or from the project's root."""
         return path.removeprefix(".claude/").casefold() in self.tracked
 
+    def is_off_limits(self, path: str, *, shared: bool) -> bool:
+        """Unity changes a tracked file only for a team that commits Unity."""
+        return not shared and self.tracks(path)
+
     @property
     def left_out(self) -> bool:
         """Whether git was told not to check out some of those."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from unity_core import git, projects
 from unity_core.errors import UnityError
 from unity_core.ledger.store import Store
-from unity_core.project import CONFIG, RECORD, STATE_FOLDER
+from unity_core.project import CONFIG, RECORD
 from unity_installer import enrolment, traces, user_hooks
 from unity_installer.apply.backups import History, Run
 from unity_installer.apply.changes import Change, Kind, check_writable
@@ -54,15 +54,6 @@ def shown_by_git(target: Target) -> list[str]:
     return (listed or "").split("\0")[:-1]
 
 
-def remaining_after(target: Target, changes: list[Change]) -> set[str]:
-    """What `.claude/` will hold. A live folder stands for everything in it."""
-    paths = set(target.walk()) | {change.path for change in changes if change.path.startswith(".claude/")}
-    if any((target.claude / "worktrees").glob("*")):
-        paths.add(".claude/worktrees/")
-    paths |= {f".claude/{STATE_FOLDER}/{path.name}" for path in (target.claude / STATE_FOLDER).glob("*")}
-    return paths - {change.path for change in changes if not change.after}
-
-
 def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
     record, machine = load_record(target.claude), load_machine(target.claude)
     plan = Plan()
@@ -79,7 +70,7 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
 
     traces.tell(plan, leftovers)
 
-    remaining = remaining_after(target, plan.changes) - set(leftovers)
+    remaining = ignoring.remaining_after(target, plan.changes) - set(leftovers)
     for change in ignoring.plan_release(target, record, remaining, only_private=True):
         original, after = _original(machine, change.path), change.after
         if after and after.data.rstrip(b"\r\n") == (original.data if original else b"").rstrip(b"\r\n"):
@@ -92,12 +83,12 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
 
 
 def _remove_framework(target: Target, plan: Plan, record: Record, machine: Machine) -> None:
-    untouchable = frozenset() if record.template.shared else target.tracked
-    if SETTINGS not in untouchable:
+    shared = record.template.shared
+    if not target.is_off_limits(SETTINGS, shared=shared):
         _unwire(target, plan, SETTINGS, record.settings, machine)
     for name, written in record.files.items():
         path = f".claude/{name}"
-        if name.casefold() in untouchable or target.obstacle(name):
+        if target.is_off_limits(name, shared=shared) or target.obstacle(name):
             continue
         present = target.read(path)
         if name == CONFIG:

@@ -71,10 +71,15 @@ def preview_installed(target: Target, template: Template) -> Plan:
 
 
 def forget(roots: list[str] | None = None) -> Plan:
-    """Stop serving these projects, or all. Like any run, it also notices when the rest were deleted."""
+    """Stop serving these projects, or all."""
     with _lock():
         kept = {root: member for root, member in _load().items() if roots is not None and root not in roots}
         return _apply(kept)
+
+
+def tidy() -> Plan:
+    """Take the entries out if every project that needed them was deleted."""
+    return forget([]) if missing_roots() else Plan()
 
 
 def missing_roots() -> list[str]:

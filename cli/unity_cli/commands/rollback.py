@@ -78,8 +78,7 @@ def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_
     else:
         click.echo("Your files and notes stay; --purge deletes Unity's history. `unity rollback` puts Unity back.")
     if not dry_run and (shown := removing.shown_by_git(folder)):
-        others = f" and {len(shown) - 1} more" if len(shown) > 1 else ""
-        click.echo(f"git shows your own files in .claude/ as it would without Unity: {shown[0]}{others}.")
+        click.echo(f"git shows {report.plural(len(shown), 'file')} of your own in .claude/, such as {shown[0]}.")
     for root in user_hooks.missing_roots():
         click.echo(
             f"Your settings keep Unity's hooks for {root}. If it is gone for good:  unity projects --forget-missing"

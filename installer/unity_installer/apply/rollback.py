@@ -22,7 +22,6 @@ from unity_installer.plan.merged_files import strict_config
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import load_machine, load_record
 from unity_installer.target import Target, open_target
-from unity_installer.uninstall import remaining_after
 
 # In a run's folder once the files of the wipe before it are back.
 RESTORED_MARK = "restored"
@@ -96,7 +95,7 @@ def _undo_last_run(target: Target, may_remove_unity: Callable[[Target], bool]) -
 def _after_wipe(history: History, run: Run) -> Undone:
     target = history.target
     plan = wipe.restore(target, run)
-    backstop, *_ = ignoring.plan_release(target, load_record(target.claude), remaining_after(target, []))
+    backstop, *_ = ignoring.plan_release(target, load_record(target.claude), ignoring.remaining_after(target, []))
     # A backup from before the first install has no ignore rules of Unity's in it.
     if not target.project.installed or not (backstop.before and gitignore.block_of(backstop.before.data)):
         history.perform(Run("rollback", [backstop], undoable=False))
@@ -138,13 +137,13 @@ def _follow_config(history: History, config: Blob | None) -> None:
 def _plan_reversal(target: Target, run: Run) -> Plan:
     plan = Plan()
     shared = load_machine(target.claude).shared or load_machine(run.staged / ".claude").shared
-    untouchable = set() if shared else {f".claude/{name}" for name in target.tracked}
     leaving: set[Path] = set()
     for change in (each.reversed() for each in reversed(run.changes)):
-        if change.path.casefold() in untouchable and change.path not in run.consented:
+        is_inside = change.path.startswith(".claude/")
+        if is_inside and target.is_off_limits(change.path, shared=shared) and change.path not in run.consented:
             plan.tell(change.path, Action.SKIPPED, "git tracks it")
             continue
-        is_framework = change.kind is Kind.TEXT and change.path.startswith(".claude/")
+        is_framework = change.kind is Kind.TEXT and is_inside
         if is_framework and (obstacle := target.obstacle(change.path.removeprefix(".claude/"), leaving)):
             raise UnityError(f"{change.path} cannot be put back: {obstacle}.", fix="Move it aside, then try again.")
         steps = rebase(target, change)
@@ -166,7 +165,7 @@ def _plan_reversal(target: Target, run: Run) -> Plan:
 
 def _keep_new_files_hidden(target: Target, run: Run, plan: Plan) -> None:
     """Undoing the first install takes the ignore rules away, but sessions may have left private files since."""
-    remaining = remaining_after(target, plan.changes)
+    remaining = ignoring.remaining_after(target, plan.changes)
     if all((run.staged / path).exists() or path == ignoring.INNER_FILE for path in remaining):
         return
     backstop = ignoring.plan_release(target, load_record(target.claude), remaining, only_private=True)[0]

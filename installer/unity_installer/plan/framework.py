@@ -61,7 +61,7 @@ def plan_install(
     now_written = _plan_framework(target, framework, machine, wanted, former, template.shared)
     if own_config:
         now_written[CONFIG] = own_config
-    elif CONFIG in template.files and CONFIG in target.tracked and not template.shared:
+    elif CONFIG in template.files and target.is_off_limits(CONFIG, shared=template.shared):
         framework.tell(config_file.path, Action.SKIPPED, "git tracks it")
     framework.add(config_file)
     for change in (backstop, project_file, local_file, *root_ignore):
@@ -140,11 +140,10 @@ def _plan_framework(
     target: Target, plan: Plan, machine: Machine, wanted: dict[str, Blob], written: dict[str, Blob], shared: bool
 ) -> dict[str, Blob]:
     """Gives the files that are Unity's afterwards."""
-    untouchable = frozenset() if shared else target.tracked
     folded = {name.casefold(): name for name in wanted}
     for name in sorted(written.keys() - wanted.keys()):
         path = f".claude/{name}"
-        if name.casefold() in untouchable or target.obstacle(name) or not (mine := target.read(path)):
+        if target.is_off_limits(name, shared=shared) or target.obstacle(name) or not (mine := target.read(path)):
             continue
         successor = target.claude / folded.get(name.casefold(), name)
         if name.casefold() in folded and successor.exists() and successor.samefile(target.root / path):
@@ -157,7 +156,8 @@ def _plan_framework(
     now_written, leaving = {}, {target.root / change.path for change in plan.changes}
     for name, fresh in sorted(wanted.items()):
         path, base = f".claude/{name}", written.get(name)
-        if obstacle := "git tracks it" if name.casefold() in untouchable else target.obstacle(name, leaving):
+        obstacle = "git tracks it" if target.is_off_limits(name, shared=shared) else target.obstacle(name, leaving)
+        if obstacle:
             plan.tell(path, Action.SKIPPED, obstacle)
             continue
         mine, now_written[name] = target.read_unless_folder(path), fresh

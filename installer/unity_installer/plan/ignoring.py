@@ -110,6 +110,15 @@ def plan_ignores(target: Target, shared: bool, framework: Collection[str], forme
     return [hiding] if covered else [hiding, root]
 
 
+def remaining_after(target: Target, changes: list[Change]) -> set[str]:
+    """What `.claude/` will hold. A live folder stands for everything in it."""
+    paths = set(target.walk()) | {change.path for change in changes if change.path.startswith(".claude/")}
+    if any((target.claude / "worktrees").glob("*")):
+        paths.add(".claude/worktrees/")
+    paths |= {f".claude/{STATE_FOLDER}/{path.name}" for path in (target.claude / STATE_FOLDER).glob("*")}
+    return paths - {change.path for change in changes if not change.after}
+
+
 def plan_release(
     target: Target, record: Record | None, remaining: Collection[str], *, only_private: bool = False
 ) -> list[Change]:

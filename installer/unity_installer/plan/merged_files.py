@@ -42,7 +42,7 @@ def settings_change(path: str, before: Blob | None, result: settings.Settings) -
 def plan_config(target: Target, template: Template, base: Blob | None) -> tuple[Change, Blob | None]:
     """A template's or an overlay's values merge with the project's own. Also gives those that are then Unity's."""
     before, fresh = target.read(path := f".claude/{CONFIG}"), template.files.get(CONFIG)
-    if not (base or fresh) or (CONFIG in target.tracked and not template.shared):
+    if not (base or fresh) or target.is_off_limits(CONFIG, shared=template.shared):
         return Change(path, before, before, Kind.SETTINGS), None
     old, new = (settings.entries(settings.parse(blob, f"the template's {CONFIG}")) for blob in (base, fresh))
     merged, owned = settings.merge(settings.parse(before, path), old if before else {}, new)
@@ -54,7 +54,7 @@ def plan_settings(target: Target, template: Template, record: Record | None, mac
     """Unity's entries in the local file go to `machine`."""
     project_path, local_path = f".claude/{SETTINGS}", f".claude/{LOCAL_SETTINGS}"
     project_blob, local_blob = target.read(project_path), target.read(local_path)
-    out_of_reach = not template.shared and SETTINGS in target.tracked
+    out_of_reach = target.is_off_limits(SETTINGS, shared=template.shared)
     recorded = record.settings if record and not out_of_reach else {}
     present = wiring.Merged.of(settings.parse(project_blob, project_path), recorded)
     local = wiring.Merged.of(settings.parse(local_blob, local_path), machine.settings)

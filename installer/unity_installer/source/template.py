@@ -10,6 +10,7 @@ from typing import Any
 
 from unity_core import git
 from unity_core.errors import UnityError
+from unity_core.laws.table import CHECKS
 from unity_installer.blobs import Blob
 from unity_installer.record import HookCode, Template, blobs_from_json, blobs_to_json
 from unity_installer.source import cache, hook_code, remote, tree
@@ -139,7 +140,7 @@ def _commit_key(source: Source, revision: Revision) -> list[str]:
 
 @functools.cache
 def _maker() -> list[str]:
-    """Whatever could make the same input give another result: this package's code, and the libraries that render."""
+    """Whatever could make one input give another result: this package, the libraries, and the LAWs with a check."""
     libraries = [hook_code.distribution(name) for name in ("copier", "jinja2", "ruamel_yaml")]
     own = tree.digest({path.name: Blob(path.read_bytes()) for path in Path(__file__).parent.glob("*.py")})
-    return [own, *(library.name for library in libraries if library)]
+    return [own, *(library.name for library in libraries if library), *CHECKS]
