@@ -14,7 +14,6 @@ class Casualties:
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.checkpoint_id = 0
         self.names: list[str] = []
         self.total = 0
         self.any_vanished = False

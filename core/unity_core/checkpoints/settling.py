@@ -89,11 +89,9 @@ def _add(target: Checkpoint, lost: list[Entry]) -> None:
         target.write(merged())
 
 
-def close(store: Store, running: Running) -> Casualties:
+def close(closing: Checkpoint, running: Running) -> Casualties:
     """Write down what a command took; `refresh` first if it was watched. Gives what is still to be told."""
-    closing = checkpoint_of(store, running)
     casualties = Casualties(closing.folder)
-    casualties.checkpoint_id = closing.id
     if closing.id and not running.in_background:
         closing.settled = True
         closing.write(_counted(closing, casualties))
@@ -117,7 +115,7 @@ def close_abandoned(store: Store) -> None:
             if running.watched and not running.lingering:
                 refresh(store, running.folder, suspect=running)
             running.in_background = False
-            close(store, running)
+            close(checkpoint_of(store, running), running)
 
 
 def keep_within_limit(store: Store, *needed: Checkpoint) -> None:

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
+from itertools import starmap
 
 from unity_core import files
 from unity_core.checkpoints import scan
-from unity_core.checkpoints.entries import FOLDER, TOO_FRESH, Entry, look, stamp_of
+from unity_core.checkpoints.entries import TOO_FRESH, Entry, look, stamp_of
 from unity_core.checkpoints.running import Running
 from unity_core.checkpoints.store import Store, short_key
 
@@ -49,17 +50,23 @@ class Watch:
         self.scanned: dict[str, int] = stored.get("scanned", {})  # Of a small worktree.
         self.modes: dict[str, int] = stored.get("modes", {})  # Those that a checkout would not give.
         self.nearby: dict[str, list[str]] = stored.get("nearby", {})  # A large one's busy folders, and their names.
-        self.saved: dict[str, Entry] = {}
-        for row in stored.get("saved", []):
-            entry = Entry.from_json(store, row)
-            self.saved[entry.path] = entry
-            row.clear()  # At the limit of files, rows and entries together take too much memory.
+        self._rows = stored.get("saved", [])
+        # Enough for the check, which need not build a single entry. A folder has no stamp.
+        self._stamps: dict[str, int] = {store.path_of(row["path"]): row.get("stamp", 0) for row in self._rows}
 
     def is_of(self, store: Store, folder: str) -> bool:
         return (self.store.root, self.folder) == (store.root, folder)
 
     def _file(self, suffix: str) -> str:
         return file_of(self.store, self.folder, suffix)
+
+    @cached_property
+    def saved(self) -> dict[str, Entry]:
+        found = {}
+        while self._rows:  # At the limit of files, rows and entries together take too much memory.
+            entry = Entry.from_json(self.store, self._rows.pop())
+            found[entry.path] = entry
+        return found
 
     @cached_property
     def unwatched(self) -> set[str]:
@@ -79,7 +86,7 @@ class Watch:
         if not self.listed or any(os.path.exists(self._file(suffix)) for suffix in ("touched", "taken")):
             return False
         if self.is_large:
-            return all(map(_is_unchanged, self.saved.values())) and not self.has_news_nearby(set())
+            return all(starmap(_is_unchanged, self._stamps.items())) and not self.has_news_nearby(set())
         return TOO_FRESH not in self.scanned.values() and self.is_as_listed and self.scan() == self.scanned
 
     def scan(self) -> dict[str, int] | None:
@@ -87,7 +94,7 @@ class Watch:
 
     def has_news_nearby(self, touched: set[str]) -> bool:
         """Whether something that is not watched has changed since the listing, where work is going on."""
-        known = {*self.saved, *self.unwatched, *touched}
+        known = {*self._stamps, *self.unwatched, *touched}
         return any(
             scan.has_changed(self.store.path_of(folder), names, self.listed, known)
             for folder, names in self.nearby.items()
@@ -143,6 +150,5 @@ def _paths_in(list_path: str) -> list[str]:
         return []
 
 
-def _is_unchanged(entry: Entry) -> bool:
-    status = look(entry.path)
-    return status is not None and (entry.kind == FOLDER or stamp_of(status) == entry.stamp)
+def _is_unchanged(path: str, stamp: int) -> bool:
+    return stamp_of(look(path)) == stamp if stamp else os.path.isdir(path)

@@ -8,6 +8,7 @@ from unity_core.checkpoints.running import Running, note_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from unity_core.checkpoints.checkpoint import Checkpoint
     from unity_core.checkpoints.naming import Casualties
     from unity_core.checkpoints.watch import Watch
     from unity_hooks.event import Event, Reply
@@ -42,20 +43,21 @@ def at(running: Running, event: Event, reply: Reply) -> Watch | None:
     from unity_core.checkpoints import settling
 
     with store:
-        casualties = settling.close(store, running)
+        closing = settling.checkpoint_of(store, running)
+        casualties = settling.close(closing, running)
         settling.keep_within_limit(store)
     if casualties.total and not running.stashes:
-        _tell(casualties, running, event, reply)
+        _tell(closing, casualties, running, event, reply)
     return standing
 
 
-def _tell(casualties: Casualties, running: Running, event: Event, reply: Reply) -> None:
+def _tell(closing: Checkpoint, casualties: Casualties, running: Running, event: Event, reply: Reply) -> None:
     from unity_core.checkpoints.naming import printable
 
-    command = printable(running.command)
+    command = printable(closing.command)
     shown = command if len(command) <= 60 else f"{command[:57]}..."
     line = f"Unity: `{shown}` destroyed work that git does not have: {casualties}."
-    line += way_back(event, casualties.checkpoint_id)
+    line += way_back(event, closing.id)
     reply.notices.append(line)
     # At Stop, a word to the model makes it go on. That is worth it only if it has just lost files unawares.
     is_urgent = running.watched and casualties.any_vanished and running.actor == actor_of(event)
