@@ -48,6 +48,19 @@ def test_a_request_is_all_that_comes_up_until_the_user_speaks_again(session):
     assert "Their step" in tasks(session, "next")
 
 
+def test_a_request_outlasts_a_question_that_comes_before_it_is_recorded(session):
+    assert "Their step" not in session.prompt("/workflow\nraise the retry") + session.command("workflow", "raise it")
+    session.prompt("To five")
+    tasks(session, "add", "raise the retry")
+    tasks(session, "done", "retry")
+    assert "The request is done" in tasks(session, "next")
+
+
+def test_a_list_has_the_open_tasks_first_but_json_keeps_the_files_order(project, session):
+    assert [line[21:24] for line in tasks(session, "list").splitlines()] == ["[~]", "[ ]", "[ ]", "[x]", "[x]"]
+    assert project.unity_json("tasks", "list")[0]["text"] == "Their finished task"
+
+
 def test_a_box_that_the_session_ticks_by_hand_is_its_own_to_archive(project, session):
     path = project.write("docs/TODO.md", BACKLOG.replace("[ ] Their next", "[x] Their next"))
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(path)}, "tool_response": {"originalFile": BACKLOG}}

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.upstream import Upstream
+from unity_core.client.folders import project_key
 from unity_installer.doctor import known_good
 
 LOCAL = ".claude/settings.local.json"
@@ -90,3 +91,9 @@ def test_a_missing_root_block_leaves_unity_in_force(repository, client):
     repository.unity("install")
     (repository / ".gitignore").unlink()
     assert findings(repository, expect=0) == [".gitignore is missing."]
+
+
+def test_a_memory_with_notes_of_its_own_is_no_failure(repository, client, sandbox):
+    sandbox.folder(f".claude/projects/{project_key(str(repository))}/memory").write("MEMORY.md", "- Tabs.\n")
+    repository.unity("install")
+    assert "Memory differs" in findings(repository, expect=0)[0]

@@ -17,7 +17,7 @@ from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.ledger.model import Ledger
 from unity_core.project import CONFIG
-from unity_installer import user_hooks
+from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import read_blob
@@ -25,7 +25,7 @@ from unity_installer.doctor import client_settings, in_force, shadows
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
 from unity_installer.doctor.problem import Problem
 from unity_installer.original import migration
-from unity_installer.plan import settings, wiring
+from unity_installer.plan import settings
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.ignoring import ROOT_FILE, backstop, private_patterns
 from unity_installer.plan.outcomes import Action
@@ -67,7 +67,7 @@ def _record(target: Target) -> Iterator[Problem]:
         yield Problem("Unity is not installed here.", "unity install (after a wipe, `unity rollback` first)")
         return
     plan = plan_install(target, record.template)
-    plan.extend(user_hooks.preview(target, record.template if wiring.needs_user_hooks(target) else None))
+    plan.extend(user_hooks.preview_installed(target, record.template))
     # In a team, `unity install` mends this machine's files without moving everyone to a newer template.
     machines_own = (f".claude/{LOCAL_SETTINGS}", backstop(target).path) if record.template.shared else ()
     for change in plan.changes:
@@ -117,7 +117,9 @@ def _ignore_rule(target: Target) -> Iterator[Problem]:
 
 def _memory(target: Target) -> Iterator[Problem]:
     if target.project.installed and (drifted := memory.drift(target.project)):
-        yield Problem(f"Memory differs from memory-templates/: {', '.join(drifted)}", "unity memory sync")
+        # An install leaves alone a memory that has notes of its own, and no hook or LAW depends on these.
+        problem = f"Memory differs from memory-templates/: {', '.join(drifted)}"
+        yield Problem(problem, "unity memory sync", failing=enrolment.is_seeded(target))
 
 
 def _ledger(target: Target) -> Iterator[Problem]:
