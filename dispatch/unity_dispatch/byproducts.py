@@ -68,17 +68,19 @@ class Leftovers:
 class Watch:
     """Made before a command runs in a worktree, to tell afterwards what it left."""
 
-    def __init__(self, made: Worktree, *, ignored_too: bool) -> None:
+    def __init__(self, made: Worktree, *, is_setup: bool) -> None:
         self._root = made["path"]
-        self._ignored = "--ignored=matching" if ignored_too else "--ignored=no"
+        self._ignored = "--ignored=matching" if is_setup else "--ignored=no"
+        # An installer may rewrite a lock file. What a check does to tracked files is for the session to commit.
+        self._codes = ("??", "!!", " M") if is_setup else ("??",)
         earlier = Leftovers.of(made)
-        self._before = {name for name in self._untracked() if not earlier.has(name)}
+        self._before = {name for name in self._uncommitted() if not earlier.has(name)}
 
-    def _untracked(self) -> Iterator[str]:
+    def _uncommitted(self) -> Iterator[str]:
         status = git.output(self._root, "status", "--porcelain", "-z", "--no-renames", "-unormal", self._ignored)
         for entry in status.split("\0"):
             code, name = entry[:2], entry[3:].rstrip("/")
-            if code in ("??", "!!") and not is_cache(name, ignored=code == "!!"):
+            if code in self._codes and not is_cache(name, ignored=code == "!!"):
                 yield name
 
     def left(self) -> dict[str, int]:
@@ -86,6 +88,6 @@ class Watch:
         above = {path for name in self._before for path in _with_parents(name)}
         return {
             name: _changed_at(os.path.join(self._root, name))
-            for name in self._untracked()
+            for name in self._uncommitted()
             if name not in above and self._before.isdisjoint(_with_parents(name))
         }

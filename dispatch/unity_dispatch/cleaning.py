@@ -30,7 +30,9 @@ def _work_in(checkout: str, made: Worktree, origin: str) -> str | None:
         status = git.output(checkout, "status", *options, env=env)
     for entry in status.split("\0")[:-1]:
         code, name = entry[:2], from_top(entry[3:])
-        if code in ("??", "!!") and (byproducts.is_cache(name, ignored=code == "!!") or from_setup.has(name)):
+        if code in ("??", "!!") and byproducts.is_cache(name, ignored=code == "!!"):
+            continue
+        if code in ("??", "!!", " M") and from_setup.has(name):
             continue
         if code != "!!":
             return f"uncommitted work ({name})"

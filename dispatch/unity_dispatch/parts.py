@@ -22,7 +22,7 @@ class Worktree(TypedDict):
     main: str
     needs_files: NotRequired[bool]
     needs_setup: NotRequired[bool]
-    # The untracked paths that the set-up command and the check left, each with the time of its last change.
+    # The uncommitted paths that the set-up command and the check left, each with the time of its last change.
     from_setup: NotRequired[dict[str, int]]
     from_check: NotRequired[dict[str, int]]
 

@@ -67,6 +67,22 @@ def test_the_diff_leaves_out_what_the_session_got_from_the_users_branch(finished
     assert ["+mine" in (patch := dispatch_api.diff("job")["patch"]), "theirs" in patch] == [True, False]
 
 
+def test_a_session_that_only_caught_up_has_made_no_commit(finished, repository):
+    folder = finished("job", status="running")
+    repository.commit("The user's")
+    folder.git("merge", "-q", "main")
+    assert work.summarise(records.load("job"))["commits"] == []
+
+
+def test_without_a_worktree_the_diff_still_has_the_commits_after_a_switch_to_another_branch(dispatch, repository, api):
+    api.script(call("Bash", command="git switch -c fix && echo a > a.txt && git add a.txt && git commit -m Work"))
+    dispatch.run("job", "--allow", "Bash")
+    repository.git("switch", "-q", "main")
+    assert "+++ b/a.txt" in dispatch("diff", "job").stdout
+    dispatch("merge", "job")
+    assert repository.read("a.txt") == "a\n"
+
+
 def test_a_record_with_no_base_or_no_worktree_still_gives_its_diff(finished, repository):
     folder = finished("job", {"a.txt": "a\n"}, base=None)
     repository.git("merge", "-q", "worktree-job")

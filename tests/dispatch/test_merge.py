@@ -157,5 +157,7 @@ def test_a_merge_that_makes_no_sense_is_refused_before_any_lands(finished, repos
 def test_a_merge_that_was_killed_does_not_hold_up_the_next(finished, repository):
     finished("job", {"a.txt": "a"})
     repository.unity("dispatch", "merge", "job", "--verify", "kill -9 $PPID", expect=-9)
+    repository.unity("dispatch", "merge", "job", "--verify", "kill $PPID; sleep 60", expect=1)
+    assert "unity_merge" not in repository.git("worktree", "list")
     assert merge(repository, "job", "--verify", "true")[0]["outcome"] == "merged"
     assert "unity_merge" not in repository.git("worktree", "list")

@@ -1,4 +1,5 @@
 import itertools
+import json
 import os
 import random
 import shlex
@@ -118,12 +119,12 @@ def test_stop_leaves_no_process_behind_and_the_session_can_go_on(dispatch, sandb
         ("unity_dispatch.run.runner", signal.SIGHUP),
     ],
 )
-def test_a_crash_reads_as_exited(dispatch, sandbox, api, gateway, victim, number):
+def test_a_crash_is_settled_as_exited_and_notified_with_no_command_run(dispatch, sandbox, api, gateway, victim, number):
     start_sleeping(dispatch, sandbox, api)
     find_process(sandbox.root, victim).send_signal(number)
-    assert dispatch.wait("job")["status"] == "exited"
-    wait_for(lambda: not processes_under(sandbox.root), 20, lambda: processes_under(sandbox.root))
-    assert len(gateway.posts) == 1
+    wait_for(lambda: not processes_under(sandbox.root), describe=lambda: processes_under(sandbox.root))
+    assert [post.body["message"].splitlines()[0] for post in gateway.posts] == ['Unity dispatch "job" exited.']
+    assert json.loads((dispatch.store / "job/record.json").read_text())["status"] == "exited"
 
 
 def test_after_a_reboot_nothing_reads_as_running_and_a_report_is_kept(dispatch, sandbox, api):

@@ -167,17 +167,14 @@ def test_a_run_can_ask_the_session_that_the_task_names(dispatch, repository, cli
     boss.wait_for("@worker: Which database?")
 
 
-@pytest.mark.parametrize(
-    ("flag", "phrases"),
-    [
-        ("--plan", ["Orient", "Create IMPLEMENTATION_PLAN.md", "most important", "Commit it", "Update the plan"]),
-        ("--progress", ["Read PROGRESS.md first", "errors", "decisions", "patterns", "warnings"]),
-        ("--teams", ["no confirmation gates", "in parallel", "one reviewer"]),
-    ],
-)
-def test_modes_reach_the_model(dispatch, api, flag, phrases):
-    dispatch.run("mode", flag, "--", "--append-system-prompt", "Passed through.")
-    assert [phrase for phrase in [*phrases, "Passed through."] if phrase not in api.requests[0].text] == []
+def test_modes_reach_the_model(dispatch, api):
+    dispatch.run("mode", "--plan", "--progress", "--teams", "--", "--append-system-prompt", "Passed through.")
+    phrases = [
+        *("Orient", "Create IMPLEMENTATION_PLAN.md", "most important", "Commit it", "Update the plan"),
+        *("Read PROGRESS.md first", "errors", "decisions", "patterns", "warnings"),
+        *("no confirmation gates", "in parallel", "one reviewer", "Passed through."),
+    ]
+    assert [phrase for phrase in phrases if phrase not in api.requests[0].text] == []
 
 
 def test_a_client_that_cannot_start_is_an_error_and_the_task_is_saved(dispatch):

@@ -90,9 +90,10 @@ def test_the_same_over_ssh(far, client, project, api):
     shutil.copytree(project, far)
     remote = Dispatcher(client, project, "--host", "box")
     for name in ("three", "five"):
-        entry = remote.run(name, "--worktree", task=f"Build {name}.")
-        assert (entry["status"], entry["check"]["attempt"]) == ("succeeded", 2 if name == "three" else 1)
-    Folder(far.sandbox, entry["worktree"]).write("note.txt", "uncommitted\r\n")
+        remote.start(name, "--worktree", task=f"Build {name}.")
+    settled = remote.json("wait", "--all", "three", "five")["settled"]
+    assert [(entry["status"], entry["check"]["attempt"]) for entry in settled] == [("succeeded", 2), ("succeeded", 1)]
+    Folder(far.sandbox, settled[1]["worktree"]).write("note.txt", "uncommitted\r\n")
     assert ["+five" in (patch := remote("diff", "five").stdout), "+uncommitted" in patch] == [True, True]
     (far / ".claude/worktrees/five/note.txt").unlink()
     project.write("src/shared.txt", "four\n")

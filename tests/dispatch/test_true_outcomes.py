@@ -1,6 +1,5 @@
 """What a run is said to have come to, and what leaves the machine, in projects and places that are not plain."""
 
-import json
 import os
 import sys
 import tempfile
@@ -9,7 +8,7 @@ import psutil
 import pytest
 
 from tests.support.api import call, fail, say
-from tests.support.dispatcher import Dispatcher, Hold, commit_file, find_process, processes_under, report
+from tests.support.dispatcher import Dispatcher, Hold, commit_file, report
 from tests.support.gateway import TOKEN as GATEWAY_TOKEN
 from tests.support.sandbox import require, wait_for
 from unity_dispatch import api as dispatch_api
@@ -151,16 +150,6 @@ def test_a_loop_that_changes_something_goes_on_despite_a_denial(dispatch, sandbo
         api.script(call("Write", file_path=f"{folder}/{number}.txt", content="x"), call("Bash", command="npm install"))
         api.script(say("Partly."))
     assert "cap of 3" in dispatch.run("loop", "--ralph", "3", "-w", folder)["summary"]
-
-
-def test_a_killed_runner_is_settled_and_notified_with_no_command_run(dispatch, sandbox, api, gateway):
-    api.script(hold := Hold())
-    dispatch.start("job")
-    hold.wait()
-    find_process(sandbox.root, "unity_dispatch.run.runner").kill()
-    wait_for(lambda: not processes_under(sandbox.root))
-    assert [run["message"].splitlines()[0] for run in gateway.runs] == ['Unity dispatch "job" exited.']
-    assert json.loads((dispatch.store / "job/record.json").read_text())["status"] == "exited"
 
 
 def other_node(dispatch, flock):

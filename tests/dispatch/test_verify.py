@@ -94,9 +94,8 @@ def test_an_interactive_session_gets_its_failed_check_back_too(dispatch, reposit
 
 def test_a_new_worktree_is_set_up_once_and_what_that_leaves_is_nobodys_work(dispatch, repository, api):
     repository.write(".gitignore", "vendor/\n")
-    settings(
-        repository, dispatch={"setup": 'mkdir -p vendor && cp "$UNITY_ORIGIN/key" vendor/ && echo x >> set-up.log'}
-    )
+    setup = 'mkdir -p vendor && cp "$UNITY_ORIGIN/key" vendor/ && echo x >> set-up.log && echo x >> README.md'
+    settings(repository, dispatch={"setup": setup})
     repository.commit()
     entry = dispatch.run("job", "--worktree", "--verify", "test -f vendor/key", task="Remember kiwi.")
     assert (entry["status"], api.requests) == ("failed", [])

@@ -114,13 +114,14 @@ def test_an_edit_that_git_was_told_to_overlook_keeps_a_worktree(made, mark):
     assert remove_worktree(made) is None
 
 
-def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made):
+@pytest.mark.parametrize("name", ["data/seed.csv", "README.md"])
+def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made, name):
     made, folder = made
-    watch = byproducts.Watch(made, ignored_too=True)
-    folder.write("data/seed.csv", "Seed")
+    watch = byproducts.Watch(made, is_setup=True)
+    folder.write(name, "Seed")
     made["from_setup"] = watch.left()
-    folder.write("data/seed.csv", "Work")
-    with pytest.raises(UnityError, match="ignores"):
+    folder.write(name, "Work")
+    with pytest.raises(UnityError, match="holds"):
         remove_worktree(made)
 
 

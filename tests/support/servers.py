@@ -53,6 +53,7 @@ def ssh_host(near, far):
     (folder / "ssh.conf").write_text(
         f"Host box\nPort {port}\nHost down\nPort {free_port()}\nHost *\nHostName 127.0.0.1\n"
         f"IdentityFile {folder}/user-key\nIdentitiesOnly yes\nUserKnownHostsFile {folder}/known-hosts\n"
+        "KexAlgorithms curve25519-sha256\n"  # The default takes far longer for each connection.
     )
     # ssh finds its configuration through the password database, not through HOME.
     (near.bin / "ssh").write_text(f'#!/bin/sh\nexec {ssh} -F {folder}/ssh.conf "$@"\n')

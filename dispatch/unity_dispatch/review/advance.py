@@ -15,6 +15,7 @@ from unity_dispatch.run import processes
 # An editor may be holding the index for a moment.
 LOCK_SECONDS = 10
 _MAKE_ROOM = "Commit, stash or move that, then merge again."
+_NOT_STAGED = "git could not stage your changes again. Any that were staged are in `git stash list`."
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
@@ -68,9 +69,7 @@ def _carry_over(checkout: str, commit: str, carried: Edits) -> list[str]:
         is_staged = _stage(checkout, paths, after.staged if has_landed else before.staged)
         if is_staged and work.commit_at(checkout, "refs/stash") == carried.stash:
             git.run(checkout, "stash", "drop", "--quiet")
-    return (
-        [] if is_staged else ["git could not stage your changes again. Any that were staged are in `git stash list`."]
-    )
+    return [] if is_staged else [_NOT_STAGED]
 
 
 def _literal(paths: Iterable[str]) -> str:

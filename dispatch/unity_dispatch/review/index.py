@@ -75,9 +75,8 @@ def complete(checkout: str, left_out: Callable[[str], bool]) -> Iterator[dict[st
     """Gives the variables with which git uses an index that hides no edit, and has the untracked files too."""
     with scratch() as env:
         if os.path.exists(index := os.path.join(git.git_dir(checkout), "index")):
-            shutil.copy2(
-                index, env["GIT_INDEX_FILE"]
-            )  # With its time, by which git knows the entries that it cannot trust.
+            # With its time, by which git knows the entries that it cannot trust.
+            shutil.copy2(index, env["GIT_INDEX_FILE"])
         _uncover(checkout, env)
         _add_untracked(checkout, env, left_out)
         yield env

@@ -70,7 +70,7 @@ def offer(name: str) -> Offer:
         uncommitted=uncommitted[:100],
         last_merged=record.merged or record.merged_before,
         own_check=own_check,
-        project_check=project_gate(record.cwd if found.env else found.checkout, found.checkout),
+        project_check=project_gate(record.cwd if os.path.isdir(record.cwd) else found.checkout, found.checkout),
     )
 
 

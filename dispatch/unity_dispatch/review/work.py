@@ -13,7 +13,7 @@ from unity_core import git
 from unity_core.errors import UnityError
 from unity_dispatch import byproducts, records
 from unity_dispatch.excerpts import Excerpts
-from unity_dispatch.parts import Commit, Diffstat, Work
+from unity_dispatch.parts import Commit, Diffstat, Work, Worktree
 from unity_dispatch.records import DispatchRecord
 from unity_dispatch.review import index
 from unity_dispatch.views import Diff
@@ -51,7 +51,7 @@ class Changes:
     base: str
     head: str | None
     branch: str | None
-    env: dict[str, str] | None  # None if the worktree has no files, so that only its branch counts.
+    env: dict[str, str] | None  # None if no checkout has its files, so that only its commits count.
 
     def arguments(self, *options: str) -> list[str]:
         ends = [self.base] if self.env else [self.base, str(self.head)]
@@ -88,30 +88,51 @@ def _base(record: DispatchRecord, checkout: str, head: str | None) -> str:
     theirs = [commit_at(record.worktree["origin"], "HEAD"), commit_at(record.worktree["main"], "HEAD")]
     theirs += git.output(checkout, "for-each-ref", "--format=%(objectname)", f"{TARGETS}/{record.name}").split()
     shared = (git.run(checkout, "merge-base", head, *filter(None, theirs)) or "").strip()
-    if shared not in ("", base, head) and not is_ancestor(checkout, shared, base):
-        return shared
-    return base
+    has_landed = shared == head and not record.active
+    if shared in ("", base) or has_landed or is_ancestor(checkout, shared, base):
+        return base
+    return shared
 
 
 @contextmanager
 def changes(record: DispatchRecord) -> Iterator[Changes]:
     made = record.worktree
     if made and (made.get("needs_files") or not os.path.exists(os.path.join(made["path"], ".git"))):
-        branch = record.work["branch"] if record.work and record.work["branch"] else made["branch"]
-        if not (head := commit_at(made["main"], f"refs/heads/{branch}")):
-            raise UnityError(f"The worktree of {record.name} is gone, and so is its branch {branch}.")
-        yield Changes(made["main"], _base(record, made["main"], head), head, branch, None)
+        yield _on_its_branch(record, made)
         return
     checkout = made["path"] if made else os.path.isdir(record.cwd) and git.checkout_root(record.cwd)
     if not checkout:
         raise UnityError(f"{record.name} works in {record.cwd}, where there is no git repository.")
     head = commit_at(checkout, "HEAD")
     base = _base(record, checkout, head)
-    is_users = partial(byproducts.predates, checkout, time=record.based_at)
-    with index.complete(checkout, byproducts.Leftovers.of(made).has if made else is_users) as env:
-        if head and not made:  # The user's own uncommitted work was there first.
-            index.hide_edits(checkout, env, is_users)
+    if not made and (left := _left_behind(record, checkout)):
+        yield Changes(checkout, base, left["head"], left["branch"], None)
+        return
+    # What a command of the user's left, or what they had not committed, is not the session's work.
+    if made:
+        is_others, may_have_edits = byproducts.Leftovers.of(made).has, bool(made.get("from_setup"))
+    else:
+        is_others, may_have_edits = partial(byproducts.predates, checkout, time=record.based_at), True
+    with index.complete(checkout, is_others) as env:
+        if head and may_have_edits:
+            index.hide_edits(checkout, env, is_others)
         yield Changes(checkout, base, head, git.branch(checkout), env)
+
+
+def _on_its_branch(record: DispatchRecord, made: Worktree) -> Changes:
+    branch = (record.work and record.work["branch"]) or made["branch"]
+    if not (head := commit_at(made["main"], f"refs/heads/{branch}")):
+        raise UnityError(f"The worktree of {record.name} is gone, and so is its branch {branch}.")
+    return Changes(made["main"], _base(record, made["main"], head), head, branch, None)
+
+
+def _left_behind(record: DispatchRecord, checkout: str) -> Work | None:
+    """Its commits, if the checkout that it shared has since gone to a branch without them."""
+    done = record.work
+    if not done or not done["commit_count"] or not commit_at(checkout, done["head"]):
+        return None
+    has_switched = git.branch(checkout) != done["branch"]
+    return done if has_switched and not is_ancestor(checkout, done["head"], "HEAD") else None
 
 
 def _diffstat(numstat: str) -> Diffstat:

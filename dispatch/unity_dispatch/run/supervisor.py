@@ -95,7 +95,7 @@ class Supervisor:
 
     def _set_up(self, made: Worktree) -> Outcome | None:
         command = checks.settings_of(self.record).setup
-        watch = byproducts.Watch(made, ignored_too=True)
+        watch = byproducts.Watch(made, is_setup=True)
         result = self._run(command, find_project(self.record.cwd).work_root, "setting up")
         made["from_setup"] = watch.left()
         made["needs_setup"] = not result.passed
@@ -112,7 +112,7 @@ class Supervisor:
         with self.editing() as record:
             record.check = None
         made = record.worktree
-        watch = byproducts.Watch(made, ignored_too=False) if made else None
+        watch = byproducts.Watch(made, is_setup=False) if made else None
         result = self._run(record.verify, checks.folder_of(record), "running the check")
         if self.interruption():
             return None

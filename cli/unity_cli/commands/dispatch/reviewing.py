@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 
 import click
@@ -54,6 +55,7 @@ def merge(names: tuple[str, ...], squash: bool, verify: str | None, host: str | 
         if not as_json:
             text.show(text.landing(landing))
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Tidy up, as after Ctrl-C.
     landings = api.merge(list(names), os.getcwd(), host, squash=squash, verify=verify, progress=progress, landed=landed)
     if as_json:
         echo_json(landings)
