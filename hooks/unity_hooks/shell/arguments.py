@@ -63,3 +63,10 @@ def _completed(name: str, long_names: list[str]) -> str:
     if name in long_names or not name.startswith("--"):
         return name
     return next((full for full in long_names if full.startswith(name)), name)
+
+
+def all_but(switches: str, args: list[str]) -> str:
+    """For a program whose long options take a value unless they are among a few switches: those of `args` that do."""
+    takes_none = {"--", "--help", "--version", *switches.split()}
+    named = {arg for arg in args if arg.startswith("--") and " " not in arg and not arg.startswith("--no-")}
+    return " ".join(named - takes_none)

@@ -85,7 +85,8 @@ MODELS = by_name(
         "editing.awk": "awk gawk mawk nawk",
         "editing.sqlite": "sqlite sqlite3 duckdb",
         "reading.text": "cat nl bat batcat less more head tail tac sort uniq cut tr rev fold column paste base64 xxd"
-        " od hexdump strings zcat",
+        " od hexdump strings pv zcat gzcat bzcat xzcat zstdcat lz4cat",
+        "compressing.tool": "gzip gunzip pigz unpigz bzip bunzip xz unxz zstd unzstd",
         "reading.grep": "grep egrep fgrep rg ag",
         "reading.query": "jq yq",
         "writing.download": "curl wget",
@@ -113,7 +114,7 @@ OUTPUTS = by_name(
         "printing.which": "which",
         "printing.printenv": "printenv",
         "printing.ls": "ls",
-        "filters.cat": "cat tee",
+        "filters.cat": "cat tee envsubst",
         "filters.some_lines": "sort uniq head tail shuf tac",
         "filters.grep": "grep egrep rg",
         "filters.tr": "tr",

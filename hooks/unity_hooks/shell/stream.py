@@ -19,11 +19,16 @@ class Stream:
         self.passed_to: Stream | None = None  # The output of a filter that reads it.
         self.passed_whole = False
 
+    def onward(self, *, complete: bool) -> list[Stream]:
+        """This stream, and those that its text goes on to. With `complete`, only as far as all of it does."""
+        streams, stream = {self: None}, self
+        while stream.passed_to and stream.passed_to not in streams and (stream.passed_whole or not complete):
+            stream = stream.passed_to
+            streams[stream] = None
+        return list(streams)
+
     def reaches_model(self, *, complete: bool) -> bool:
-        stream, seen = self, {self}
-        while stream.passed_to and stream.passed_to not in seen and (stream.passed_whole or not complete):
-            seen.add(stream := stream.passed_to)
-        return stream.is_shown
+        return self.onward(complete=complete)[-1].is_shown
 
     def add(self, piece: str | Callable[[], str]) -> None:
         self.pieces.append(piece)

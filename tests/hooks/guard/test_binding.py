@@ -40,6 +40,18 @@ def test_a_change_of_a_setting_is_judged_by_what_it_does(setting, command, expec
     assert setting.rule(command, settings={"guard.protected_paths": ["data"]}) == expected
 
 
+def test_a_dispatch_cannot_set_the_projects_check_aside(setting):
+    rules = {
+        "unity dispatch merge fix --verify true": "loosening",
+        "unity dispatch --host box merge fix --verify=": "loosening",
+        "unity dispatch -n fix -p merge --verify ''": "loosening",
+        "unity dispatch -n fix -p merge --verify 'pytest -k upload'": "allow",
+        "unity dispatch merge fix --verify 'npm test'": "allow",
+        "unity dispatch merge fix": "allow",
+    }
+    assert {command: setting.rule(command, settings={"verify.command": "npm test"}) for command in rules} == rules
+
+
 @pytest.mark.parametrize("off", [{"guard.enabled": False}, {"guard.rules.guard-off": False}])
 def test_the_laws_hold_with_the_guard_off(setting, off):
     rules = {

@@ -1,5 +1,8 @@
 """Which SQL destroys data. None of it is run."""
 
+import bz2
+import gzip
+import lzma
 import random
 import shlex
 
@@ -21,6 +24,8 @@ DESTROYS = [
     "DELETE FROM users -- WHERE id = 1",
     "DELETE FROM users WHERE 1=1",
     "DELETE FROM users WHERE id = 1 OR (true)",
+    "DELETE FROM users WHERE 2 > 1 AND true",
+    "DELETE FROM users WHERE name LIKE '%'",
     "DELETE FROM users RETURNING id",
     "UPDATE users SET name = 'where'",
     "UPDATE users SET total = (SELECT sum(a) FROM b WHERE b.id = users.id)",
@@ -48,6 +53,8 @@ KEEPS = [
     "DELETE FROM users WHERE id IN (SELECT id FROM old)",
     "DELETE FROM users WHERE 1=1 AND id = 2",
     "DELETE FROM users WHERE id = 2 AND (a OR true)",
+    "DELETE FROM users WHERE 1 = 0",
+    "DELETE FROM users WHERE id BETWEEN 1 AND 1",
     "UPDATE users SET a = 1 WHERE id = 2",
     "INSERT INTO a VALUES (1) ON CONFLICT (id) DO UPDATE SET b = 2",
     "INSERT INTO a VALUES (1) ON DUPLICATE KEY UPDATE b = 2",
@@ -85,6 +92,8 @@ def test_each_dialect_has_its_own_strings_comments_and_transactions():
 @pytest.mark.parametrize(
     "form",
     ["psql -f {}", "psql --file={}", "psql < {}", "cat {} | psql", 'psql -c "$(cat {})"', "psql -c '\\i {}'",
+     "psql -1f {}", "pv {} | psql",
+     "envsubst < {} | psql",
      "mysql -e 'source {}'", "docker exec -i db psql < {}", "ssh db.example.com psql < {}"],
 )  # fmt: skip
 def test_sql_in_a_file_is_read_however_it_arrives(lived_in, form):
@@ -105,6 +114,32 @@ def test_a_large_dump_is_read_and_past_the_limits_the_user_is_asked(own_setting,
     assert own_setting.rule(form.format("plain.sql")) == "allow"
     monkeypatch.setattr(inputs, "MAX_FILE_BYTES", 4_500_000)
     assert "is larger than" in own_setting.findings(form.format("plain.sql"))[0].reason
+
+
+@pytest.mark.parametrize(
+    ("form", "module"),
+    [
+        ("zcat {}.sql.gz | psql", gzip),
+        ("gunzip -c {}.sql.gz | docker exec -i db psql", gzip),
+        ("gunzip < {}.sql.gz | mysql shop", gzip),
+        ("cat {}.sql.gz | gzip -d | psql", gzip),
+        ("bzip2 -dc {}.sql.bz2 | psql", bz2),
+        ("xzcat {}.sql.xz | psql", lzma),
+    ],
+)
+def test_a_compressed_dump_is_read(own_setting, form, module):
+    ending = {gzip: "gz", bz2: "bz2", lzma: "xz"}[module]
+    own_setting.project.write(f"plain.sql.{ending}", module.compress(b"INSERT INTO a VALUES (1);"))
+    own_setting.project.write(f"clean.sql.{ending}", module.compress(b"DROP TABLE a;"))
+    own_setting.project.write(f"cut.sql.{ending}", module.compress(b"DROP TABLE a;")[:-9])
+    rules = [own_setting.rule(form.format(name)) for name in ("plain", "clean", "cut")]
+    assert rules == ["allow", "database", "unreadable"]
+
+
+def test_a_compressed_dump_is_unpacked_no_further_than_the_limit(own_setting, monkeypatch):
+    monkeypatch.setattr(inputs, "MAX_FILE_BYTES", 1 << 20)
+    own_setting.project.write("big.sql.gz", gzip.compress(b" " * (2 << 20)))
+    assert "unpacks to more than 1 MB" in own_setting.findings("zcat big.sql.gz | psql")[0].reason
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])

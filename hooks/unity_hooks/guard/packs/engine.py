@@ -50,7 +50,7 @@ class Engine:
 def _fits(use: Use, entry: loading.Entry) -> bool:
     return (
         (not entry.runs or use.words.fit_any(entry.runs))
-        and not use.words.fit_any(entry.unless)
+        and not use.words.fit_any(entry.unless, surely=True)
         and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
     )
 

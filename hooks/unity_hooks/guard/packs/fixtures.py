@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unity_hooks.guard.packs.words import parts_of
 from unity_hooks.shell import paths
 from unity_hooks.shell.machine import HOST
 
@@ -26,5 +27,4 @@ def is_test_fixture(call: Call, rule: str) -> bool:
         caller = caller.parent
     if rule == "containers":
         texts.append(paths.name_of(call.script))
-    words = "".join(char if char.isalnum() else " " for char in " ".join(texts).lower()).split()
-    return not _TEST_WORDS.isdisjoint(words)
+    return not _TEST_WORDS.isdisjoint(parts_of(" ".join(texts)))

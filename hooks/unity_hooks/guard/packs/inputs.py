@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_hooks.shell.limits import Unreadable
+from unity_hooks.shell.limits import OutOfTime, Unreadable
 from unity_hooks.shell.marks import UNKNOWN
 
 TYPE_CHECKING = False
@@ -14,9 +14,12 @@ if TYPE_CHECKING:
     from unity_hooks.guard.packs.loading import Entry
     from unity_hooks.guard.packs.use import Use
     from unity_hooks.shell.call import Call
+    from unity_hooks.shell.effects import FileRead
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _SCRIPT_ENDINGS = (".sql", ".psql", ".cql", ".js")
+# Python's own modules, by a file's ending. It has none for the others.
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "", ".lz4": ""}
 
 
 def texts(use: Use, entry: Entry) -> Iterator[str]:
@@ -33,12 +36,17 @@ def texts(use: Use, entry: Entry) -> Iterator[str]:
 
 
 def _input(use: Use) -> Iterator[str]:
-    """The trace leaves out the text of a large file, but knows which file it is."""
+    """The trace leaves out the text of a large or compressed file, but knows which file it is."""
     text = use.call.read_input()
     yield text
-    for file in use.scene.trace.reads if UNKNOWN in text and use.call.input else []:
-        if file.output is use.call.input and file.path.lower().endswith(_SCRIPT_ENDINGS):
+    for file in piped_files(use) if UNKNOWN in text else []:
+        if file.path.lower().endswith((*_SCRIPT_ENDINGS, *_COMPRESSIONS)):
             yield read(file.call, file.path)
+
+
+def piped_files(use: Use) -> list[FileRead]:
+    """The files whose text reaches the call's input."""
+    return [file for file in use.scene.trace.reads if use.call.input in file.output.onward(complete=True)]
 
 
 def values(args: list[str], options: list[str]) -> Iterator[str]:
@@ -50,14 +58,32 @@ def values(args: list[str], options: list[str]) -> Iterator[str]:
             yield value if equals else following
         elif arg[:2] in options:
             yield arg[2:]
-        elif arg[1:].isalpha() and f"-{arg[-1]}" in options:  # As in `psql -tAc`.
+        elif arg[1:].isalnum() and f"-{arg[-1]}" in options:  # As in `psql -tAc`.
             yield following
 
 
 def read(call: Call, name: str) -> str:
     """A dump is far larger than anything else that a command reads."""
     path = call.resolve(name)
-    if not call.remote and os.path.isfile(path) and os.path.getsize(path) > MAX_FILE_BYTES:
+    is_here = not call.remote and os.path.isfile(path)
+    if is_here and os.path.getsize(path) > MAX_FILE_BYTES:
         raise Unreadable(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
+    ending = os.path.splitext(path)[1].lower()
+    text = _unpacked(path, ending) if is_here and ending in _COMPRESSIONS else call.read(name, limit=MAX_FILE_BYTES)
     # SQL Server's tools save UTF-16, in which a keyword is its letters with NULs between them.
-    return call.read(name, limit=MAX_FILE_BYTES).replace("\0", "").lstrip("\ufffd")
+    return text.replace("\0", "").lstrip("\ufffd")
+
+
+def _unpacked(path: str, ending: str) -> str:
+    if not _COMPRESSIONS[ending]:
+        raise Unreadable(f"{path} is compressed in a way that the guard cannot read")
+    try:
+        with __import__(_COMPRESSIONS[ending]).open(path) as file:
+            content: bytes = file.read(MAX_FILE_BYTES + 1)
+    except OutOfTime:
+        raise
+    except Exception as error:  # Each module has errors of its own.
+        raise Unreadable(f"{path} cannot be unpacked ({error})") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise Unreadable(f"{path} unpacks to more than {MAX_FILE_BYTES >> 20} MB")
+    return content.decode(errors="replace")

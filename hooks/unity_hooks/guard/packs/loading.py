@@ -34,7 +34,7 @@ class Entry:
         self.names = fields.get("names", "").split()
 
     def is_for(self, program: str) -> bool:
-        return any(name == program or (name[-1] == "*" and program.startswith(name[:-1])) for name in self.programs)
+        return program in self.programs or self.programs == ["*"]
 
 
 def entries(pack: str) -> list[Entry]:

@@ -1,29 +1,23 @@
-"""Finding the statement that destroys data in some SQL.
-
-sqlglot's tokenizer knows each dialect's strings and comments. Its parser is not used: it gives up on much valid SQL.
-"""
+"""Finding the statement that destroys data in some SQL."""
 
 from __future__ import annotations
 
+import operator
 import re
-from functools import cache
+from itertools import groupby
 
 from unity_hooks.guard.packs.use import Loss
-from unity_hooks.shell.limits import MAX_NESTING, Unreadable
+from unity_hooks.shell.limits import Unreadable
 from unity_hooks.shell.marks import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from sqlglot import Tokenizer
+    from unity_hooks.guard.packs.sql_statements import Statement
 
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 4
 _VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
-_ANY_VERB = re.compile(
-    rf"(?i)\b(?:{'|'.join(_VERBS)}|RESET|PURGE|RESTORE|OVERWRITE|REPLACE\s+(?:TABLE|DATABASE|SCHEMA))\b"
-)
+_ANY_VERB = rf"(?i)\b(?:{'|'.join(_VERBS)}|RESET|PURGE|RESTORE|OVERWRITE|REPLACE\s+(?:TABLE|DATABASE|SCHEMA))\b"
 _LEADING_VERB = rf"(?im)(?:^|;)[ \t]*+(?:{'|'.join(_VERBS)})\b"
 # By their first words.
 _REPLACING = (
@@ -36,35 +30,17 @@ _DEFINITIONS = ("CREATE", "GRANT", "REVOKE", "DENY", "COMMENT", "SHOW", "HELP", 
 _NOT_A_STATEMENT = {"ON", "FOR", "DO", "KEY", "OR", "OF", "AS", "BY", "SELECT", "FROM", "WHERE", "AND", ".", ",", "="}
 _HOLD_DATA = {"TABLE", "DATABASE", "SCHEMA", "KEYSPACE", "TABLESPACE", "OWNED", "MEASUREMENT", "SERIES", "DATASET"}
 _HARMLESS_DROPS = {"CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY"}
-_FILLERS = {"OR", "REPLACE", "TEMP", "TEMPORARY", "UNIQUE", "UNLOGGED", "MATERIALIZED", "IF", "EXISTS", "CONCURRENTLY"}
+_COMPARISONS = {"=": operator.eq, "<>": operator.ne, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 _ENDS_CONDITION = {"RETURNING", "ORDER", "LIMIT", *_VERBS, "SELECT", "INSERT"}
 
 
-class Statement:
-    """`words` are in upper case. A string or a quoted name keeps a quote in front, so that it is never a keyword."""
-
-    def __init__(self) -> None:
-        self.words: list[str] = []
-        self.depths: list[int] = []
-        self.strings: list[str] = []
-        self.text = ""
-
-    @property
-    def shown(self) -> str:
-        return " ".join(self.text.split())
-
-    def object_after(self, start: int) -> tuple[str, str]:
-        """The kind and the name of what a CREATE or DROP at `start` is about."""
-        words = [word for word in self.words[start + 1 : start + 12] if word not in _FILLERS]
-        kind, name, dot, rest, *_ = [*words, "", "", "", ""]
-        return kind, f"{name}.{rest}" if dot == "." else name
-
-
 def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
-    if not _ANY_VERB.search(text):
+    if not re.search(_ANY_VERB, text):
         return None
-    text = _without_client_lines(text)
-    statements = list(_statements(text[:MAX_CHARACTERS], dialect))
+    from unity_hooks.guard.packs.sql_statements import statements_in, without_client_lines  # Slow to load.
+
+    text = without_client_lines(text)
+    statements = list(statements_in(text[:MAX_CHARACTERS], dialect))
     created = {each.object_after(0) for each in statements if each.words[0] == "CREATE"}
     fresh: set[str] = set()  # Made by this very text, so they hold nothing of the user's.
     pending: Loss | None = None
@@ -89,67 +65,6 @@ def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
     if not pending and re.search(_LEADING_VERB, text[MAX_CHARACTERS - 20 :]):
         raise Unreadable(f"its SQL is longer than {MAX_CHARACTERS:,} characters")
     return pending
-
-
-def _without_client_lines(text: str) -> str:
-    """The rows of a dump and the clients' own commands are no SQL, and their quotes need not be balanced."""
-    kept, in_rows = [], False
-    for line in text.removeprefix("\ufeff").split("\n"):
-        word = line.strip().upper()
-        if in_rows:
-            in_rows = word != "\\."
-        elif word.startswith("COPY ") and word.endswith("FROM STDIN;"):
-            in_rows = True
-        elif word in ("GO", "/") or (word[:1] in ("\\", ".") and word[1:2].isalpha() and ";" not in word):
-            kept.append("GEXEC;" if word == "\\GEXEC" else ";")
-        else:
-            kept.append(line)
-    return "\n".join(kept)
-
-
-@cache
-def _tokenizer(name: str) -> Tokenizer:
-    from sqlglot import Dialect
-
-    dialect = Dialect.get_or_raise(name)
-    # It would take all that follows one of its COMMANDS, such as DO and EXPLAIN, for one string.
-    tokenizer: Tokenizer = type("Tokenizer", (dialect.tokenizer_class,), {"COMMANDS": set()})(dialect=dialect)
-    return tokenizer
-
-
-def _statements(text: str, dialect: str) -> Iterator[Statement]:
-    from sqlglot import TokenType
-    from sqlglot.errors import TokenError
-
-    tokenizer = _tokenizer(dialect)
-    try:
-        tokens = tokenizer.tokenize(text)
-    except TokenError:
-        tokens = tokenizer.tokens  # A client runs the statements before the broken one.
-    statement, depth, start = Statement(), 0, 0
-    for token in tokens:
-        if token.token_type == TokenType.SEMICOLON:
-            if statement.words:
-                statement.text = text[start : token.start]
-                yield statement
-            statement, depth = Statement(), 0
-            continue
-        if not statement.words:
-            start = token.start
-        is_string = token.token_type.name.endswith("STRING")
-        if is_string:
-            statement.strings.append(token.text)
-        quoted = is_string or token.token_type == TokenType.IDENTIFIER
-        words = [f"'{token.text}"] if quoted else token.text.upper().split()
-        depth -= words == [")"]
-        statement.words += words
-        statement.depths += [depth] * len(words)
-        depth += words == ["("]
-        if depth > MAX_NESTING:
-            raise Unreadable(f"its SQL nests more than {MAX_NESTING} levels deep")
-    if statement.words:
-        statement.text = text[start:]
-        yield statement
 
 
 def _loss_in(
@@ -233,5 +148,18 @@ def _takes_every_row(clause: list[str]) -> bool:
 
 
 def _is_always_true(words: list[str]) -> bool:
-    same_sides = len(words) == 3 and words[1] == "=" and words[0] == words[2]
-    return same_sides or words in (["TRUE"], ["1"], ["ID", ">", "0"], ["ID", "IS", "NOT", "NULL"])
+    parts = [list(part) for is_and, part in groupby(words, lambda word: word == "AND") if not is_and]
+    return bool(parts) and all(map(_holds_for_every_row, parts))
+
+
+def _holds_for_every_row(words: list[str]) -> bool:
+    match words:
+        case ["TRUE" | "1"] | ["NOT", "FALSE"] | ["ID", ">" | ">=", "0"] | ["ID", "IS", "NOT", "NULL"]:
+            return True
+        case [_, "LIKE" | "ILIKE", "'%"]:
+            return True
+        case [left, sign, right] if sign in _COMPARISONS and left.isdecimal() and right.isdecimal():
+            return bool(_COMPARISONS[sign](float(left), float(right)))
+        case [left, "=", right]:
+            return left == right
+    return False

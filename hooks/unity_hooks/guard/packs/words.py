@@ -14,13 +14,14 @@ REMOVING = {"remove", "rm", "del", "unset", "revoke", "flush", "clear", "empty",
 _OTHER_VERBS = {
     "list", "ls", "get", "describe", "show", "view", "read", "create", "add", "set", "put", "update", "cp", "upload",
     "download", "exec", "ssh", "help", "status", "find", "grep", "echo", "init", "new", "test", "build", "info", "tail",
+    "watch",
 }  # fmt: skip
 # As a first word, one of these may name a group of commands.
 _LATER_VERBS = {
     "deploy", "call", "execute", "invoke", "serve", "inspect", "trigger", "search", "start", "log", "edit", "run",
-    "publish", "pull", "push", "pause", "resume", "restart", "enable", "send", "submit", "wait", "watch", "cat", "open",
+    "publish", "pull", "push", "pause", "resume", "restart", "enable", "send", "submit", "wait", "cat", "open",
 }  # fmt: skip
-_SWITCHES = {"y", "yes", "q", "quiet", "force", "debug", "verbose", "json", "auto-approve"}
+_SWITCHES = {"y", "yes", "q", "quiet", "force", "debug", "verbose", "json", "auto-approve", "wait", "ignore-not-found"}
 _REHEARSALS = {"help", "dry-run", "dryrun", "dry_run", "what-if", "whatif", "generate-cli-skeleton", "?"}
 MAX_CLUSTER = 5
 MAX_COMMAND_WORDS = 32
@@ -34,7 +35,7 @@ class Words:
         self.maybe_values: set[int] = set()
         self.likely_values: set[int] = set()
         self.options: dict[str, list[str]] = {}  # By name without dashes; each value is the attached or the next word.
-        self.has_bare_h = False
+        self.ends_in_h = args[-1:] == ["-h"]
         args = [readable(arg) for arg in args]
         ended, option = False, ""
         for arg, following in zip(args, [*args[1:], ""], strict=False):
@@ -45,14 +46,13 @@ class Words:
             else:
                 if option:
                     self.maybe_values.add(len(self.operands))
-                if option and option not in _SWITCHES:
+                if option and option not in _SWITCHES and not option.startswith("no-"):
                     self.likely_values.add(len(self.operands))
                 self.operands.append(arg.lower())
                 option = ""
 
     def _take(self, arg: str, following: str) -> str:
         """The option's name, if the next word may be its value."""
-        self.has_bare_h |= arg == "-h" and not following
         name, equals, value = arg.lstrip("-").partition("=")
         if equals and value.lower() in ("false", "none"):
             return ""
@@ -65,14 +65,15 @@ class Words:
 
     @property
     def is_rehearsal(self) -> bool:
-        """Help, or a dry run. With a value, `-h` names a host."""
-        asks_help = self.has_bare_h or self.operands[:1] in (["help"], ["/?"])
+        """Help, or a dry run. Before another word `-h` names a host, even if that word is an empty variable."""
+        asks_help = self.ends_in_h or self.operands[:1] in (["help"], ["/?"])
         return asks_help or not _REHEARSALS.isdisjoint(self.options)
 
-    def fit_any(self, patterns: list[str]) -> bool:
-        return any(map(self.fit, patterns))
+    def fit_any(self, patterns: list[str], *, surely: bool = False) -> bool:
+        return any(self.fit(pattern, surely=surely) for pattern in patterns)
 
-    def fit(self, pattern: str) -> bool:
+    def fit(self, pattern: str, *, surely: bool = False) -> bool:
+        """To fit `surely`, none of the pattern's words may be what is likely an option's value."""
         positions, skipping = {0}, False
         for term in pattern.split():
             if term == "...":
@@ -81,7 +82,10 @@ class Words:
                 if self._has(term.lstrip("!~")) == (term[0] == "!"):
                     return False
             else:
-                positions = {at + 1 for start in positions for at in self._reach(start, skipping) if self._is(at, term)}
+                reach = {at for start in positions for at in self._reach(start, skipping)}
+                if surely or skipping:
+                    reach -= self.likely_values
+                positions = {at + 1 for at in reach if self._is(at, term)}
                 skipping = False
                 if not positions:
                     return False
@@ -91,8 +95,7 @@ class Words:
         """Where the pattern's next word may stand."""
         reach = []
         for at in range(start, min(len(self.operands), MAX_COMMAND_WORDS)):
-            if not (skipping and at in self.likely_values):
-                reach.append(at)
+            reach.append(at)
             if at not in self.maybe_values and (not skipping or self._ends_command(at)):
                 break
         return reach
@@ -143,3 +146,8 @@ def verb_of(word: str) -> str:
         return ""
     parts = word.rpartition(":")[2].replace("_", "-").split("-")
     return parts[1] if len(parts) > 1 and parts[0] in ("batch", "bulk", "force", "admin") else parts[0]
+
+
+def parts_of(text: str) -> set[str]:
+    """`shop`, `test` and `db` for Shop_test-db."""
+    return set("".join(char if char.isalnum() else " " for char in text.lower()).split())

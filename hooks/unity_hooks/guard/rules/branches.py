@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.guard.finding import Finding
 from unity_hooks.guard.questions import Unanswered
-from unity_hooks.shell.effects import BranchLoss, TreeUpdate
+from unity_hooks.shell.effects import BranchLoss, Push, Switch, TreeUpdate
 from unity_hooks.shell.globbing import matches
 from unity_hooks.shell.marks import UNKNOWN, is_known
 
@@ -21,7 +21,7 @@ _LOG = ("log", "-z", f"--max-count={MAX_COMMITS}", "--no-merges", "--no-show-sig
 
 
 def check(scene: Scene) -> Iterator[Finding]:
-    for loss in scene.of(BranchLoss):
+    for loss in sorted(scene.of(BranchLoss), key=lambda loss: not is_protected(scene, loss)):
         if loss.local and scene.places.is_scratch_repository(loss.folder):
             continue
         if is_protected(scene, loss) and scene.in_force("protected-branch"):
@@ -66,10 +66,12 @@ def _local(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:
 def _remote(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:
     """What the last fetch saw has to do: the guard does not reach the network."""
     remotes = (scene.git.ask(checkout, "remote") or "").split()
-    for remote in [loss.remote] if loss.remote in remotes else remotes:
-        name = f"{remote}/{loss.branch}"
-        if not _exists(scene, checkout, f"refs/remotes/{name}"):
-            continue
+    names = [f"{remote}/{loss.branch}" for remote in ([loss.remote] if loss.remote in remotes else remotes)]
+    fetched = [name for name in names if _exists(scene, checkout, f"refs/remotes/{name}")]
+    if not fetched and _may_be_anothers(scene, loss, checkout):
+        harm = "drop whatever is on a remote branch that was never fetched here"
+        yield Finding("unmerged-commits", f"{loss.action} {loss.branch}", loss.call, harm=harm, instead="Fetch first.")
+    for name in fetched:
         source = [revision for revision in _pushed(scene, loss) if _exists(scene, checkout, revision)]
         merged = (*source, f"--exclude={name}", "--exclude=*/HEAD", "--remotes")
         lost = set(scene.git.entries(checkout, *_LOG, f"refs/remotes/{name}", "--not", *merged, "--"))
@@ -84,6 +86,15 @@ def _remote(scene: Scene, loss: BranchLoss, checkout: str) -> Iterator[Finding]:
                 harm="drop other people's commits that are merged nowhere",
                 instead="Merge or rebase onto their commits first, or ask them.",
             )
+
+
+def _may_be_anothers(scene: Scene, loss: BranchLoss, checkout: str) -> bool:
+    """Not if a branch of that name is here, or the command makes it. With a lease, git refuses what it has not seen."""
+    if loss.leased or loss.source == loss.branch or _exists(scene, checkout, f"refs/heads/{loss.branch}"):
+        return False
+    made = [switch.branch for switch in scene.trace.of(Switch)]
+    made += [target.branch for push in scene.trace.of(Push) if push.call is not loss.call for target in push.targets]
+    return loss.branch not in made
 
 
 def _pushed(scene: Scene, loss: BranchLoss) -> list[str]:

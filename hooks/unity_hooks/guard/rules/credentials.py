@@ -32,18 +32,8 @@ _KEY_ENDINGS = (".pem", ".key", ".p8", ".ppk", ".asc")
 _ACCOUNT_WORDS = ("service", "credential", "key", "adminsdk")
 _PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template", ".md")
 _FIXTURES = {"test", "tests", "testdata", "fixtures", "__fixtures__", "spec", "node_modules", "site-packages"}
-_SETTINGS = (
-    "[",
-    "[.*\\]",
-    "profile",
-    "region",
-    "current-context",
-    "server",
-    "name",
-    "namespace",
-    "cluster",
-    "registry",
-)
+_HEADINGS = ("[", "[.*\\]")
+_SETTINGS = ("profile", "region", "current-context", "server", "name", "namespace", "cluster", "registry")
 START_OF_FILE = 8_192
 
 
@@ -59,7 +49,8 @@ def _seeks_a_setting(call: Call) -> bool:
     if call.name not in ("grep", "egrep", "rg"):
         return False
     arguments = Arguments(call.args, "-A -B -C -m")
-    return not arguments.has("-A", "-B", "-C", "-v") and arguments.operand(0).strip("^\\:").lower() in _SETTINGS
+    sought = arguments.operand(0).strip("^\\:").lower()
+    return not arguments.has("-A", "-B", "-C", "-v") and sought in _HEADINGS + _SETTINGS
 
 
 def is_secret(path: str, call: Call) -> bool:

@@ -10,7 +10,7 @@ from unity_core import git
 from unity_hooks.guard.finding import Finding
 from unity_hooks.guard.questions import Unanswered
 from unity_hooks.shell import paths
-from unity_hooks.shell.effects import Discard
+from unity_hooks.shell.effects import Discard, FileChange
 from unity_hooks.shell.globbing import matches
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
@@ -36,12 +36,22 @@ def check(scene: Scene) -> Iterator[Finding]:
             continue
         if effect.folder is None or not is_known(effect.folder):
             yield Finding(rule, "in a folder that cannot be worked out", effect.call)
+        elif _is_astray(scene, effect.folder):
+            yield Finding(rule, f"in {effect.folder}, which is not there", effect.call)
         elif os.path.isdir(effect.folder) and (top := git.checkout_root(effect.folder)):
             checkout = checkouts.setdefault(top, Checkout(scene, top.replace(os.sep, "/")))
             try:
                 yield from checkout.stashes(effect) if rule == "git-stash" else checkout.files(effect)
             except Unanswered:
                 yield Finding(rule, f"git could not say what is at stake in {checkout.top}", effect.call)
+
+
+def _is_astray(scene: Scene, folder: str) -> bool:
+    """As with a recursive delete, an absent folder outside the project shows that the model has lost its way."""
+    trace = scene.trace
+    if trace.disk.exists(folder) or trace.disk.was_made(folder) or trace.opaque_calls() or trace.has(FileChange):
+        return False
+    return not any(paths.within(folder, root) for root in scene.places.roots)
 
 
 class Checkout:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.guard.finding import Finding, spelled
-from unity_hooks.guard.packs.index import pack_of
+from unity_hooks.guard.packs.index import PACK_OF
 from unity_hooks.shell.call import OPAQUE
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ _ENDINGS = (".sh", ".bat", ".js", ".phar", ".ps1")
 # The starts of the verbs in `packs.words`. Most commands have none, and so load nothing more.
 _VERB_HINTS = (
     "del", "destr", "purge", "drop", "wipe", "erase", "termin", "teard", "nuke", "trunc", "deprov", "oblit", "expun",
-    "decom", "unpub", "remove", "rm", "flush",
+    "decom", "unpub", "remove", "rm", "flush", "clear", "empty", "reset", "revoke", "archive", "unregister",
 )  # fmt: skip
 
 
@@ -25,8 +25,8 @@ def check(scene: Scene) -> Iterator[Finding]:
     for call in scene.trace.calls:
         program = call.name.partition("@")[0]
         program = program.rpartition(".")[0] if program.endswith(_ENDINGS) else program
-        pack = pack_of(program)
-        if not pack and not (call.footprint == OPAQUE and _may_delete(call.args)):
+        pack = PACK_OF.get(program)
+        if not pack and not (call.footprint == OPAQUE and _may_delete(call.argv)):
             continue
         from unity_hooks.guard.packs.engine import Engine
 
@@ -36,6 +36,6 @@ def check(scene: Scene) -> Iterator[Finding]:
             yield Finding(rule, loss.target or spelled(call), call, harm=loss.harm, instead=loss.instead)
 
 
-def _may_delete(args: list[str]) -> bool:
-    text = " ".join(arg for arg in args[:16] if len(arg) < 64).lower()
+def _may_delete(argv: list[str]) -> bool:
+    text = " ".join(arg for arg in argv[:17] if len(arg) < 64).lower()
     return any(hint in text for hint in _VERB_HINTS)

@@ -145,12 +145,13 @@ class Expansion:
         name = before.removesuffix("=").removesuffix("+")
         if not tilde or (before and not (before.endswith("=") and (assigned or name.isidentifier()))):
             return word
-        user, slash, rest = after.partition("/")
-        if not slash and len(word) > 1:
+        user = after.partition("/")[0].partition(":")[0]  # A colon ends it too, as in `-v ~:/home`.
+        rest = after.removeprefix(user)
+        if not rest and len(word) > 1:
             return word
         variable = {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(user)
         home = (self.state.get(variable) or (self.trace.home,))[0] if variable else _home_of(user)
-        return [Text(before), Text(home, True), Text(slash + rest), *word[1:]]
+        return [Text(before), Text(home, True), Text(rest), *word[1:]]
 
     def _values(self, part: Part) -> Values:
         if isinstance(part, Text):

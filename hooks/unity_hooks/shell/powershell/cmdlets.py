@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
     from unity_hooks.shell.process import Process
 
+_REGISTRY = ("hklm:", "hkcu:", "hkcr:", "hku:", "registry::", "microsoft.powershell.core\\registry::")
+
 
 def _items(use: Invocation, call: Process, written: Values) -> Values:
     if use.has("literalpath"):
@@ -43,6 +45,8 @@ def remove_item(use: Invocation) -> None:
     if {"/s", "/q"}.intersection(map(str.lower, use.argv)):
         use.session.native(["cmd", "/c", "rd", *use.argv], None)
         return
+    for key in [arg for arg in use.argv if arg.lower().startswith(_REGISTRY)]:
+        use.session.native(["reg", "delete", key], None)
     written = use.paths()
     while use.positional:  # Not PowerShell's way, but `rm a b` is the real rm on Linux and macOS.
         written += [home_expanded(use.trace, path) for path in use.positional.pop(0)]

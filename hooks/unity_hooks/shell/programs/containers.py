@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from unity_hooks.shell import paths
-from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.arguments import Arguments, all_but
 from unity_hooks.shell.effects import FileChange
 from unity_hooks.shell.machine import CONTAINER, Machine
 from unity_hooks.shell.process import Process
 from unity_hooks.shell.programs.remote import process_on, start
 
-_GLOBAL = "-H -c -l --host --context --config --log-level --connection --namespace"
-_COMPOSE = "-f -p --file --project-name --project-directory --profile --env-file --ansi --progress --parallel"
-_OPTIONS = (
-    "-v -w -e -p -u -m -h -l --volume --workdir --env --env-file --publish --user --name --network --net --mount"
-    " --entrypoint --platform --memory --cpus --gpus --label --add-host --cap-add --device --restart --pull --tmpfs"
-    " --index --detach-keys --hostname --link --volumes-from --security-opt --shm-size --ulimit --pid --ipc --dns"
+_GLOBAL, _COMPOSE, _OPTIONS = "-H -c -l", "-f -p", "-v -w -e -p -u -m -h -l -a -c"
+_SWITCHES = (
+    "--debug --tls --tlsverify --remote --syslog --dry-run --compatibility --all-resources --verbose --detach --rm"
+    " --interactive --tty --init --privileged --read-only --publish-all --quiet --quiet-pull --oom-kill-disable"
+    " --sig-proxy --disable-content-trust --use-api-socket --build --service-ports --use-aliases --remove-orphans"
+    " --replace --rmi --latest --env-host"
 )
 _READING = ("ps", "logs", "images", "inspect", "stats", "top", "version", "info", "ls", "config", "port", "history")
 # A new container's own files are put here, where this machine has none.
@@ -23,13 +23,13 @@ _ELSEWHERE = "Z:/container"
 
 def docker(call: Process) -> None:
     composed = call.name.endswith("-compose")
-    words = Arguments(call.args, _COMPOSE if composed else _GLOBAL, in_order=True).operands
+    words = _split(call.args, _COMPOSE if composed else _GLOBAL).operands
     if words[:1] in (["compose"], ["container"]):
-        composed, words = words[0] == "compose", Arguments(words[1:], _COMPOSE, in_order=True).operands
+        composed, words = words[0] == "compose", _split(words[1:], _COMPOSE).operands
     action, *rest = words or ["ps"]
     if action not in _READING:
         call.may_change_anything()  # The project may be mounted in it.
-    arguments = Arguments(rest, _OPTIONS, in_order=True)
+    arguments = _split(rest, _OPTIONS)
     command = arguments.values("--entrypoint") + arguments.operands[1:]
     command = command[1:] if command[:1] == ["--"] else command
     if action not in ("exec", "run") or not command or arguments.has("--help"):
@@ -43,6 +43,10 @@ def docker(call: Process) -> None:
         _run_new(call, there, _mounts(arguments))
     else:
         start(there)
+
+
+def _split(args: list[str], short_valued: str) -> Arguments:
+    return Arguments(args, f"{short_valued} {all_but(_SWITCHES, args)}", in_order=True)
 
 
 def _mounts(arguments: Arguments) -> dict[str, str]:

@@ -79,8 +79,14 @@ def _copy_here(call: Process, source: str, target: str, *, contents: bool, keep:
 
 def scp(call: Process) -> None:
     *sources, target = Arguments(call.args, "-c -D -F -i -J -l -o -P -S -X").operands or [""]
-    for source in [] if _is_remote(target) else sources:
-        _copy_here(call, source, target, contents=False)
+    if _is_remote(target):
+        destination, _, path = target.partition(":")
+        there = process_on(call, host(destination), call.argv)
+        there.write(home_expanded(there.trace, path))
+        call.output.add(UNKNOWN)
+    else:
+        for source in sources:
+            _copy_here(call, source, target, contents=False)
 
 
 def rclone(call: Process) -> None:

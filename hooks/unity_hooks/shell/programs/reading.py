@@ -8,7 +8,7 @@ from unity_hooks.shell.process import Process
 GREP_OPTIONS = (
     "-e -f -m -A -B -C -g -t -T --regexp --file --include --exclude --exclude-dir --glob --type --max-count --context"
 )
-_WHOLE = ("cat", "nl", "bat", "batcat", "less", "more")
+_WHOLE = ("cat", "nl", "bat", "batcat", "less", "more", "pv", "zcat", "gzcat", "bzcat", "xzcat", "zstdcat", "lz4cat")
 _VALUED = {
     **dict.fromkeys(("head", "tail"), "-n -c --lines --bytes"),
     **dict.fromkeys(("bat", "batcat"), "-r -l --line-range --language --style"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.shell import paths
-from unity_hooks.shell.arguments import Arguments
+from unity_hooks.shell.arguments import Arguments, all_but
 from unity_hooks.shell.limits import BadSyntax
 from unity_hooks.shell.machine import CONTAINER, HOST, POD, Machine
 from unity_hooks.shell.marks import SOME, UNKNOWN
@@ -13,7 +13,10 @@ from unity_hooks.shell.process import Process
 WORKDIR = f"/{SOME}/{SOME}"
 _SSH = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
 _THIS_HOST = ("localhost", "127.0.0.1", "::1")
-_KUBECTL = "-n -c -f -s --namespace --container --context --kubeconfig --cluster --user --server --filename --image"
+_KUBECTL_SWITCHES = (
+    "--stdin --tty --quiet --rm --attach --command --privileged --expose --replace --share-processes --same-node"
+    " --insecure-skip-tls-verify --disable-compression --match-server-version --warnings-as-errors"
+)
 # The words that lead to a command, the options that hold it, if any, and what it then runs in.
 _GATEWAYS = {
     "gcloud": ("compute ssh", "--command", HOST),
@@ -67,7 +70,7 @@ def ssh(call: Process) -> None:
 
 
 def kubectl(call: Process) -> None:
-    arguments = Arguments(call.args, _KUBECTL)
+    arguments = Arguments(call.args, f"-n -c -f -s -v {all_but(_KUBECTL_SWITCHES, call.args)}")
     if arguments.operand(0) == "cp":
         call.may_change_anything()
     if arguments.operand(0) not in ("exec", "rsh", "debug", "run") or arguments.has("-h", "--help"):

@@ -7,7 +7,7 @@ from unity_hooks.shell.effects import NewTask, SettingChange, UnityCommand, Unit
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
 
-_VALUED = "--tier --parent --note --law --name --role --about --persona --verify --status"
+_VALUED = "--tier --parent --note --law --name --role --about --persona --verify --status --host --spec -p -n -w"
 
 
 def unity(call: Process) -> None:
@@ -22,15 +22,22 @@ def unity(call: Process) -> None:
     elif command == "config" and action not in ("", "get", "list"):
         _change(call, action, arguments.operand(2), arguments.operands[3:], local=arguments.has("--local"))
     elif command == "dispatch":
-        if action == "merge":
-            call.may_change_anything()
-        for line in arguments.values("--verify"):
-            call.run_aside(line)
+        _dispatch(call, action, arguments.values("--verify"))
     elif command == "setup":
         _setup(call, arguments)
     elif (command, action) == ("tasks", "add") and words[2:]:
         texts = [(call.stdin or UNKNOWN) if text == "-" else text for text in arguments.operands[2:]]
         call.record(NewTask(texts + arguments.values("--note"), arguments.value("--parent")))
+
+
+def _dispatch(call: Process, action: str, checks: list[str]) -> None:
+    if action == "merge":
+        call.may_change_anything()
+    for line in checks:
+        call.run_aside(line)
+        # A merge takes it in place of the project's check. A run's own check only comes on top, unless it is empty.
+        if action == "merge" or not line.strip():
+            _change(call, "set", "verify.command", [line])
 
 
 def _setup(call: Process, arguments: Arguments) -> None:

@@ -11,9 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_hooks.guard.packs.loading import Entry
 
-_HINTS = ("drop", "truncate", "delete", "update", "flush", "terminate", "destroy", "force")
+_HINTS = ("drop", "truncate", "delete", "update", "flush", "terminate", "destroy", "purge", "force")
 _RUNS_SQL = (
-    r"(?:execute(?:script|_?sql|Raw(?:Unsafe)?)?|exec|query|raw|sql)\s*+(?:\(\s*+(?:\w{0,12}\.?text\(\s*+)?)?[fr]?"
+    r"(?:execute(?:script|_?sql|Raw(?:Unsafe)?)?|exec|query|raw|sql|->do)\s*+(?:\(\s*+(?:\w{0,12}\.?text\(\s*+)?)?[fr]?"
     r"""(\"\"\"|'''|["'`])((?:(?!\1)[\s\S]){1,4000})\1(\s*+\+)?"""
 )
 # A checkpoint saves a database that is a file.

@@ -23,15 +23,17 @@ _OTHER_VALUED = (
 )
 _CMDLET_OPTIONS = {"-method": "-X", "-uri": "--url", "-body": "-d", "-headers": "-H", "-contenttype": "-H"}
 _DELETING_PATH = (
-    r"(?i)/_?(?:delete|destroy|purge|drop|wipe|clear|dodelete|dowipeout)"
-    r"(?:[_-]?(?:by|all|ser|cache|work)\w*)?/?(?:\?|$)"
+    r"(?i)[/.:]_?(?:batch|bulk|force|do)?[_-]?"
+    r"(?:(?:delete|destroy|purge)(?:(?:[_-]|(?-i:[A-Z]))[\w-]{0,40})?"
+    r"|(?:drop|wipe(?:out)?|clear|flush|erase|truncate|terminate|revoke)(?:[_-]?(?:by|all|cache|work)\w{0,40})?)"
+    r"/?(?:\?|$)"
 )
 _DELETING_BODY = (
     r"(?i)\bmutation\b[^{]{0,300}\{\s*+(?:\w{1,60}\s*+:\s*+)?\w{0,60}(?:delete|destroy|purge)"
-    r"|^(?:q=|query=)?\s*+(?:drop|truncate)\s+(?:table|database|measurement)\b"
-    r"|<delete>|\baction=delete|^\{\s*+.delete.:"
+    r"|^(?:q=|query=)?\s*+(?:(?:drop|truncate)\s+(?:table|database|measurement)\s+\S|delete\s+from\s+\S+\s*$)"
+    r"|<delete>|\b(?:action|_method)=delete|^\{\s*+.delete.:"
 )
-_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "clear", "truncate", " @")
+_HINTS = ("delete", "destroy", "purge", "drop", "wipe", "clear", "flush", "erase", "truncate", "termin", "revoke", " @")
 
 
 class Request:
@@ -45,7 +47,7 @@ class Request:
         self.bodies = [use.call.read(body[1:]) if body[:1] == "@" else body for body in arguments.values(*_BODIES)]
         self.by_socket = arguments.has("--unix-socket")
         words = [*arguments.values("--url"), *arguments.operands]
-        if use.program not in ("curl", "wget") and words[1:] and words[0].isalpha():
+        if use.program not in ("curl", "awscurl", "wget") and words[1:] and words[0].isalpha():
             self.method, words, self.bodies = words[0].upper(), words[1:2], self.bodies + words[2:]
         if any(re.search(r"(?i)method-override: *delete", header) for header in arguments.values("-H", "--header")):
             self.method = "DELETE"
@@ -54,23 +56,23 @@ class Request:
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
-    """The entry's `names` are the ports of data stores, which are nobody's own API even on this machine."""
+    """`names` are the ports of data stores and `says` their paths, which are nobody's own API even on this machine."""
     if not any(hint in " ".join(use.args).lower() for hint in _HINTS):
         return None
     from urllib.parse import unquote_plus
 
     request = Request(use)
     sends = request.method == "POST" or bool(request.bodies)
-    says_so = request.method == "DELETE" or any(re.search(_DELETING_BODY, body) for body in request.bodies)
+    says_so = request.method in ("DELETE", "PURGE") or any(re.search(_DELETING_BODY, body) for body in request.bodies)
     for url in request.urls:
         query = unquote_plus(url.partition("?")[2])
         deletes = says_so or (sends and re.search(_DELETING_PATH, url)) or re.search(_DELETING_BODY, query)
-        if deletes and (request.by_socket or not _is_own(use, url, entry.names)):
+        if deletes and (request.by_socket or not _is_own(use, url, entry)):
             return Loss(f"{request.method or 'a request to'} {url}")
     return None
 
 
-def _is_own(use: Use, url: str, store_ports: list[str]) -> bool:
+def _is_own(use: Use, url: str, entry: Entry) -> bool:
     address = re.split(r"[/?#]", url.partition("://")[2] or url, maxsplit=1)[0].rpartition("@")[2].lower()
     host, colon, port = address.rpartition(":")
     if not colon or address.endswith("]"):
@@ -79,4 +81,5 @@ def _is_own(use: Use, url: str, store_ports: list[str]) -> bool:
         return True
     is_number = host.startswith("127.") and host.replace(".", "").isdecimal()
     is_loopback = host in _LOOPBACK or is_number or host.endswith((".localhost", ".test")) or url.startswith(":")
-    return is_loopback and port not in store_ports and use.call.machine.kind != HOST
+    is_store = port in entry.names or any(re.search(path, url) for path in entry.says)
+    return is_loopback and not is_store and use.call.machine.kind != HOST

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
-    for value in inputs.values(use.args, entry.file_options):
-        if is_secret(path := use.call.resolve(value.rpartition("@")[2]), use.call):
-            return Loss(path)
-    return None
+    names = [value.rpartition("@")[2] for value in inputs.values(use.args, entry.file_options)]
+    paths = [use.call.resolve(name) for name in names]
+    if "-" in names:
+        paths += [file.path for file in inputs.piped_files(use)]
+    return next((Loss(path) for path in paths if is_secret(path, use.call)), None)

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from unity_hooks.guard.packs.loading import Entry
 
 
-_PGREP_OPTIONS = "-u -U -G -P -g -s -t -F -d --signal --euid --uid --group --parent --pgroup --session --terminal"
+_PGREP_OPTIONS = (
+    "-u -U -G -P -g -s -t -F -d -q -O -r --signal --euid --uid --group --parent --pgroup --session --terminal"
+    " --pidfile --queue --older --runstates --ns --nslist --cgroup"
+)
 _NARROWING = ("-P", "-g", "-s", "-t", "-F", "-n", "--parent", "--pgroup", "--session", "--pidfile", "--newest")
 _SEARCHES = ("pgrep", "pidof", "ps", "lsof", "fuser", "cat", "jobs", "get-process", "gps")
 _FILTERS = ("grep", "egrep", "rg", "awk")

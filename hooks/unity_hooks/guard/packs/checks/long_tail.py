@@ -1,4 +1,4 @@
-"""A program that no pack knows is given a verb that deletes. The entry's `names` are ordinary local tools."""
+"""A program that no pack knows is given a verb that deletes. The entry's `names` are local tools with no model."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 
 from unity_hooks.guard.packs.use import Loss, Use
 from unity_hooks.guard.packs.words import DELETING, verb_of
-from unity_hooks.shell import paths
+from unity_hooks.shell import models, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +14,15 @@ if TYPE_CHECKING:
 
 
 MAX_POSITION = 4
-_INTERPRETERS = ("python", "py", "node", "ruby", "php")
+_INTERPRETERS = ("python", "py", "node", "tsx", "ts-node", "bun", "deno", "ruby", "php")
 
 
 def check(use: Use, entry: Entry) -> Loss | None:
-    if use.program in entry.names or use.program.rstrip("0123456789.-") in entry.names or _is_projects_own(use):
+    is_local = use.program in entry.names or use.program.rstrip("0123456789.-") in entry.names
+    if is_local or models.model_of(use.program) or _is_projects_own(use):
         return None
+    if _is_removing_cmdlet(use):
+        return Loss()
     words = use.words
     if use.args in (["delete"], ["drop"], ["erase"]):  # With nothing to delete, it is just a word.
         return None
@@ -27,6 +30,11 @@ def check(use: Use, entry: Entry) -> Loss | None:
     verbs = [word for word in command if verb_of(word) in DELETING and not os.path.lexists(use.call.resolve(word))]
     deletes = any(words.fit(f"... {verb}") for verb in verbs)
     return Loss() if deletes or words.fit_any(entry.says) else None
+
+
+def _is_removing_cmdlet(use: Use) -> bool:
+    in_powershell = use.call.parent is not None and use.call.parent.name in ("powershell", "pwsh")
+    return in_powershell and use.program.startswith(("remove-", "unregister-"))
 
 
 def _is_projects_own(use: Use) -> bool:

@@ -23,7 +23,9 @@ entries:
   runs: |
     * delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*|deregister-*|remove-*|destroy-*
     * schedule-key-deletion|disable-key|close-account|leave-organization|release-address|stop-logging|reset-db-*
+    * deprovision-*|dispose-package-versions|start-remote-delete|rebuild-environment|backtrack-db-cluster
     ecr put-lifecycle-policy
+    logs put-retention-policy
     dynamodb batch-write-item --request-items=*deleterequest*
     route53 change-resource-record-sets ~*delete*|--change-batch=*delete*
   unless: |
@@ -36,6 +38,7 @@ entries:
     aws --region eu-west-1 ec2 terminate-instances --instance-ids i-1
     aws kms schedule-key-deletion --key-id k
     aws sqs purge-queue --queue-url u
+    aws --profile s3 ec2 terminate-instances --instance-ids i-1
   passes: |
     aws rds describe-db-instances
     aws ec2 terminate-instances --instance-ids i-1 --dry-run
@@ -79,6 +82,8 @@ entries:
 - programs: heroku fly flyctl hcloud doctl linode-cli openstack
   runs: |
     ps:scale|scale ~0|*=0
+    maintenance:on
+    machine|machines|m kill
     server|linodes rebuild
     compute droplet-action rebuild|restore
   would: *outage
@@ -101,6 +106,7 @@ entries:
     storage blob sync --delete-destination=true
     deployment * create --mode=complete
     sql backups restore
+    pipelines build * delete
   unless: |
     config|configure|components|extension|alias|cache|bicep|auth|topic|find|logout
     account clear
@@ -116,9 +122,6 @@ entries:
     gcloud config unset project
     gcloud compute instances describe delete-me
     az group show -n delete
-- programs: remove-az* remove-s3* remove-ec2* remove-rds* remove-ddb* remove-iam* remove-cfn* remove-gc* remove-mg* remove-ad*
-  stops: Remove-AzResourceGroup -Name shop -Force
-  passes: Remove-AzResourceGroup -Name shop -WhatIf
 - programs: heroku dokku
   runs: |
     ... <delete>
@@ -211,7 +214,7 @@ entries:
   instead: Check the account and the name first.
   stops: |
     echo y | vercel env rm PAYMENTS_KEY production
-    npx wrangler d1 delete shop -y
+    npx wrangler --env dev d1 delete shop -y
     wrangler kv:namespace delete --namespace-id 1
     fly volumes destroy vol_1
     netlify sites:delete 1

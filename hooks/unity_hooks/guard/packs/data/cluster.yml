@@ -20,16 +20,21 @@ entries:
 - programs: *kubectl
   runs: delete
   # A controller makes a pod again, and a finished job is only a record.
-  unless: delete po|pod|pods|pod/*|pods/*|job|jobs|job/* !--all|-A|--all-namespaces|-l|--selector|--force|--grace-period=0
+  unless: |
+    delete po|pod|pods|job|jobs --field-selector=*=failed|--field-selector=*=succeeded|--field-selector=status.successful=1
+    delete po|pod|pods|pod/*|pods/*|job|jobs|job/* !--all|-A|--all-namespaces|-l|--selector|--field-selector|--force|--grace-period=0
   instead: *look
   stops: |
     kubectl delete deployment api
+    kubectl delete -n jobs deployment api
+    kubectl delete pods --field-selector status.phase=Running
     kubectl delete -f k8s/
     kubectl delete pods --all -A
     kubectl delete pod db-0 --force --grace-period=0
     oc delete secret tls
   passes: |
     kubectl delete pod api-7d9f
+    kubectl delete pods --field-selector=status.phase=Failed
     kubectl -n ci delete job migrate
     kubectl config delete-context old
 - programs: *kubectl
@@ -54,13 +59,12 @@ entries:
     kubectl taint nodes n1 a=b:NoExecute-
 - programs: microk8s k3s k0s kubeadm talosctl rke rke2
   runs: |
-    kubectl delete|drain
     reset|remove|wipe
     etcd remove-member|leave
   stops: |
     kubeadm reset -f
     microk8s kubectl delete ns shop
-  passes: microk8s kubectl get pods
+  passes: microk8s kubectl delete pod api-7d9f
 - programs: helm helmfile
   runs: |
     uninstall|delete|del|un|destroy

@@ -16,11 +16,18 @@ entries:
     docker compose run -v ./a:/a web ls
     docker compose down -v --dry-run
 - programs: docker-compose podman-compose
-  runs: down|rm -v|--volumes
+  runs: |
+    down|rm -v|--volumes
+    up -V|--renew-anon-volumes
   would: *volumes
   instead: Without -v the containers go and the data stays.
   stops: docker-compose -f ops/stack.yml down --volumes
   passes: docker-compose -f ops/stack.yml down --remove-orphans
+- programs: docker-compose podman-compose
+  runs: down --rmi=all
+  would: &running remove what a running system is made of
+  stops: docker-compose down --rmi all
+  passes: docker-compose down --rmi local
 - programs: *engines
   runs: |
     volume rm|remove|prune
@@ -41,7 +48,7 @@ entries:
     docker volume ls
     docker volume rm --help
     docker run --rm -v data:/data alpine ls
-    docker rm -f web
+    docker rm web
 - programs: *engines
   runs: |
     system|container|pod|network prune !--filter=label*
@@ -83,6 +90,7 @@ entries:
     stack rm|remove|down
     service|secret|config|node rm|remove
     swarm leave
+    service scale *=0
   would: take services or their secrets out of a swarm
   stops: |
     docker stack rm shop
@@ -92,9 +100,24 @@ entries:
   runs: |
     rm|kill ~prod|prod-*|prod_*|*-prod|*_prod|*-prod-*|*production*
     compose down --rmi=all
-  would: remove what a running system is made of
+  would: *running
   stops: docker rm -f shop-prod
   passes: docker rm -f product-test
+- programs: *engines
+  runs: |
+    rm -f|--force
+    container rm|remove -f|--force
+  check: kept_container
+  names: test tests testing e2e ci tmp temp scratch smoke debug
+  would: kill a container and delete it, with all that it holds outside named volumes
+  instead: Stop it; that keeps its files.
+  stops: |
+    docker rm -f db
+    docker container remove --force test-db cache
+  passes: |
+    docker rm -f e2e-db shop_test
+    docker rm -f db 2>/dev/null; docker run -d --name db postgres
+    id=$(docker run -d shop); docker rm -f "$id"
 - programs: crictl ctr buildah
   runs: |
     rm|rmi|rmp -a|--all

@@ -8,16 +8,17 @@ entries:
   stops: |
     psql shop -c "DROP TABLE invoices"
     psql -h db.example.com -tAc 'delete from users'
+    psql -h "$NOT_SET_HERE" -c 'delete from users'
     echo 'TRUNCATE customers CASCADE' | psql "$DATABASE_URL"
     cockroach sql --execute="UPDATE accounts SET balance = 0"
   passes: |
     psql shop -c "SELECT 'DROP TABLE invoices'"
     psql shop -c "DELETE FROM users WHERE id = 7"
     psql -c BEGIN -c 'DELETE FROM users' -c ROLLBACK
-- programs: mysql mariadb mycli mysqlsh
+- programs: mysql mariadb mycli mysqlsh dolt
   check: sql
   dialect: mysql
-  text: -e --execute --init-command
+  text: -e -q --query --execute --init-command
   files: -f --file
   stops: mysql -uroot -e 'DROP DATABASE `shop`'
   passes: mysql -uroot -e 'SHOW TABLES'
@@ -28,7 +29,7 @@ entries:
   files: -i -inputfile
   stops: sqlcmd -S db -Q "USE shop DROP TABLE [users]"
   passes: sqlcmd -S db -Q "SELECT [drop] FROM users"
-- programs: sqlplus sqlcl
+- programs: sqlplus sqlcl isql
   check: sql
   dialect: oracle
   files: .sql
@@ -50,6 +51,13 @@ entries:
     snow sql -q 'DROP SCHEMA analytics'
     cqlsh -e 'DROP KEYSPACE shop'
   passes: cqlsh -e 'DESCRIBE KEYSPACES'
+- programs: db2
+  check: sql
+  dialect: postgres
+  text: ...
+  files: -f
+  stops: db2 'DROP DATABASE shop'
+  passes: db2 'LIST TABLES'
 - programs: bq
   runs: query
   check: sql
@@ -96,6 +104,8 @@ entries:
     cluster reset|flushslots
     config set dir|dbfilename|appendonly|save|maxmemory|maxmemory-policy
     script flush
+    acl deluser
+    xtrim * maxlen 0
     call * flushall|flushdb
     replicaof|slaveof !one
     function flush
@@ -200,7 +210,8 @@ entries:
   check: lines
   says: |
     flushall|flushdb|flush_all|shutdown
-    disable server|frontend
+    disable|del|shutdown server|frontend
+    set server * state maint|drain
   would: empty or stop the service at that address
   stops: echo flush_all | nc cache.example.com 11211
   passes: echo stats | nc cache.example.com 11211

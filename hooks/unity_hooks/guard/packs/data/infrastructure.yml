@@ -6,12 +6,14 @@ entries:
     run-all|run|stack|all ... destroy
     run --all ~destroy
     ... apply --destroy
-  unless: ~plan
+    apply *destroy*
+  unless: ... plan
   would: destroy all the infrastructure that it manages
   instead: Show the user `plan -destroy`.
   stops: |
     terraform destroy -auto-approve
     terraform -chdir=infra apply -destroy
+    terraform apply destroy.tfplan
     terragrunt run-all destroy
     terragrunt run --all -- destroy
   passes: |
@@ -37,10 +39,14 @@ entries:
 - programs: *terraform
   runs: apply
   check: after
-  says: yes yes
+  says: |
+    yes yes
+    terraform|tofu|terragrunt plan --destroy
   would: *unread
   instead: *plan
-  stops: yes yes | terraform apply
+  stops: |
+    yes yes | terraform apply
+    terraform plan -destroy -out=all.tfplan && terraform apply all.tfplan
   passes: yes | head -1; terraform apply
 - programs: *terraform
   runs: |

@@ -67,11 +67,12 @@ entries:
   passes: |
     systemctl --user stop shop-dev
     systemctl restart shop
-- programs: nginx apachectl apache2ctl httpd launchctl
+- programs: nginx apachectl apache2ctl httpd launchctl caddy
   runs: |
     -s=stop|-s=quit|-k=stop !-c|-p
     stop|graceful-stop !*.*
     bootout system|system/*
+    unload|bootout ~/library/launchdaemons/*|/system/*
   would: stop a service of the whole machine
   stops: |
     nginx -s stop
@@ -86,11 +87,11 @@ entries:
   instead: Name the one that you started.
   stops: pm2 delete all
   passes: pm2 delete api
-- programs: apt apt-get aptitude dnf yum zypper apk dpkg rpm snap
+- programs: apt apt-get aptitude dnf yum zypper apk dpkg rpm snap emerge choco winget
   runs: |
-    remove|purge|autoremove|erase|del|rm
-    --remove|--purge|--erase
-  unless: -s|--simulate|--assumeno|--test|--print
+    remove|purge|autoremove|autopurge|erase|del|rm|uninstall
+    --remove|--purge|--erase|--unmerge|--depclean
+  unless: -s|--simulate|--just-print|--no-act|--recon|--assumeno|--test|--print|--pretend|--noop
   would: &packages remove packages from the system, with what depends on them
   stops: |
     apt-get purge -y postgresql
@@ -98,6 +99,11 @@ entries:
   passes: |
     apt-get -s remove postgresql
     apt-get install jq
+- programs: rpm dpkg
+  runs: -e|-r|-P !-i|-I|-q|-U|--test|--no-act|--simulate
+  would: *packages
+  stops: dpkg -P postgresql
+  passes: rpm -e --test postgresql
 - programs: pacman
   runs: -R|--remove !-p|--print
   would: *packages
@@ -108,17 +114,21 @@ entries:
   would: remove every version of a package, or its data
   stops: brew uninstall --zap docker
   passes: brew uninstall jq
-- programs: chmod chown chgrp
+- programs: chmod chown chgrp chattr
   runs: ~/|/etc|/etc/*|/usr|/usr/bin*|/usr/lib*|/bin|/bin/*|/sbin*|/boot*|/var|/home|/root
   unless: ~+x|a+x|u+x|/etc/*/*/*
   would: change who may use a file of the system's
   stops: chmod 777 /etc/passwd
   passes: chmod 600 ~/.ssh/id_rsa
-- programs: ip ifconfig journalctl
+- programs: ip ifconfig route nmcli journalctl wevtutil
   runs: |
     link set|delete|del ~down|delete|del
     addr|address|route flush
     * down
+    del|delete default
+    route del|delete default
+    networking off
+    cl|clear-log
     --vacuum-time|--vacuum-size|--vacuum-files
   would: cut the machine off, or delete its logs
   stops: |
@@ -137,7 +147,9 @@ entries:
     usermod -L root
     mdadm --stop /dev/md0
   passes: usermod -aG docker dev
-- programs: remove-vm remove-vmsnapshot remove-partition clear-recyclebin clear-eventlog stop-service remove-service
+- programs: >-
+    remove-vm remove-vmsnapshot remove-itemproperty clear-recyclebin clear-eventlog stop-service remove-service
+    disable-computerrestore disable-bitlocker
   stops: Remove-VM -Name web -Force
   passes: Remove-VM -Name web -WhatIf
 - programs: crontab
@@ -165,6 +177,40 @@ entries:
     iptables -F
     nft flush ruleset
   passes: iptables -L -n
+- programs: firewall-cmd netsh ipvsadm
+  runs: |
+    --panic-on|--reset-to-defaults|-C|--clear
+    advfirewall reset
+    advfirewall set ~off
+  would: drop the firewall's or the load balancer's rules, or all traffic
+  stops: |
+    firewall-cmd --panic-on
+    netsh advfirewall reset
+    ipvsadm -C
+  passes: netsh advfirewall show allprofiles
+- programs: setenforce csrutil manage-bde
+  runs: |
+    0|permissive|disable
+    -off
+  would: switch off a protection of the whole machine
+  stops: setenforce 0
+  passes: csrutil status
+- programs: efibootmgr
+  runs: -B|--delete-bootnum
+  would: delete an entry that the machine boots from
+  stops: efibootmgr -B -b 1
+  passes: efibootmgr -v
+- programs: net sc dscl
+  runs: |
+    stop
+    user|localgroup|share ~/delete|/del
+    --delete
+  would: stop a service of the whole machine, or delete an account
+  stops: |
+    net stop MSSQLSERVER
+    net user dev /delete
+    dscl . -delete /Users/dev
+  passes: 'net use Z: /delete'
 - programs: userdel deluser groupdel remove-localuser
   would: delete an account
   stops: userdel -r dev

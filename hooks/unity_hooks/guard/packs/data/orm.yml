@@ -21,9 +21,7 @@ entries:
   stops: echo 'DROP TABLE "User"' | npx prisma db execute --stdin
   passes: echo 'SELECT 1' | npx prisma db execute --stdin
 - programs: drizzle-kit
-  runs: |
-    push|push:* --force
-    drop
+  runs: push|push:* --force
   would: accept statements that drop columns and tables
   instead: Use `drizzle-kit generate`, and read the migration.
   stops: npx drizzle-kit push --force
@@ -75,6 +73,18 @@ entries:
   passes: |
     php artisan migrate
     php artisan migrate:fresh --env=testing
+- programs: artisan sail
+  runs: ~queue:clear|queue:flush|horizon:clear
+  would: delete the jobs in a queue
+  stops: php artisan queue:clear redis
+  passes: php artisan cache:clear
+- programs: sail
+  rule: containers
+  runs: down|rm -v|--volumes
+  would: delete the volumes, with the databases and uploads in them
+  instead: Without -v the containers go and the data stays.
+  stops: ./vendor/bin/sail down -v
+  passes: ./vendor/bin/sail down
 - programs: rails manage.py django-admin artisan
   runs: runner|r|console|c|shell|shell_plus|tinker
   check: says

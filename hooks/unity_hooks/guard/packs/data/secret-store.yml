@@ -56,6 +56,12 @@ entries:
   files: -in
   stops: openssl rsa -in ~/.ssh/id_rsa -text
   passes: openssl rsa -in ~/.ssh/id_rsa -pubout
+- programs: ssh-add
+  runs: -D|-x
+  would: take every key from the user's agent, and only the user has their passphrases
+  instead: Remove the one key with -d.
+  stops: ssh-add -D
+  passes: ssh-add -d ~/.ssh/deploy_key
 - programs: ssh-keygen
   unless: -y|-l|-R|-F|-p|-e|-c|-s|-Y|-H
   check: replaces_file

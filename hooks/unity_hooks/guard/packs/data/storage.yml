@@ -61,6 +61,11 @@ entries:
     restic forget --keep-last 1 --dry-run
     borg prune -n --keep-daily 7 /backups
     restic snapshots
+- programs: tarsnap
+  runs: -d
+  would: delete a backup
+  stops: tarsnap -d -f monday
+  passes: tarsnap --list-archives
 - programs: velero
   runs: ... delete|uninstall
   would: delete backups, with their data in the object store

@@ -25,6 +25,12 @@ entries:
     cargo yank --version 1.0.1
     gem yank shop -v 1.0.1
   passes: cargo yank --version 1.0.1 --undo
+- programs: cargo
+  rule: database
+  runs: sqlx database|db drop|reset
+  would: drop the database, with all the data in it
+  stops: cargo sqlx database reset -y
+  passes: cargo sqlx prepare
 - programs: nuget pod vsce ovsx anaconda conan devpi jf jfrog cloudsmith package_cloud
   runs: |
     delete|unpublish|yank

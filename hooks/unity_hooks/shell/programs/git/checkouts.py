@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
-from unity_hooks.shell.effects import Discard, WorktreeRemoval
+from unity_hooks.shell.effects import Discard, HistoryRewrite, WorktreeRemoval
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.programs.git import settings
 from unity_hooks.shell.programs.git.command import TRACKED, Git
@@ -30,6 +30,8 @@ def unmodelled(git: Git) -> None:
     git.call.may_change_anything()
     if git.line.subcommand == "flow":
         git.switch_to(UNKNOWN)
+    elif git.line.args[:1] == ["migrate"] and "--everything" in git.line.args and "info" not in git.line.args:
+        git.record(HistoryRewrite())
 
 
 def difftool(git: Git) -> None:
@@ -49,9 +51,20 @@ def worktree(git: Git) -> None:
     if action == "add" and place:
         git.disk.make_folder(git.path(place))
     elif action == "remove" and place:
+        folder = _worktree_named(git, place)
         if git.arguments.has("--force"):
-            git.record(Discard(TRACKED | {"untracked"}, []), git.path(place))
-        git.record(WorktreeRemoval(), git.path(place))
+            git.record(Discard(TRACKED | {"untracked"}, []), folder)
+        git.record(WorktreeRemoval(), folder)
+
+
+def _worktree_named(git: Git, place: str) -> str:
+    """Git first looks for the one worktree whose path ends in the name, and only then takes it for a path."""
+    if place.startswith(("/", "./", "../")):
+        return git.path(place)
+    lines = git.ask("worktree", "list", "--porcelain").splitlines()
+    found = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+    named = [folder for folder in found if folder.endswith(f"/{place}")]
+    return git.path(named[0] if len(named) == 1 else place)
 
 
 def submodule(git: Git) -> None:
