@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 LEAVING = ("delete", "move")
 EMPTY_NEW = ("touch", "mkdir")
 MAX_CHARACTERS = 4_000_000
+MAX_SAMPLED = 20
 
 
 class Difference:
@@ -115,6 +116,12 @@ class ToolCall:
         self.all_writes.append(write)
         if not self.is_by_own_script(write.call):
             self.writes.append(write)
+
+    @property
+    def sampled_writes(self) -> list[Write]:
+        """For a check of wording, which is not worth working out an edit of a thousand files."""
+        edits = [write for write in self.writes if write.kind == "edit"]
+        return [write for write in self.writes if write.kind != "edit"] + edits[:MAX_SAMPLED]
 
     def is_by_own_script(self, program: Call | None) -> bool:
         return bool(program and program.script and name_in(self.project, program.script))

@@ -43,9 +43,13 @@ def concerned(call: ToolCall, laws: list[Law]) -> Iterator[tuple[Law, Check]]:
 def _may_edit(call: ToolCall, terms: Terms, paths: str, takes_folder: bool) -> bool:
     if terms.edits and not takes_folder and not any(pattern.may_match(paths) for pattern in terms.edits):
         return False
-    if terms.adds:
-        return any(pattern.may_match(write.difference.lowered) for write in call.writes for pattern in terms.adds)
-    return bool(terms.edits)
+    if not terms.adds:
+        return bool(terms.edits)
+    # What `sed -i` makes of a file takes time to work out, so that is left to the check, and to the files it covers.
+    return any(
+        (write.call and write.kind == "edit") or any(each.may_match(write.difference.lowered) for each in terms.adds)
+        for write in call.writes
+    )
 
 
 def _check(rule: str, terms: Terms, call: ToolCall, law: Ruling) -> None:

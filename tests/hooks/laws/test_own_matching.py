@@ -9,6 +9,8 @@ import pytest
 from tests.support.workflow import edit, set_laws, shell, slash, write
 from unity_core.laws import own_patterns
 from unity_hooks.laws import own_check
+from unity_hooks.shell import limits
+from unity_hooks.shell.programs import sed
 
 
 @pytest.fixture
@@ -325,6 +327,13 @@ def test_a_check_that_fails_is_not_taken_for_a_pass(project, judged, monkeypatch
     own(project, runs="make", check=check, default="remind")
     reply = judged("make")
     assert (reply.decision, why in reply.notices[0]) == ("", True)
+
+
+def test_an_edit_that_takes_too_long_to_work_out_is_not_taken_for_a_pass(project, judged, monkeypatch):
+    project.write("a.txt", "log(1)\n")
+    own(project, adds=r"print\(")
+    monkeypatch.setattr(sed, "edited", lambda *args, **options: limits.out_of_time())
+    assert "could not check" in judged("sed -i s/log/print/ a.txt").reason
 
 
 def test_only_the_user_weakens_an_own_law(project):

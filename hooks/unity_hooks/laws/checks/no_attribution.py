@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def check(call: ToolCall, law: Ruling) -> None:
     if call.effects and (credit := credit_in("\n".join(_messages(call)))):
         law.broken(f"Remove the line {credit!r}, and any other credit to Claude, then run the command again.")
-    for write in call.writes:
+    for write in call.sampled_writes:
         is_output = write.call and not (kinds.is_code(write.name) or kinds.is_prose(write.name))
         if is_output or write.moved_from or kinds.is_workflow_doc(call, write.name):
             continue

@@ -26,7 +26,7 @@ HINTS = ("task", "todo", "user ", "user'", "the user")
 
 
 def check(call: ToolCall, law: Ruling) -> None:
-    for write in call.writes:
+    for write in call.sampled_writes:
         if write.moved_from or kinds.is_workflow_doc(call, write.name):
             continue
         if reference := _reference(write):
