@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from unity_core.project import find_project
-from unity_core.secrets import Masker
+if TYPE_CHECKING:
+    from unity_core.secrets import Masker
 
 # Longer than any secret.
 _READ_PAST = 32 * 1024
@@ -14,10 +16,16 @@ _READ_PAST = 32 * 1024
 class Excerpts:
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._masker: Masker | None = None
+
+    @cached_property
+    def _masker(self) -> Masker:
+        # Most text is short enough, and `list` cuts none.
+        from unity_core.project import find_project
+        from unity_core.secrets import Masker
+
+        return Masker(find_project(self._folder))
 
     def masked(self, text: str) -> str:
-        self._masker = self._masker or Masker(find_project(self._folder))
         return self._masker.mask(text)
 
     def start(self, text: str, limit: int, mark: str = " [...]") -> str:
