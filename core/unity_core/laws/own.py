@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from unity_core import files
 from unity_core.laws import Law, LawBook
@@ -74,6 +75,11 @@ class Terms:
     def may_run(self, lowered: str) -> bool:
         """For the words of all the programs that a command runs."""
         return self.checks_every_call or any(all(map(lowered.__contains__, command.hints)) for command in self.runs)
+
+
+def names_a_check(source: str) -> bool:
+    """A new LAW loosens nothing, unless its `check` has the hooks run a program that nobody approved."""
+    return re.search(r"""(?i)\bcheck['"]?\s*:""", source) is not None
 
 
 def load(project: Project) -> LawBook:

@@ -10,6 +10,7 @@ import os
 
 from unity_core import files
 from unity_core.config import binding
+from unity_core.laws import own
 from unity_core.project import OWN_LAWS
 from unity_hooks.laws.rulings import leave_to_user
 
@@ -32,8 +33,7 @@ def _may_loosen(bound: str, write: Write) -> bool:
         after = write.text_after(before)
         return after is None or not _wiring(before) <= _wiring(after) or _disables(after) > _disables(before)
     if os.path.basename(bound) == OWN_LAWS and not write.exists:
-        # A new LAW loosens nothing, but the hooks would run its check with nobody's permission.
-        return "check" in write.difference.lowered
+        return own.names_a_check(write.difference.added)
     return True
 
 

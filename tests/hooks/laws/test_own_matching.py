@@ -355,7 +355,7 @@ def test_only_the_user_weakens_an_own_law(project):
     assert edit(project, ".claude/laws/own.yml", "yarn", "nothing").decision == "ask"
     assert edit(project, "scripts/check", "0", "1").decision == "ask"
     assert write(project, ".claude/laws/new.yml", "rule: x\ncheck: ./mine\n").decision == "ask"
-    assert write(project, ".claude/laws/new.yml", "rule: x\nruns: make\n").decision == ""
+    assert write(project, ".claude/laws/new.yml", "rule: Run the checks.\nruns: make\n").decision == ""
     assert shell(project, "unity law list; unity law test ls").decision == ""
     slash(project, "yolo")
     assert edit(project, ".claude/laws/own.yml", "yarn", "nothing").decision == "deny"
