@@ -15,7 +15,7 @@ class Arguments:
         self.options: list[tuple[str, str]] = []
         self.operands: list[str] = []
         self.before_dashes: int | None = None  # How many operands precede `--`.
-        takes_value = valued.split()
+        takes_value = set(valued.split())
         rest = iter(args)
         for arg in rest:
             if arg == "--":

@@ -143,6 +143,7 @@ def test_what_is_printed_of_a_file(place, command, shown):
     [
         ("ls | sort; git status; git commit -m a; rg a; find . -exec grep a {} +; env A=1 rm a; sh -c 'cat a'", []),
         ("prettier -w . > log 2> errors; echo a > b; awk '{print > $1}' a", ["prettier", "awk"]),
+        ("sed -n 'w b' a; sed 's/x/y/gw b' a; sed -n '1,5W b' a; sed -f script a; sed 's/new /word/' a", ["sed"] * 4),
         ("timeout 5 prettier -w .; tar xf a; git apply a", ["prettier", "tar", "git"]),
         ('python -c 1; sh absent.sh; eval "$(cat absent)"; make', ["python", "sh", "eval", "make"]),
     ],

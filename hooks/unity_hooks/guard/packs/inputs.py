@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from unity_hooks.shell.limits import OutOfTime, Unreadable
 from unity_hooks.shell.marks import UNKNOWN
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from unity_hooks.guard.packs.use import Use
     from unity_hooks.shell.call import Call
     from unity_hooks.shell.effects import FileRead
+    from unity_hooks.shell.stream import Stream
+    from unity_hooks.shell.trace import Trace
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _SCRIPT_ENDINGS = (".sql", ".psql", ".cql", ".js")
@@ -46,7 +49,16 @@ def _input(use: Use) -> Iterator[str]:
 
 def piped_files(use: Use) -> list[FileRead]:
     """The files whose text reaches the call's input."""
-    return [file for file in use.scene.trace.reads if use.call.input in file.output.onward(complete=True)]
+    return _files_by_stream(use.scene.trace).get(use.call.input, [])
+
+
+@lru_cache(maxsize=1)
+def _files_by_stream(trace: Trace) -> dict[Stream | None, list[FileRead]]:
+    found: dict[Stream | None, list[FileRead]] = {}
+    for file in trace.reads:
+        for stream in file.output.onward(complete=True):
+            found.setdefault(stream, []).append(file)
+    return found
 
 
 def values(args: list[str], options: list[str]) -> Iterator[str]:

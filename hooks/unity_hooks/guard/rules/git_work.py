@@ -30,13 +30,14 @@ _IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--
 
 def check(scene: Scene) -> Iterator[Finding]:
     checkouts: dict[str, Checkout] = {}
+    may_make_folders = bool(scene.trace.opaque_calls()) or scene.trace.has(FileChange)
     for effect in scene.of(Discard):
         rule = "git-stash" if "stashes" in effect.kinds else "git-discard"
         if scene.places.is_scratch_repository(effect.folder):
             continue
         if effect.folder is None or not is_known(effect.folder):
             yield Finding(rule, "in a folder that cannot be worked out", effect.call)
-        elif _is_astray(scene, effect.folder):
+        elif not may_make_folders and _is_astray(scene, effect.folder):
             yield Finding(rule, f"in {effect.folder}, which is not there", effect.call)
         elif os.path.isdir(effect.folder) and (top := git.checkout_root(effect.folder)):
             checkout = checkouts.setdefault(top, Checkout(scene, top.replace(os.sep, "/")))
@@ -48,8 +49,8 @@ def check(scene: Scene) -> Iterator[Finding]:
 
 def _is_astray(scene: Scene, folder: str) -> bool:
     """As with a recursive delete, an absent folder outside the project shows that the model has lost its way."""
-    trace = scene.trace
-    if trace.disk.exists(folder) or trace.disk.was_made(folder) or trace.opaque_calls() or trace.has(FileChange):
+    disk = scene.trace.disk
+    if disk.exists(folder) or disk.was_made(folder):
         return False
     return not any(paths.within(folder, root) for root in scene.places.roots)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.marks import UNKNOWN
 from unity_hooks.shell.process import Process
@@ -39,6 +41,10 @@ class Sed:
 
 def sed(call: Process) -> None:
     command = Sed(call)
+    # The `w` command and flag write a file, and may look just like text in a pattern.
+    may_write = "w" in command.script.lower() and re.search(r"\b[gpiImMe\d]*+[wW][\s/]", command.script)
+    if may_write or command.arguments.has("-f", "--file"):
+        call.may_change_anything()
     if command.in_place:
         for path in command.files:
             call.edit(path, command.applied_to)

@@ -204,6 +204,7 @@ entries:
     ... <delete>
     teardown|down
     branches|branch reset|restore
+    d1 time-travel|backup restore
     schema clean
     schema apply --auto-approve
     import --replace|--replace-all

@@ -5,6 +5,7 @@ entries:
     repo|project delete|archive|transfer|rename
     release|issue|gist|label|project|run|ci|pipeline|milestone|snippet|schedule|codespace|cs|mr|discussion delete|delete-asset|rm
     secret|variable|ssh-key|gpg-key|deploy-key|token|runner delete|remove|revoke
+    project item-delete|field-delete
     repo deploy-key|autolink delete
     repo edit --visibility
     repo sync --force

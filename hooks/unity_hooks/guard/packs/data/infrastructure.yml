@@ -6,7 +6,7 @@ entries:
     run-all|run|stack|all ... destroy
     run --all ~destroy
     ... apply --destroy
-    apply *destroy*
+    apply *destroy*plan|*plan*destroy|destroy.out
   unless: ... plan
   would: destroy all the infrastructure that it manages
   instead: Show the user `plan -destroy`.
@@ -18,6 +18,7 @@ entries:
     terragrunt run --all -- destroy
   passes: |
     terraform plan -destroy
+    terraform apply -var-file no-destroy.tfvars
     terraform destroy -help
 - programs: *terraform
   runs: ... apply|apply-all|deploy|up --auto-approve|--terragrunt-non-interactive|--non-interactive|-y

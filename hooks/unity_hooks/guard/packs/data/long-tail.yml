@@ -30,6 +30,7 @@ entries:
     cloc tokei xdotool elixir swift watchman ccache expo unison mvnd awslocal tflocal cdklocal samlocal localstack
     azurite remove-variable remove-module remove-job remove-alias remove-event remove-typedata remove-psdrive
     remove-pssession remove-psbreakpoint remove-psreadlinekeyhandler unregister-event unregister-psrepository
+    tailwindcss postcss ar stty
   instead: Check the account and the name first, or try the tool's dry run.
   stops: |
     acmectl projects delete shop

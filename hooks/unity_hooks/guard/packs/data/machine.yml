@@ -99,10 +99,15 @@ entries:
   passes: |
     apt-get -s remove postgresql
     apt-get install jq
-- programs: rpm dpkg
-  runs: -e|-r|-P !-i|-I|-q|-U|--test|--no-act|--simulate
+- programs: dpkg
+  runs: -r|-P !--no-act|--simulate
   would: *packages
   stops: dpkg -P postgresql
+  passes: dpkg -e shop.deb
+- programs: rpm
+  runs: -e !--test
+  would: *packages
+  stops: rpm -e postgresql
   passes: rpm -e --test postgresql
 - programs: pacman
   runs: -R|--remove !-p|--print
