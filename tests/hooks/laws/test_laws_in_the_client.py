@@ -126,10 +126,12 @@ def test_a_file_that_is_attached_or_printed_whole_needs_no_read(project, client,
     attached, part, printed, long = (
         call("Edit", file_path=str(project / name), old_string="first", new_string="second") for name in names
     )
-    steps = [(attached, None), (part, "read-before-edit")]
+    # The client writes its transcript a moment late, and this API answers sooner than any model.
+    written = bash("until grep -rqs totalLines ~/.claude/projects; do sleep 0.1; done")
+    steps = [(written, None), (attached, None), (part, "read-before-edit")]
     steps += [(bash("cat printed.py"), None), (printed, None), (bash("cat long.py"), None), (long, "read-before-edit")]
     results = play(client, api, project, *steps, prompt="Change @attached.py and @part.py#L1-5")
-    assert (results[2].count("value = 1"), results[4].count("value = 1") < 3010) == (2990, True)
+    assert (results[3].count("value = 1"), results[5].count("value = 1") < 3010) == (2990, True)
 
 
 def test_the_docs_reminder_reaches_the_model_before_it_commits(project, client, api):
