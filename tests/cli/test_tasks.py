@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.harness import PlayedSession
 from tests.support.workflow import fire, ledger
 
 
@@ -105,3 +106,33 @@ def test_the_users_words_may_start_with_a_dash(project):
         assert project.unity_json("tasks", "add", words, "--tier", "major")["text"] == words
     assert project.unity_json("tasks", "block", "help", "-h or --help?")["blocked"] == "-h or --help?"
     assert "No such option" in project.unity("tasks", "add", "--teir", expect=2).stderr
+
+
+def test_a_task_that_one_worktree_has_closed_is_not_done_again_in_another(project):
+    project.write("docs/TODO.md", "- [ ] one\n- [ ] two\n")
+    project.commit()
+    project.git("worktree", "add", "-q", "../other")
+    first, second = PlayedSession(project, "a"), PlayedSession(project, "b", project.sandbox.folder("work/other"))
+    for session in (first, second):
+        session.start()
+    for command in (["start"], ["done", "one"]):
+        first.unity("tasks", *command)
+    assert "two" in second.unity("tasks", "next").stdout
+    assert not any(task["claimed_by_other"] for task in project.unity_json("tasks", "list"))
+    first.unity("tasks", "reopen", "one")
+    assert "one" in second.unity("tasks", "next").stdout
+    for command in (["start", "one"], ["done", "one"], ["archive"]):
+        first.unity("tasks", *command)
+    assert "two" in second.unity("tasks", "start").stdout
+
+
+def test_a_change_clears_away_what_a_killed_one_left(project):
+    leftover = project.write("docs/FINALIZED.md.53cec2f5.unity-tmp.662cdf9c.unity-tmp", "half")
+    kept = project.write("docs/TODO.md.orig", "mine")
+    project.unity("tasks", "add", "one")
+    assert kept.exists() and not leftover.exists()
+
+
+def test_the_exact_words_choose_among_tasks_that_differ_in_letter_case(project):
+    project.write("docs/TODO.md", "- [ ] fix login\n- [ ] Fix login\n")
+    assert project.unity_json("tasks", "done", "Fix login")["text"] == "Fix login"

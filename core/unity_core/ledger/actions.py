@@ -147,6 +147,7 @@ def apply(project: Project, session: Session | None, change: str, arguments: dic
     """Make a change on the disk. If an editor saves the file meanwhile, it is made again on what was saved."""
     store, arguments = Store(project), _masked(project, arguments)
     with locked(store):
+        store.remove_leftovers()
         for attempts_left in reversed(range(ATTEMPTS)):
             editor = Editor(store, session)
             try:

@@ -11,7 +11,7 @@ from unity_core.ledger import FINALIZED, TIERS
 from unity_core.ledger.identity import checksum
 from unity_core.ledger.lines import Lines, note_indent, notes_end, require_closed
 from unity_core.ledger.links import link_to
-from unity_core.ledger.markdown import BOM, Document, Task
+from unity_core.ledger.markdown import BOM, Document, Task, newline_of
 from unity_core.ledger.model import UNCHANGED, Ledger, listed
 
 
@@ -86,7 +86,7 @@ def _move_from(ledger: Ledger, source: Document, tasks: list[Task]) -> None:
             blocks.append([task])
 
     opening = before if store.exists(FINALIZED) else store.starter(FINALIZED)
-    newline = Document(opening[:4096], FINALIZED).newline
+    newline = newline_of(opening)
     if opening.strip(BOM) and not opening.endswith(("\n", "\r")):
         opening += newline
     origin = checksum(source.text)

@@ -112,7 +112,7 @@ class Editor:
         if chosen.status != IN_PROGRESS:
             lines.mark(chosen, IN_PROGRESS)
         self._save(lines)
-        self.claims.take(chosen)
+        self.claims.take(chosen, self.ledger.active())
         return self._handled(chosen)
 
     def close(self, task: str, notes: Sequence[str] = ()) -> list[Task]:
@@ -125,7 +125,6 @@ class Editor:
         if derived_id(closed) in self.ledger.ids.retired and closed.id != derived_id(closed):
             self._pin(lines, closed)  # Or it would look like its archived namesake, left behind.
         self._save(lines)
-        self.claims.release([closed])
         self.agenda.note_closed(closed)
         return self._handled(closed, adopt=False)
 
@@ -143,7 +142,7 @@ class Editor:
             chosen.blocked = " ".join(_lines_of(reason))
             lines.annotate(chosen, [f"- blocked: {chosen.blocked}"])
         self._save(lines)
-        self.claims.release([chosen])
+        self.claims.release(chosen)
         return self._handled(chosen, adopt=False)
 
     def reopen(self, task: str, notes: Sequence[str] = ()) -> list[Task]:
@@ -162,6 +161,8 @@ class Editor:
         self._note(files[chosen.tier], chosen, notes)
         for lines in files.values():
             self._save(lines)
+        if not self.already_so:
+            self.claims.release(chosen)
         return self._handled(chosen)
 
     def archive(self, tasks: Sequence[str] = ()) -> list[Task]:
@@ -180,7 +181,6 @@ class Editor:
         if moving := archiving.ready(ledger, chosen, with_parts=not tasks):
             self._note_first_use()
             archiving.move(ledger, moving)
-            self.claims.release(moving)
             self._create_missing_files()
         return moving
 

@@ -38,8 +38,8 @@ class Claims:
 
     def _claimant(self, task: Task) -> str | None:
         claim = self._claims.get(task.id)
-        # Another worktree has its own copy of the ledger, so its start does not show in this one.
-        if claim and (task.status == IN_PROGRESS or claim["work_root"] != self._project.work_root):
+        # Another worktree has its own copy of the ledger, so neither its start nor its closing shows in this one.
+        if claim and task.open and (task.status == IN_PROGRESS or claim["work_root"] != self._project.work_root):
             return claim["session"]
         return None
 
@@ -59,17 +59,20 @@ class Claims:
         """The holder, if that is another session."""
         return None if self.is_mine(task) else self.holder(task)
 
-    def take(self, task: Task) -> None:
+    def take(self, task: Task, active: list[Task]) -> None:
+        """`active` are the tasks in progress, whose claims a session has again when it is resumed."""
         if self._me is None:
-            return self.release([task])
-        self._claims = {key: claim for key, claim in self._claims.items() if self._is_remembered(claim["session"])}
+            return self.release(task)
+        in_progress = {each.id for each in active}
+        self._claims = {key: claim for key, claim in self._claims.items() if self._lasts(claim, key in in_progress)}
         self._claims[task.id] = {"session": self._me, "work_root": self._project.work_root}
         return self._store.remember(STATE, self._claims)
 
-    def release(self, tasks: list[Task]) -> None:
-        released = [self._claims.pop(task.id) for task in tasks if task.id in self._claims]
-        if released:
+    def release(self, task: Task) -> None:
+        if self._claims.pop(task.id, None):
             self._store.remember(STATE, self._claims)
 
-    def _is_remembered(self, session_id: str) -> bool:
-        return session_id == self._me or os.path.isdir(Session(self._project, session_id).folder)
+    def _lasts(self, claim: Claim, in_progress: bool) -> bool:
+        session = Session(self._project, claim["session"])
+        may_resume = in_progress or claim["work_root"] != self._project.work_root
+        return session.id == self._me or session.is_live() or (may_resume and os.path.isdir(session.folder))

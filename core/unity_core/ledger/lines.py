@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_core.errors import UnityError
 from unity_core.ledger.identity import checksum
-from unity_core.ledger.markdown import BOM, Document, Task, split_lines, with_mark
+from unity_core.ledger.markdown import BOM, Document, Task, newline_of, split_lines, with_mark
 from unity_core.ledger.model import UNCHANGED
 
 TYPE_CHECKING = False
@@ -77,7 +77,7 @@ class Lines:
         if not new:
             return
         require_closed(self._document, self._store)
-        newline = self._document.newline
+        newline = newline_of(self._document.text)
         if position and self._lines[position - 1] and not self._lines[position - 1].endswith(("\n", "\r")):
             self._lines[position - 1] += newline
         self._added.setdefault(position, []).extend(line + newline for line in new)

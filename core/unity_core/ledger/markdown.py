@@ -105,11 +105,6 @@ class Document:
         self._entry_ids: list[str] = []
         self._read(self.lines if text.isascii() else split_lines(readable(text).replace(f"\n{BOM}", "\n").lstrip(BOM)))
 
-    @property
-    def newline(self) -> str:
-        first = self.lines[0] if self.lines else ""
-        return first[len(first.rstrip("\r\n")) :] or "\n"
-
     def _read(self, lines: list[str]) -> None:
         """This loop is most of a command's time on a large ledger, so the commonest lines make no further call."""
         around = self._around
@@ -239,6 +234,12 @@ def _box_and_text(content: str) -> tuple[str, str]:
 def split_lines(text: str) -> list[str]:
     """With their endings. Unlike `str.splitlines`, only at CR and LF."""
     return io.StringIO(text, newline="").readlines()
+
+
+def newline_of(text: str) -> str:
+    """What its first line ends in."""
+    first = io.StringIO(text[:4096], newline="").readline()
+    return first[len(first.rstrip("\r\n")) :] or "\n"
 
 
 def with_mark(line: str, status: str) -> str:

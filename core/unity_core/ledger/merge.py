@@ -18,6 +18,7 @@ from unity_core.ledger.markdown import (
     PENDING,
     Document,
     Task,
+    newline_of,
     split_lines,
     with_mark,
 )
@@ -57,7 +58,7 @@ def merge(kind: str, base: str, ours: str, theirs: str, was_archived: WasArchive
         return ours
     if base == ours:
         return theirs
-    newline = Document(ours[:4096] or theirs[:4096], kind).newline
+    newline = newline_of(ours or theirs)
     plain = [_with_endings(text, newline) for text in (base, ours, theirs)]
     merger = _Merger(kind, was_archived)
     merged = merger.archives(*plain) if kind == FINALIZED else merger.texts(*plain)

@@ -134,6 +134,7 @@ class Ledger:
         if not matches and (masked := secrets.mask(reference, self.store.project)) != reference:
             return self.find(masked, archived_too=archived_too, prefer_open=prefer_open)
         matches = [task for task in matches if task.open == prefer_open] or matches
+        matches = [task for task in matches if task.text == reference] or matches
         if not matches:
             raise UnityError(f"No task matches {reference!r}.", state=UNCHANGED, fix="See them with:  unity tasks list")
         if len(matches) > 1:

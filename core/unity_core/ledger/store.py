@@ -92,6 +92,14 @@ class Store:
             files.remove(ready)
             raise
 
+    def remove_leftovers(self) -> None:
+        """What a killed command was writing. Call it under the ledger's lock."""
+        folder = self.location.folder
+        openings = tuple(f"{os.path.basename(path)}." for path in self.paths.values())
+        for name in os.listdir(folder) if os.path.isdir(folder) else ():
+            if name.startswith(openings) and name.endswith(files.TEMP_SUFFIX):
+                files.remove(os.path.join(folder, name))
+
     def starter(self, kind: str) -> str:
         name = FILE_NAMES[kind]
         return files.read_text(self.project.path("templates", name)) or f"# {name.removesuffix('.md').title()}\n"

@@ -62,15 +62,11 @@ def charged_to(session: Session, ledger: Ledger, agenda: Agenda) -> list[str]:
     return [secrets.mask(task.text, session.project) for task in _smallest(_active(ledger, agenda), agenda)]
 
 
-def _inputs_for(session: Session, location: Location) -> str:
-    agenda = session.path(f"{AGENDA}.json")
-    return f"{inputs(session.project, location)} {file_stamp(agenda)}"
-
-
 def _known(session: Session, location: Location) -> Known:
     if not location.stamp() and not location.problem:
         return {}
-    now = _inputs_for(session, location)
+    agenda_stamp = file_stamp(session.path(f"{AGENDA}.json"))
+    now = f"{inputs(session.project, location)} {agenda_stamp}"
     known: Known = session.read(STATE)  # type: ignore[assignment]
     if known.get("inputs") == now:
         return known

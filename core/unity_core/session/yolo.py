@@ -21,7 +21,7 @@ POSTURE = f"""\
 YOLO is on for this session: act, verify, report, continue. Decide for yourself instead of asking.
 - Cascade: `unity tasks next` gives your own tasks first, then the lowest tier (decomposed, minor, major).
 - Decompose a minor task before you work on it: `unity tasks add STEP --parent ID`.
-- `unity tasks start ID`, do it, verify it, `unity tasks done ID`, `unity tasks archive`.
+- `unity tasks start ID`, do it, verify it, update the docs, `unity tasks done ID`, `unity tasks archive`.
 - `done` says whether it committed your changes. Leave committing to it, and never push.
 - The reply that ends your turn gives each closed task {TEST_PLAN}.
 - If a task needs the user: `unity tasks block ID REASON`, then move on.

@@ -61,7 +61,7 @@ def _after_close(session: Session, task: Task, ownership: Ownership | None, for_
     entry = logbook.entry_for(task)
     lines = _commit(session, task, ownership, entry, for_sandbox) if ownership else []
     logbook.save()
-    lines.append(f"YOLO: end your turn with {yolo.TEST_PLAN}.")
+    lines.append(f"YOLO: the reply that ends this turn must give {yolo.TEST_PLAN}.")
     run = yolo.Run(session)
     if task.is_milestone:
         # A turn's end looks for the milestones that were open at the last one, and this one may be newer.

@@ -9,9 +9,10 @@ from unity_core import git, secrets
 from unity_core.errors import UnityError
 from unity_core.files import read_text
 from unity_core.laws.obey import commit_message
-from unity_core.ledger.markdown import BOM, Task, clip
+from unity_core.ledger.markdown import Task, clip
 from unity_core.session import Session
 from unity_hooks.event import Event
+from unity_hooks.laws.reads import DOCS_REMINDER
 from unity_hooks.main import answer
 from unity_hooks.yolo.uncommitted import UNTRACKED, Changes
 
@@ -40,6 +41,7 @@ def commit(session: Session, checkout: str, paths: list[str], changed: Changes, 
     _require_no_secret(session, checkout, paths)
     reminders = _judged(session, paths, message)
     _commit(checkout, paths, changed, f"--message={message}")
+    session.write(DOCS_REMINDER, {"told": False})  # The next task gets its own.
     return reminders
 
 
@@ -78,18 +80,16 @@ def _judged(session: Session, paths: list[str], message: str) -> list[str]:
 
 
 def _require_no_secret(session: Session, checkout: str, paths: list[str]) -> None:
-    """Only in the lines that are new: one that is committed already would otherwise hold up its file for good."""
+    """But for one that the file was committed with, which would otherwise hold it up for good."""
     mask = secrets.Masker(session.project, sure=True).mask
     for path in paths:
         text = "" if os.path.islink(path) else read_text(path, SEARCHED_CHARACTERS)
-        if mask(text) == text:
+        if (masked := mask(text)) == text:
             continue
         name = _name_in(checkout, path)
-        known = set((git.run(checkout, "cat-file", "--filters", f"HEAD:{name}") or "").lstrip(BOM).splitlines())
-        new = "\n".join("" if line in known else line for line in text.split("\n"))
-        if (masked := mask(new)) != new:
-            pairs = zip(new.split("\n"), masked.split("\n"), strict=False)
-            line = next(number for number, (plain, hidden) in enumerate(pairs, 1) if plain != hidden)
+        committed = git.run(checkout, "cat-file", "--filters", f"HEAD:{name}") or ""
+        if new_words := set(text.split()) - set(masked.split()) - set(committed.split()):
+            line = next(number for number, line in enumerate(text.split("\n"), 1) if new_words & set(line.split()))
             raise UnityError(
                 f"{name} has what looks like a secret on line {line}.",
                 fix="Read it from the environment instead. If it is no secret, leave the commit to the user.",

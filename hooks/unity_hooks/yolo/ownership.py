@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from unity_core import git
 from unity_core.errors import UnityError
 from unity_core.ledger.location import Location, file_stamp
-from unity_core.session import Session
+from unity_core.session import Session, privacy
 from unity_core.system import locks
 from unity_hooks.yolo import tool_calls, uncommitted
 from unity_hooks.yolo.uncommitted import Changes
@@ -62,7 +62,7 @@ class Ownership:
         self._session.write(STATE, {})
         with self._saving():
             self._since = self._looked = time.time()
-            self._doubt = ""
+            self._doubt = "this session keeps no transcript" if privacy.saves_nothing() else ""
         self.hold(self.changed())
         try:
             ignored = uncommitted.ignored(self.checkout) if self.checkout else []

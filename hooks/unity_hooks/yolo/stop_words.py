@@ -18,10 +18,11 @@ _SHOWN = r"""(?smx)
 _WORD = r"(?<![\w./-])(?:(a|an|the|each|every|its|my|our) )?(stop|wait|don'?t|do not)(?![\w(/]|[-.]\w)"
 # These tell the model to go on, or to do more.
 _GO_ON = r"""(?x)
-    \b (?: don'?t | do\ not | never | no\ need\ to ) (?: \ ever | \ you )? \  (?:
+    \b (?: don'?t | do\ not | never | no\ need\ to ) (?: \ ever | \ you )? \s+ (?:
         stop | wait | pause | give\ up | hold\ back | forget | miss | skip | omit | overlook | neglect | leave\ out
       | worry | hesitate | bother | mind | ask | be\ (?: afraid | shy )
     ) \b
+  | \b can(?: '?t | not ) \  wait \b
 """
 # After its subject, "don't" states a fact: "I don't know", "the tests don't pass". "I don't want" is an order, though.
 _STATEMENT = r"""(?x)

@@ -167,17 +167,17 @@ TOKEN = "ghp_" + "a1B2" * 9
 PEM = "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAA\n-----END OPENSSH PRIVATE KEY-----"
 
 
-@pytest.mark.parametrize("secret", [f'token = "{TOKEN}"', "key: 7hunter-two7", PEM])
-def test_a_file_with_a_new_secret_holds_up_the_commit_until_it_is_gone(project, session, secret):
+@pytest.mark.parametrize(("secret", "line"), [(f'token = "{TOKEN}"', 3), ("key: 7hunter-two7", 3), (PEM, 4)])
+def test_a_file_with_a_new_secret_holds_up_the_commit_until_it_is_gone(project, session, secret, line):
     project.write(".env", "STRIPE_KEY=7hunter-two7\nAPP_URL=https://shop.example.com/cart\n")
     project.write("old.txt", f"committed before: {TOKEN}\r\n")
     project.git("commit", "-qam", "Plan", "--amend")
     session.command("yolo")
     harmless = 'url = "https://shop.example.com/cart"\nlogin(password="letmein1", token=token)\n'
-    project.write("old.txt", f"committed before: {TOKEN}\r\nmore\r\n")
+    project.write("old.txt", f"reworded: {TOKEN}\r\nmore\r\n")
     project.write("app.py", f"{harmless}{secret}\n")
     said = session.unity("tasks", "done", "one").stdout
-    assert "app.py has what looks like a secret on line 3" in said and subjects(project) == []
+    assert f"app.py has what looks like a secret on line {line}" in said and subjects(project) == []
     project.write("app.py", harmless)
     session.unity("tasks", "done", "one")
     assert committed(project) == {"app.py", "old.txt", "docs/TODO.md"}
@@ -240,3 +240,19 @@ def test_another_sessions_edit_is_not_committed(project, session):
         project.write(name, "")
     session.unity("tasks", "done", "one")
     assert committed(project) == {"a.txt", "docs/TODO.md"}
+
+
+def test_each_task_is_reminded_of_the_docs_before_its_commit(project, session):
+    session.command("yolo")
+    for task in ("one", "two"):
+        edit = {"tool_name": "Write", "tool_input": {"file_path": str(project / f"{task}.py"), "content": "x = 1\n"}}
+        project.write(f"{task}.py", "x = 1\n")
+        assert "Before you commit" in session.send("after-tool", "PostToolUse", **edit)
+        assert "docs-before-push" not in session.unity("tasks", "done", task).stdout
+
+
+def test_nothing_is_committed_where_no_transcript_shows_whose_a_change_is(project, session):
+    session.send("command", "UserPromptExpansion", {"CLAUDE_CODE_STARTER_SAVES_NOTHING": "1"}, command_name="yolo")
+    project.write("a.txt", "")
+    assert "keeps no transcript" in session.unity("tasks", "done", "one").stdout
+    assert subjects(project) == []

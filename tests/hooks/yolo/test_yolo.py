@@ -252,6 +252,7 @@ def test_it_relaxes_neither_the_guard_nor_a_law(project):
         ("Add a stop button to the stopwatch, and await stop() in non-stop.py", ""),
         ("/yolo don't ask me", ""),
         ("Don't forget the README", ""),
+        ("Can't wait to see it. Don't\nforget the docs", ""),
         ("Oh, and do not forget to bump the version. Don't worry about Windows", ""),
         ("I don't know why the old login tests don't pass; they really don't", ""),
         ("Don't forget the README, but stop after this one", "stop"),
