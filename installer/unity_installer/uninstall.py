@@ -50,7 +50,7 @@ def _perform(history: History, purge: bool) -> Plan:
 
 def shown_by_git(target: Target) -> list[str]:
     """The files in `.claude/` that git neither tracks nor ignores."""
-    listed = git.run(str(target.root), "ls-files", "-z", "--others", "--exclude-standard", "--", ".claude")
+    listed = git.run(str(target.root), "ls-files", "-z", "--others", "--exclude-standard", "--", ".claude/*")
     return (listed or "").split("\0")[:-1]
 
 

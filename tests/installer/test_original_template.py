@@ -251,6 +251,11 @@ USUAL = ["main", "master", "develop"]
             {"user": {"handle": "sam", "pronouns": "they"}, "needs": {"doc_cadence": "Terse", "pair_mode": None}},
             {"name": "sam", "about": "pronouns: they; doc cadence: Terse"},
         ),
+        (
+            "user.json",
+            {"user": {"name": "Sam"}, "needs": {"focus": ["API", "docs"]}},
+            {"name": "Sam", "about": "focus: API, docs"},
+        ),
     ],
 )
 def test_choices_as_people_saved_them(repository, name, saved, carried):

@@ -79,9 +79,9 @@ def _user_details(data: Settings) -> None:
         data.setdefault("role", role)
     facts = {key: user.get(key) for key in ("handle", "pronouns")} | _group(data, "needs")
     told = [
-        f"{key.replace('_', ' ')}: {_text(value)}"
+        f"{key.replace('_', ' ')}: {_answer(value)}"
         for key, value in facts.items()
-        if _text(value) not in ("", name) and not key.endswith("_at")
+        if _answer(value) not in ("", name) and not key.endswith("_at")
     ]
     if told:
         data.setdefault("about", "; ".join(told))
@@ -101,6 +101,11 @@ def _persona(target: Target, built: Collection[str]) -> str | None:
 def _group(data: Settings, name: str) -> Settings:
     group = data.get(name)
     return group if isinstance(group, dict) else {}
+
+
+def _answer(value: object) -> str:
+    """The model wrote this file, and may have saved an answer as a list."""
+    return ", ".join(filter(None, map(_text, value))) if isinstance(value, list) else _text(value)
 
 
 def _text(value: object) -> str:
