@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from unity_core.config import keys, load_config
 from unity_core.config.options.option import never
@@ -118,11 +117,12 @@ def _holds_claude_folder(scene: Scene, path: str) -> bool:
 
 
 def _is_new_law(scene: Scene, change: effects.FileChange) -> bool:
-    """One more LAW loosens nothing, unless its `check` has the hooks run a program that nobody approved."""
     if not (is_known(change.path) and _lies_in(scene, change.path, [OWN_LAWS])) or os.path.lexists(change.path):
         return False
+    from unity_core.laws.own import names_a_check
+
     text = change.text_after("")
-    return text is not None and not re.search(r"""(?i)\bcheck['"]?\s*:""", text)
+    return text is not None and not names_a_check(text)
 
 
 def _lies_in(scene: Scene, path: str, names: Iterable[str]) -> bool:

@@ -40,6 +40,13 @@ class Command:
         if re.search(r"\\[ULEul]", parts["new"]) or (dialect == "perl" and re.search(r"[$@][{A-Za-z_]", parts["new"])):
             raise PatternError("needs more than plain text")
 
+    @property
+    def needed_word(self) -> str:
+        """Of a plain rename, which does nothing to a line without it; "" for any other command."""
+        word = re.fullmatch(r"(?:\\b)?(\w+)(?:\\b)?", self.parts["old"])
+        is_plain = self.verb == "s" and not self.parts["first"] and "i" not in self.parts["flags"].lower()
+        return word[1] if word and is_plain else ""
+
     def _compiled(self, expression: str) -> Pattern:
         if self.dialect != "perl":
             mark = self.parts["mark"] or "/"
@@ -126,10 +133,16 @@ def _run(commands: list[Command], text: str, budget: Budget, quiet: bool) -> str
     plain = all(not each.parts["first"] and re.fullmatch(_SAFE_WITH_MARKS, each.parts["old"]) for each in commands)
     if not (plain or is_known(text)):
         return None
+    words = [command.needed_word for command in commands] if commands and not quiet else [""]
+    if not any(word in text for word in words):
+        return text
     lines = text.removesuffix("\n").split("\n") if text else []
     printed: list[str] = []
     size = 0
     for number, line in enumerate(lines, 1):
+        if not any(map(line.__contains__, words)):
+            printed.append(f"{line}\n")
+            continue
         budget.check_time()
         printed += _cycle(commands, line, number, len(lines), budget, quiet)
         size += len(printed[-1]) if printed else 0
