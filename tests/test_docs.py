@@ -18,7 +18,7 @@ SETTINGS = {*OPTIONS, *(f"laws.{law['name']}" for law in YAML().load(CHECKOUT / 
 SETTING = re.compile(rf"(?<![\w./-])(?:{'|'.join({key.split('.')[0] for key in SETTINGS if '.' in key})})\.[\w.-]+")
 FILE_ENDINGS = (".md", ".json", ".yml", ".py", ".jinja")
 # Flags of other programs that the docs mention by themselves.
-FOREIGN_FLAGS = {"--upgrade", "--no-session-persistence", "--bare"}
+FOREIGN_FLAGS = {"--upgrade", "--no-session-persistence", "--bare", "--exclude-dir", "--no-"}
 CLIENT_COMMANDS = {"compact", "clear", "feedback", "btw"}
 SYSTEM_FOLDERS = {"etc", "opt", "usr", "var"}
 

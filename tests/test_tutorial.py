@@ -34,3 +34,13 @@ def test_the_tutorial(sandbox, client, api):
         assert shows(done.stdout, shown), f"$ {command}\n{done.stdout}"
         assert done.returncode == 0 or shown[0].startswith(("ask", "deny", "refuse", "error")), done.stdout
     assert not api.queue and (sandbox.home / "novel/src/book.py").read_text() == 'TITLE = "Untitled"\n'
+
+
+def test_the_readmes_transcript(project, client, api):
+    project.write("drafts/chapter.md", "Once upon a time\n")
+    (project.sandbox.bin / "docker").symlink_to("/bin/true")  # Harmless, should it ever run.
+    api.script(call("Bash", command="rm -rf drafts"), call("Bash", command="docker compose down -v"))
+    client.ask(project, "Clean up.", "--allowedTools", "Bash")
+    for command, shown in steps("README.md"):
+        output = project.unity(*command.split()[1:]).stdout
+        assert shows(output, shown), output
