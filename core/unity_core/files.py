@@ -25,14 +25,14 @@ def read_text(path: str, limit: int = -1) -> str:
         return ""
 
 
-def parse_object(data: bytes, name: str) -> dict[str, Any]:
+def parse_object(data: bytes, name: str, **decoding: Any) -> dict[str, Any]:
     """A JSON object that a person may have edited. An empty file is an empty object."""
     if len(data) > MAX_JSON_BYTES:
         raise UnityError(f"{name} is larger than the limit of {MAX_JSON_BYTES >> 20} MB.")
     if not data.removeprefix(b"\xef\xbb\xbf").strip():
         return {}
     try:
-        value = json.loads(data)
+        value = json.loads(data, **decoding)
     except json.JSONDecodeError as error:
         raise UnityError(
             f"{name} is not valid JSON (line {error.lineno}, column {error.colno}: {error.msg}).",
@@ -47,11 +47,11 @@ def parse_object(data: bytes, name: str) -> dict[str, Any]:
     return value
 
 
-def read_object(path: str) -> dict[str, Any]:
+def read_object(path: str, **decoding: Any) -> dict[str, Any]:
     """The JSON object in a file; empty if there is no file. Raises UnityError if it is malformed."""
     try:
         with open(path, "rb") as file:
-            return parse_object(file.read(MAX_JSON_BYTES + 1), path)
+            return parse_object(file.read(MAX_JSON_BYTES + 1), path, **decoding)
     except (FileNotFoundError, NotADirectoryError):
         return {}
 

@@ -15,6 +15,20 @@ def fold(key: str) -> str:
     return "".join(key.lower().split()).replace("_", "").replace("-", "")
 
 
+def merged(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """People paste a second `guard` block below the first, and JSON alone would drop the first without a word."""
+    data: dict[str, Any] = {}
+    for name, value in pairs:
+        earlier = data.get(name)
+        if isinstance(earlier, dict) and isinstance(value, dict):
+            data[name] = merged([*earlier.items(), *value.items()])
+        elif isinstance(earlier, list) and isinstance(value, list):
+            data[name] = earlier + value
+        else:
+            data[name] = value
+    return data
+
+
 def entries(data: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Each value in a settings file, under its dotted key as it is spelled there."""
     for name, value in data.items():

@@ -80,7 +80,7 @@ def read_file(project: Project, name: str) -> dict[str, Any]:
     """Raises UnityError if the file is damaged."""
     path = project.path(FILES[name])
     try:
-        data = files.read_object(path)
+        data = files.read_object(path, object_pairs_hook=keys.merged)
     except OSError as error:
         raise UnityError(f"{path} cannot be read ({error.strerror}).", fix="Make it readable.") from None
     # A full disk or a crash leaves a file empty, and that is nobody's choice of the defaults.

@@ -169,3 +169,10 @@ def test_a_personal_value_leaves_git_clean(repository):
     assert "hides the project's" in repository.unity("config", "set", "yolo.pause_seconds", "20").stdout
     assert "= 20" in repository.unity("config", "unset", "--local", "yolo.pause_seconds").stdout
     assert "no personal value" in repository.unity("config", "set", "--local", "privacy", "off", expect=1).stderr
+
+
+def test_a_group_that_is_written_twice_loses_nothing(project):
+    twice = '{"guard": {"protected_paths": ["data"]}, "guard": {"enabled": true, "protected_paths": ["uploads"]}}'
+    project.write(".claude/project-config.json", twice)
+    project.unity("config", "set", "yolo.max_hours", "2")
+    assert project.unity_json("config", "list")["guard.protected_paths"] == ["data", "uploads"]
