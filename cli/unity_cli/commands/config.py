@@ -9,6 +9,7 @@ import click
 from unity_cli.common import current_project, echo_json, installed_project, json_option
 from unity_core.config import DEFAULT, Config, load_config
 from unity_core.config.edits import ADD, SET, UNSET, Edit
+from unity_core.config.layers import LOCAL
 from unity_core.errors import UnityError
 
 
@@ -90,10 +91,8 @@ def _save(edit: Edit) -> None:
     if not (key := settings.find(edit.key)):
         return click.echo(f"Removed {edit.key}, which is not a setting.")
     click.echo(f"{key} = {_shown(settings.get(key))}")
-    if settings.source(key) == "local" != edit.layer:
-        click.echo(
-            f"That is your own value, which hides the project's. Drop it with:  unity config unset --local {key}"
-        )
+    if edit.layer != LOCAL and settings.source(key) == LOCAL:
+        click.echo(f"You have a value of your own for it. Drop it with:  unity config unset --local {key}")
     plan.outcomes = [outcome for outcome in plan.outcomes if outcome.action not in (Action.KEPT, Action.SKIPPED)]
     report.show_outcomes(plan)
 

@@ -8,7 +8,7 @@ from unity_core.config import keys
 from unity_core.config.layers import FILES, PROJECT, Layer, load_layer
 from unity_core.config.options import OPTIONS
 from unity_core.config.options.laws import settings_of
-from unity_core.config.options.option import Option
+from unity_core.config.options.option import Option, loses_members
 from unity_core.errors import UnityError
 
 TYPE_CHECKING = False
@@ -41,17 +41,17 @@ class Config:
 
     def chosen(self, key: str) -> Any:
         """None if no file sets it."""
-        layer = self._deciding(key)
-        return layer.values[keys.fold(key)] if layer else None
+        folded = keys.fold(key)
+        values = [layer.values[folded] for layer in self.layers if folded in layer.values]
+        if values and key in OPTIONS and OPTIONS[key].weakens is loses_members:
+            # Or a personal list would hide what the team protects later.
+            return list(dict.fromkeys(member for members in values for member in members))
+        return values[-1] if values else None
 
     def source(self, key: str) -> str:
         """`default`, `project` or `local`."""
-        layer = self._deciding(key)
-        return layer.name if layer else DEFAULT
-
-    def _deciding(self, key: str) -> Layer | None:
         folded = keys.fold(key)
-        return next((layer for layer in reversed(self.layers) if folded in layer.values), None)
+        return next((layer.name for layer in reversed(self.layers) if folded in layer.values), DEFAULT)
 
     @cached_property
     def law_book(self) -> LawBook:

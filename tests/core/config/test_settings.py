@@ -81,8 +81,9 @@ def test_two_spellings_of_one_key_lose_nothing():
 def test_whether_a_change_weakens(project, typed, weakens, local):
     project.write(CONFIG, {"guard": {"protected_paths": ["data"]}, "laws": {"git-flow": "enforce"}})
     action, key, *words = typed.split()
-    # There is no personal value to drop.
-    assert Edit(action, key, words, local=local).weakens(loaded(project)) == (weakens and not (local and not words))
+    # There is no personal value to drop, and a personal list of protected paths adds to the project's.
+    weakens = weakens and not (local and (not words or key == "guard.protected_paths"))
+    assert Edit(action, key, words, local=local).weakens(loaded(project)) == weakens
 
 
 def test_a_change_that_a_personal_value_hides_still_weakens_the_team(project):
@@ -166,7 +167,7 @@ def test_a_personal_value_leaves_git_clean(repository):
     listed = repository.unity("config", "list").stdout
     assert "yolo.pause_seconds = 5  (local; default: 60)" in listed and "privacy = true  (default)" in listed
     assert verdict(repository, "git commit --allow-empty -m x") == "deny"
-    assert "hides the project's" in repository.unity("config", "set", "yolo.pause_seconds", "20").stdout
+    assert "a value of your own" in repository.unity("config", "set", "yolo.pause_seconds", "20").stdout
     assert "= 20" in repository.unity("config", "unset", "--local", "yolo.pause_seconds").stdout
     assert "no personal value" in repository.unity("config", "set", "--local", "privacy", "off", expect=1).stderr
 
@@ -176,3 +177,9 @@ def test_a_group_that_is_written_twice_loses_nothing(project):
     project.write(".claude/project-config.json", twice)
     project.unity("config", "set", "yolo.max_hours", "2")
     assert project.unity_json("config", "list")["guard.protected_paths"] == ["data", "uploads"]
+
+
+def test_a_personal_list_never_hides_what_the_team_protects(project):
+    project.unity("config", "add", "--local", "guard.protected_paths", "mine")
+    project.unity("config", "add", "guard.protected_paths", "later")
+    assert project.unity_json("config", "get", "guard.protected_paths") == ["later", "mine"]
