@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 from unity_core.errors import UnityError
+from unity_core.system import platforms
 
 # The first to honour "onFailure": "block", which keeps a broken guard from waving commands through.
 OLDEST = (2, 1, 295)
@@ -35,6 +36,9 @@ def _ask(argument: str, cwd: Path | None = None) -> str | None:
         done = subprocess.run([claude, argument], cwd=cwd, env=offline, input=b"", capture_output=True, timeout=20)
     except (OSError, subprocess.TimeoutExpired):
         return None
+    # It saves this file anew, so a run as root would lock the owner out of their own client.
+    folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
+    platforms.give_to_owner_of(os.path.join(folder, ".claude.json"), folder)
     return done.stdout.decode(errors="replace")
 
 
