@@ -107,13 +107,16 @@ def restoring(project):
         for _ in range(300):
             film.write(os.urandom(1 << 20))
     results = {"cp of a 300 MB file": run_once(["cp", project / "film.mov", project.sandbox.root / "copy"])}
-    for name in ("drafts", "film.mov", "src"):
-        results[f"hook: rm -r {name}"] = hook(project, UNITY, f"rm -r {name}")
-        project.sandbox.run("rm", "-r", project / name)
+    clean = [f"src/{number}" for number in range(1, 31) if (project / f"src/{number}").exists()]
+    for name, paths in {"drafts": ["drafts"], "film.mov": ["film.mov"], f"{len(clean)} clean folders": clean}.items():
+        results[f"hook: rm -r {name}"] = hook(project, UNITY, f"rm -r {' '.join(paths)}")
+        project.sandbox.run("rm", "-r", *paths, cwd=project)
         results["unity undo: " + name] = run_once(
             [BIN / "unity", "undo", "--yes"], cwd=project, env=project.sandbox.env
         )
-        assert (project / name).exists()
+        assert all((project / path).exists() for path in paths)
+    project.sandbox.run("rm", "-r", *clean, cwd=project)
+    results["git restore of the same"] = run_once(["git", "restore", *clean], cwd=project, env=project.sandbox.env)
     print("Saving and restoring (the limits are 25 MB for a hook and 150 MB for a command)")
     report(results, next(iter(results)))
 

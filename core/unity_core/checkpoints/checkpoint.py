@@ -8,7 +8,7 @@ from itertools import chain
 
 from unity_core import files
 from unity_core.checkpoints.entries import Entry
-from unity_core.checkpoints.store import BLOCK, Store, names_in, on_disk
+from unity_core.checkpoints.store import BLOCK, Store, on_disk
 from unity_core.system import platforms
 
 TYPE_CHECKING = False
@@ -74,12 +74,6 @@ class Checkpoint:
             files.remove(self.store.path(self._name(suffix)))
 
 
-def ids(store: Store) -> list[int]:
-    """Newest first."""
-    numbers = [name.removesuffix(".json") for name in names_in(store.path(FOLDER))]
-    return sorted((int(number) for number in numbers if number.isdecimal()), reverse=True)
-
-
 def load(store: Store, number: int) -> Checkpoint | None:
     heading = files.read_state(store.path(FOLDER, f"{number}.json"))
     if not heading:
@@ -91,4 +85,4 @@ def load(store: Store, number: int) -> Checkpoint | None:
 
 def load_all(store: Store) -> Iterator[Checkpoint]:
     """Newest first."""
-    return filter(None, (load(store, number) for number in ids(store)))
+    return filter(None, (load(store, number) for number in store.checkpoint_ids()))

@@ -10,10 +10,9 @@ from unity_core.checkpoints import checkpoint, own_files, watch
 from unity_core.checkpoints.checkpoint import BETWEEN, Checkpoint
 from unity_core.checkpoints.entries import IN_STORE, look
 from unity_core.checkpoints.running import all_running
-from unity_core.checkpoints.store import BLOCK, CannotSave, Store, forget, known_roots, names_in, on_disk
+from unity_core.checkpoints.store import BLOCK, DAY, CannotSave, Store, forget, known_roots, names_in, on_disk
 from unity_core.errors import UnityError
 
-DAY = 86400
 # Freeing a little more than is needed spares the next commands the work.
 AIM = 0.9
 
@@ -105,20 +104,13 @@ class _Tally:
                     files.remove(store.object_path(start + rest))
             if not names_in(store.path("objects", start)):
                 os.rmdir(store.path("objects", start))
-        whole = {f"{number}.{suffix}" for number in checkpoint.ids(store) for suffix in ("json", "entries")}
+        whole = {f"{number}.{suffix}" for number in store.checkpoint_ids() for suffix in ("json", "entries")}
         for name in set(names_in(store.path(checkpoint.FOLDER))) - whole:
             files.remove(store.path(checkpoint.FOLDER, name))
         for folder in (store.folder, store.path(watch.WATCHES)):
             for name in names_in(folder):
                 if name.endswith(files.TEMP_SUFFIX):
                     files.remove(os.path.join(folder, name))
-
-
-def has_aged(store: Store) -> bool:
-    """Whether its oldest checkpoint is past the limit, or it has not been looked over for a day."""
-    numbers = checkpoint.ids(store)
-    first = checkpoint.load(store, numbers[-1]) if numbers else None
-    return time.time() - store.pruned > DAY or bool(first and first.time < time.time() - store.max_days * DAY)
 
 
 def prune_others(own: Store) -> None:

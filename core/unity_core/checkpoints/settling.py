@@ -120,7 +120,7 @@ def close_abandoned(store: Store) -> None:
 
 def keep_within_limit(store: Store, *needed: Checkpoint) -> None:
     """Call it last, with the lock held. If `needed` alone do not fit, the first of them goes, with CannotSave."""
-    if store.size > store.max_bytes or store.has_strays:
+    if store.needs_pruning:
         from unity_core.checkpoints import pruning
 
         pruning.prune(store, [each for each in needed if each.id])

@@ -80,8 +80,9 @@ def files_of(folder: Entry) -> Iterator[Entry]:
     if output is None:
         yield folder
         return
+    above = 0 if folder.name == "." else len(folder.name) + 1
     for line in output.split("\0")[:-1]:
         facts, _, name = line.partition("\t")
         if " blob " in facts:
-            path = os.path.normpath(os.path.join(folder.path, os.path.relpath(name, folder.name)))
+            path = os.path.normpath(os.path.join(folder.path, name[above:]))
             yield Entry(path, COMMITTED, folder.content, repository=folder.repository, name=name, taken=True)

@@ -21,7 +21,8 @@ FORMAT = 1
 MEGABYTE = 1 << 20
 CHUNK = 256 * 1024
 BLOCK = 4096
-FOREVER = 365 * 86400
+DAY = 86400
+FOREVER = 365 * DAY
 # Filling the disk would break the very command that the copy is for.
 SPARE_BYTES = 32 * MEGABYTE
 MAX_LANDMARKS = 40
@@ -55,6 +56,7 @@ class Store:
         self.deadline = time.monotonic() + seconds
         self._prefix = os.path.join(self.root, "")
         self._writing = False
+        self.has_strays = False
         if not self.exists:
             self._follow_move()
         self._load()
@@ -80,6 +82,23 @@ class Store:
     @property
     def exists(self) -> bool:
         return os.path.isdir(self.folder)
+
+    @property
+    def needs_pruning(self) -> bool:
+        return self.size > self.max_bytes or self.has_strays
+
+    @property
+    def has_aged(self) -> bool:
+        """Whether its oldest checkpoint is past the limit, or it has not been looked over for a day."""
+        numbers = self.checkpoint_ids()
+        first = files.read_state(self.path("checkpoints", f"{numbers[-1]}.json")) if numbers else {}
+        now = time.time()
+        return now - self.pruned > DAY or now - first.get("time", now) > self.max_days * DAY
+
+    def checkpoint_ids(self) -> list[int]:
+        """Newest first."""
+        numbers = [name.removesuffix(".json") for name in names_in(self.path("checkpoints"))]
+        return sorted((int(number) for number in numbers if number.isdecimal()), reverse=True)
 
     def path(self, *names: str) -> str:
         return os.path.join(self.folder, *names)
@@ -120,8 +139,7 @@ class Store:
             # A save that was killed may have left contents that nothing names or counts.
             self.has_strays = os.path.exists(self.path("writing"))
             if self.has_strays or not self._stored:
-                numbers = [name.partition(".")[0] for name in names_in(self.path("checkpoints"))]
-                self.last_id = max([self.last_id, *(int(number) for number in numbers if number.isdecimal())])
+                self.last_id = max([self.last_id, *self.checkpoint_ids()])
             if not self._stored:
                 self.has_strays = os.path.exists(self.path("objects"))
                 self.pruned = time.time()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from unity_core.checkpoints import own_files, pruning, settling, watch
+from unity_core.checkpoints import own_files, watch
 from unity_core.checkpoints.running import all_running
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.checkpoints.watch import Watch
@@ -36,8 +36,11 @@ def _save(event: Event, store: Store, refreshed: Watch | None) -> None:
     with store:
         own_files.save(store)
         store.note_landmarks()
-        settling.close_abandoned(store)
-        settling.keep_within_limit(store)
+        if store.needs_pruning or any(each.root == store.root and each.is_abandoned for each in all_running()):
+            from unity_core.checkpoints import settling
+
+            settling.close_abandoned(store)
+            settling.keep_within_limit(store)
     if event.name == "SessionEnd":
         return
     if not (refreshed or Watch(store, folder)).is_slow_to_list():
@@ -50,7 +53,11 @@ def _save(event: Event, store: Store, refreshed: Watch | None) -> None:
 
 
 def _prune(store: Store, *, others_too: bool) -> None:
-    if pruning.has_aged(store):
+    if not store.has_aged and not others_too:
+        return
+    from unity_core.checkpoints import pruning
+
+    if store.has_aged:
         with store:
             pruning.prune(store, [])
     if others_too:
