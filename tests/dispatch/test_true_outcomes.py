@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 
 import psutil
 import pytest
@@ -23,9 +22,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 def sandboxed(dispatch, sandbox):
     require("bwrap"), require("socat")
     sandbox.folder(".claude").write("settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
-    with tempfile.TemporaryDirectory(prefix="unity-") as short:  # The sandbox keeps sockets there.
-        sandbox.env["TMPDIR"] = short
-        yield dispatch
+    return dispatch
 
 
 def test_in_the_clients_sandbox_a_session_reports_commits_and_reads_but_cannot_start(sandboxed, api):

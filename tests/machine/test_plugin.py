@@ -35,10 +35,10 @@ def test_first_use_says_what_it_installs_and_then_installs_it(sandbox, origin, u
     else:
         market = {"unity": {"source": {"source": "git", "url": origin.path.as_uri()}}}
         sandbox.folder(".claude").write("settings.json", {"extraKnownMarketplaces": market})
-        client.open(project)  # Only an interactive start fetches it.
+        terminal = client.open(project)  # Only an interactive start fetches it.
         known = sandbox.home / ".claude/plugins/known_marketplaces.json"
         wait_for(lambda: known.exists() and "unity" in known.read_text())
-        client.close()
+        terminal.close()
     sandbox.run(CLAUDE, "plugin", "install", "unity@unity")
 
     api.script(follow_the_output)

@@ -19,7 +19,10 @@ class Client:
         self.api = api
         self.terminals = []
         (sandbox.bin / "claude").symlink_to(CLAUDE)
+        # The client's sandbox keeps sockets there, and a socket's path must be short.
+        self.temp = tempfile.TemporaryDirectory(prefix="unity-", ignore_cleanup_errors=True)
         sandbox.env |= {
+            "TMPDIR": self.temp.name,
             "ANTHROPIC_BASE_URL": api.url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
@@ -61,6 +64,7 @@ class Client:
     def close(self):
         for terminal in self.terminals:
             terminal.close()
+        self.temp.cleanup()
 
 
 class Terminal:
