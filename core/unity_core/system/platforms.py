@@ -78,12 +78,11 @@ def give_to_owner_of(path: str, model: str) -> None:
 
 def start_detached(command: list[str]) -> None:
     """Start a program that outlives this one. It holds none of a hook's pipes, for which the client would wait."""
-    import subprocess
-
-    apart = 0
     if sys.platform == "win32":
-        apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    quiet, elsewhere = subprocess.DEVNULL, os.path.abspath(os.sep)
-    subprocess.Popen(
-        command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=elsewhere, start_new_session=True, creationflags=apart
-    )
+        import subprocess
+
+        quiet, apart = subprocess.DEVNULL, subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=os.sep, creationflags=apart)
+    else:  # Importing subprocess would cost a hook 4 ms.
+        silent = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+        os.posix_spawn(command[0], command, os.environ, file_actions=silent, setpgroup=0)
