@@ -122,6 +122,18 @@ def test_calls_in_one_message_each_get_their_own_checkpoint(project, client, api
     ]
 
 
+def test_in_a_large_project_what_one_call_makes_is_safe_from_the_next_in_the_message(project, client, api):
+    for number in range(scan.MAX_SCANNED):
+        project.write(f"many/{number // 50}/{number}", "")
+    project.commit()
+    project.write("make.pl", "open F, '>many/7/made.txt'; print F 'by a program';\n")
+    project.write("wipe.pl", "unlink 'many/7/made.txt';\n")
+    api.script(Answer([call("Bash", command=line).blocks[0] for line in ("perl make.pl", "ls", "perl wipe.pl")]))
+    client.ask(project, "Make it", "--allowedTools", "Bash")
+    assert "perl wipe.pl" in project.unity("undo", "--yes").stdout
+    assert project.read("many/7/made.txt") == "by a program"
+
+
 def test_a_large_project_is_listed_in_the_background_when_a_program_ends(project, client, api):
     for number in range(scan.MAX_SCANNED):
         project.write(f"many/{number}", "")

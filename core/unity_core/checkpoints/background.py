@@ -6,16 +6,19 @@ import os
 import sys
 import time
 
-from unity_core import files
-from unity_core.checkpoints.running import Running, note_path
-from unity_core.checkpoints.store import Store, short_key
+from unity_core import files, git
+from unity_core.checkpoints.entries import look
+from unity_core.checkpoints.running import Running, note_path, unlisted_path
+from unity_core.checkpoints.store import MEGABYTE, Store, short_key
 from unity_core.checkpoints.watch import WATCHES, Watch, file_of
 from unity_core.errors import UnityError
-from unity_core.system import platforms
+from unity_core.system import locks, platforms
 
 SECONDS = 240
 LONGEST_WAIT = 660
 POLL_SECONDS = 0.1
+# About 20,000 files, which git looks over in less time than two hooks take.
+QUICK_INDEX_BYTES = 2 * MEGABYTE
 
 
 def list_soon(store: Store, folder: str) -> None:
@@ -27,23 +30,48 @@ def list_soon(store: Store, folder: str) -> None:
 
 def list_after(running: Running, transcript: str, tool_use_id: str) -> None:
     """When the command has ended, which only the transcript shows. The model is thinking then, so nobody waits."""
-    awaited = (note_path(running.actor), transcript, str(os.path.getsize(transcript)), tool_use_id)
-    _start(running.root, running.folder, *awaited)
+    running.write(unlisted_path(running.actor))
+    offset = str(os.path.getsize(transcript))
+    _start(running.root, running.folder, running.actor, running.call, transcript, offset, tool_use_id)
 
 
 def _start(*args: str) -> None:
     platforms.start_detached([sys.executable, "-I", "-m", "unity_core.checkpoints.background", *args])
 
 
-def catch_up(store: Store, folder: str) -> None:
-    """Make sure of this turn's listing: wait for it, or make it. Call it without the store's lock."""
+def catch_up(store: Store, folder: str) -> bool:
+    """Make sure of this turn's listing: wait for it, or make it. Tells whether it was still due. Hold no lock."""
     due = file_of(store, folder, "due")
-    if os.path.exists(due):
-        with store.lock(f"listing-{short_key(store.name_of(folder))}"):
-            if asked := files.read_text(due):
-                _list(store, folder, None)
-                if files.read_text(due) == asked:
-                    files.remove(due)
+    if not os.path.exists(due):
+        return False
+    with _listing_lock(store, folder):
+        if asked := files.read_text(due):
+            _list(store, folder, None)
+            if files.read_text(due) == asked:
+                files.remove(due)
+    return True
+
+
+def catch_up_after(store: Store, last: Running) -> None:
+    """The same for the listing after a program. The next may follow at once, as calls in one message do."""
+    with _listing_lock(store, last.folder):
+        path = unlisted_path(last.actor)
+        if last.call in files.read_text(path):
+            try:
+                _list(store, last.folder, last)
+            finally:
+                if last.call in files.read_text(path):
+                    files.remove(path)
+
+
+def is_quick_to_list(folder: str) -> bool:
+    checkout = git.checkout_root(folder)
+    index = look(os.path.join(git.git_dir(checkout), "index")) if checkout else None
+    return not index or index.st_size < QUICK_INDEX_BYTES
+
+
+def _listing_lock(store: Store, folder: str) -> locks.Lock:
+    return store.lock(f"listing-{short_key(store.name_of(folder))}")
 
 
 def _list(store: Store, folder: str, suspect: Running | None) -> None:
@@ -59,9 +87,9 @@ def _list(store: Store, folder: str, suspect: Running | None) -> None:
             settling.keep_within_limit(store)
 
 
-def _wait_for_result(note: str, running: Running, transcript: str, offset: int, tool_use_id: str) -> None:
+def _wait_for_result(running: Running, transcript: str, offset: int, tool_use_id: str) -> None:
     sign, seen = f'"tool_use_id":"{tool_use_id}"'.encode(), b""
-    deadline = time.monotonic() + LONGEST_WAIT
+    note, deadline = note_path(running.actor), time.monotonic() + LONGEST_WAIT
     with open(transcript, "rb") as file:
         file.seek(offset)
         while time.monotonic() < deadline and running.call in files.read_text(note) and not running.is_abandoned:
@@ -71,21 +99,19 @@ def _wait_for_result(note: str, running: Running, transcript: str, offset: int, 
             time.sleep(POLL_SECONDS)
 
 
-def main(
-    root: str, folder: str, note: str = "", transcript: str = "", offset: str = "0", tool_use_id: str = ""
-) -> None:
-    if running := Running.read(note) if note else None:
-        _wait_for_result(note, running, transcript, int(offset), tool_use_id)
-    store = Store(root, seconds=SECONDS)
-    if not store.exists:
-        return
-    if not note:
+def _after_program(root: str, actor: str, call: str, transcript: str, offset: str, tool_use_id: str) -> None:
+    running = Running.read(unlisted_path(actor))
+    if running and running.call == call:
+        _wait_for_result(running, transcript, int(offset), tool_use_id)
+        if (store := Store(root, seconds=SECONDS)).exists:
+            catch_up_after(store, running)
+
+
+def main(root: str, folder: str, *program: str) -> None:
+    if program:
+        _after_program(root, *program)
+    elif (store := Store(root, seconds=SECONDS)).exists:
         catch_up(store, folder)
-        return
-    ended = time.time_ns()
-    with store.lock(f"listing-{short_key(store.name_of(folder))}"):
-        if Watch(store, folder).listed < ended:
-            _list(store, folder, running)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,11 @@ def note_path(actor: str) -> str:
     return folders.state("checkpoints", "running", f"{name}.json")
 
 
+def unlisted_path(actor: str) -> str:
+    """A copy of the note, for as long as the listing after its command is still to be made."""
+    return f"{note_path(actor)}.unlisted"
+
+
 class Running:
     def __init__(self, actor: str, root: str = "", folder: str = "", session: str = "", command: str = "") -> None:
         self.actor = actor
@@ -47,9 +52,10 @@ class Running:
         vars(running).update(stored)
         return running
 
-    def write(self) -> None:
-        files.make_folders(os.path.dirname(note_path(self.actor)), 0o700)
-        files.write_atomic(note_path(self.actor), json.dumps(vars(self)), mode=0o600)
+    def write(self, path: str = "") -> None:
+        path = path or note_path(self.actor)
+        files.make_folders(os.path.dirname(path), 0o700)
+        files.write_atomic(path, json.dumps(vars(self)), mode=0o600)
 
     def end(self) -> None:
         files.remove(note_path(self.actor))

@@ -6,7 +6,7 @@ import os
 
 from unity_core import secrets
 from unity_core.checkpoints import watch
-from unity_core.checkpoints.running import Running
+from unity_core.checkpoints.running import Running, unlisted_path
 from unity_core.checkpoints.store import Store
 from unity_core.checkpoints.watch import Watch
 from unity_hooks.undo import looking_back
@@ -40,11 +40,15 @@ def arrange(event: Event, reply: Reply, current: Watch | None, *, has_risks: boo
 
 def _standing_copy(event: Event, reply: Reply, store: Store, current: Watch | None) -> Watch:
     folder = event.project.work_root
-    if os.path.exists(watch.file_of(store, folder, "due")):
+    last = Running.read(unlisted_path(looking_back.actor_of(event)))
+    if last or os.path.exists(watch.file_of(store, folder, "due")):
         from unity_core.checkpoints import background
 
-        background.catch_up(store, folder)
-        current = None
+        if last and (last.root, last.folder) == (store.root, folder) and background.is_quick_to_list(folder):
+            background.catch_up_after(store, last)
+            current = None
+        if background.catch_up(store, folder):
+            current = None
     if not current or not current.is_of(store, folder):
         current = watch.up_to_date(store, folder)
     if current.unannounced:
@@ -71,12 +75,12 @@ def _running(event: Event, store: Store, *, watched: bool) -> Running:
 
 
 def _start(event: Event, standing: Watch | None, running: Running) -> None:
+    tool_use_id = str(event.data.get("tool_use_id") or "")
     try:
         running.write()
+        if standing and standing.is_large and tool_use_id and os.path.isfile(event.transcript):
+            from unity_core.checkpoints import background
+
+            background.list_after(running, event.transcript, tool_use_id)
     except OSError:
         return  # All is saved by now, and on a full disk the command may be the one that makes room.
-    tool_use_id = str(event.data.get("tool_use_id") or "")
-    if standing and standing.is_large and tool_use_id and os.path.isfile(event.transcript):
-        from unity_core.checkpoints import background
-
-        background.list_after(running, event.transcript, tool_use_id)
