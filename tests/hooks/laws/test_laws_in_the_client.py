@@ -126,12 +126,10 @@ def test_a_file_that_is_attached_or_printed_whole_needs_no_read(project, client,
     attached, part, printed, long = (
         call("Edit", file_path=str(project / name), old_string="first", new_string="second") for name in names
     )
-    # The client writes its transcript a moment late, and this API answers sooner than any model.
-    written = bash("until grep -rqs totalLines ~/.claude/projects; do sleep 0.1; done")
-    steps = [(written, None), (attached, None), (part, "read-before-edit")]
+    steps = [(attached, None), (part, "read-before-edit")]
     steps += [(bash("cat printed.py"), None), (printed, None), (bash("cat long.py"), None), (long, "read-before-edit")]
     results = play(client, api, project, *steps, prompt="Change @attached.py and @part.py#L1-5")
-    assert (results[3].count("value = 1"), results[5].count("value = 1") < 3010) == (2990, True)
+    assert (results[2].count("value = 1"), results[4].count("value = 1") < 3010) == (2990, True)
 
 
 def test_the_docs_reminder_reaches_the_model_before_it_commits(project, client, api):
@@ -177,6 +175,10 @@ def test_the_law_command_tests_freely_and_saves_only_with_consent(project, clien
     assert "The rule: never print" in api.requests[0].text
     assert "LAW draft refused" in api.requests[1].latest
     assert not (project / ".claude/laws").exists()
-    terminal.tmux("send-keys", "Enter")
-    wait_for(lambda: len(api.requests) > 2, describe=terminal.screen)
+
+    def approved():
+        terminal.tmux("send-keys", "Enter")  # The client may miss a key in a dialog's first moment.
+        return len(api.requests) > 2
+
+    wait_for(approved, describe=terminal.screen)
     assert project.read(".claude/laws/no-print.yml") == NO_PRINT

@@ -1,8 +1,11 @@
+import json
 import re
 
 import pytest
 
-from tests.support.workflow import edit, fire, set_laws, shell, write
+from tests.support.workflow import edit, fire, prompt, set_laws, shell, write
+from unity_hooks.event import Event
+from unity_hooks.laws import reads
 
 LAW = ["read-before-edit"]
 
@@ -171,3 +174,13 @@ def test_where_readings_cannot_be_recorded_it_says_so_and_refuses_nothing(projec
     was_read(project, "README.md", 1, 2, 2)
     said = edit(project, "README.md", "App", "Tool")
     assert (said.decision, "cannot record what you read" in said.context) == ("", True)
+
+
+def test_an_attachment_counts_though_the_transcript_is_written_late(project, monkeypatch):
+    path = str(project.write("a.py", "one\n"))
+    prompt(project, "Change @a.py, please")
+    shown = {"file": {"startLine": 1, "numLines": 2, "totalLines": 2}}
+    row = json.dumps({"attachment": {"type": "file", "filename": path, "content": shown}})
+    monkeypatch.setattr(reads.time, "sleep", lambda _: project.write("late.jsonl", f"{row}\n"))
+    event = Event({"cwd": str(project), "session_id": "session-1", "transcript_path": str(project / "late.jsonl")})
+    assert [span.last for span in reads.attached(event, path)] == [2]
