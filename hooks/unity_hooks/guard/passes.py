@@ -17,6 +17,8 @@ ID_LENGTH = 10
 LIFE_SECONDS = 3600
 # How far the transcript's time for a typed command may be from the time at which it ran.
 TYPING_SECONDS = 60
+# The client writes its transcript in batches, so a quick answer can come before the typed command is in it.
+WRITING_SECONDS = 2
 MAX_TRANSCRIPT_BYTES = 8 * 1024 * 1024
 
 
@@ -68,6 +70,14 @@ def take(event: Event) -> bool:
 
 def _user_typed(pass_id: str, granted: float, transcript: str) -> bool:
     """In the client, the user's `!` commands and the model's have one environment. Only the transcript tells which."""
+    while not _is_in_transcript(pass_id, granted, transcript):
+        if abs(time.time() - granted) > WRITING_SECONDS:
+            return False
+        time.sleep(0.1)
+    return True
+
+
+def _is_in_transcript(pass_id: str, granted: float, transcript: str) -> bool:
     from datetime import datetime
 
     for line in journal.read_tail(transcript, MAX_TRANSCRIPT_BYTES).split("\n"):

@@ -101,11 +101,9 @@ def test_a_pass_counts_when_the_user_types_it_in_the_client_and_not_from_the_mod
     assert not marker.exists()
 
     terminal = client.open(project, "--allowedTools", "Bash")
+    api.script(call("Bash", command=command))  # The client starts a turn as soon as the typed command has run.
     terminal.tmux("send-keys", "!")
     terminal.type(f"{BIN / 'unity'} guard allow {pass_id}")
-    terminal.wait_for("This may run once")
-    api.script(call("Bash", command=command))
-    terminal.type("go again")
     wait_for(marker.exists, describe=terminal.screen)
 
 
