@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import sys
 
 from unity_core.system.startup import run_briskly
-from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 from unity_hooks.wiring import GUARD_STEP, HOOKS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_hooks.event import Event, Reply
 
 
 def main() -> int:
@@ -15,6 +17,11 @@ def main() -> int:
 
 
 def _serve() -> int:
+    # Not at the top, where the garbage collector would still run as they load.
+    import json
+
+    from unity_hooks.event import Event, Reply
+
     name, *options = sys.argv[1:] or [""]
     for_any_project = options == ["--user"]
     if name not in HOOKS or (options and not for_any_project):
@@ -48,6 +55,8 @@ def _is_wanted(name: str, event: Event) -> bool:
 
 def answer(name: str, event: Event) -> Reply:
     """Run a hook's steps. `unity guard check` decides through this too, so that the two cannot differ."""
+    from unity_hooks.event import CONTEXT_CAP, Reply, length
+
     reply = Reply()
     for step in HOOKS[name].steps:
         _run(step, event, reply, HOOKS[name].needs_install)
