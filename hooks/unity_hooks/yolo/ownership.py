@@ -38,6 +38,7 @@ class Ownership:
         # else's file has none, and stays here even while it is clean, since a stash may bring the change back.
         self._held: dict[str, list[str]] = state.get("held", {})
         self._marks: dict[str, str] = state.get("marks", {})  # Of those, to know them under a new name.
+        self._client: str = state.get("client", "")  # The process that ran the last turn.
         # Between two turns: how the first of them left each changed file.
         self._left: dict[str, str] | None = state.get("left")
 
@@ -47,7 +48,7 @@ class Ownership:
         with locks.if_possible(self._session.path(f"{STATE}.lock")):
             self._load()
             yield
-            names = ("since", "looked", "deleted", "doubt", "held", "marks", "left")
+            names = ("since", "looked", "deleted", "doubt", "held", "marks", "client", "left")
             self._session.write(STATE, {name: getattr(self, f"_{name}") for name in names})
 
     def changed(self) -> Changes:
@@ -62,6 +63,7 @@ class Ownership:
         self._session.write(STATE, {})
         with self._saving():
             self._since = self._looked = time.time()
+            self._client = self._present_client()
             self._doubt = "this session keeps no transcript" if privacy.saves_nothing() else ""
         self.hold(self.changed())
         try:
@@ -78,16 +80,24 @@ class Ownership:
                 self._left = left
 
     def note_turn_began(self) -> None:
-        if (left := self._left) is not None:
-            with self._saving():
-                self._left, self._looked = None, time.time()
-            self.hold([path for path in self.changed() if file_stamp(path) != left.get(path)])
+        if self._left is not None:
+            self.hold([path for path in self.changed() if file_stamp(path) != self._left.get(path)])
+        elif self._client != self._present_client():
+            # The last one was killed, so its transcript does not show when its last command ended.
+            self.hold(tool_calls.changed_since(list(self.changed()), self._looked))
+        else:
+            return  # A message in mid-turn.
+        with self._saving():
+            self._left, self._looked, self._client = None, time.time(), self._present_client()
+
+    def _present_client(self) -> str:
+        return str(self._session.read("presence").get("pid"))
 
     def look(self) -> None:
         """Before each tool: once the session has written to a file, nothing shows that someone else just did."""
         now = time.time()
         free = [path for path in self.changed() if self._held.get(path) != []]
-        self.hold(self._by_others(tool_calls.changed_since(free, self._looked)))
+        self.hold(self._by_others(tool_calls.changed_since(free, self._looked), between_calls=True))
         with self._saving():
             self._looked, self._deleted = now, [path for path in free if not os.path.lexists(path)]
 
@@ -117,10 +127,10 @@ class Ownership:
         self.hold(path for path in free if path not in own)
         return [path for path in free if path in own] + self.own_ledger_files(changed)
 
-    def _by_others(self, paths: list[str]) -> list[str]:
+    def _by_others(self, paths: list[str], *, between_calls: bool = False) -> list[str]:
         settled = {path for path in self._deleted if not os.path.lexists(path)}
         paths = [path for path in paths if path not in settled]
-        return tool_calls.changed_by_others(self._session.id, paths, self._since)
+        return tool_calls.changed_by_others(self._session.id, paths, self._since, between_calls=between_calls)
 
     def own_ledger_files(self, changed: Iterable[str]) -> list[str]:
         """All or none: a part of the ledger alone would show a task in two files, or in neither."""

@@ -17,6 +17,8 @@ CLOCK_SECONDS = 0.01
 ROUNDING_SECONDS = 0.001
 # The client writes its transcript about a tenth of a second late.
 FLUSH_SECONDS = 0.5
+POLL_SECONDS = 0.05
+STILL_RUNNING = float("inf")
 
 
 class ToolCall(NamedTuple):
@@ -30,14 +32,20 @@ def changed_since(paths: list[str], moment: float) -> list[str]:
     return [path for path in paths if _changed_at(path) >= moment - CLOCK_SECONDS]
 
 
-def changed_by_others(session_id: str, paths: list[str], since: float) -> list[str]:
+def changed_by_others(session_id: str, paths: list[str], since: float, *, between_calls: bool) -> list[str]:
     """Those of the paths whose last change, or whose deletion, no tool of the session accounts for."""
     if not paths or not (transcript := transcripts.find(session_id)):
         return []
-    if paths := _unaccounted(transcript, paths, since):
-        time.sleep(FLUSH_SECONDS)
-        paths = _unaccounted(transcript, paths, since)
-    return paths
+    deadline = time.monotonic() + FLUSH_SECONDS
+    while True:
+        is_flushed = time.monotonic() >= deadline
+        calls = _calls_around(transcript, paths, since)
+        if between_calls and not is_flushed:  # A command with no result has most likely just ended.
+            calls = [call for call in calls if call.path or call.end != STILL_RUNNING]
+        paths = [path for path in paths if not _accounted_for(path, calls)]
+        if is_flushed or not paths:
+            return paths
+        time.sleep(POLL_SECONDS)
 
 
 def _changed_at(path: str) -> float:
@@ -48,12 +56,11 @@ def _changed_at(path: str) -> float:
     return max(stat.st_mtime, stat.st_ctime)
 
 
-def _unaccounted(transcript: str, paths: list[str], since: float) -> list[str]:
+def _calls_around(transcript: str, paths: list[str], since: float) -> list[ToolCall]:
     if all(map(os.path.lexists, paths)):
         since = min(map(_changed_at, paths))
     recent = [path for path in transcripts.side_files(transcript) if os.path.getmtime(path) >= since]
-    calls = [call for each in (transcript, *recent) for call in _calls(each, since)]
-    return [path for path in paths if not _accounted_for(path, calls)]
+    return [call for each in (transcript, *recent) for call in _calls(each, since)]
 
 
 def _accounted_for(path: str, calls: list[ToolCall]) -> bool:
@@ -72,7 +79,6 @@ def _accounted_for(path: str, calls: list[ToolCall]) -> bool:
 def _calls(transcript: str, since: float) -> Iterator[ToolCall]:
     """Newest first. A result is logged after the hooks that follow the call, so a formatter's change is within it."""
     ends: dict[str, float] = {}
-    still_running = time.time() + 1
     for row in transcripts.rows_backwards(transcript, b'"tool_use'):
         try:
             moment = datetime.fromisoformat(row["timestamp"]).timestamp()
@@ -83,7 +89,7 @@ def _calls(transcript: str, since: float) -> Iterator[ToolCall]:
             if block.get("type") == "tool_result":
                 ends[str(block.get("tool_use_id"))] = moment
             elif block.get("type") == "tool_use":
-                end = ends.pop(str(block.get("id")), still_running)
+                end = ends.pop(str(block.get("id")), STILL_RUNNING)
                 name, given = str(block.get("name")), block.get("input") or {}
                 if name in EDITING:
                     path = os.path.join(str(row.get("cwd")), str(given.get("file_path") or given.get("notebook_path")))

@@ -1,9 +1,10 @@
 """A night's work through the real client, in a project with a backlog and uncommitted work."""
 
 import re
+import time
 
 from tests.support.api import Answer, call, fail, say
-from tests.support.harness import failures
+from tests.support.harness import failures, transcripts_folder
 from tests.support.sandbox import wait_for
 from tests.support.workflow import configure
 
@@ -18,6 +19,17 @@ ALLOW = ("--allowedTools", "Bash", "Read", "Write", "Edit")
 
 def shell(command):
     return call("Bash", command=command)
+
+
+def think(project, request):
+    """A real model is slower than the client's log, and than the tick by which a file's time lags."""
+    wait_for(lambda: logged_results(project) >= len(request.tool_results))
+    time.sleep(0.05)
+
+
+def logged_results(project):
+    logs = transcripts_folder(project).glob("*.jsonl")
+    return sum(log.read_bytes().count(b'"type":"tool_result"') for log in logs)
 
 
 def report_of(project):
@@ -38,6 +50,7 @@ def test_a_request_is_verified_committed_and_reported_and_the_backlog_is_untouch
 
     def the_user_saves(name, then):
         def answer(request):
+            think(project, request)
             project.write(name, "one\ntyped while the model was thinking\n")
             return then
 
@@ -131,6 +144,7 @@ def test_what_the_user_saves_in_mid_turn_stays_theirs_when_a_command_then_change
     configure(project, {"yolo": {"pause_seconds": 0}})
 
     def the_user_saves(request):
+        think(project, request)
         project.write("shared.txt", "one\ntyped while the model was thinking\n")
         project.write("docs/ROADMAP.md", "- [ ] A private idea\n")
         return shell("sed -i s/one/two/ shared.txt")

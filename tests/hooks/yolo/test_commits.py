@@ -256,3 +256,13 @@ def test_nothing_is_committed_where_no_transcript_shows_whose_a_change_is(projec
     project.write("a.txt", "")
     assert "keeps no transcript" in session.unity("tasks", "done", "one").stdout
     assert subjects(project) == []
+
+
+def test_what_changed_while_a_killed_session_was_gone_is_not_its_own(project, session):
+    session.send("command", "UserPromptExpansion", {"CLAUDE_PID": "101"}, command_name="yolo")
+    project.write("mine.txt", "typed after the crash\n")
+    session.send("prompt", "UserPromptSubmit", {"CLAUDE_PID": "102"}, prompt="Go on")
+    project.write("a.txt", "")
+    session.send("prompt", "UserPromptSubmit", {"CLAUDE_PID": "102"}, prompt="And in mid-turn")
+    session.unity("tasks", "done", "one")
+    assert committed(project) == {"a.txt", "docs/TODO.md"}
