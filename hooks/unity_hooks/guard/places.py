@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import sys
 from itertools import chain
 
 from unity_core import git
 from unity_core.config import binding
 from unity_core.project import PRESERVED, Project
+from unity_core.system import platforms
 from unity_hooks.shell import paths
 from unity_hooks.shell.marks import SOME, UNKNOWN
 from unity_hooks.shell.paths import key, within
@@ -196,6 +196,6 @@ def _is_vital(name: str) -> bool:
 
 def _lies_in(path: str, folder: str) -> bool:
     """Letter case never lets a path off on a system where it makes a different file."""
-    if sys.platform in ("win32", "darwin") or paths.has_drive(key(path)):
+    if platforms.IGNORES_CASE or paths.has_drive(key(path)):
         return within(key(path), key(folder))
     return within(path, folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core.files import read_text
+from unity_core.system import platforms
 from unity_hooks.shell import paths
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
@@ -30,7 +31,7 @@ class Disk:
         self.removed: set[str] = set()
         self._moved_to: set[str] = set()
         self._above_moved: set[str] = set()
-        self.windows_names = os.name == "nt"
+        self.windows_names = platforms.WINDOWS
         self._spellings: dict[str, str] = {}
         self._listings: dict[str, set[str]] = {}
         self._real_links: dict[str, str | None] = {}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from unity_core.system import platforms
+
 _DRIVE_MOUNTS = ("/mnt/", "/cygdrive/", "/")
 _WSL_SHARES = ("//wsl$/", "//wsl.localhost/")
 
@@ -32,14 +34,14 @@ def absolute(path: str, cwd: str | None) -> str | None:
     if has_drive(path):
         return f"{path[0].upper()}:/{path[2:].lstrip('/')}"
     if path.startswith("/"):
-        if os.name != "nt":
+        if not platforms.WINDOWS:
             return path
         return path if unc or path.startswith("//") else with_drive(path)
     return None if cwd is None else join(cwd, path)
 
 
 def split_root(path: str) -> tuple[str, list[str]]:
-    root = "//" if os.name == "nt" and path.startswith("//") else "/"
+    root = "//" if platforms.WINDOWS and path.startswith("//") else "/"
     if has_drive(path):
         root = path[:2] + "/"
     return root, [name for name in path[len(root) :].split("/") if name not in ("", ".")]
@@ -85,7 +87,7 @@ def real(path: str) -> str:
 
 def is_native(path: str) -> bool:
     """Whether this machine's file system can be asked about the path."""
-    return (has_drive(path) or path.startswith("//")) if os.name == "nt" else path.startswith("/")
+    return (has_drive(path) or path.startswith("//")) if platforms.WINDOWS else path.startswith("/")
 
 
 def key(path: str) -> str:

@@ -36,7 +36,7 @@ _DELETING_BODY = (
 _HINTS = ("delete", "destroy", "purge", "drop", "wipe", "clear", "flush", "erase", "truncate", "termin", "revoke", " @")
 
 
-class Request:
+class HttpCall:
     """As curl, wget, HTTPie and its like, or PowerShell's cmdlets would send it."""
 
     def __init__(self, use: Use) -> None:
@@ -61,7 +61,7 @@ def check(use: Use, entry: Entry) -> Loss | None:
         return None
     from urllib.parse import unquote_plus
 
-    request = Request(use)
+    request = HttpCall(use)
     sends = request.method == "POST" or bool(request.bodies)
     says_so = request.method in ("DELETE", "PURGE") or any(re.search(_DELETING_BODY, body) for body in request.bodies)
     for url in request.urls:

@@ -111,6 +111,8 @@ def _put_away(git: Git, names: list[str]) -> None:
     kinds = {"staged"} if arguments.has("--staged") else set(TRACKED)
     if arguments.has("--include-untracked", "--all"):
         kinds.add("untracked")
+    if arguments.has("--all"):
+        kinds.add("ignored")
     if arguments.has("--all") and not names and git.checkout:
         # It goes with the ignored files.
         git.call.write(f"{git.checkout}/.claude/settings.local.json", kind="edit")
