@@ -3,6 +3,7 @@
 import pytest
 
 from tests.undo.scene import picture
+from unity_core.checkpoints.store import Store
 
 THE_USERS = [
     "target/customers.csv",
@@ -57,3 +58,14 @@ def test_a_document_among_build_output_is_saved_without_a_word(scene):
     scene.run("rm -r build")
     assert scene.heard == []
     assert b"copied by the build\n" in scene.stored()
+
+
+def test_writing_over_known_build_output_takes_no_lock(scene, monkeypatch):
+    scene.folder.write("build/.env", "KEY=kept\n")
+    scene.prompt()
+    with monkeypatch.context() as patched:
+        patched.setattr(Store, "lock", lambda *_: pytest.fail("the lock was taken"))
+        assert scene.before("date > build/out.js").decision == ""
+    scene.run("date > build/.env")
+    scene.undo()
+    assert scene.folder.read("build/.env") == "KEY=kept\n"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from unity_core.checkpoints import entries, settling, watch
+import os
+
+from unity_core.checkpoints import entries, renewable, watch
 from unity_core.checkpoints.naming import Casualties, shown_path
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.checkpoints.watch import Watch
@@ -23,14 +25,30 @@ MAX_NAMED = 3
 
 
 class Keeper:
-    def __init__(self, event: Event, reply: Reply, store: Store) -> None:
+    def __init__(self, event: Event, reply: Reply, store: Store, current: Watch | None = None) -> None:
         self.event = event
         self.reply = reply
         self.store = store
         self.folder = event.project.work_root
         self.stakes = stakes = Stakes(event)
-        self.has_work = bool(stakes.needed or stakes.wanted or stakes.git_risks)
+        self.standing = current if current and current.is_of(store, self.folder) else None
         self._failures: dict[str, str] = {}
+        if stakes.needed:
+            self._leave_out_build_output()
+        self.has_work = bool(stakes.needed or stakes.wanted or stakes.git_risks)
+
+    def _standing_copy(self) -> Watch:
+        self.standing = self.standing or Watch(self.store, self.folder)
+        return self.standing
+
+    def _leave_out_build_output(self) -> None:
+        """Saving would find the same, but a command that writes only there is common and should not pay for that."""
+        standing = self._standing_copy()
+        output = standing.output if standing.is_as_listed else set()
+        inside = {path for path in self.stakes.needed if entries.is_within(os.path.dirname(path), output)}
+        made = {path for path in inside if os.path.isfile(path) and not renewable.is_irreplaceable(path)}
+        self.stakes.needed -= made
+        self.stakes.written -= made
 
     @property
     def problem(self) -> str:
@@ -38,15 +56,17 @@ class Keeper:
         named = list(self._failures.items())[:MAX_NAMED]
         return "; ".join(f"{shown_path(path, self.folder)} cannot be saved, as {why}" for path, why in named)
 
-    def save(self, running: Running, standing: Watch | None) -> bool:
+    def save(self, running: Running) -> bool:
         """Tells whether there was anything to save."""
         if not self.has_work:
             return False
+        from unity_core.checkpoints import settling
+
         casualties = Casualties(self.folder)
         with self.store as store:
             saved = settling.new_checkpoint(store, running)
             try:
-                saved.write(self._counted(casualties, standing))
+                saved.write(self._counted(casualties))
                 settling.keep_within_limit(store, saved)
             except CannotSave as error:
                 self._fail(error.problem)
@@ -65,7 +85,7 @@ class Keeper:
     def rehearse(self) -> Casualties:
         """The unsaved work that `save` would keep. Give it a store that keeps nothing."""
         casualties = Casualties(self.folder)
-        for entry, _ in self._entries(None):
+        for entry, _ in self._entries():
             if entry.unsaved:
                 casualties.add(entry)
         return casualties
@@ -75,20 +95,18 @@ class Keeper:
         known = stakes.moved if watched else [*stakes.moved, *stakes.written]
         watch.note_touched(self.store, self.folder, [path for path in known if entries.is_within(path, {self.folder})])
 
-    def _counted(self, casualties: Casualties, standing: Watch | None) -> Iterator[Entry]:
-        for entry, is_sure in self._entries(standing):
+    def _counted(self, casualties: Casualties) -> Iterator[Entry]:
+        for entry, is_sure in self._entries():
             # After a question the user may say no, so then the next hook tells.
             if is_sure and entry.unsaved and not entry.told and not self.reply.decision:
                 casualties.add(entry)
             yield entry
 
-    def _entries(self, standing: Watch | None) -> Iterator[tuple[Entry, bool]]:
+    def _entries(self) -> Iterator[tuple[Entry, bool]]:
         """Each entry once, and whether it is sure to go."""
         from unity_core.checkpoints.saving import Saver
 
-        if not standing or not standing.is_of(self.store, self.folder):
-            standing = Watch(self.store, self.folder)
-        saver, seen = Saver(self.store, self.stakes.deleted, standing), set()
+        saver, seen = Saver(self.store, self.stakes.deleted, self._standing_copy()), set()
         may_overlap = bool(self.stakes.git_risks or self.stakes.wanted)
         try:
             for entry, is_sure in self._saved_by(saver):
@@ -121,5 +139,7 @@ class Keeper:
 
     def _is_sure(self, entry: Entry) -> bool:
         if entry.kind == entries.FILE and entry.path in self.stakes.replaced:
-            return settling.loses_most(self.store, entry, self.stakes.replaced[entry.path])
+            from unity_core.checkpoints.settling import loses_most
+
+            return loses_most(self.store, entry, self.stakes.replaced[entry.path])
         return entries.is_within(entry.path, self.stakes.destroyed)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from unity_core import secrets
 from unity_core.checkpoints import watch
 from unity_core.checkpoints.running import Running, unlisted_path
 from unity_core.checkpoints.store import Store
@@ -28,11 +27,12 @@ def arrange(event: Event, reply: Reply, current: Watch | None, *, has_risks: boo
         return ""
     from unity_hooks.undo.keeping import Keeper
 
-    keeper = Keeper(event, reply, store)
-    standing = _standing_copy(event, reply, store, current) if watched or keeper.stakes.unforeseeable else None
+    keeper, standing = Keeper(event, reply, store, current), None
+    if watched or keeper.stakes.unforeseeable:
+        keeper.standing = standing = _standing_copy(event, reply, store, current)
     if standing or keeper.has_work:
         running = _running(event, store, watched=bool(standing))
-        if keeper.save(running, standing or current) or standing:
+        if keeper.save(running) or standing:
             _start(event, standing, running)
     keeper.note_changes(watched=bool(standing))
     return keeper.problem
@@ -64,6 +64,8 @@ def _standing_copy(event: Event, reply: Reply, store: Store, current: Watch | No
 
 
 def _running(event: Event, store: Store, *, watched: bool) -> Running:
+    from unity_core import secrets
+
     command = secrets.mask(event.command[: 16 * MAX_COMMAND], event.project)[:MAX_COMMAND].strip()
     session = str(event.data.get("session_id") or "")
     running = Running(looking_back.actor_of(event), store.root, event.project.work_root, session, command)
