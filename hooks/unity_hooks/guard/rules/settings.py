@@ -6,7 +6,6 @@ import os
 
 from unity_core.config import keys, load_config
 from unity_core.config.options.option import never
-from unity_core.laws.own import names_a_check
 from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, PASSES, find_project
 from unity_hooks.guard.finding import Finding, spelled
 from unity_hooks.shell import effects, paths
