@@ -3,11 +3,17 @@
 from unity_core.system.startup import run_briskly
 
 
-def main() -> None:
-    run_briskly(_run)
+def main() -> int:
+    return run_briskly(_run)
 
 
-def _run() -> None:
+def _run() -> int:
     from unity_cli import main
 
-    main.main()
+    try:
+        main.main()
+    except SystemExit as leaving:
+        if not isinstance(leaving.code, int):
+            raise
+        return leaving.code
+    return 0

@@ -15,6 +15,7 @@ LAWS_FILE = "unity/laws.json"
 OWN_LAWS = "laws"
 OWN_INDEX = "rules/unity-own-laws.md"  # The hooks write it from OWN_LAWS.
 LAST_GOOD = f"{STATE_FOLDER}/last-good"
+YOLO_FLAG = ".yolo-mode"
 PASSES = f"{STATE_FOLDER}/passes"
 PRESERVED = (
     "settings.local.json",
@@ -28,7 +29,7 @@ PRESERVED = (
     ".session-usage.jsonl",
     ".last-session.md",
     ".session-env.json",
-    ".yolo-mode",
+    YOLO_FLAG,
     ".persona-state",
     ".setup-complete",
     ".usage-tracking-disabled",

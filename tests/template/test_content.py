@@ -45,6 +45,7 @@ def test_an_install_adds_little_to_the_first_request(repository, client, api, fl
 
 def test_every_command_loads(project, client, api):
     assert {path.stem for path in (project / ".claude/commands").iterdir()} == set(COMMANDS)
+    project.unity("config", "set", "yolo.pause_seconds", "0")
     for name in COMMANDS:
         client.ask(project, f"/{name} it's $(words)")
         last_words = project.read(f".claude/commands/{name}.md").split("---\n")[2].split("$")[0].strip()[:60]

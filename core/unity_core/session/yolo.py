@@ -7,11 +7,11 @@ import time
 
 from unity_core import files
 from unity_core.errors import UnityError
+from unity_core.project import YOLO_FLAG
 from unity_core.session import HOUR, Session
 
 STATE = "yolo"
 ALARM = "yolo-alarm"
-FLAG = ".yolo-mode"
 OFF, RUNNING, PAUSED, STALLED = "off", "running", "paused", "stalled"
 # How late a wake-up may be before it counts as lost.
 OVERDUE_SECONDS = 60
@@ -61,7 +61,7 @@ class Status:
 
 def is_on(session: Session) -> bool:
     """Deleting the flag by hand ends YOLO in every session."""
-    return os.path.exists(session.project.path(FLAG)) and _has_state(session)
+    return os.path.exists(session.project.path(YOLO_FLAG)) and _has_state(session)
 
 
 def status(session: Session) -> Status:
@@ -108,21 +108,21 @@ def require_time_left(session: Session) -> None:
 
 
 def turn_on(session: Session) -> Run:
-    if not os.path.exists(session.project.path(FLAG)):
+    if not os.path.exists(session.project.path(YOLO_FLAG)):
         for other in others(session):  # Ended by hand: the new flag must not revive them.
             files.remove(other.path(f"{STATE}.json"))
     for name in (STATE, ALARM):
         files.remove(session.path(f"{name}.json"))
     run = Run(session)
     run.save()
-    files.write_atomic(session.project.path(FLAG), f"{session.id}\n")
+    files.write_atomic(session.project.path(YOLO_FLAG), f"{session.id}\n")
     return run
 
 
 def turn_off(session: Session) -> None:
     """The flag stays for any other session that is in YOLO, even one that waits to be resumed."""
     files.remove(session.path(f"{STATE}.json"))
-    flag = session.project.path(FLAG)
+    flag = session.project.path(YOLO_FLAG)
     if os.path.exists(flag) and (remaining := others(session)):
         files.write_atomic(flag, f"{remaining[0].id}\n")
     else:

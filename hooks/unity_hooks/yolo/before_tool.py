@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 
-from unity_core.session import yolo
+from unity_core.project import YOLO_FLAG
 from unity_hooks.event import Event, Reply
 
 
 def run(event: Event, reply: Reply) -> None:
-    if event.rehearsal or reply.decision == "deny" or not os.path.exists(event.project.path(yolo.FLAG)):
+    if event.rehearsal or reply.decision == "deny" or not os.path.exists(event.project.path(YOLO_FLAG)):
         return
     if not event.config.get("yolo.commit"):
         return
+    from unity_core.session import yolo
     from unity_hooks.yolo.ownership import Ownership
 
     if event.edited_path:

@@ -7,7 +7,7 @@ import time
 
 from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import set_alarm
+from unity_hooks.yolo.alarm import set_alarm
 
 PASSING = ("rate_limit", "overloaded", "server_error", "max_output_tokens")
 MAX_BACK_OFF_SECONDS = 1800

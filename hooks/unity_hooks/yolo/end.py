@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import take_alarm
+from unity_hooks.yolo.alarm import take_alarm
 
 
 def run(event: Event, reply: Reply) -> None:

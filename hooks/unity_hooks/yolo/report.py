@@ -10,6 +10,7 @@ from unity_core.client import transcripts
 from unity_core.ledger.agenda import Agenda
 from unity_core.ledger.markdown import clip
 from unity_core.ledger.model import Ledger
+from unity_core.project import YOLO_FLAG
 from unity_core.session import METER, Session, yolo
 from unity_core.usage.history import UsageHistory
 from unity_core.usage.report import Report, Total
@@ -59,7 +60,7 @@ def after_event(event: Event, reply: Reply) -> None:
     if not logbook.ending:
         logbook.left = _left_for_the_user(session)
         if not yolo.is_on(session):
-            logbook.ending = f"{journal.local_time()}. .claude/{yolo.FLAG} was deleted."
+            logbook.ending = f"{journal.local_time()}. .claude/{YOLO_FLAG} was deleted."
     return _save(session, logbook)
 
 

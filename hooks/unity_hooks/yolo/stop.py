@@ -6,7 +6,7 @@ import time
 
 from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import MAX_PAUSE_SECONDS, how_to_start_again, set_alarm
+from unity_hooks.yolo.alarm import MAX_PAUSE_SECONDS, how_to_start_again, set_alarm
 
 MAX_IDLE_TURNS = 3
 # Their end wakes the model anyway. A background shell may be a server that never ends.

@@ -8,7 +8,7 @@ import time
 from unity_core.session import yolo
 from unity_core.session.yolo import ALARM
 from unity_hooks.event import Event, Reply
-from unity_hooks.yolo import take_alarm
+from unity_hooks.yolo.alarm import take_alarm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
