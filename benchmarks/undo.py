@@ -14,22 +14,14 @@ import time
 from functools import partial
 from pathlib import Path
 
+from benchmarks.guard import EVERYDAY
 from benchmarks.timing import Sample, race, report, run_once
 from tests.support.sandbox import BIN, Sandbox
 
 BARE, SHADOW, PEER = "bare interpreter", "shadow repository", "cc-safety-net"
 FILE_BYTES = 3000
 FIRST = ("pytest -q", "rm -rf drafts", "git reset --hard", "rm -rf src")
-EVERYDAY = (
-    "ls -la",
-    "git status --short",
-    "pytest -q",
-    "npm test 2>&1 | tail -20",
-    'git add -A && git commit -m "Fix the upload retry"',
-    "sed -i s/a/b/ src/0/0.txt",
-    "rm -rf drafts",
-    "rm -rf build dist && npm run build",
-)
+WRITING = ("sed -i s/a/b/ src/0/0.txt", "rm -rf drafts", "cp .env.example .env", "echo done > notes.txt")
 UNITY = [BIN / "unity-hook", "guard"]
 
 
@@ -84,7 +76,7 @@ def first_checkpoints(project):
 def everyday(project, peer):
     """Each command is timed after itself, so that it pays for looking back at one like it."""
     results = race({BARE: partial(hook, project, [sys.executable, "-c", "pass"], "")})
-    for command in EVERYDAY:
+    for command in (*EVERYDAY, *WRITING):
         contenders = {command[:42]: partial(hook, project, UNITY, command)}
         if peer:
             rival = [shutil.which("node"), Path(peer).resolve(), "hook", "--claude-code"]
@@ -93,9 +85,10 @@ def everyday(project, peer):
     print("The shell hook")
     report({name: sample for name, sample in results.items() if isinstance(name, str)}, BARE)
     if peer:
-        print("Its mean (the limit is 0.50 x)")
-        groups = {"Unity": [results[line[:42]] for line in EVERYDAY], PEER: [results[PEER, line] for line in EVERYDAY]}
-        report({name: mean(samples) for name, samples in groups.items()}, PEER)
+        for title, lines in (("everyday commands (the limit is 0.50 x)", EVERYDAY), ("commands that destroy", WRITING)):
+            print(f"Its mean on {title}")
+            groups = {"Unity": [results[line[:42]] for line in lines], PEER: [results[PEER, line] for line in lines]}
+            report({name: mean(samples) for name, samples in groups.items()}, PEER)
 
 
 def mean(samples):

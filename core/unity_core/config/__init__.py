@@ -6,8 +6,7 @@ from functools import cached_property
 
 from unity_core.config import keys
 from unity_core.config.layers import FILES, PROJECT, Layer, load_layer
-from unity_core.config.options import OPTIONS
-from unity_core.config.options.laws import settings_of
+from unity_core.config.options import OPTIONS, settings_of
 from unity_core.config.options.option import Option, loses_members
 from unity_core.errors import UnityError
 

@@ -5,6 +5,7 @@ occasions. A LAW that is not listed here is advisory.
 """
 
 WRITE = "write"  # A file of the project is to be created, changed, moved or deleted.
+KEPT_FILE = "kept file"  # One of those is not a delete.
 NEW_PATH = "new path"  # One of those paths does not exist yet.
 LEDGER = "ledger"  # One of them is the ledger's.
 EDITED = "edited"  # A file tool has run, and the docs reminder is still due. It is too late to refuse.
@@ -16,13 +17,13 @@ NEW_TASK = "new task"
 CHECKS = {
     "verbatim": {NEW_TASK},
     "docs-before-push": {EDITED, STAGE, COMMIT, PUSH},
-    "task-numbers": {WRITE},
+    "task-numbers": {KEPT_FILE},
     "no-tests": {NEW_PATH},
-    "read-before-edit": {WRITE},
+    "read-before-edit": {KEPT_FILE},
     "finalize-before-delete": {LEDGER},
     "keep-task-text": {LEDGER},
     "git-flow": {WRITE, COMMIT, PUSH},
-    "no-attribution": {WRITE, COMMIT},
+    "no-attribution": {KEPT_FILE, COMMIT},
     "case-insensitive": {NEW_PATH},
     "ip-boundary": {STAGE, PUSH},
 }

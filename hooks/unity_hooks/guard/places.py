@@ -54,8 +54,8 @@ class Places:
 
     def _spellings(self, places: list[str]) -> list[str]:
         """Each as a link, if it is one, and as what it leads to."""
-        resolved = (self.disk.resolve(place, None, follow=follow) for place in places for follow in (False, True))
-        return list(dict.fromkeys(resolved))
+        resolved = [self.disk.resolve(place, None, follow=False) for place in places]
+        return list(dict.fromkeys(spelling for place in resolved for spelling in (place, self.disk.target_of(place))))
 
     def _chosen(self, written: list[str]) -> list[str]:
         places = []

@@ -51,6 +51,8 @@ def _note_writes(call: ToolCall) -> None:
 
     if call.writes:
         call.occasions.add(table.WRITE)
+    if any(write.kind != "delete" for write in call.writes):
+        call.occasions.add(table.KEPT_FILE)
     if any(write.creates or write.destination for write in call.writes):
         call.occasions.add(table.NEW_PATH)
     if any(kinds.reaches_ledger(call, write) for write in call.all_writes):

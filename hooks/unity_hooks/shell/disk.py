@@ -36,6 +36,10 @@ class Disk:
         self._listings: dict[str, set[str]] = {}
         self._real_links: dict[str, str | None] = {}
 
+    def target_of(self, resolved: str) -> str:
+        """Where a path leads that was resolved without `follow`."""
+        return resolved if self._link(resolved) is None else self.resolve(resolved, None)
+
     def resolve(self, path: str, cwd: str | None, *, follow: bool = True) -> str:
         """The absolute path that the system would reach. Without `follow`, a link at the end is itself meant."""
         start = None if path.startswith(UNKNOWN) else paths.absolute(path.replace("\0", UNKNOWN), cwd)
