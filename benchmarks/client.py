@@ -15,6 +15,11 @@ from tests.support.client import CLAUDE, Client
 from tests.support.sandbox import Sandbox
 
 CALLS = 30
+SEARCH = "grep -rn 'value = 7$' src | head"
+MIXES = {
+    "looking around": ["git status --short", SEARCH, "git log --oneline -3", "ls src", "wc -l README.md"],
+    "building and writing": ["git status --short", SEARCH, "make test", "ls src", "mkdir -p build && date > build/log"],
+}
 
 
 def lived_in(sandbox, name):
@@ -30,17 +35,10 @@ def lived_in(sandbox, name):
     return project
 
 
-def script(project):
-    path = str(project / "src/part0/file1.py")
-    shell = [
-        "git status --short",
-        "grep -rn 'value = 7$' src | head",
-        "make test",
-        "ls src",
-        "mkdir -p build && date > build/log",
-    ]
-    round_of_six = [call("Read", file_path=path), *(call("Bash", command=command) for command in shell)]
-    return round_of_six * (CALLS // len(round_of_six))
+def script(project, mix):
+    read = call("Read", file_path=str(project / "src/part0/file1.py"))
+    one_round = [read, *(call("Bash", command=command) for command in MIXES[mix])]
+    return one_round * (CALLS // len(one_round))
 
 
 def main():
@@ -65,18 +63,20 @@ def main():
                 "bare interpreter": lambda: run_once([sys.executable, "-c", "pass"], env=sandbox.env),
                 "no call": lambda: turn(plain, []),
                 "no call, with Unity": lambda: turn(guarded, []),
-                "calls": lambda: turn(plain, script(plain)),
-                "calls, with Unity": lambda: turn(guarded, script(guarded)),
+                **{mix: lambda mix=mix: turn(plain, script(plain, mix)) for mix in MIXES},
+                **{f"{mix}, with Unity": lambda mix=mix: turn(guarded, script(guarded, mix)) for mix in MIXES},
             },
-            rounds=12,
+            rounds=10,
         )
         api.close()
+        client.close()
     seconds = {name: sample.seconds for name, sample in best.items()}
     for name, taken in seconds.items():
-        print(f"{name:<24}{taken * 1000:9.1f} ms")
-    in_all, once = seconds["calls, with Unity"] - seconds["calls"], seconds["no call, with Unity"] - seconds["no call"]
-    print(f"Bare starts more per call: {(in_all - once) / CALLS / seconds['bare interpreter']:.2f}")
-    print(f"With the session's start and end spread over them: {in_all / CALLS / seconds['bare interpreter']:.2f}")
+        print(f"{name:<36}{taken * 1000:9.1f} ms")
+    once = seconds["no call, with Unity"] - seconds["no call"]
+    for mix in MIXES:
+        added = seconds[f"{mix}, with Unity"] - seconds[mix] - once
+        print(f"Bare starts more per call, {mix} (the limit is 2.5): {added / CALLS / seconds['bare interpreter']:.2f}")
 
 
 if __name__ == "__main__":
