@@ -11,6 +11,7 @@ from unity_core.usage import FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Literal, TypedDict
 
     from unity_core.project import Project
@@ -59,11 +60,9 @@ def counts_of(tokens: Tokens) -> tuple[int, int, int, int]:
     )
 
 
-def append(project: Project, lines: list[Line]) -> tuple[bytes, int]:
+def append(project: Project, lines: Sequence[Line]) -> tuple[bytes, int]:
     """Gives what was added, and the file's size with it."""
-    # One call is twice as fast as one for each line. Only a line starts like that: in a text, the quotes are escaped.
-    listed = _ENCODER.encode(lines).removeprefix("[").removesuffix("]")
-    added = (listed.replace(',{"type":', '\n{"type":') + "\n").encode()
+    added = "".join(f"{_ENCODER.encode(line)}\n" for line in lines).encode()
     with locks.if_possible(project.state_path("usage.lock")):
         journal.append_lines(project.path(FILE), added)
         return added, os.path.getsize(project.path(FILE))
