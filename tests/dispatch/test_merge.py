@@ -76,7 +76,7 @@ def test_feedback_after_a_squash_lands_as_what_it_changed(dispatch, repository, 
     dispatch.run("job", "--keep-options")
     merge(repository, "job", *options)
     assert (repository.git("ls-files", "*.txt"), repository.read("a.txt")) == ("a.txt", "again\n")
-    assert repository.git("log", "-1", "--no-merges", "--format=%B") == "Again"
+    assert repository.git("log", "-1", "--format=%B", "HEAD" if options else "HEAD^2") == "Again"
     assert "Taken" not in repository.git("log", "--format=%s")
 
 
