@@ -35,9 +35,8 @@ class Edit:
             return None
         typed: object
         if isinstance(option.default, list):
-            typed = self._members()
-            if self.action == ADD:
-                typed = [*_value_in(_up_to(config, self.layer), key, config), *self._members()]
+            present = _value_in(_up_to(config, self.layer), key, config) if self.action == ADD else []
+            typed = [*present, *self._members()]
         elif self.action == ADD:
             raise UnityError(f"{key} is not a list.", fix=f"Change it with:  unity config set {key} VALUE")
         elif len(self.words) != 1:

@@ -72,7 +72,8 @@ def load_layer(project: Project, name: str) -> Layer:
         layer.errors.append(f"{error.problem} {error.fix}".strip())
         return layer
     layer = Layer(name, data, earlier)
-    last_good.remember(project, file, layer.values)
+    if layer.values != earlier:
+        last_good.remember(project, file, layer.values)
     return layer
 
 

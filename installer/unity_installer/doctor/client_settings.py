@@ -15,11 +15,11 @@ from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_installer.doctor import complaints, known_good
 from unity_installer.doctor.problem import Problem
+from unity_installer.plan.wiring import PRIVACY
 from unity_installer.record import load_record
 from unity_installer.target import Target
 
 INDEX = "rules/unity.md"
-PRIVACY = "unity/privacy.json"
 ASK_ADMINISTRATOR = "Only your administrator can change that."
 # Each variable, what it does, and the files whose `env` the client takes it from.
 SWITCHES = (
