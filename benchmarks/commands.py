@@ -103,7 +103,8 @@ def doors(project, scale):
             f"hook guard: {line[:20]}": hook("guard", "PreToolUse", tool_name="Bash", tool_input={"command": line})
             for line in SHELL_COMMANDS
         },
-        "hook after-tool": hook("after-tool", "PostToolUse", **read),
+        "hook after-read": hook("after-read", "PostToolUse", **read),
+        "hook after-tool": hook("after-tool", "PostToolUse", **edit),
         "hook before-edit": hook("before-edit", "PreToolUse", **edit),
         "hook after-unity": hook("after-unity", "PostToolUse", tool_name="Bash"),
         "hook snapshot": hook("snapshot", "PreCompact", trigger="auto"),

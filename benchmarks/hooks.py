@@ -68,9 +68,9 @@ def main(peer):
         frequent = {
             "prompt": lambda: timed_prompt(session),
             "guard": hook("guard", "PreToolUse", tool_name="Bash", tool_input={"command": "npm test -- --silent"}),
-            "after-tool (Read)": hook("after-tool", "PostToolUse", **read),
+            "after-read": hook("after-read", "PostToolUse", **read),
             "before-edit": hook("before-edit", "PreToolUse", **edit),
-            "after-tool (Edit)": hook("after-tool", "PostToolUse", **edit),
+            "after-tool": hook("after-tool", "PostToolUse", **edit),
             "stop": lambda: timed_stop(session),
             "yolo-wake (YOLO off)": hook("yolo-wake", "Stop"),
         }

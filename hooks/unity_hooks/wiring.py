@@ -86,9 +86,11 @@ HOOKS = {
     "after-tool": Hook(
         ["PostToolUse"],
         ["laws.reads", "session.memory_sync", "session.ledger_edit", "undo.edits"],
-        matcher=f"Read|{EDIT_TOOLS}",
+        matcher=EDIT_TOOLS,
         needs_install=False,
     ),
+    # Reads are the commonest call, and only a later edit needs their record, so the client does not wait for it.
+    "after-read": Hook(["PostToolUse"], ["laws.reads"], matcher="Read", needs_install=False, handler={"async": True}),
     # Only after Unity's own commands. What the filter misses is delivered when the turn ends.
     "after-unity": Hook(
         ["PostToolUse", "PostToolUseFailure"],

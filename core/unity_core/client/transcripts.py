@@ -109,6 +109,18 @@ def opening(transcript: str) -> Opening:
     return Opening("", began)
 
 
+def file_shown(row: Row) -> Row | None:
+    """The path and range of the text that a Read returned, or that the user attached, to the main agent."""
+    match row:
+        case {"isSidechain": True}:
+            return None
+        case {"toolUseResult": {"file": {"filePath": str(), "totalLines": int()} as shown}}:
+            return dict(shown)
+        case {"attachment": {"filename": str(path), "content": {"file": {"totalLines": int()} as shown}}}:
+            return {**shown, "filePath": path}
+    return None
+
+
 def copied_from(row: Row) -> str | None:
     """The session that made the request, if the row is a fork's copy."""
     forked = row.get("forkedFrom")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from binascii import crc32
 
 from unity_core import files
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 MAX_MOVED = 2000
 # The client cuts a command's output at this many characters.
 MAX_PRINTED = 30_000
-TRANSCRIPT_SECONDS = 3
 EVERYONE = "*"
 MANY = 10**9
 DOCS_REMINDER = "docs-reminder"  # In the session's state.
@@ -89,32 +87,6 @@ def recorded(event: Event, path: str) -> list[Span]:
     ]
 
 
-def attached(event: Event, path: str) -> list[Span]:
-    """What the user attached with @. No hook hears of that, but the transcript has it."""
-    from unity_core.session import user_requests
-
-    if event.in_subagent:
-        return []
-    words = " ".join(user_requests.latest(event.session, 1)).split()
-    is_mentioned = any("@" in word and os.path.basename(path) in word for word in words)
-    # The client writes its transcript a moment late, and a quick model may be ahead of it.
-    deadline = time.monotonic() + (TRANSCRIPT_SECONDS if is_mentioned else 0)
-    while not (spans := _attachments(event, path)) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return spans
-
-
-def _attachments(event: Event, path: str) -> list[Span]:
-    from unity_core.client import transcripts
-
-    spans = []
-    for row in transcripts.rows(event.transcript, holding=b'"totalLines"'):
-        attachment = row.get("attachment") or {}
-        if attachment.get("type") == "file" and os.path.realpath(attachment.get("filename") or "") == path:
-            spans.append(_span_of(attachment["content"]["file"]))
-    return spans
-
-
 def why_not_recorded(event: Event, path: str) -> str:
     """Empty if a reading of the file can be recorded, and found again."""
     try:
@@ -124,7 +96,7 @@ def why_not_recorded(event: Event, path: str) -> str:
     return ""
 
 
-def _span_of(shown: dict[str, Any]) -> Span:
+def span_of(shown: dict[str, Any]) -> Span:
     return Span(shown["startLine"], shown["startLine"] + shown["numLines"] - 1, shown["totalLines"])
 
 
@@ -132,7 +104,7 @@ def _returned(event: Event, path: str) -> Span:
     response = event.data.get("tool_response")
     response = response if isinstance(response, dict) else {}
     if "totalLines" in (shown := response.get("file") or {}):
-        return _span_of(shown)
+        return span_of(shown)
     if response.get("type") != "file_unchanged":
         return WHOLE  # An image or a notebook.
     # Read will not resend what the model has, perhaps from before a fork. Without a range, it may have been cut short.

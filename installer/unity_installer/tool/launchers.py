@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +16,7 @@ from unity_installer.tool.environment import program_in, scripts_of
 
 ENTRY_POINTS = {"unity-hook": "unity_hooks.main:main", "unity": "unity_cli.launch:main"}
 # The usual launcher imports `re`, which the lightest commands have no need of.
-SCRIPT = "import sys  # Isolated by Unity.\nfrom %(module)s import %(import_name)s\n\nsys.exit(%(func)s())\n"
+SCRIPT = "import sys  # Isolated by Unity.\n{set_up}from %(module)s import %(import_name)s\n\nsys.exit(%(func)s())\n"
 
 
 def isolate() -> None:
@@ -27,11 +29,21 @@ def isolate() -> None:
 
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         maker = ScriptMaker(None, scratch)
-        maker.variants, maker.script_template = {""}, SCRIPT
+        maker.variants = {""}
         for name in waiting:
-            (made,) = maker.make(f"{name} = {ENTRY_POINTS[name]}", {"interpreter_args": ["-I"]})
+            # `site` is up to a tenth of a hook's time, so a hook is told where the packages are instead.
+            flags, set_up = ("-IS", f"sys.path += {_package_folders()!a}\n") if name == "unity-hook" else ("-I", "")
+            maker.script_template = SCRIPT.format(set_up=set_up.replace("%", "%%"))
+            (made,) = maker.make(f"{name} = {ENTRY_POINTS[name]}", {"interpreter_args": [flags]})
             shutil.copymode(program_in(folder, name), made)
             put_in_place(Path(made), program_in(folder, name))
+
+
+def _package_folders() -> list[str]:
+    """Those that `site` adds. This process may have others, from the user's PYTHONPATH."""
+    program = "import json, site, sys; before = sys.path[:]; site.main(); print(json.dumps([before, sys.path]))"
+    before, after = json.loads(subprocess.check_output([sys.executable, "-IS", "-c", program]))
+    return [folder for folder in after if folder not in before]
 
 
 def _is_exposed(program: Path) -> bool:

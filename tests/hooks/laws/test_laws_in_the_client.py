@@ -1,6 +1,6 @@
 """Each enforced LAW refuses the violation, and lets the compliant call through. Every command here is harmless."""
 
-from tests.support.api import call
+from tests.support.api import Answer, call
 from tests.support.sandbox import wait_for
 from tests.support.workflow import configure, ledger, set_laws
 
@@ -42,6 +42,18 @@ def test_read_before_edit(project, client, api):
     assert "offset=1 " in results[0]
     assert "offset=1 " not in results[2]
     assert project.read("wide.txt").startswith("second\n")
+
+
+def test_an_edit_may_follow_its_read_at_once(project, client, api):
+    """In one message, where no request to the model lies between the two."""
+    paths = [str(project.write(f"file{number}.txt", "first\n")) for number in range(8)]
+    pairs = [
+        (call("Read", file_path=path), call("Edit", file_path=path, old_string="first", new_string="second"))
+        for path in paths
+    ]
+    api.script(*(Answer(read.blocks + change.blocks) for read, change in pairs))
+    client.ask(project, "Change them", "--allowedTools", "Edit,Read", "--no-session-persistence")
+    assert [failed for _, failed in api.requests[-1].tool_results] == [False] * 16
 
 
 def test_the_ledger_laws(project, client, api):

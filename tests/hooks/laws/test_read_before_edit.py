@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.workflow import edit, fire, prompt, set_laws, shell, write
 from unity_hooks.event import Event
-from unity_hooks.laws import reads
+from unity_hooks.laws import late_reads
 
 LAW = ["read-before-edit"]
 
@@ -17,7 +17,7 @@ def lines(count, width=1):
 def was_read(project, name, start, count, total, **event):
     response = {"type": "text", "file": {"startLine": start, "numLines": count, "totalLines": total}}
     tool_input = {"file_path": str(project / name)}
-    fire(project, "after-tool", "PostToolUse", tool_name="Read", tool_input=tool_input, tool_response=response, **event)
+    fire(project, "after-read", "PostToolUse", tool_name="Read", tool_input=tool_input, tool_response=response, **event)
 
 
 def test_the_refusal_lists_exactly_what_is_left(project):
@@ -176,11 +176,33 @@ def test_where_readings_cannot_be_recorded_it_says_so_and_refuses_nothing(projec
     assert (said.decision, "cannot record what you read" in said.context) == ("", True)
 
 
+def first_to_come(event, path):
+    return next(filter(None, late_reads.as_they_come(event, path, patient=True)), [])
+
+
 def test_an_attachment_counts_though_the_transcript_is_written_late(project, monkeypatch):
     path = str(project.write("a.py", "one\n"))
     prompt(project, "Change @a.py, please")
     shown = {"file": {"startLine": 1, "numLines": 2, "totalLines": 2}}
     row = json.dumps({"attachment": {"type": "file", "filename": path, "content": shown}})
-    monkeypatch.setattr(reads.time, "sleep", lambda _: project.write("late.jsonl", f"{row}\n"))
+    monkeypatch.setattr(late_reads.time, "sleep", lambda _: project.write("late.jsonl", f"{row}\n"))
     event = Event({"cwd": str(project), "session_id": "session-1", "transcript_path": str(project / "late.jsonl")})
-    assert [span.last for span in reads.attached(event, path)] == [2]
+    assert [span.last for span in first_to_come(event, path)] == [2]
+
+
+@pytest.mark.parametrize("agent", [{}, {"agent_id": "a1"}])
+def test_a_read_counts_though_its_hook_ends_after_the_edit_began(project, monkeypatch, agent):
+    path = str(project.write("a.py", "one\n"))
+    monkeypatch.setenv("CLAUDE_PID", "1")
+    monkeypatch.setattr(late_reads.time, "sleep", lambda _: was_read(project, "a.py", 1, 2, 2, **agent))
+    event = Event({"cwd": str(project), "session_id": "session-1"} | agent)
+    assert [span.last for span in first_to_come(event, path)] == [2]
+
+
+@pytest.mark.parametrize(
+    ("row", "refused"), [({}, []), ({"isSidechain": True}, LAW), ({"toolUseResult": "Error"}, LAW)]
+)
+def test_a_read_whose_hook_never_ran_is_found_in_the_transcript(project, row, refused):
+    shown = {"filePath": str(project.write("a.py", "one\n")), "startLine": 1, "numLines": 2, "totalLines": 2}
+    project.write("none.jsonl", json.dumps({"toolUseResult": {"file": shown}, "text": shown} | row) + "\n")
+    assert edit(project, "a.py", "one", "two").refused == refused

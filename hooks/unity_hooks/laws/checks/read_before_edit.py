@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import partial
 
+from unity_core.laws import ENFORCE
 from unity_hooks.laws import reads
 from unity_hooks.laws.reads import Span
 
@@ -49,11 +50,16 @@ def _check_file(call: ToolCall, law: Ruling, write: Write) -> None:
     spare = 1 if data.endswith(b"\n") or len(data) > limit else 0
     if not _gaps(spans, last_line, spare) or is_machine_made(path, write.name, data):
         return
-    if not (gaps := _gaps(spans + reads.attached(event, path), last_line, spare)):
-        return
+    from unity_hooks.laws import late_reads
 
     indivisible = len(data) if path.endswith(".ipynb") else max(map(len, lines))
-    if len(data) > limit or indivisible > CHUNK_BYTES:
+    is_too_large = len(data) > limit or indivisible > CHUNK_BYTES
+    may_refuse = law.mode == ENFORCE and not write.call and not is_too_large
+    for spans in late_reads.as_they_come(event, path, patient=may_refuse):
+        if not (gaps := _gaps(spans, last_line, spare)):
+            return
+
+    if is_too_large:
         call.unless_refused.append(partial(reads.exempt, event, path))  # Once is enough.
         law.remind(f"{path} is too large to read whole. Read around your change, and what uses it.")
     elif write.call:  # A one-line substitution is too often sound to refuse.
