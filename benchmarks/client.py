@@ -1,13 +1,15 @@
 """What Unity adds to each tool call in the real client, in starts of the bare interpreter.
 
-    python -m benchmarks.client
+    python -m benchmarks.client [FILES ...]
 
 A scripted model makes 30 calls in a project with uncommitted work. A turn with no call is timed too and taken off, so
-that what happens once in a session does not count.
+that what happens once in a session does not count. The model answers at once, so work that Unity does in the background
+competes with the next call.
 """
 
 import sys
 import tempfile
+from functools import partial
 
 from benchmarks.timing import race, run_once
 from tests.support.api import ScriptedApi, call
@@ -15,16 +17,19 @@ from tests.support.client import CLAUDE, Client
 from tests.support.sandbox import Sandbox
 
 CALLS = 30
-SEARCH = "grep -rn 'value = 7$' src | head"
+SEARCH = "grep -rn 'value = 7$' src/part0 | head"
+READ, EDIT = "Read", "Edit"
+# Each is repeated until there are 30 calls. What is no tool's name is a shell command.
 MIXES = {
-    "looking around": ["git status --short", SEARCH, "git log --oneline -3", "ls src", "wc -l README.md"],
-    "building and writing": ["git status --short", SEARCH, "make test", "ls src", "mkdir -p build && date > build/log"],
+    "looking around": [READ, "git status --short", SEARCH, "git log --oneline -3", "ls src", "wc -l README.md"],
+    "building": [READ, "git status --short", SEARCH, "make test", "ls src", "mkdir -p build && date > build/log"],
+    "editing and testing": [SEARCH, READ, READ, EDIT, "make test", "git diff --stat"],
 }
 
 
-def lived_in(sandbox, name):
+def lived_in(sandbox, name, files=500):
     project = sandbox.repository(name)
-    for number in range(500):
+    for number in range(files):
         project.write(f"src/part{number // 50}/file{number}.py", f"value = {number}\n")
     project.write("Makefile", "test:\n\t@true\n")
     project.write(".gitignore", ".env\nbuild/\n.claude/\n")
@@ -36,48 +41,55 @@ def lived_in(sandbox, name):
 
 
 def script(project, mix):
-    read = call("Read", file_path=str(project / "src/part0/file1.py"))
-    one_round = [read, *(call("Bash", command=command) for command in MIXES[mix])]
-    return one_round * (CALLS // len(one_round))
+    """Each Read is of another file, and an Edit is of the one read last."""
+    files, path, calls = (project / f"src/part0/file{number}.py" for number in range(1, 50)), None, []
+    for step in mix * (CALLS // len(mix)) if mix else ():
+        if step == READ:
+            calls.append(call(READ, file_path=str(path := next(files))))
+        elif step == EDIT:
+            calls.append(call(EDIT, file_path=str(path), old_string=" =", new_string="s ="))
+        else:
+            calls.append(call("Bash", command=step))
+    return calls
 
 
-def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        sandbox, api = Sandbox(scratch), ScriptedApi()
-        client = Client(sandbox, api)
-        plain, guarded = lived_in(sandbox, "plain"), lived_in(sandbox, "guarded")
-        guarded.unity("install")
+def measure(sandbox, files):
+    api = ScriptedApi()
+    client = Client(sandbox, api)
+    plain, guarded = lived_in(sandbox, "plain", files), lived_in(sandbox, "guarded", files)
+    guarded.unity("install")
 
-        def turn(project, answers):
-            api.script(*answers)
-            command = [CLAUDE, "-p", "--permission-mode", "manual", "--allowedTools", "Bash"]
-            sample = run_once(command, stdin=b"Go.", cwd=project, env=sandbox.env)
-            assert [failed for _, failed in api.requests[-1].tool_results] == [False] * len(answers)
-            api.requests.clear()
-            return sample
+    def turn(project, mix):
+        api.script(*(answers := script(project, mix)))
+        command = [CLAUDE, "-p", "--permission-mode", "manual", "--allowedTools", "Bash,Edit"]
+        sample = run_once(command, stdin=b"Go.", cwd=project, env=sandbox.env)
+        assert [failed for _, failed in api.requests[-1].tool_results] == [False] * len(answers)
+        api.requests.clear()
+        return sample
 
-        for project in (plain, guarded):
-            client.trust(project)
-        best = race(
-            {
-                "bare interpreter": lambda: run_once([sys.executable, "-c", "pass"], env=sandbox.env),
-                "no call": lambda: turn(plain, []),
-                "no call, with Unity": lambda: turn(guarded, []),
-                **{mix: lambda mix=mix: turn(plain, script(plain, mix)) for mix in MIXES},
-                **{f"{mix}, with Unity": lambda mix=mix: turn(guarded, script(guarded, mix)) for mix in MIXES},
-            },
-            rounds=10,
-        )
-        api.close()
-        client.close()
-    seconds = {name: sample.seconds for name, sample in best.items()}
-    for name, taken in seconds.items():
-        print(f"{name:<36}{taken * 1000:9.1f} ms")
-    once = seconds["no call, with Unity"] - seconds["no call"]
-    for mix in MIXES:
-        added = seconds[f"{mix}, with Unity"] - seconds[mix] - once
-        print(f"Bare starts more per call, {mix} (the limit is 2.5): {added / CALLS / seconds['bare interpreter']:.2f}")
+    contenders = {"bare interpreter": lambda: run_once([sys.executable, "-c", "pass"], env=sandbox.env)}
+    for name, mix in ({"no call": []} | MIXES).items():
+        contenders |= {name: partial(turn, plain, mix), f"{name}, with Unity": partial(turn, guarded, mix)}
+    for project in (plain, guarded):
+        client.trust(project)
+    best = race(contenders, rounds=10)
+    api.close()
+    client.close()
+    return {name: sample.seconds for name, sample in best.items()}
+
+
+def main(sizes):
+    for files in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            seconds = measure(Sandbox(scratch), files)
+        print(f"{files:,} files")
+        for name, taken in seconds.items():
+            print(f"{name:<36}{taken * 1000:9.1f} ms")
+        once = seconds["no call, with Unity"] - seconds["no call"]
+        for mix in MIXES:
+            starts = (seconds[f"{mix}, with Unity"] - seconds[mix] - once) / CALLS / seconds["bare interpreter"]
+            print(f"Bare starts more per call, {mix} (the limit is 2.5): {starts:.2f}")
 
 
 if __name__ == "__main__":
-    main()
+    main(list(map(int, sys.argv[1:])) or [500, 5000])
