@@ -59,6 +59,11 @@ class Project:
     def installed(self) -> bool:
         return os.path.exists(self.path(RECORD))
 
+    @property
+    def has_yolo_flag(self) -> bool:
+        """Without it, no session here is in YOLO mode."""
+        return os.path.exists(self.path(YOLO_FLAG))
+
     def path(self, *names: str) -> str:
         return os.path.join(self.claude_dir, *names)
 

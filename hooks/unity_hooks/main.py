@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from unity_core.system.startup import run_briskly
-from unity_hooks.wiring import GUARD_STEP, HOOKS
+from unity_hooks.wiring import GUARD_STEP, HOOKS, ONLY_IF
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,6 +67,8 @@ def answer(name: str, event: Event) -> Reply:
 
 def _run(step: str, event: Event, reply: Reply, needs_install: bool = False) -> None:
     try:
+        if step in ONLY_IF and not ONLY_IF[step](event):
+            return
         if not needs_install or event.project.installed:
             __import__(f"unity_hooks.{step}", fromlist=["run"]).run(event, reply)
     except Exception as error:

@@ -6,6 +6,12 @@ switches them all at once, so a released name never goes.
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from unity_hooks.event import Event
+
 SHELL_TOOLS = "Bash|PowerShell|Monitor|mcp__.*"
 EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
 STATUS_LINE = "statusLine"
@@ -138,6 +144,14 @@ HOOKS = {
         timeout=10,
     ),
     "statusline": Hook([STATUS_LINE], ["session.statusline"], needs_install=False),
+}
+
+# Steps that run with tool calls and seldom have anything to do. Loading one takes longer than asking this.
+ONLY_IF: dict[str, Callable[[Event], bool]] = {
+    "session.plan_mode": lambda event: event.data.get("permission_mode") == "plan",
+    "session.memory_sync": lambda event: "memory-templates" in event.edited_path.lower(),
+    "session.ledger_edit": lambda event: event.edited_path.lower().endswith(".md"),
+    "yolo.before_tool": lambda event: event.project.has_yolo_flag,
 }
 
 

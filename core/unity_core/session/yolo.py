@@ -61,7 +61,7 @@ class Status:
 
 def is_on(session: Session) -> bool:
     """Deleting the flag by hand ends YOLO in every session."""
-    return os.path.exists(session.project.path(YOLO_FLAG)) and _has_state(session)
+    return session.project.has_yolo_flag and _has_state(session)
 
 
 def status(session: Session) -> Status:
@@ -108,7 +108,7 @@ def require_time_left(session: Session) -> None:
 
 
 def turn_on(session: Session) -> Run:
-    if not os.path.exists(session.project.path(YOLO_FLAG)):
+    if not session.project.has_yolo_flag:
         for other in others(session):  # Ended by hand: the new flag must not revive them.
             files.remove(other.path(f"{STATE}.json"))
     for name in (STATE, ALARM):

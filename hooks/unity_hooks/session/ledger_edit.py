@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import os
 
+from unity_core.ledger import FILE_NAMES
 from unity_hooks.event import Event, Reply
 
 
 def run(event: Event, reply: Reply) -> None:
-    if not event.edited_path.lower().endswith(".md"):
-        return
-
-    from unity_core.ledger import FILE_NAMES
-
     if os.path.basename(event.edited_path).lower() in map(str.lower, FILE_NAMES.values()) and event.project.installed:
         from unity_core.ledger import actions
         from unity_core.usage.timeline import observe

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import os
 
+from unity_core import memory
 from unity_hooks.event import Event, Reply
 
 
 def run(event: Event, reply: Reply) -> None:
     folder, name = os.path.split(event.edited_path)
-    if os.path.basename(folder).lower() != "memory-templates" or not event.project.installed:
-        return
-
-    from unity_core import memory
-
     templates = event.project.path(memory.TEMPLATES)
-    if not os.path.isdir(templates) or not os.path.samefile(folder, templates):
+    if not (event.project.installed and os.path.isdir(templates) and os.path.samefile(folder, templates)):
         return
     for note, state in memory.sync(event.project, only=name).items():
         if state == memory.CONFLICT:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unity_core.ledger import READING_COMMANDS
 from unity_hooks.event import Event, Reply
 from unity_hooks.shell.effects import UnityCommand
 
@@ -9,10 +10,6 @@ REFUSAL = "Plan mode changes nothing, the ledger included. Put the tasks in your
 
 
 def run(event: Event, reply: Reply) -> None:
-    if event.data.get("permission_mode") != "plan":
-        return
-    from unity_core.ledger import READING_COMMANDS
-
     subcommands = [command.words[1:2] for command in event.trace.of(UnityCommand) if command.words[:1] == ["tasks"]]
     if any(word not in (*READING_COMMANDS, "--help", "-h") for words in subcommands for word in words):
         reply.deny(REFUSAL)

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import os
 
-from unity_core.project import YOLO_FLAG
+from unity_core.session import yolo
 from unity_hooks.event import Event, Reply
+from unity_hooks.yolo.ownership import Ownership
 
 
 def run(event: Event, reply: Reply) -> None:
-    if event.rehearsal or reply.decision == "deny" or not os.path.exists(event.project.path(YOLO_FLAG)):
+    if event.rehearsal or reply.decision == "deny" or not event.config.get("yolo.commit"):
         return
-    if not event.config.get("yolo.commit"):
-        return
-    from unity_core.session import yolo
-    from unity_hooks.yolo.ownership import Ownership
-
     if event.edited_path:
         # They could not tell this edit from the work of a command that they are running.
         for session in yolo.others(event.session):

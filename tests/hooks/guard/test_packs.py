@@ -49,7 +49,7 @@ def test_a_pack_is_well_formed_and_in_the_index(pack):
     assert {entry.rule for entry in entries} <= RULES.keys()
     programs = {program for entry in entries for program in entry.programs}
     assert programs == set(index.PACKS.get(pack, "*").split()), "packs/index.py must name the pack's programs"
-    assert {index.PACK_OF.get(program) for program in programs} <= {pack, None}
+    assert {index.pack_of(program) for program in programs} <= {pack, None}
 
 
 @pytest.mark.parametrize("pack", PACKS)

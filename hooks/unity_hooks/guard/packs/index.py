@@ -1,5 +1,7 @@
 """Which pack knows which program, so that a command loads no other."""
 
+from functools import cache
+
 PACKS = {
     "cloud": "aiven akamai aliyun appwrite aptible atlas avn aws az cf civo clever cloudflared convex databricks"
     " deployctl doctl dokku eas exo fastly firebase firebase-tools flarectl fly flyctl gcloud hcloud heroku hf"
@@ -51,4 +53,10 @@ PACKS = {
     "unpublish": "anaconda bun cargo cloudsmith conan crane devpi gcrane gem hub-tool jf jfrog npm nuget oras ovsx"
     " package_cloud pnpm pod regctl skopeo vsce yarn",
 }
-PACK_OF = {program: pack for pack, programs in PACKS.items() for program in programs.split()}
+
+
+@cache
+def pack_of(program: str) -> str | None:
+    """A dictionary of all the programs would take each hook longer to build than this takes."""
+    named = (pack for pack, programs in PACKS.items() if program in programs and program in programs.split())
+    return next(named, None)
