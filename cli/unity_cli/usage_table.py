@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
 
 import click
@@ -22,7 +21,7 @@ NARROWEST_NAME, WIDEST_NAME = 10, 60
 
 
 def print_table(report: Report) -> None:
-    screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
+    screen = _screen_width()
     narrow = screen < NARROW_BELOW
     headings, bar_width = (NARROW_HEADINGS, 6) if narrow else (HEADINGS, 12)
     totals = [*report.rows.values(), report.whole]
@@ -51,6 +50,14 @@ def print_table(report: Report) -> None:
     if report.whole.unpriced:
         lines.append(f"+ Requests with no cost yet: {report.whole.unpriced:,}. The client reports it at exit.")
     click.echo("\n".join(lines))
+
+
+def _screen_width() -> int:
+    if not sys.stdout.isatty():
+        return PIPED_WIDTH
+    import shutil
+
+    return shutil.get_terminal_size().columns
 
 
 def _figures(total: Total, narrow: bool) -> list[str]:

@@ -51,7 +51,9 @@ def read_object(path: str, **decoding: Any) -> dict[str, Any]:
     """The JSON object in a file; empty if there is no file. Raises UnityError if it is malformed."""
     try:
         with open(path, "rb") as file:
-            return parse_object(file.read(MAX_JSON_BYTES + 1), path, **decoding)
+            # Asking for the limit would allocate all of it. A pipe has no size.
+            size = min(os.fstat(file.fileno()).st_size, MAX_JSON_BYTES) or MAX_JSON_BYTES
+            return parse_object(file.read(size + 1), path, **decoding)
     except (FileNotFoundError, NotADirectoryError):
         return {}
 
@@ -92,6 +94,14 @@ def write_atomic(path: str, data: bytes | str, *, mode: int | None = None, durab
     except BaseException:
         remove(temp)
         raise
+
+
+def names_in(folder: str) -> list[str]:
+    """Empty if it cannot be listed."""
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
 
 
 def remove(path: str) -> None:

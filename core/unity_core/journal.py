@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 import time
+from functools import partial
 
 from unity_core import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any, BinaryIO
 
 # Well above any line that holds a reply. Longer ones are images and files.
@@ -47,13 +48,13 @@ def read_tail(path: str, limit: int) -> str:
 
 def lines_of(file: BinaryIO) -> Iterator[bytes]:
     """Each line in bounded memory: one that is too long comes in pieces, none of which is valid JSON."""
-    return iter(lambda: file.readline(MAX_LINE_BYTES), b"")
+    return iter(partial(file.readline, MAX_LINE_BYTES), b"")
 
 
-def parse_line(line: str | bytes) -> dict[str, Any]:
+def parse_line(line: str | bytes, loads: Callable[[str], object] = json.loads) -> dict[str, Any]:
     """The JSON object on a line; empty if it is torn or anything else."""
     try:
-        value = json.loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
+        value = loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

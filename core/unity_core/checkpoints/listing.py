@@ -12,7 +12,8 @@ from unity_core.checkpoints import modes, renewable
 from unity_core.checkpoints.entries import is_within, look
 from unity_core.checkpoints.repository import GitFailed, Repository, Status
 from unity_core.checkpoints.scan import head_stamp
-from unity_core.checkpoints.store import MEGABYTE, Store, names_in, on_disk
+from unity_core.checkpoints.store import MEGABYTE, Store, on_disk
+from unity_core.files import names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

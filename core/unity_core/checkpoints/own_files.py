@@ -9,7 +9,8 @@ import time
 from unity_core import files
 from unity_core.checkpoints import entries, renewable
 from unity_core.checkpoints.entries import FILE, LINK, Entry, look, stamp_of
-from unity_core.checkpoints.store import MEGABYTE, CannotSave, Store, names_in
+from unity_core.checkpoints.store import MEGABYTE, CannotSave, Store
+from unity_core.files import names_in
 from unity_core.project import Project
 
 LATEST, BEFORE_WIPE = "own-files.json", "own-files-before-wipe.json"

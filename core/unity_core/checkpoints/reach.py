@@ -7,7 +7,7 @@ import stat
 
 from unity_core.checkpoints import renewable
 from unity_core.checkpoints.entries import look
-from unity_core.checkpoints.store import names_in
+from unity_core.files import names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -79,6 +79,5 @@ class Running:
 def all_running() -> list[Running]:
     """In every project, the newest first."""
     folder = os.path.dirname(note_path(""))
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    found = (Running.read(os.path.join(folder, name)) for name in names if name.endswith(".json"))
+    found = (Running.read(os.path.join(folder, name)) for name in files.names_in(folder) if name.endswith(".json"))
     return sorted(filter(None, found), key=lambda running: -running.time)

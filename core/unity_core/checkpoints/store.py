@@ -97,7 +97,7 @@ class Store:
 
     def checkpoint_ids(self) -> list[int]:
         """Newest first."""
-        numbers = [name.removesuffix(".json") for name in names_in(self.path("checkpoints"))]
+        numbers = [name.removesuffix(".json") for name in files.names_in(self.path("checkpoints"))]
         return sorted((int(number) for number in numbers if number.isdecimal()), reverse=True)
 
     def path(self, *names: str) -> str:
@@ -258,13 +258,14 @@ class _Stored:
 
 
 def _all_stored() -> dict[str, _Stored]:
-    found = {folder: _Stored(folder) for folder in (home("projects", name) for name in names_in(home("projects")))}
+    stores = [home("projects", name) for name in files.names_in(home("projects"))]
+    found = {folder: _Stored(folder) for folder in stores}
     return {folder: stored for folder, stored in found.items() if stored.root}
 
 
 def _landmarks(root: str) -> dict[str, int]:
     """When some files were last changed, to the nanosecond. That survives both a move and a wipe of `.claude/`."""
-    names = [name for name in sorted(names_in(root)) if name not in (".git", ".claude")][:MAX_LANDMARKS]
+    names = [name for name in sorted(files.names_in(root)) if name not in (".git", ".claude")][:MAX_LANDMARKS]
     times = {name: _changed_at(os.path.join(root, name)) for name in [*names, ".git/description", ".git/hooks"]}
     # Archives give whole seconds, and the same ones to all who unpack them.
     return {name: when for name, when in times.items() if when % 1_000_000_000}
@@ -275,13 +276,6 @@ def _changed_at(path: str) -> int:
         return os.lstat(path).st_mtime_ns
     except OSError:
         return 0
-
-
-def names_in(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
 
 
 def known_roots() -> list[str]:

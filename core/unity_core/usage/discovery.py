@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from glob import escape, glob
 from typing import TYPE_CHECKING, NamedTuple
 
 from unity_core import files, git
@@ -17,7 +16,12 @@ from unity_core.usage.history import UsageHistory
 from unity_core.usage.recorder import Recorder, files_of, preview, read_state
 
 if TYPE_CHECKING:
+    from unity_core.usage.read_ahead import ReadAhead
     from unity_core.usage.recorder import State
+    from unity_core.usage.transcript import SessionFile
+
+# Less than this is read sooner without helpers.
+READ_AHEAD_FROM_BYTES = 2_000_000
 
 
 class Behind(NamedTuple):
@@ -27,11 +31,15 @@ class Behind(NamedTuple):
     state: State
     from_start: bool
     unread_bytes: int
+    unopened: list[SessionFile]  # Those that are to be read from their start.
 
 
-def catch_up(history: UsageHistory, watch: Callable[[list[Behind]], Iterable[Behind]] = iter) -> list[str]:
+Watcher = Callable[[list[Behind]], Iterable[Behind]]
+
+
+def catch_up(history: UsageHistory, watch: Watcher = iter) -> list[str]:
     """Record all that is not recorded yet, and give what could not be done. `watch` can show the progress."""
-    return _record(history, watch(_behind(history)))
+    return _record(history, _behind(history), watch)
 
 
 def look(history: UsageHistory, *, record: bool) -> list[str]:
@@ -53,7 +61,16 @@ def look(history: UsageHistory, *, record: bool) -> list[str]:
     return problems
 
 
-def _record(history: UsageHistory, sessions: Iterable[Behind]) -> list[str]:
+def _record(history: UsageHistory, sessions: list[Behind], watch: Watcher = iter) -> list[str]:
+    if sum(behind.unread_bytes for behind in sessions) < READ_AHEAD_FROM_BYTES:
+        return _record_each(history, watch(sessions))
+    from unity_core.usage.read_ahead import ReadAhead
+
+    with ReadAhead([file for behind in sessions for file in behind.unopened]) as ahead:
+        return _record_each(history, watch(sessions), ahead)
+
+
+def _record_each(history: UsageHistory, sessions: Iterable[Behind], ahead: ReadAhead | None = None) -> list[str]:
     problems, done = [], []
     for behind in sessions:
         try:
@@ -62,7 +79,7 @@ def _record(history: UsageHistory, sessions: Iterable[Behind]) -> list[str]:
                 if behind.from_start:
                     recorder.state["places"] = {}
                 recorder.state["others"] = behind.state.get("others", [])
-                recorder.catch_up(behind.state["transcript"])
+                recorder.catch_up(behind.state["transcript"], ahead)
             done.append(recorder)
         except OSError as error:
             problems.append(f"Session {behind.session.id} is not fully recorded: {error}")
@@ -80,10 +97,12 @@ def _behind(history: UsageHistory) -> list[Behind]:
     for session_id, state in states.items():
         from_start = not state.get("named") or recorded[session_id] < state.get("requests", 0)
         places = {} if from_start else state.get("places", {})
-        sizes = {name: os.path.getsize(path) for name, path in files_of(state).items() if os.path.isfile(path)}
+        own = files_of(session_id, state)
+        sizes = {name: os.path.getsize(path) for name, (path, _, _) in own.items() if os.path.isfile(path)}
         unread = sum(abs(size - places.get(name, {}).get("offset", 0)) for name, size in sizes.items())
         if unread:
-            found.append(Behind(Session(history.project, session_id), state, from_start, unread))
+            unopened = [own[name] for name in sizes if name not in places]
+            found.append(Behind(Session(history.project, session_id), state, from_start, unread, unopened))
     return found
 
 
@@ -100,9 +119,8 @@ def _correct_counts(done: list[Recorder], history: UsageHistory) -> None:
 
 
 def _followed(project: Project) -> dict[str, State]:
-    folder = project.state_path("sessions")
     followed = {}
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+    for name in files.names_in(project.state_path("sessions")):
         state = read_state(Session(project, name))
         transcript = state.get("transcript", "")
         if not transcripts.is_loose_agent(transcript) and (os.path.isfile(transcript) or state.get("others")):
@@ -134,9 +152,13 @@ def _with_unfollowed(project: Project, followed: dict[str, State]) -> dict[str, 
 
 def _candidates(keys: set[str]) -> set[str]:
     # A session that started in a subfolder has a folder of its own, whose name starts in the same way.
-    patterns = {f"{key[:MAX_KEY_LENGTH]}*" for key in keys} | ({chosen_key()} - {""})
-    projects = escape(transcripts.projects_folder())
-    return {path for pattern in patterns for path in glob(os.path.join(projects, pattern, "*.jsonl"))}
+    starts = tuple(os.path.normcase(key[:MAX_KEY_LENGTH]) for key in keys)
+    projects, found = transcripts.projects_folder(), set()
+    for key in files.names_in(projects):
+        if os.path.normcase(key).startswith(starts) or key == chosen_key():
+            names = [name for name in files.names_in(os.path.join(projects, key)) if not name.startswith(".")]
+            found |= {os.path.join(projects, key, name) for name in names if name.endswith(".jsonl")}
+    return found
 
 
 def _is_in(project: Project, cwd: str) -> bool:
@@ -146,6 +168,8 @@ def _is_in(project: Project, cwd: str) -> bool:
 def _roots(project: Project) -> list[str]:
     """The project's folder, and each of its linked worktrees."""
     checkout = git.checkout_root(project.root)
-    pointers = glob(os.path.join(escape(git.git_dir(checkout)), "worktrees", "*", "gitdir")) if checkout else []
-    worktrees = [os.path.join(os.path.dirname(path), files.read_text(path).strip(), os.pardir) for path in pointers]
+    linked = os.path.join(git.git_dir(checkout), "worktrees") if checkout else ""
+    folders = [os.path.join(linked, name) for name in files.names_in(linked)]
+    pointers = {folder: files.read_text(os.path.join(folder, "gitdir")).strip() for folder in folders}
+    worktrees = [os.path.join(folder, pointer, os.pardir) for folder, pointer in pointers.items() if pointer]
     return [project.root, *map(os.path.realpath, worktrees)]

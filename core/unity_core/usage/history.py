@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import struct
 from collections import Counter
 from collections.abc import Iterable
@@ -44,10 +45,14 @@ class UsageHistory:
     def read_on(self) -> None:
         """Take in what the file has gained since it was last read."""
         try:
+            if os.path.getsize(self.project.path(FILE)) == self._size:
+                return
+            import ujson
+
             with open(self.project.path(FILE), "rb", buffering=BUFFER_BYTES) as file:
                 file.seek(self._size)
                 for text in journal.lines_of(file):
-                    row = journal.parse_line(text)
+                    row = journal.parse_line(text, ujson.loads)
                     is_news = self._add(original.as_request(row) or cast("Line", row))
                     if not text.endswith(b"\n") and len(text) < journal.MAX_LINE_BYTES:
                         self._matches_file &= not is_news

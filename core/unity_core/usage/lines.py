@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
+from operator import itemgetter
 
 from unity_core import journal
 from unity_core.system import locks
-from unity_core.usage import FILE
+from unity_core.usage import COUNTS, FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable
     from typing import Literal, TypedDict
 
     from unity_core.project import Project
@@ -47,22 +47,16 @@ if TYPE_CHECKING:
 
     Line = RequestLine | CostLine
 
-
-_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
-
-
-def counts_of(tokens: Tokens) -> tuple[int, int, int, int]:
-    return (
-        tokens["input_tokens"],
-        tokens["cache_creation_input_tokens"],
-        tokens["cache_read_input_tokens"],
-        tokens["output_tokens"],
-    )
+counts_of: Callable[[Tokens], tuple[int, int, int, int]] = itemgetter(*COUNTS)
 
 
-def append(project: Project, lines: Sequence[Line]) -> tuple[bytes, int]:
-    """Gives what was added, and the file's size with it."""
-    added = "".join(f"{_ENCODER.encode(line)}\n" for line in lines).encode()
+def append(project: Project, lines: list[Line]) -> tuple[bytes, int]:
+    """Each line's first field is its type. Gives what was added, and the file's size with it."""
+    import ujson  # A hook with nothing to record does without it.
+
+    # One call takes half the time of one for each line. No text can hold this boundary, as its quotes would be escaped.
+    listed = ujson.dumps(lines, escape_forward_slashes=False)
+    added = (listed[1:-1].replace('},{"type":', '}\n{"type":') + "\n").encode()
     with locks.if_possible(project.state_path("usage.lock")):
         journal.append_lines(project.path(FILE), added)
         return added, os.path.getsize(project.path(FILE))

@@ -8,7 +8,7 @@ from unity_core.client.transcripts import is_loose_agent, side_files
 from unity_core.system import locks
 from unity_core.usage import STATE, lines
 from unity_core.usage.timeline import Timeline
-from unity_core.usage.transcript import Reader
+from unity_core.usage.transcript import BATCH, Reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from unity_core.session import Session
     from unity_core.usage.history import UsageHistory
     from unity_core.usage.lines import Line
-    from unity_core.usage.transcript import Place
+    from unity_core.usage.read_ahead import ReadAhead
+    from unity_core.usage.transcript import Place, SessionFile
 
     class State(TypedDict, total=False):
         """A session's progress. It can always be rebuilt."""
@@ -34,27 +35,25 @@ if TYPE_CHECKING:
         total: list[int]
 
 
-BATCH = 2000
-
-
 def read_state(session: Session) -> State:
     state: State = session.read(STATE)  # type: ignore[assignment]
     return state
 
 
-def files_of(state: State) -> dict[str, str]:
+def files_of(session_id: str, state: State) -> dict[str, SessionFile]:
     """A session's files, each under the name of its place: the client moves them when it enters a worktree."""
     transcript = state["transcript"]
     folder = os.path.dirname(transcript)
-    own = {path[len(folder) :]: path for path in (transcript, *side_files(transcript))}
-    return own | {path: path for path in state.get("others", ())}
+    paths = {path[len(folder) :]: path for path in (transcript, *side_files(transcript))}
+    paths |= {path: path for path in state.get("others", ())}
+    return {name: (path, session_id, "main" if path == transcript else "subagent") for name, path in paths.items()}
 
 
 def preview(session: Session, state: State, history: UsageHistory) -> None:
     """Count what a session has gained, and record nothing: the rest of its turn may yet decide who is charged."""
     timeline = Timeline(session)
-    for name, path in files_of(state).items():
-        for batch in Reader(path, state.get("places", {}).get(name, {}), session.id, "main").batches(BATCH):
+    for name, file in files_of(session.id, state).items():
+        for batch in Reader(file, state.get("places", {}).get(name, {})).batches(BATCH):
             _attribute(batch, session, timeline)
             history.preview(batch)
 
@@ -87,7 +86,7 @@ class Recorder:
             self.session.write(STATE, dict(self.state))
             self._saved = repr(self.state)
 
-    def catch_up(self, transcript: str | None = None) -> None:
+    def catch_up(self, transcript: str | None = None, ahead: ReadAhead | None = None) -> None:
         """Record what is new. Progress is saved as it goes, so a hook that is cut short loses nothing."""
         transcript = transcript or self.state.get("transcript")
         if not transcript or is_loose_agent(transcript):
@@ -96,17 +95,17 @@ class Recorder:
         if not self.state.get("places"):
             self.state["places"], self.state["named"] = {}, True
         timeline = Timeline(self.session)
-        for name, path in files_of(self.state).items():
-            source = "main" if path == transcript else "subagent"
-            reader = Reader(path, self.state["places"].get(name, {}), self.session.id, source)
-            for batch in reader.batches(BATCH):
+        for name, file in files_of(self.session.id, self.state).items():
+            reader = Reader(file, self.state["places"].get(name, {}))
+            head = ahead.head_of(file) if ahead and not reader.place else None
+            for batch in reader.batches(BATCH, head):
                 self.state["places"][name] = reader.place
                 if reader.restarted:
                     self.state["in_step"] = False
                 self._record(batch, timeline)
                 if len(batch) >= BATCH:
                     self._save()
-            if path == transcript and reader.answered is not None:
+            if reader.path == transcript and reader.answered is not None:
                 self.state["answered"] = reader.answered
         # A fork's file may come late, and then starts with copies.
         if self.state.get("requests"):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from unity_core import git, usage
-from unity_core.session.progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +47,8 @@ def observe(
     same_turn = not (opens_turn or timeline.closed)
     changes = timeline.changes if same_turn else []
     if current is None:
+        from unity_core.session.progress import Progress
+
         current = Progress(session).current
     tasks = [text[:MAX_TEXT] for text in current]
     if not changes or changes[-1][1] != tasks:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from binascii import crc32
+from functools import cached_property
 
 from unity_core import journal
 from unity_core.client.transcripts import copied_from
@@ -11,7 +12,7 @@ from unity_core.usage import COUNTS, replies, timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import BinaryIO, TypedDict
 
     from unity_core.client.transcripts import Row
@@ -29,7 +30,13 @@ if TYPE_CHECKING:
         open: dict[str, OpenReply]
         cost: list[float]
 
+    # Its path, its session, and "main" or "subagent".
+    SessionFile = tuple[str, str, str]
+    # A file's first lines, the place after them, and whether their last reply ended its turn.
+    Head = tuple[list[Line], Place, bool | None]
 
+
+BATCH = 2000
 OPEN_REPLIES = 8  # Old clients interleaved their subagents' replies in one file.
 _TIME_KEY = b'"timestamp":'
 _CHECKED_BYTES = 1024
@@ -38,18 +45,23 @@ _CHECKED_BYTES = 1024
 class Reader:
     """Gives the usage lines for what a session's file has gained, and moves `place` on."""
 
-    def __init__(self, path: str, place: Place, session: str, source: str) -> None:
-        self.path = path
+    def __init__(self, file: SessionFile, place: Place) -> None:
+        self.path, self.session, self.source = file
         self.place = place
-        self.session = session
-        self.source = source
         self.restarted = False
         self.answered: bool | None = None  # Whether the last reply read ended its turn.
         self._batch: list[Line] = []
         self._passed_over = b""  # The last line with a time, if it was not parsed.
 
-    def batches(self, size: int) -> Iterator[list[Line]]:
-        """Lists of about `size` lines. At each, `place` is just past them."""
+    def head(self, size: int) -> Head | None:
+        batch = next(self.batches(size), None)
+        return None if batch is None else (batch, self.place, self.answered)
+
+    def batches(self, size: int, head: Head | None = None) -> Iterator[list[Line]]:
+        """Lists of about `size` lines. At each, `place` is just past them. Another reader may have read the `head`."""
+        if head:
+            batch, self.place, self.answered = head
+            yield batch
         try:
             if os.path.getsize(self.path) == self.place.get("offset"):
                 return
@@ -64,12 +76,18 @@ class Reader:
                 offset += len(line)
                 # Most bytes are in lines with no usage, and parsing those would take most of the time.
                 if b'"usage"' in line or b'"model_call"' in line or b'"cost-state"' in line:
-                    self._read(journal.parse_line(line))
+                    self._read(journal.parse_line(line, self._loads))
                     if len(self._batch) >= size:
                         yield self._take_batch(file, offset)
                 else:
                     self._pass_over(line)
             yield self._take_batch(file, offset)
+
+    @cached_property
+    def _loads(self) -> Callable[[str], object]:
+        import ujson  # Most hooks find no line to parse.
+
+        return ujson.loads
 
     def _resume(self, file: BinaryIO) -> int:
         offset = self.place.get("offset", 0)
@@ -122,14 +140,15 @@ class Reader:
     def _reply(self, row: Row, message: Row) -> None:
         stop_reason = _text(message.get("stop_reason"))
         self.answered = stop_reason not in ("tool_use", "pause_turn")
-        message_id = _text(message.get("id") or row.get("requestId") or row.get("uuid"))
+        request_id, model = row.get("requestId"), message.get("model")
+        message_id = message.get("id") or request_id or row.get("uuid")
         used = _object(message.get("usage"))
         counts = _counts(used)
         # A fork may hold a copy with the counts zeroed.
-        if not message_id or not any(counts) or message.get("model") == "<synthetic>":
+        if not isinstance(message_id, str) or not message_id or not any(counts) or model == "<synthetic>":
             return
         open_replies, user_lines = self.place["open"], self.place["user_lines"]
-        ids = f"{message_id} {row.get('requestId')}"
+        ids = f"{message_id} {request_id}"
         earlier = open_replies.pop(ids, None)
         if earlier and replies.continues(earlier, row, counts, user_lines):
             name = earlier["name"]
@@ -141,8 +160,8 @@ class Reader:
         if len(open_replies) > OPEN_REPLIES:
             del open_replies[next(iter(open_replies))]
         if is_news:
-            self._request(row, message_id, name, _text(message.get("model")), self.source, counts)
-            if used.get("iterations"):
+            self._request(row, message_id, name, _text(model), self.source, counts)
+            if "iterations" in used:
                 self._advice(row, message_id, name, used["iterations"])
 
     def _advice(self, row: Row, message_id: str, name: str | None, steps: object) -> None:

@@ -116,6 +116,17 @@ def test_what_is_not_recognised_is_skipped(tmp_path, monkeypatch):
     assert list(catch_up(tmp_path, transcript).values()) == [2, 20, 200, 1780, 14]
 
 
+@pytest.mark.parametrize("text", [rb"cut \ud83d here", b"not \xff UTF-8", b'\\"},{\\"type\\":'])
+def test_no_text_in_a_reply_keeps_it_from_counting(tmp_path, text):
+    transcript = tmp_path / "one.jsonl"
+    written = "".join(line(reply_row(gitBranch="fix/TEXT")) for _ in range(3))
+    transcript.write_bytes(written.encode().replace(b"TEXT", text))
+    assert catch_up(tmp_path, transcript)["requests"] == 3
+    branch = json.loads(f'"fix/{text.decode(errors="replace")}"')
+    stored = (tmp_path / USAGE_FILE).read_text().splitlines()
+    assert [json.loads(each)["branch"] for each in stored] == [branch] * 3
+
+
 def test_nested_agents_and_advisors_count(project):
     session = PlayedSession(project)
     advised = reply_row()
