@@ -79,6 +79,6 @@ def test_only_the_new_lines_are_parsed(tmp_path, monkeypatch):
     known.summary()
     history.UsageHistory(project).record([request("new", 1)])
     parsed, parse = [], journal.parse_line
-    monkeypatch.setattr(journal, "parse_line", lambda text: parsed.append(text) or parse(text))
+    monkeypatch.setattr(journal, "parse_line", lambda text, loads: parsed.append(text) or parse(text, loads))
     assert reports(project)[0]["totals"]["requests"] == 1001
     assert len(parsed) == 1
