@@ -3,20 +3,21 @@
     python -m benchmarks.client [FILES ...]
 
 A scripted model makes 30 calls in a project with uncommitted work. A turn with no call is timed too and taken off, so
-that what happens once in a session does not count. The model answers at once, so work that Unity does in the background
-competes with the next call.
+that what happens once in a session does not count. Each figure is a difference of turns, so it is the median of the
+rounds and not their best. The model answers at once, so Unity's work in the background competes with the next call.
 """
 
+import statistics
 import sys
 import tempfile
-from functools import partial
 
-from benchmarks.timing import race, run_once
+from benchmarks.timing import run_once
 from tests.support.api import ScriptedApi, call
 from tests.support.client import CLAUDE, Client
 from tests.support.sandbox import Sandbox
 
-CALLS = 30
+CALLS, ROUNDS = 30, 15
+START, ONCE = "bare interpreter", "once in a session"
 SEARCH = "grep -rn 'value = 7$' src/part0 | head"
 READ, EDIT = "Read", "Edit"
 # Each is repeated until there are 30 calls. What is no tool's name is a shell command.
@@ -65,30 +66,30 @@ def measure(sandbox, files):
         sample = run_once(command, stdin=b"Go.", cwd=project, env=sandbox.env)
         assert [failed for _, failed in api.requests[-1].tool_results] == [False] * len(answers)
         api.requests.clear()
-        return sample
+        return sample.seconds
 
-    contenders = {"bare interpreter": lambda: run_once([sys.executable, "-c", "pass"], env=sandbox.env)}
-    for name, mix in ({"no call": []} | MIXES).items():
-        contenders |= {name: partial(turn, plain, mix), f"{name}, with Unity": partial(turn, guarded, mix)}
+    def added(mix):
+        return turn(guarded, mix) - turn(plain, mix)
+
     for project in (plain, guarded):
         client.trust(project)
-    best = race(contenders, rounds=10)
+    rounds = []
+    for _ in range(ROUNDS):
+        seconds = {START: run_once([sys.executable, "-c", "pass"], env=sandbox.env).seconds, ONCE: added([])}
+        rounds.append(seconds | {name: (added(mix) - seconds[ONCE]) / CALLS for name, mix in MIXES.items()})
     api.close()
     client.close()
-    return {name: sample.seconds for name, sample in best.items()}
+    return {name: statistics.median(seconds[name] for seconds in rounds) for name in rounds[0]}
 
 
 def main(sizes):
     for files in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             seconds = measure(Sandbox(scratch), files)
-        print(f"{files:,} files")
+        print(f"{files:,} files (the limit is 2.5 x for each call)")
         for name, taken in seconds.items():
-            print(f"{name:<36}{taken * 1000:9.1f} ms")
-        once = seconds["no call, with Unity"] - seconds["no call"]
-        for mix in MIXES:
-            starts = (seconds[f"{mix}, with Unity"] - seconds[mix] - once) / CALLS / seconds["bare interpreter"]
-            print(f"Bare starts more per call, {mix} (the limit is 2.5): {starts:.2f}")
+            print(f"{name:<44}{taken * 1000:9.1f} ms{taken / seconds[START]:8.2f} x")
+        print()
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def any_size(request, monkeypatch):
     """In a large worktree, the background's work is done at once and in this process."""
     if request.param == "large":
         monkeypatch.setattr(scan, "MAX_SCANNED", 0)
-        monkeypatch.setattr(platforms, "start_detached", lambda command: background.main(*command[4:]))
+        monkeypatch.setattr(platforms, "run_detached", lambda _, *args: background.main(*args))
 
 
 def test_what_a_script_destroys_comes_back(scene, any_size):

@@ -25,18 +25,15 @@ def list_soon(store: Store, folder: str) -> None:
     """At a turn's start, when the user may have changed anything. An unknown program waits for it; see `catch_up`."""
     files.make_folders(store.path(WATCHES), 0o700)
     store.write(file_of(store, folder, "due"), time.time_ns())
-    _start(store.root, folder)
+    platforms.run_detached(__name__, store.root, folder)
 
 
 def list_after(running: Running, transcript: str, tool_use_id: str) -> None:
     """When the command has ended, which only the transcript shows. The model is thinking then, so nobody waits."""
     running.write(unlisted_path(running.actor))
     offset = str(os.path.getsize(transcript))
-    _start(running.root, running.folder, running.actor, running.call, transcript, offset, tool_use_id)
-
-
-def _start(*args: str) -> None:
-    platforms.start_detached([sys.executable, "-I", "-m", "unity_core.checkpoints.background", *args])
+    program = (running.actor, running.call, transcript, offset, tool_use_id)
+    platforms.run_detached(__name__, running.root, running.folder, *program)
 
 
 def catch_up(store: Store, folder: str) -> bool:

@@ -76,13 +76,23 @@ def give_to_owner_of(path: str, model: str) -> None:
         pass  # Only root may give a file away.
 
 
-def start_detached(command: list[str]) -> None:
-    """Start a program that outlives this one. It holds none of a hook's pipes, for which the client would wait."""
+def run_detached(module: str, *args: str) -> None:
+    """Run a module's `main` in a process that outlives this one. Call it with one thread, and no lock held.
+
+    That process holds none of a hook's pipes, for which the client would wait.
+    """
     if sys.platform == "win32":
         import subprocess
 
         quiet, apart = subprocess.DEVNULL, subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        command = [sys.executable, "-I", "-m", module, *args]
         subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=os.sep, creationflags=apart)
-    else:  # Importing subprocess would cost a hook 4 ms.
-        silent = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
-        os.posix_spawn(command[0], command, os.environ, file_actions=silent, setpgroup=0)
+    elif not os.fork():  # A new interpreter would take longer to load the modules than to do the work.
+        try:
+            os.setpgid(0, 0)
+            nowhere = os.open(os.devnull, os.O_RDWR)
+            for number in range(3):
+                os.dup2(nowhere, number)
+            sys.modules[module].main(*args)
+        finally:
+            os._exit(0)
