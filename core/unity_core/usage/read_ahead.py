@@ -6,6 +6,7 @@ stays bounded. It changes nothing, and whatever it does not deliver is read in t
 
 from __future__ import annotations
 
+import contextlib
 import os
 import pickle
 import threading
@@ -46,7 +47,8 @@ class ReadAhead:
         for pipe in self._helpers.values():
             pipe.close()  # That ends a helper at its next write.
         for pid in self._helpers:
-            os.waitpid(pid, 0)
+            with contextlib.suppress(ChildProcessError):  # Whoever started this process may have it ignore SIGCHLD.
+                os.waitpid(pid, 0)
 
     def _start_helper(self, files: list[SessionFile]) -> None:
         from_helper, to_parent = os.pipe()

@@ -24,6 +24,7 @@ FAULTS = {
     "none": "",
     "killed": "read_ahead._help = lambda files, pipe: (helping(files[:2], pipe), os.kill(os.getpid(), signal.SIGKILL))",
     "torn": "read_ahead._help = lambda files, pipe: (pipe.write(read_ahead.pickle.dumps(files)[:-9]), pipe.flush())",
+    "not waited for": "signal.signal(signal.SIGCHLD, signal.SIG_IGN)",
     "no fork": "os.fork = lambda: os.close(-1)",
 }
 

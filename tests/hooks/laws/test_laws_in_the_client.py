@@ -56,6 +56,16 @@ def test_an_edit_may_follow_its_read_at_once(project, client, api):
     assert [failed for _, failed in api.requests[-1].tool_results] == [False] * 16
 
 
+def test_a_read_counts_even_if_its_hook_is_lost(project, client, api):
+    settings = project.read_json(".claude/settings.local.json")
+    settings["hooks"]["PostToolUse"] = [each for each in settings["hooks"]["PostToolUse"] if each["matcher"] != "Read"]
+    project.write(".claude/settings.local.json", settings)
+    path = str(project.write("a.txt", "first\nsecond\n"))
+    change = call("Edit", file_path=path, old_string="first", new_string="one")
+    in_part, whole = call("Read", file_path=path, limit=1), call("Read", file_path=path)
+    play(client, api, project, (in_part, None), (change, "read-before-edit"), (whole, None), (change, None))
+
+
 def test_the_ledger_laws(project, client, api):
     ledger(project, todo="- [ ] Add login\r\n- [ ] Add search\r\n")
     todo = str(project / "docs/TODO.md")
