@@ -82,15 +82,16 @@ def rows(transcript: str | None, holding: bytes = b"") -> Iterator[Row]:
                 yield journal.parse_line(line)
 
 
-def rows_backwards(transcript: str | None, holding: bytes = b"") -> Iterator[Row]:
+def rows_backwards(transcript: str | None, holding: bytes = b"", back_to: int = 0) -> Iterator[Row]:
+    """`back_to` is the offset of a line's start."""
     if not transcript or not os.path.isfile(transcript):
         return
     with open(transcript, "rb") as file:
         end, unfinished = file.seek(0, os.SEEK_END), b""
-        while end:
-            start = file.seek(max(0, end - max(BLOCK_BYTES, len(unfinished))))
+        while end > back_to:
+            start = file.seek(max(back_to, end - max(BLOCK_BYTES, len(unfinished))))
             lines = (file.read(end - start) + unfinished).split(b"\n")
-            unfinished = lines.pop(0) if start else b""
+            unfinished = lines.pop(0) if start > back_to else b""
             if len(unfinished) > journal.MAX_LINE_BYTES:
                 unfinished = b""
             yield from (journal.parse_line(line) for line in reversed(lines) if line and holding in line)
@@ -133,9 +134,9 @@ def fork_parents(transcript: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(copied_from, rows(transcript, b'"assistant"')))))
 
 
-def total_cost(transcript: str | None) -> float:
+def total_cost(transcript: str | None, after: int = 0) -> float:
     """The total that the client saved when the session last ended, and counts on from when it resumes."""
-    totals = (row for row in rows_backwards(transcript, b'"cost-state"') if row.get("type") == "cost-state")
+    totals = (row for row in rows_backwards(transcript, b'"cost-state"', after) if row.get("type") == "cost-state")
     return float(next(totals, {}).get("totalCostUSD") or 0)
 
 

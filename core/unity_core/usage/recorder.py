@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core.client.transcripts import is_loose_agent, side_files
+from unity_core.client import transcripts
 from unity_core.system import locks
 from unity_core.usage import STATE, lines
 from unity_core.usage.timeline import Timeline
@@ -44,9 +44,17 @@ def files_of(session_id: str, state: State) -> dict[str, SessionFile]:
     """A session's files, each under the name of its place: the client moves them when it enters a worktree."""
     transcript = state["transcript"]
     folder = os.path.dirname(transcript)
-    paths = {path[len(folder) :]: path for path in (transcript, *side_files(transcript))}
+    paths = {path[len(folder) :]: path for path in (transcript, *transcripts.side_files(transcript))}
     paths |= {path: path for path in state.get("others", ())}
     return {name: (path, session_id, "main" if path == transcript else "subagent") for name, path in paths.items()}
+
+
+def logged_cost(session: Session) -> float:
+    """The client's last total. An open session may have none, so only what is not recorded yet is searched."""
+    state = read_state(session)
+    place = state.get("places", {}).get(f"{os.sep}{session.id}.jsonl", {}) if state.get("named") else {}
+    _, recorded = place.get("cost", (0, 0))
+    return transcripts.total_cost(transcripts.find(session.id), after=place.get("offset", 0)) or recorded
 
 
 def preview(session: Session, state: State, history: UsageHistory) -> None:
@@ -89,7 +97,7 @@ class Recorder:
     def catch_up(self, transcript: str | None = None, ahead: ReadAhead | None = None) -> None:
         """Record what is new. Progress is saved as it goes, so a hook that is cut short loses nothing."""
         transcript = transcript or self.state.get("transcript")
-        if not transcript or is_loose_agent(transcript):
+        if not transcript or transcripts.is_loose_agent(transcript):
             return
         self.state["transcript"] = transcript
         if not self.state.get("places"):

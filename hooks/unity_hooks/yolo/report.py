@@ -13,6 +13,7 @@ from unity_core.ledger.model import Ledger
 from unity_core.project import YOLO_FLAG
 from unity_core.session import METER, Session, yolo
 from unity_core.usage.history import UsageHistory
+from unity_core.usage.recorder import logged_cost
 from unity_core.usage.report import Report, Total
 from unity_core.usage.timeline import MAX_TEXT
 from unity_hooks.event import Event, Reply
@@ -137,8 +138,7 @@ def _quoted(text: str) -> str:
 
 def _dollars_so_far(session: Session) -> float:
     """The status line sees the running total. A headless client has none, and logs the total as it exits."""
-    logged = transcripts.total_cost(transcripts.find(session.id))
-    return max(logged, float(session.read(METER).get("cost_usd") or 0))
+    return max(logged_cost(session), float(session.read(METER).get("cost_usd") or 0))
 
 
 class _Costs:

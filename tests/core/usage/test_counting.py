@@ -127,6 +127,18 @@ def test_no_text_in_a_reply_keeps_it_from_counting(tmp_path, text):
     assert [json.loads(each)["branch"] for each in stored] == [branch] * 3
 
 
+def test_the_clients_total_is_found_without_reading_again_what_is_recorded(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(project.sandbox.home))
+    played, session = PlayedSession(project), Session(Project(str(project)), "one")
+    parsed, parse = [], journal.parse_line
+    for dollars in (1.5, 2.5):
+        played.log({"type": "cost-state", "totalCostUSD": dollars, "startTime": 1}, reply_row())
+        assert recorder.logged_cost(session) == dollars
+        catch_up(project, played.transcript)
+    monkeypatch.setattr(journal, "parse_line", lambda text: parsed.append(text) or parse(text))
+    assert (recorder.logged_cost(session), parsed) == (2.5, [])
+
+
 def test_nested_agents_and_advisors_count(project):
     session = PlayedSession(project)
     advised = reply_row()
