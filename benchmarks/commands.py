@@ -61,6 +61,7 @@ def lived_in(sandbox, scale):
 
 
 def doors(project, scale):
+    """Those of an ordinary session, then those that cost more under YOLO, which starts when they are asked for."""
     session, env = PlayedSession(project), project.sandbox.env
     session.start()
     session.log(*(reply_row() for _ in range(100 * scale)))
@@ -69,6 +70,15 @@ def doors(project, scale):
 
     def unity(*words):
         return run_once([BIN / "unity", *words], cwd=project, env=env, check=words != ("doctor",))
+
+    def close_a_task():
+        in_session = env | {"CLAUDE_CODE_SESSION_ID": session.id}
+        session.unity("tasks", "add", task := f"Close task {next(numbers)} now")
+        return run_once([BIN / "unity", "tasks", "done", task], cwd=project, env=in_session)
+
+    def delete_a_draft():
+        hook("guard", "PreToolUse", tool_name="Bash", tool_input={"command": "rm drafts/chapter0.md"})()
+        (project / "drafts/chapter0.md").unlink()
 
     def hook(name, event, **fields):
         known = {"session_id": session.id, "cwd": str(project), "transcript_path": str(session.transcript)}
@@ -86,7 +96,7 @@ def doors(project, scale):
     edit = {"tool_name": "Edit", "tool_input": {"file_path": path, "old_string": "value", "new_string": "amount"}}
     lines = {"file": {"filePath": path, "startLine": 1, "numLines": 2, "totalLines": 2}}
     read = {"tool_name": "Read", "tool_input": {"file_path": path}, "tool_response": lines}
-    return {
+    ordinary = {
         BARE: lambda: run_once([sys.executable, "-c", "pass"], env=env),
         **{f"unity {line}": lambda line=line: unity(*line.split()) for line in COMMANDS},
         "unity note TEXT": lambda: unity("note", f"Note {next(numbers)}"),
@@ -95,6 +105,7 @@ def doors(project, scale):
             lambda: unity("tasks", "add", "Close me"), lambda: unity("tasks", "done", "Close me")
         ),
         "unity tasks archive": lambda: unity("tasks", "archive"),
+        "unity undo --yes": after(delete_a_draft, lambda: unity("undo", "--yes")),
         "unity config set": lambda: unity("config", "set", "yolo.pause_seconds", str(next(numbers))),
         "hook session-start": hook("session-start", "SessionStart", source="startup"),
         "hook prompt": after(session.prompt, hook("prompt", "UserPromptSubmit", prompt="Add a retry")),
@@ -114,6 +125,14 @@ def doors(project, scale):
         "hook statusline": hook("statusline", ""),
         "hook session-end": hook("session-end", "SessionEnd"),
     }
+    yield ordinary
+    project.unity("config", "set", "yolo.max_continuations", "1000")
+    project.commit()
+    session.start("resume")
+    session.command("yolo")
+    slower = ("hook guard: git status", "hook before-edit", "hook prompt", "hook stop")
+    yield {"YOLO: unity tasks done": close_a_task, **{f"YOLO: {name}": ordinary[name] for name in slower}}
+    assert (project / ".claude/.yolo-mode").exists()
 
 
 def main():
@@ -121,7 +140,9 @@ def main():
     for scale in (1, 10):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             project = lived_in(Sandbox(scratch), scale)
-            columns.append(race(doors(project, scale), rounds=7))
+            columns.append({})
+            for contenders in doors(project, scale):
+                columns[-1] |= race(contenders, rounds=7)
             assert not failures(project), failures(project)
     print(f"{'':<36}{'small':>8}{'large':>8}{'memory':>10}")
     for name in columns[0]:
