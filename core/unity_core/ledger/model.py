@@ -123,7 +123,8 @@ class Ledger:
         wanted = folded(reference)
         matches = [task for task in self.tasks if task.id == wanted]
         if wanted and not matches:
-            partial = [task for task in self.tasks if wanted in folded(task.text)]
+            word = max(wanted.split(), key=len)  # Quicker to look for, and it rules out most.
+            partial = [task for task in self.tasks if word in task.text.casefold() and wanted in folded(task.text)]
             matches = [task for task in partial if folded(task.text) == wanted]
             # A repeated command must not go on to the next task with similar words.
             if not matches and (archived := self._find_archived(wanted, exactly=not archived_too or bool(partial))):
