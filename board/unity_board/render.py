@@ -16,6 +16,7 @@ from unity_board import usage
 from unity_board.sessions import address
 from unity_core.usage import percent, warmth
 from unity_core.usage.figures import cost_text, dollars, short_count
+from unity_core.wording import counted
 
 PAGE = Path(__file__).with_name("page")
 CLOSED = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -33,10 +34,6 @@ def local_time(stamp: str | float | None) -> str:
 def day_name(day: str) -> str:
     parsed = datetime.fromisoformat(day)
     return f"{parsed.day} {parsed:%b}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 templates = jinja2.Environment(

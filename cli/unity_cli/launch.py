@@ -8,6 +8,10 @@ def main() -> int:
 
 
 def _run() -> int:
+    import gettext
+
+    # Click would search the disk for a translation of each of its messages, and Unity has none.
+    gettext.gettext = lambda message: message
     from unity_cli import main
 
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from typing import TypedDict
 
+from unity_core.wording import counted
 from unity_dispatch.parts import Check, Commit, Diffstat, Merged, Notification
 from unity_dispatch.records import LOG, DispatchRecord, now
 
@@ -180,10 +181,6 @@ def view(record: DispatchRecord, parent_name: str | None = None) -> View:
         shown["commits"], shown["commit_count"] = work["commits"], work["commit_count"]
         shown["diffstat"], shown["uncommitted"] = work["diffstat"], work["uncommitted"]
     return shown
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def listed(names: list[str]) -> str:

@@ -24,7 +24,6 @@ _USUAL_OPENINGS = {f"{bullet} [{mark}] ": mark.strip() for bullet in "-*" for ma
 # Most files need few of the following, so they are compiled on first use.
 # A box followed by "(" or "[" is a link, as in "[x](url)".
 _BOX = r"(?:[-*+]\s*|#{1,6}\s*(?:\d[\d.]*\)?\s*)?|\d[\d.]*\)?\s*)\[([^\]]{0,4})\](?![(\[])"
-_HEADING = r"(#{1,6})(?:\s|\[|$)"
 _FENCE = r"(?:[-*+]\s+|\d+[.)]\s+)?(`{3,}+(?!.*`)|~{3,})"
 _FIELD = r"(?i)(?:[-*+]\s+)?[*_]*(parent|blocked|id(?=: t[0-9a-f]{6}$))[*_]*\s*(?::[*_]*|$)(.*)"
 # The original template's: **Parent minor task (from `docs/TODO.md`, verbatim):**, with the text quoted below.
@@ -152,9 +151,10 @@ class Document:
     def _enter_heading(self, content: str) -> int:
         """Its level; 0 if the line is no heading."""
         in_list_item = self._around and not self._around[-1].level
-        if in_list_item or not (heading := re.match(_HEADING, content)):
+        title = content.lstrip("#")
+        level = len(content) - len(title)
+        if in_list_item or level > 6 or title[:1].strip() not in ("", "["):
             return 0
-        level = len(heading[1])
         depth = sum(task.level < level for task in self._around)
         if self.tier == FINALIZED and (entry := re.fullmatch(ENTRY, content)):
             depth, self._entry_date, self._entry_tier, self._entry_ids = 0, entry[1], entry[2], []

@@ -13,6 +13,7 @@ from unity_core.errors import UnityError
 from unity_core.laws import obey
 from unity_core.project import find_project
 from unity_core.system import locks
+from unity_core.wording import counted
 from unity_dispatch import checks, sandbox, ssh, submodules, views
 from unity_dispatch.review import work
 from unity_dispatch.review.advance import advance
@@ -210,7 +211,7 @@ class Merger:
         if offer["status"] != "succeeded":
             notes.append(f"Its last run ended as {offer['status']}.")
         if earlier := int(git.run(self.checkout, "rev-list", "--count", offer["base"], f"^{tip}", "--") or 0):
-            commits = views.counted(earlier, "commit")
+            commits = counted(earlier, "commit")
             notes.append(f"It also brought {commits} that it began from, and that {self.target} did not have.")
         for name in submodules.moved(self.checkout, tip, result):
             where = os.path.join(offer["checkout"], name)
