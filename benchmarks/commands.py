@@ -7,8 +7,10 @@ Dispatch and the board need a client or a browser, and have benchmarks of their 
 
 import itertools
 import json
+import os
 import sys
 import tempfile
+import time
 
 from benchmarks.timing import race, run_once
 from tests.support.harness import PlayedSession, failures, reply_row
@@ -76,6 +78,10 @@ def doors(project, scale):
         session.unity("tasks", "add", task := f"Close task {next(numbers)} now")
         return run_once([BIN / "unity", "tasks", "done", task], cwd=project, env=in_session)
 
+    def prompt_and_pause():
+        session.prompt()
+        time.sleep(0.5)  # For its listing, which would hold up the next prompt.
+
     def delete_a_draft():
         hook("guard", "PreToolUse", tool_name="Bash", tool_input={"command": "rm drafts/chapter0.md"})()
         (project / "drafts/chapter0.md").unlink()
@@ -108,7 +114,7 @@ def doors(project, scale):
         "unity undo --yes": after(delete_a_draft, lambda: unity("undo", "--yes")),
         "unity config set": lambda: unity("config", "set", "yolo.pause_seconds", str(next(numbers))),
         "hook session-start": hook("session-start", "SessionStart", source="startup"),
-        "hook prompt": after(session.prompt, hook("prompt", "UserPromptSubmit", prompt="Add a retry")),
+        "hook prompt": after(prompt_and_pause, hook("prompt", "UserPromptSubmit", prompt="Add a retry")),
         "hook command": hook("command", "UserPromptExpansion", command_name="workflow"),
         **{
             f"hook guard: {line[:20]}": hook("guard", "PreToolUse", tool_name="Bash", tool_input={"command": line})
@@ -140,9 +146,10 @@ def main():
     for scale in (1, 10):
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             project = lived_in(Sandbox(scratch), scale)
+            os.sync()  # Or a command that syncs one file would wait for all of these.
             columns.append({})
             for contenders in doors(project, scale):
-                columns[-1] |= race(contenders, rounds=7)
+                columns[-1] |= race(contenders, rounds=20)
             assert not failures(project), failures(project)
     print(f"{'':<36}{'small':>8}{'large':>8}{'memory':>10}")
     for name in columns[0]:

@@ -28,7 +28,9 @@ class Session:
     def __init__(self, project: Project, session_id: str) -> None:
         self.project = project
         # The id becomes a folder name.
-        self.id = "".join(char if char.isalnum() or char in "-_" else "_" for char in session_id[:100]) or "unknown"
+        self.id = session_id[:100] or "unknown"
+        if not self.id.replace("-", "").isalnum():
+            self.id = "".join(char if char.isalnum() or char == "-" else "_" for char in self.id)
         self.folder = project.state_path("sessions", self.id)
 
     def path(self, name: str) -> str:

@@ -33,6 +33,7 @@ class UsageHistory:
         self._costs: dict[tuple[str, int, float], Cost] = {}
         self._spans: list[Span] = []
         self._summed = 0  # How many of the requests the spans hold.
+        self._costs_checked: int | None = None  # How many there were when the spans were last found to hold.
         self._size = self._checksum = 0  # Of the part of the file that has been read.
         self._matches_file = True  # Nothing has been taken in from beyond that part.
         if saved := snapshot.load(project.state_path(snapshot.NAME), project.path(FILE)):
@@ -82,8 +83,9 @@ class UsageHistory:
         costs = list(self._costs.values())
         calendar = Calendar(costs)
         requests = self._requests
-        if not all(map(calendar.still_holds, self._spans)):
+        if self._costs_checked != len(costs) and not all(map(calendar.still_holds, self._spans)):
             self._forget_spans()
+        self._costs_checked = len(costs)
         for start in range(self._summed, len(requests), LOT):
             self._spans = with_requests(self._spans, requests.between(start, start + LOT), requests.origins, calendar)
         self._summed = len(requests)
