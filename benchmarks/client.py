@@ -25,6 +25,8 @@ MIXES = {
     "looking around": [READ, "git status --short", SEARCH, "git log --oneline -3", "ls src", "wc -l README.md"],
     "building": [READ, "git status --short", SEARCH, "make test", "ls src", "mkdir -p build && date > build/log"],
     "editing and testing": [SEARCH, READ, READ, EDIT, "make test", "git diff --stat"],
+    "only reading and editing": [READ, EDIT],
+    "only building": ["make test"],
 }
 
 
