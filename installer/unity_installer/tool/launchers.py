@@ -31,8 +31,9 @@ def isolate() -> None:
         maker = ScriptMaker(None, scratch)
         maker.variants = {""}
         for name in waiting:
-            # `site` is up to a tenth of a hook's time, so a hook is told where the packages are instead.
-            flags, set_up = ("-IS", f"sys.path += {_package_folders()!a}\n") if name == "unity-hook" else ("-I", "")
+            flags, set_up = "-I", ""
+            if name == "unity-hook":  # `site` is up to a tenth of its time, so it is told where the packages are.
+                flags, set_up = "-IS", f"sys.path += {_package_folders()!a}\n"
             maker.script_template = SCRIPT.format(set_up=set_up.replace("%", "%%"))
             (made,) = maker.make(f"{name} = {ENTRY_POINTS[name]}", {"interpreter_args": [flags]})
             shutil.copymode(program_in(folder, name), made)
