@@ -1,5 +1,7 @@
+import itertools
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -176,6 +178,11 @@ def test_where_readings_cannot_be_recorded_it_says_so_and_refuses_nothing(projec
     assert (said.decision, "cannot record what you read" in said.context) == ("", True)
 
 
+def while_it_waits(monkeypatch, happen):
+    clock = SimpleNamespace(monotonic=itertools.count(step=0.01).__next__, sleep=lambda _: happen())
+    monkeypatch.setattr(late_reads, "time", clock)
+
+
 def first_to_come(event, path):
     return next(filter(None, late_reads.as_they_come(event, path, patient=True)), [])
 
@@ -185,7 +192,7 @@ def test_an_attachment_counts_though_the_transcript_is_written_late(project, mon
     prompt(project, "Change @a.py, please")
     shown = {"file": {"startLine": 1, "numLines": 2, "totalLines": 2}}
     row = json.dumps({"attachment": {"type": "file", "filename": path, "content": shown}})
-    monkeypatch.setattr(late_reads.time, "sleep", lambda _: project.write("late.jsonl", f"{row}\n"))
+    while_it_waits(monkeypatch, lambda: project.write("late.jsonl", f"{row}\n"))
     event = Event({"cwd": str(project), "session_id": "session-1", "transcript_path": str(project / "late.jsonl")})
     assert [span.last for span in first_to_come(event, path)] == [2]
 
@@ -194,7 +201,7 @@ def test_an_attachment_counts_though_the_transcript_is_written_late(project, mon
 def test_a_read_counts_though_its_hook_ends_after_the_edit_began(project, monkeypatch, agent):
     path = str(project.write("a.py", "one\n"))
     monkeypatch.setenv("CLAUDE_PID", "1")
-    monkeypatch.setattr(late_reads.time, "sleep", lambda _: was_read(project, "a.py", 1, 2, 2, **agent))
+    while_it_waits(monkeypatch, lambda: was_read(project, "a.py", 1, 2, 2, **agent))
     event = Event({"cwd": str(project), "session_id": "session-1"} | agent)
     assert [span.last for span in first_to_come(event, path)] == [2]
 
