@@ -6,6 +6,7 @@ import os
 import time
 
 from unity_core.client import transcripts
+from unity_core.ledger.location import file_stamp
 from unity_core.session import user_requests
 from unity_hooks.laws import reads
 
@@ -23,21 +24,24 @@ POLL_SECONDS = 0.03
 
 
 def as_they_come(event: Event, path: str, *, patient: bool) -> Iterator[list[Span]]:
-    """All the readings known so far: once, or again and again for as long as one may be on its way."""
-    deadline = time.monotonic() + (_seconds_to_wait(event, path) if patient else 0)
+    """All the readings known so far, again and again while one may be on its way. Only `patient` awaits a Read's."""
+    began, is_mentioned = time.monotonic(), _is_mentioned(event, path)
+    awaits_read = patient and "CLAUDE_PID" in os.environ and not event.rehearsal
+    last_stamp = None
     while True:
-        yield _in_transcript(event, path) + reads.recorded(event, path)
-        if time.monotonic() >= deadline:
+        if (stamp := file_stamp(event.transcript)) != last_stamp:
+            last_stamp, logged = stamp, _in_transcript(event, path)
+        yield logged + reads.recorded(event, path)
+        waited = time.monotonic() - began
+        attachment_is_due = is_mentioned and not logged and waited < ATTACHMENT_SECONDS
+        if not (attachment_is_due or (awaits_read and waited < READ_SECONDS)):
             return
         time.sleep(POLL_SECONDS)
 
 
-def _seconds_to_wait(event: Event, path: str) -> float:
+def _is_mentioned(event: Event, path: str) -> bool:
     words = [] if event.in_subagent else " ".join(user_requests.latest(event.session, 1)).split()
-    if any("@" in word and os.path.basename(path) in word for word in words):
-        return ATTACHMENT_SECONDS
-    is_from_client = "CLAUDE_PID" in os.environ and not event.rehearsal
-    return READ_SECONDS if is_from_client else 0
+    return any("@" in word and os.path.basename(path) in word for word in words)
 
 
 def _in_transcript(event: Event, path: str) -> list[Span]:

@@ -197,6 +197,25 @@ def test_an_attachment_counts_though_the_transcript_is_written_late(project, mon
     assert [span.last for span in first_to_come(event, path)] == [2]
 
 
+def test_the_wait_ends_with_the_attachment_and_rereads_only_a_changed_transcript(project, monkeypatch):
+    path, pauses, scans = str(project.write("a.py", "one\ntwo\n")), [], []
+    prompt(project, "Change @a.py#L1, please")
+    shown = {"file": {"startLine": 1, "numLines": 1, "totalLines": 3}}
+    row = json.dumps({"attachment": {"type": "file", "filename": path, "content": shown}})
+
+    def pause():
+        pauses.append(1)
+        if len(pauses) == 3:
+            project.write("late.jsonl", f"{row}\n")
+
+    while_it_waits(monkeypatch, pause)
+    rows = late_reads.transcripts.rows
+    monkeypatch.setattr(late_reads.transcripts, "rows", lambda *args, **more: scans.append(1) or rows(*args, **more))
+    event = Event({"cwd": str(project), "session_id": "session-1", "transcript_path": str(project / "late.jsonl")})
+    assert [len(spans) for spans in late_reads.as_they_come(event, path, patient=False)] == [0, 0, 0, 1]
+    assert len(scans) == 2
+
+
 @pytest.mark.parametrize("agent", [{}, {"agent_id": "a1"}])
 def test_a_read_counts_though_its_hook_ends_after_the_edit_began(project, monkeypatch, agent):
     path = str(project.write("a.py", "one\n"))
