@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 
+from unity_core.client.settings import is_switched_on
+
 
 def saves_nothing() -> bool:
     """The client runs with `--no-session-persistence`, or has been told to keep no history."""
     switches = ("CLAUDE_CODE_STARTER_SAVES_NOTHING", "CLAUDE_CODE_SKIP_PROMPT_HISTORY")
-    return any(os.environ.get(name, "").lower() in ("1", "true", "yes", "on") for name in switches)
+    return any(is_switched_on(os.environ.get(name)) for name in switches)
 
 
 def is_dispatch() -> bool:

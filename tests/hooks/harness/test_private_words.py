@@ -41,3 +41,10 @@ def test_an_old_write_up_is_deleted_unread(project, aged):
 def test_a_session_that_the_client_does_not_save_is_not_saved(project, client):
     client.ask(project, "Off the record", "--no-session-persistence")
     assert not [path for path in project.path.rglob("*") if path.is_file() and b"Off the record" in path.read_bytes()]
+
+
+@pytest.mark.parametrize("typed", ["1", " True "])
+def test_the_switch_for_no_history_is_read_as_the_client_reads_it(project, client, sandbox, typed):
+    client.ask(project, "Off the record", env={"CLAUDE_CODE_SKIP_PROMPT_HISTORY": typed})
+    saved = [path for folder in (project.path, sandbox.home / ".claude") for path in folder.rglob("*")]
+    assert not [path for path in saved if path.is_file() and b"Off the record" in path.read_bytes()]
