@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from glob import escape, glob
 from typing import TYPE_CHECKING, NamedTuple
 
 from unity_core import files, git
@@ -152,13 +153,9 @@ def _with_unfollowed(project: Project, followed: dict[str, State]) -> dict[str, 
 
 def _candidates(keys: set[str]) -> set[str]:
     # A session that started in a subfolder has a folder of its own, whose name starts in the same way.
-    starts = tuple(os.path.normcase(key[:MAX_KEY_LENGTH]) for key in keys)
-    projects, found = transcripts.projects_folder(), set()
-    for key in files.names_in(projects):
-        if os.path.normcase(key).startswith(starts) or key == chosen_key():
-            names = [name for name in files.names_in(os.path.join(projects, key)) if not name.startswith(".")]
-            found |= {os.path.join(projects, key, name) for name in names if name.endswith(".jsonl")}
-    return found
+    patterns = {f"{key[:MAX_KEY_LENGTH]}*" for key in keys} | ({chosen_key()} - {""})
+    projects = escape(transcripts.projects_folder())
+    return {path for pattern in patterns for path in glob(os.path.join(projects, pattern, "*.jsonl"))}
 
 
 def _is_in(project: Project, cwd: str) -> bool:
@@ -168,8 +165,6 @@ def _is_in(project: Project, cwd: str) -> bool:
 def _roots(project: Project) -> list[str]:
     """The project's folder, and each of its linked worktrees."""
     checkout = git.checkout_root(project.root)
-    linked = os.path.join(git.git_dir(checkout), "worktrees") if checkout else ""
-    folders = [os.path.join(linked, name) for name in files.names_in(linked)]
-    pointers = {folder: files.read_text(os.path.join(folder, "gitdir")).strip() for folder in folders}
-    worktrees = [os.path.join(folder, pointer, os.pardir) for folder, pointer in pointers.items() if pointer]
+    pointers = glob(os.path.join(escape(git.git_dir(checkout)), "worktrees", "*", "gitdir")) if checkout else []
+    worktrees = [os.path.join(os.path.dirname(path), files.read_text(path).strip(), os.pardir) for path in pointers]
     return [project.root, *map(os.path.realpath, worktrees)]

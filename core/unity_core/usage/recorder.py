@@ -41,18 +41,23 @@ def read_state(session: Session) -> State:
 
 
 def files_of(session_id: str, state: State) -> dict[str, SessionFile]:
-    """A session's files, each under the name of its place: the client moves them when it enters a worktree."""
+    """A session's files, each under the name of its place."""
     transcript = state["transcript"]
-    folder = os.path.dirname(transcript)
-    paths = {path[len(folder) :]: path for path in (transcript, *transcripts.side_files(transcript))}
+    paths = {_place_name(path, transcript): path for path in (transcript, *transcripts.side_files(transcript))}
     paths |= {path: path for path in state.get("others", ())}
     return {name: (path, session_id, "main" if path == transcript else "subagent") for name, path in paths.items()}
+
+
+def _place_name(path: str, transcript: str) -> str:
+    """Not the whole path, since the client moves a session's files when it enters a worktree."""
+    return path.removeprefix(os.path.dirname(transcript))
 
 
 def logged_cost(session: Session) -> float:
     """The client's last total. An open session may have none, so only what is not recorded yet is searched."""
     state = read_state(session)
-    place = state.get("places", {}).get(f"{os.sep}{session.id}.jsonl", {}) if state.get("named") else {}
+    transcript = state.get("transcript", "")
+    place = state.get("places", {}).get(_place_name(transcript, transcript), {}) if state.get("named") else {}
     _, recorded = place.get("cost", (0, 0))
     return transcripts.total_cost(transcripts.find(session.id), after=place.get("offset", 0)) or recorded
 

@@ -42,7 +42,8 @@ def name_of(row: Row, message_id: str, counts: Sequence[int]) -> str | None:
 
 
 def _is_anthropics(message_id: str) -> bool:
-    return message_id[:-22] in ("msg_01", "msg_bdrk_01", "msg_vrtx_01")
+    prefix, _, serial = message_id.rpartition("_")
+    return prefix in ("msg", "msg_bdrk", "msg_vrtx") and len(serial) == 24 and serial.startswith("01")
 
 
 def continues(reply: OpenReply, row: Row, counts: Sequence[int], user_lines: int) -> bool:

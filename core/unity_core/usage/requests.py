@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # A request: its origin's number, its reply's mark, its time and the four counts.
 _PACKED = struct.Struct("<IQ24s4I")
 _UNNAMED = 0
-_ENTRY, _DIGEST_BYTES = struct.Struct("<3I"), 8
+_DIGEST, _POSITION = struct.Struct("<2I"), struct.Struct("<I")
 _BUCKETS = 4096
 
 Unpacked = tuple[int, int, bytes, int, int, int, int]
@@ -45,7 +45,6 @@ class Requests:
         self.origins = list(origins)
         self.packed = packed or bytearray()
         self.index = index or {}
-        # By origin, and by the fields of a line as they stand, which are quicker to look up.
         self._numbers: dict[object, int] = {origin: number for number, origin in enumerate(self.origins)}
 
     def __len__(self) -> int:
@@ -62,42 +61,37 @@ class Requests:
 
     def add(self, line: RequestLine) -> int | None:
         """The request's position, if the line said anything new."""
-        name, packed = line.get("reply"), self.packed
-        origin = (line["session"], line.get("model"), line.get("branch"), *(line.get("tasks") or ()))
-        if (number := self._numbers.get(origin)) is None:
-            number = self._numbers[origin] = self._number_for(line)
+        name = line.get("reply")
         mark = crc32(name.encode("utf-8", "replace")) + 1 if name else _UNNAMED
-        request = _PACKED.pack(number, mark, line["time"].encode("ascii"), *counts_of(line))
-        end = len(packed) // _PACKED.size
-        position = self._position(str(line["id"]), end)
-        if position != end and not self._same(packed[_place(position)], request):
-            position = self._position(f"{line['id']} {name}", end)
+        request = _PACKED.pack(self._number_of(line), mark, line["time"].encode("ascii"), *counts_of(line))
+        end = len(self.packed) // _PACKED.size
+        position = self._position(str(line["id"]), if_new=end)
+        if position != end and not self._same(self.packed[_place(position)], request):
+            position = self._position(f"{line['id']} {name}", if_new=end)
         if position == end:
-            packed += request
+            self.packed += request
             return position
-        earlier = packed[_place(position)]
-        packed[_place(position)] = merged = self._merged(earlier, request)
+        earlier = self.packed[_place(position)]
+        self.packed[_place(position)] = merged = self._merged(earlier, request)
         return None if merged == earlier else position
 
     def _position(self, key: str, if_new: int) -> int:
         data = key.encode("utf-8", "replace")
         # Together these are 64 bits, and unlike hashlib they cost nothing to import.
-        forwards, backwards = crc32(data), crc32(data[::-1])
-        entry, bucket = _ENTRY.pack(forwards, backwards, if_new), forwards % _BUCKETS
-        entries = self.index.get(bucket, b"")
-        if (found := entries.find(entry[:_DIGEST_BYTES])) >= 0:
-            return int(_ENTRY.unpack_from(entries, found)[2])
-        self.index[bucket] = entries + entry
+        digest = _DIGEST.pack(forwards := crc32(data), crc32(data[::-1]))
+        entries = self.index.get(forwards % _BUCKETS, b"")
+        if (found := entries.find(digest)) >= 0:
+            return int(_POSITION.unpack_from(entries, found + _DIGEST.size)[0])
+        self.index[forwards % _BUCKETS] = entries + digest + _POSITION.pack(if_new)
         return if_new
 
-    def _number_for(self, line: RequestLine) -> int:
-        texts = (line["session"], line.get("model") or "", line.get("branch") or "")
-        session, model, branch = map(str, texts)
-        origin = Origin(session, model, branch, tuple(map(str, line.get("tasks") or ())))
-        if origin not in self._numbers:
-            self._numbers[origin] = len(self.origins)
-            self.origins.append(origin)
-        return self._numbers[origin]
+    def _number_of(self, line: RequestLine) -> int:
+        fields = (line["session"], line.get("model") or "", line.get("branch") or "", tuple(line.get("tasks") or ()))
+        if (number := self._numbers.get(fields)) is None:
+            session, model, branch, tasks = fields
+            number = self._numbers[fields] = len(self.origins)
+            self.origins.append(Origin(str(session), str(model), str(branch), tuple(map(str, tasks))))
+        return number
 
     def _same(self, earlier: bytearray, later: bytes) -> bool:
         """Whether two requests with one id are one."""

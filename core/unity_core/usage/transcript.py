@@ -140,15 +140,14 @@ class Reader:
     def _reply(self, row: Row, message: Row) -> None:
         stop_reason = _text(message.get("stop_reason"))
         self.answered = stop_reason not in ("tool_use", "pause_turn")
-        request_id, model = row.get("requestId"), message.get("model")
-        message_id = message.get("id") or request_id or row.get("uuid")
+        message_id = _text(message.get("id") or row.get("requestId") or row.get("uuid"))
         used = _object(message.get("usage"))
         counts = _counts(used)
         # A fork may hold a copy with the counts zeroed.
-        if not isinstance(message_id, str) or not message_id or not any(counts) or model == "<synthetic>":
+        if not message_id or not any(counts) or message.get("model") == "<synthetic>":
             return
         open_replies, user_lines = self.place["open"], self.place["user_lines"]
-        ids = f"{message_id} {request_id}"
+        ids = f"{message_id} {row.get('requestId')}"
         earlier = open_replies.pop(ids, None)
         if earlier and replies.continues(earlier, row, counts, user_lines):
             name = earlier["name"]
@@ -160,8 +159,8 @@ class Reader:
         if len(open_replies) > OPEN_REPLIES:
             del open_replies[next(iter(open_replies))]
         if is_news:
-            self._request(row, message_id, name, _text(model), self.source, counts)
-            if "iterations" in used:
+            self._request(row, message_id, name, _text(message.get("model")), self.source, counts)
+            if used.get("iterations"):
                 self._advice(row, message_id, name, used["iterations"])
 
     def _advice(self, row: Row, message_id: str, name: str | None, steps: object) -> None:
