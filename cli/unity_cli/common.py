@@ -1,4 +1,4 @@
-"""What several commands need: the project they act on, and `--json`."""
+"""What several commands need: the project they act on, `--json`, and warnings."""
 
 from __future__ import annotations
 
@@ -16,6 +16,11 @@ target_argument = click.argument("target", required=False, type=click.Path(reada
 
 def echo_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        click.echo(f"warning: {warning}", err=True)
 
 
 def current_project() -> Project:

@@ -6,10 +6,7 @@ import os
 
 from unity_core import files
 from unity_core.errors import UnityError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
+from unity_core.project import USER_FILE, Project
 
 DEFAULT = "unity"
 OFF = "off"
@@ -76,6 +73,6 @@ def create(project: Project, name: str, voice: str) -> str:
 
 def about_user(project: Project) -> str:
     """One line from what `/setup` saved; empty without it."""
-    user = files.read_state(project.path("user.json"))
+    user = files.read_state(project.path(USER_FILE))
     known = [" ".join(str(user[key]).split())[:300] for key in ("name", "role", "about") if user.get(key)]
     return f"User: {'; '.join(known)}" if known else ""

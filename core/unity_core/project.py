@@ -11,6 +11,7 @@ RECORD = "unity/record.json"
 STATE_FOLDER = ".unity-state"
 CONFIG = "project-config.json"
 LOCAL_CONFIG = "project-config.local.json"
+USER_FILE = "user.json"
 LAWS_FILE = "unity/laws.json"
 OWN_LAWS = "laws"
 OWN_INDEX = "rules/unity-own-laws.md"  # The hooks write it from OWN_LAWS.
@@ -20,7 +21,7 @@ PASSES = f"{STATE_FOLDER}/passes"
 PRESERVED = (
     "settings.local.json",
     ".env",
-    "user.json",
+    USER_FILE,
     "user-context/",
     CONFIG,
     LOCAL_CONFIG,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from unity_core import memory
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG
+from unity_core.project import CONFIG, USER_FILE
 from unity_installer import advice, enrolment, index, user_hooks
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History, Run
@@ -32,7 +32,7 @@ from unity_installer.tool import launchers
 __all__ = ["InstallRequest", "install"]
 
 # The personal files that users most want to hear are safe.
-HAND_WRITTEN = (".env", "user.json", "user-context/", CONFIG)
+HAND_WRITTEN = (".env", USER_FILE, "user-context/", CONFIG)
 
 
 @dataclass

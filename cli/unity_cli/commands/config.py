@@ -6,7 +6,7 @@ import json
 
 import click
 
-from unity_cli.common import current_project, echo_json, installed_project, json_option
+from unity_cli.common import current_project, echo_json, installed_project, json_option, warn
 from unity_core.config import DEFAULT, Config, load_config
 from unity_core.config.edits import ADD, SET, UNSET, Edit
 from unity_core.config.layers import LOCAL
@@ -101,8 +101,7 @@ def _sound_settings() -> Config:
     settings = load_config(installed_project())
     if settings.errors:
         raise UnityError("\n".join(settings.errors), state="Until then, the hooks keep to the last good settings.")
-    for problem in settings.problems:
-        click.echo(f"warning: {problem}", err=True)
+    warn(settings.problems)
     return settings
 
 

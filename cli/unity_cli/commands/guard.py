@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from unity_cli.common import current_project, echo_json, installed_project, json_option
+from unity_cli.common import current_project, echo_json, installed_project, json_option, warn
 from unity_core import guard_log
 from unity_core.errors import UnityError
 from unity_hooks.guard import passes
@@ -58,8 +58,7 @@ def check(command: str, tool: str, cwd: str, as_json: bool) -> None:
     reason = reason or f"{silence}, so Claude Code's own permissions decide."
     verdict = reply.decision or "allow"
     runs = list(dict.fromkeys(readable(" ".join(call.argv)) for call in event.trace.calls))
-    for problem in event.config.problems:
-        click.echo(f"warning: {problem}", err=True)
+    warn(event.config.problems)
     if as_json:
         rule, target = (stops[0].rule, stops[0].target) if stops else (None, None)
         echo_json({"verdict": verdict, "rule": rule, "target": target, "reason": reason, "runs": runs})

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import click
 
-from unity_cli.common import echo_json, installed_project, json_option
+from unity_cli.common import echo_json, installed_project, json_option, warn
 from unity_core import laws
 from unity_core.config import load_config
 from unity_core.laws import counts, own
@@ -49,7 +49,7 @@ def list_laws(as_json: bool) -> None:
         )
         for row in rows:
             click.echo(line.format(**row))
-    _warn(config.problems)
+    warn(config.problems)
 
 
 @law.command()
@@ -96,10 +96,5 @@ def test(
         echo_json({"verdict": outcome.verdict, "messages": outcome.messages})
     else:
         click.echo("\n".join([click.style(outcome.verdict, bold=True), *outcome.messages]))
-    _warn(outcome.warnings)
+    warn(outcome.warnings)
     sys.exit(outcome.verdict in ("refuse", "ask"))
-
-
-def _warn(problems: list[str]) -> None:
-    for problem in problems:
-        click.echo(f"warning: {problem}", err=True)

@@ -10,10 +10,9 @@ from unity_cli.common import echo_json, installed_project, json_option
 from unity_core import files, laws, persona
 from unity_core.config import load_config
 from unity_core.config.edits import SET, Edit
-from unity_core.project import Project
+from unity_core.project import USER_FILE, Project
 from unity_core.toolchains import likely_test_command
 
-USER = "user.json"
 COMPLETE = ".setup-complete"
 
 
@@ -58,10 +57,10 @@ def _save(project: Project, told: dict[str, str], values: dict[str, str], voice:
     from unity_installer import configure
 
     # Whatever can be wrong is checked before the first write.
-    user = files.read_object(project.path(USER)) | told
+    user = files.read_object(project.path(USER_FILE)) | told
     voice = voice and persona.checked(project, voice)
     configure.save(project, [Edit(SET, key, [value]) for key, value in values.items()])
-    files.write_atomic(project.path(USER), files.dump_json(user), mode=0o600)
+    files.write_atomic(project.path(USER_FILE), files.dump_json(user), mode=0o600)
     if voice:
         persona.choose(project, voice)
     files.write_atomic(project.path(COMPLETE), time.strftime("%Y-%m-%d\n"))
@@ -73,7 +72,7 @@ def _report(project: Project, as_json: bool, saved: bool) -> None:
     verify, suggested = config.get("verify.command"), likely_test_command(project.work_root)
     if as_json:
         modes = {law.name: laws.mode(law, config) for law in all_laws}
-        user = files.read_object(project.path(USER))
+        user = files.read_object(project.path(USER_FILE))
         check = {"verify": verify or None, "suggested_verify": suggested or None}
         return echo_json({"user": user, "persona": persona.current(project), "laws": modes} | check)
     if saved:

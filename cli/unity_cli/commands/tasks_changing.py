@@ -7,7 +7,7 @@ import sys
 import click
 
 from unity_cli.commands import tasks_text
-from unity_cli.common import current_project, echo_json, json_option
+from unity_cli.common import current_project, echo_json, json_option, warn
 from unity_core.ledger import TIERS, actions
 from unity_core.project import Project
 from unity_core.session import Session, calling_session, yolo
@@ -137,7 +137,7 @@ def _report(outcome: actions.Outcome, as_json: bool, text: str = "") -> None:
 
 
 def _follow_up(outcome: actions.Outcome, as_json: bool) -> None:
-    tasks_text.warn(outcome.ledger.warnings)
+    warn(outcome.ledger.warnings)
     session = outcome.session
     if session and not outcome.queued and yolo.is_on(session):
         from unity_hooks.yolo import closing

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from unity_cli.commands import tasks_text
-from unity_cli.common import current_project, echo_json, json_option
+from unity_cli.common import current_project, echo_json, json_option, warn
 from unity_core.ledger import TIERS
 from unity_core.ledger.agenda import Agenda
 from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, folded
@@ -85,7 +85,7 @@ def _read() -> tuple[Ledger, Agenda]:
     else:
         store = Store(project)
     ledger = Ledger(store).require_sound()
-    tasks_text.warn(ledger.problems)
+    warn(ledger.problems)
     ledger.ids.remember_shown()
     return ledger, Agenda(store, session)
 

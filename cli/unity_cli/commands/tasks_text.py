@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import click
-
 from unity_core.ledger.agenda import Agenda
 from unity_core.ledger.markdown import IN_PROGRESS, MARKS, Task, clip
 from unity_core.ledger.model import Ledger
@@ -12,11 +10,6 @@ LIST_LINES = 40
 LIST_CHARACTERS = 4000
 LINE_TEXT = 160
 NOTES_CHARACTERS = 4000
-
-
-def warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        click.echo(f"warning: {warning}", err=True)
 
 
 def line(task: Task, *, whole: bool = False) -> str:

@@ -53,11 +53,12 @@ def _save(event: Event, store: Store, refreshed: Watch | None) -> None:
 
 
 def _prune(store: Store, *, others_too: bool) -> None:
-    if not store.has_aged and not others_too:
+    has_aged = store.has_aged
+    if not has_aged and not others_too:
         return
     from unity_core.checkpoints import pruning
 
-    if store.has_aged:
+    if has_aged:
         with store:
             pruning.prune(store, [])
     if others_too:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from unity_core import files
 from unity_core.config import load_config
 from unity_core.errors import UnityError
+from unity_core.project import USER_FILE
 from unity_installer.doctor import client_settings, shadows
 from unity_installer.doctor.problem import Problem
 from unity_installer.plan import wiring
@@ -40,7 +41,7 @@ def _not_applied(target: Target) -> Iterator[Problem]:
 
 def user_details(target: Target) -> Iterator[Problem]:
     try:
-        files.read_object(target.project.path("user.json"))
+        files.read_object(target.project.path(USER_FILE))
     except UnityError as error:
         yield Problem(f"{error.problem} The model is not told who you are.", "Correct it, or delete it and run /setup.")
     except OSError as error:

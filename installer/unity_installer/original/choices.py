@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from unity_core import persona
 from unity_core.config import Config, keys
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG
+from unity_core.project import CONFIG, USER_FILE
 from unity_installer.apply.changes import Change
 from unity_installer.blobs import Blob
 from unity_installer.original.layout import MOODS, PERSONAS
@@ -18,7 +18,6 @@ from unity_installer.plan.outcomes import Plan
 from unity_installer.plan.settings import Settings
 from unity_installer.target import Target
 
-USER = "user.json"
 GIT_FLOW_KEYS = ("enabled", "confirmed_at", "main_branch", "develop_branch", "custom_protected_branches")
 LAW, BRANCHES = "laws.git-flow", "git_flow.protected_branches"
 # It asked which command to start with; this one meant "no persona".
@@ -29,7 +28,7 @@ def plan_carry_over(target: Target, built: Collection[str] = ()) -> Plan:
     """`built` names the user's own personas, which the same run brings over."""
     plan = Plan()
     _convert(target, plan, CONFIG, _git_flow, "your Git Flow choice is carried over")
-    _convert(target, plan, USER, _user_details, "your details are carried over")
+    _convert(target, plan, USER_FILE, _user_details, "your details are carried over")
     if name := _persona(target, built):
         before = target.read(path := f".claude/{persona.STATE}")
         plan.add(Change(path, before, Blob(f"{name}\n".encode())), detail=f"your persona is carried over: {name}")
@@ -92,7 +91,7 @@ def _persona(target: Target, built: Collection[str]) -> str | None:
     if state := target.read(f".claude/{persona.STATE}"):
         saved = state.plain.decode(errors="replace").strip().lower()
         return None if saved in (*persona.available(target.project), *built) else MOODS.get(saved)
-    chosen = _text(_group(_read(target, USER), "persona").get("default_activation")).lower().removeprefix("/")
+    chosen = _text(_group(_read(target, USER_FILE), "persona").get("default_activation")).lower().removeprefix("/")
     if chosen == NO_PERSONA:
         return persona.OFF
     return chosen if chosen in (*PERSONAS, *built) and chosen != persona.DEFAULT else MOODS.get(chosen)

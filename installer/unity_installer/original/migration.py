@@ -9,7 +9,7 @@ from pathlib import Path
 
 from unity_core import files, memory
 from unity_core.errors import UnityError
-from unity_core.project import STATE_FOLDER, YOLO_FLAG
+from unity_core.project import STATE_FOLDER, USER_FILE, YOLO_FLAG
 from unity_core.system import folders, platforms
 from unity_installer import traces
 from unity_installer.apply.changes import Change, Kind
@@ -25,7 +25,7 @@ COMMAND = "unity install --migrate"
 # With it, a file that the user fetches back from the backup is theirs, and stays.
 DONE = f"{STATE_FOLDER}/migrated"
 # Unity goes on with these, and writes one person's details, notes and usage into them.
-PERSONAL_FILES = (choices.USER, *traces.HISTORY_FILES)
+PERSONAL_FILES = (USER_FILE, *traces.HISTORY_FILES)
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, PRIVATE, RECORD, STATE_FOLDER
+from unity_core.project import CONFIG, PRIVATE, RECORD, STATE_FOLDER, USER_FILE
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import Blob
 from unity_installer.plan import gitignore, ignore_rules
@@ -23,7 +23,7 @@ INNER_FILE = ".claude/.gitignore"
 EVERYTHING = "*"
 # All that the committed file names in a project that tracks `.claude/`: it has to hold even without the backstop.
 _FOLDERS = ["user-context", STATE_FOLDER]
-SENSITIVE = [LOCAL_SETTINGS, ".env", "user.json", ".session-*", ".last-session.md", *_FOLDERS]
+SENSITIVE = [LOCAL_SETTINGS, ".env", USER_FILE, ".session-*", ".last-session.md", *_FOLDERS]
 
 
 class IgnoreFile(NamedTuple):
