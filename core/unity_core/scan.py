@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass
 
-from unity_core import files, git
+from unity_core import file_kinds, files, git
 from unity_core.errors import UnityError
 
 MAX_FOLDERS = 60
@@ -16,7 +16,7 @@ MAX_NAMED = 15
 MAX_DEPTH = 6
 GIT_SECONDS = 120
 # Left out even where nobody has thought to ignore them, unless git tracks them.
-CLUTTER = (".claude/", "node_modules/", "__pycache__/", ".venv/", "venv/", ".tox/", ".*_cache/", ".DS_Store")
+CLUTTER = (".claude/", ".venv/", "venv/", ".*_cache/", ".DS_Store", *(f"{name}/" for name in file_kinds.FOLDERS))
 
 # What each kind of landmark is called, in lower case.
 LANDMARKS = {

@@ -6,16 +6,16 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from unity_core import git
+from unity_core import file_kinds, git
 from unity_dispatch.parts import Worktree
 
-CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
-# A tool makes these again too. But where git does not ignore one, it may be a test's fixture.
-INSTALLED = {".tox", ".venv", "node_modules"}
 
-
-def is_cache(name: str, *, ignored: bool = False) -> bool:
-    return not CACHES.isdisjoint(name.split("/")) or (ignored and os.path.basename(name) in INSTALLED)
+def is_cache(checkout: str, name: str, *, ignored: bool = False) -> bool:
+    """Packages count only where git ignores them: otherwise they may be a test's fixture."""
+    kinds = [file_kinds.of_file(name), *map(file_kinds.FOLDERS.get, name.split("/"))]
+    if file_kinds.CACHE in kinds:
+        return True
+    return ignored and file_kinds.of_folder(os.path.join(checkout, name)) == file_kinds.PACKAGES
 
 
 def _with_parents(name: str) -> Iterator[str]:
@@ -80,7 +80,7 @@ class Watch:
         status = git.output(self._root, "status", "--porcelain", "-z", "--no-renames", "-unormal", self._ignored)
         for entry in status.split("\0"):
             code, name = entry[:2], entry[3:].rstrip("/")
-            if code in self._codes and not is_cache(name, ignored=code == "!!"):
+            if code in self._codes and not is_cache(self._root, name, ignored=code == "!!"):
                 yield name
 
     def left(self) -> dict[str, int]:

@@ -30,7 +30,7 @@ def _work_in(checkout: str, made: Worktree, origin: str) -> str | None:
         status = git.output(checkout, "status", *options, env=env)
     for entry in status.split("\0")[:-1]:
         code, name = entry[:2], from_top(entry[3:])
-        if code in ("??", "!!") and byproducts.is_cache(name, ignored=code == "!!"):
+        if code in ("??", "!!") and byproducts.is_cache(made["path"], name, ignored=code == "!!"):
             continue
         if code in ("??", "!!", " M") and from_setup.has(name):
             continue

@@ -69,3 +69,25 @@ def test_writing_over_known_build_output_takes_no_lock(scene, monkeypatch):
     scene.run("date > build/.env")
     scene.undo()
     assert scene.folder.read("build/.env") == "KEY=kept\n"
+
+
+SECRETS = ["release.keystore", "sign.P12", "AuthKey.p8", "id_rsa", "tls.pem", "upload.jks", "prod.tfstate", ".env"]
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_secrets_among_build_output_come_back(scene, is_hidden):
+    for name in SECRETS:
+        scene.folder.write(f"build/{name}", f"the only {name}\n")
+    remove_ignored(scene, ["build"], is_hidden)
+    scene.undo()
+    assert sorted(picture(scene.folder / "build")) == sorted(SECRETS)
+
+
+def test_a_command_that_names_build_output_saves_its_secrets_at_any_depth(scene):
+    secrets = [f"build/android/signing/{name}" for name in SECRETS]
+    for name in (*secrets, "build/lib/site-packages/certifi/cacert.pem", "build/web/node_modules/a/test.key"):
+        scene.folder.write(name, f"the only {name}\n")
+    scene.run("rm -rf build")
+    scene.undo()
+    restored = [path for path in (scene.folder / "build").rglob("*") if path.is_file()]
+    assert sorted(restored) == sorted(scene.folder / name for name in secrets)

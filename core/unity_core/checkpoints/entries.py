@@ -25,7 +25,6 @@ STAGED = "staged"  # The digest of what only the index held.
 REF = "ref"  # The digest of a pack with the objects that only this branch, tag or stash reached.
 IN_STORE = (FILE, STAGED, REF)
 
-SQLITE_SUFFIXES = ("-wal", "-shm", "-journal")
 # A file that changed this recently can change again within the same tick of its file system's clock.
 TICK_NS, COARSE_TICK_NS = 25_000_000, 2_000_000_000
 TOO_FRESH = -1  # A stamp that no file has.
@@ -168,19 +167,6 @@ def capture(store: Store, path: str) -> Entry | None:
         if stamp_of(look(path)) == stamp_of(status):
             break
     return entry  # Of a file that never rests, such as a log, the last copy has to do.
-
-
-def database_of(path: str) -> str:
-    """A SQLite database and the files beside it are one thing: this is the name that they share."""
-    return path.rpartition("-")[0] if path.endswith(SQLITE_SUFFIXES) else path
-
-
-def is_database(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return file.read(16) == b"SQLite format 3\0"
-    except OSError:
-        return False
 
 
 def is_within(path: str, places: set[str]) -> bool:

@@ -143,4 +143,4 @@ def _is_renewable(path: str, *, is_folder: bool, ignored: bool) -> bool:
         return True
     if not ignored or f"{os.sep}.git{os.sep}" in path:
         return False
-    return path.endswith(renewable.LOG_SUFFIXES) or renewable.is_output_if_ignored(path, is_folder=is_folder)
+    return renewable.changes_too_often(path) or renewable.is_output_if_ignored(path, is_folder=is_folder)

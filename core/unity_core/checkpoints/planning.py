@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from unity_core import file_kinds
 from unity_core.checkpoints import entries, refs, settling, sources
 from unity_core.checkpoints.checkpoint import BETWEEN, UNDO, Checkpoint
 from unity_core.checkpoints.entries import ABSENT, FILE, FOLDER, LINK, REF, Entry, look, stamp_of
@@ -128,12 +129,12 @@ def _database_files(
 ) -> list[Entry]:
     """A SQLite database comes back with the journal that it had, and with no other: that one would corrupt it."""
     have, more = {entry.path for entry in chosen}, []
-    for database in {entries.database_of(path) for path in have}:
+    for database in {file_kinds.database_of(path) for path in have}:
         main = saved.get(database)
         if main and main.kind in (FILE, entries.BLOB):
             source = found.path_of.get(main) or store.object_path(main.content)
-            if entries.is_database(source):
-                paths = [database + suffix for suffix in ("", *entries.SQLITE_SUFFIXES)]
+            if file_kinds.is_sqlite(source):
+                paths = [database + suffix for suffix in ("", *file_kinds.SQLITE_SUFFIXES)]
                 more += [saved.get(path) or Entry(path, ABSENT) for path in paths if path not in have]
     found.path_of |= Sources(store, more, tempfile.mkdtemp(dir=scratch)).path_of
     return more

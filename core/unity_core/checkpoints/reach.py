@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from unity_core import file_kinds
 from unity_core.checkpoints import renewable
 from unity_core.checkpoints.entries import look
 from unity_core.files import names_in
@@ -44,12 +45,13 @@ class Reach:
                 elif self._ignored.get(path) or (is_folder and self._is_cache(path)):
                     self.passed_over.add(path)
                     if is_folder and not self._is_cache(path):
-                        waiting += filter(_is_kept_in_output, _children(path))
+                        waiting += _kept_in_output(path)
                 else:
                     yield path, status
                     if is_folder:
                         waiting += _children(path)
-            self._ask_git(waiting := doubtful)
+            self._ask_git(doubtful)
+            waiting = doubtful
 
     def _is_cache(self, folder: str) -> bool:
         return folder != self._boundary and not _is_gits(folder) and renewable.is_cache(folder)
@@ -86,6 +88,22 @@ class Reach:
             folder, child = os.path.dirname(folder), folder
             if folder == child:
                 return
+
+
+def _kept_in_output(folder: str) -> Iterator[str]:
+    """Secrets at any depth. Deeper down, a document or a database is most likely the build's own."""
+    for child in _children(folder):
+        if _is_kept_in_output(child):
+            yield child
+        elif not os.path.islink(child) and not _is_installed(child):
+            for parent, inner, names in os.walk(child):
+                inner[:] = [name for name in inner if not _is_installed(os.path.join(parent, name))]
+                yield from filter(renewable.may_be_secret, (os.path.join(parent, name) for name in names))
+
+
+def _is_installed(folder: str) -> bool:
+    """Packages bring certificates, and keys for their tests."""
+    return os.path.basename(folder).lower() in file_kinds.THIRD_PARTY or renewable.is_cache(folder)
 
 
 def _is_kept_in_output(path: str) -> bool:

@@ -6,7 +6,7 @@ import os
 import stat
 from itertools import islice
 
-from unity_core import git
+from unity_core import file_kinds, git
 from unity_core.checkpoints import entries, renewable
 from unity_core.checkpoints.entries import ABSENT, BLOB, FILE, FOLDER, LINK, STAGED, Entry
 from unity_core.checkpoints.reach import Reach
@@ -226,8 +226,8 @@ def lfs_path(entry: Entry) -> str:
 def _with_database_files(paths: list[str]) -> Iterator[str]:
     for path in paths:
         yield path
-        database = entries.database_of(path)
-        beside = [name for name in (database + suffix for suffix in entries.SQLITE_SUFFIXES) if os.path.isfile(name)]
+        database = file_kinds.database_of(path)
+        beside = [name for name in (database + suffix for suffix in file_kinds.SQLITE_SUFFIXES) if os.path.isfile(name)]
         if beside:
             yield from (database, *beside)
 

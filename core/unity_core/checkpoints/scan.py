@@ -90,7 +90,7 @@ def has_changed(folder: str, names: list[str], since: int, known: set[str]) -> b
 
 def _is_news(child: os.DirEntry[str], known: set[str]) -> bool:
     if not child.is_dir(follow_symlinks=False):
-        return not child.name.endswith(renewable.LOG_SUFFIXES)
+        return not renewable.changes_too_often(child.path)
     # A known file that was written anew changes its folder too.
     is_explained = any(os.path.dirname(path) == child.path for path in known)
     return not is_explained and not renewable.is_never_watched(child.path, is_folder=True)

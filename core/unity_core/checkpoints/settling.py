@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from unity_core import files, git
+from unity_core import file_kinds, files, git
 from unity_core.checkpoints import checkpoint, entries, renewable
 from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
 from unity_core.checkpoints.entries import ABSENT, COMMITTED, FILE, REF, STAGED, Entry, look, stamp_of
@@ -66,7 +66,7 @@ def _suspect(store: Store, folder: str) -> Running | None:
 
 def _is_in_passing(store: Store, entry: Entry) -> bool:
     """A formatter's edit, a test's report or a server's database: worth keeping, but no loss."""
-    if not os.path.isfile(entries.database_of(entry.path)):
+    if not os.path.isfile(file_kinds.database_of(entry.path)):
         return False
     if entry.kind == COMMITTED:
         return os.path.getsize(entry.path) > 0
@@ -149,11 +149,11 @@ def is_intact(entry: Entry) -> bool:
 def _is_destroyed(store: Store, entry: Entry) -> bool:
     """As against edited: a formatter, or a rename by `sed`, is no news."""
     status = look(entry.path)
-    if entry.path.endswith(entries.SQLITE_SUFFIXES):
+    if entry.path.endswith(file_kinds.SQLITE_SUFFIXES):
         return False
     if not status or entry.kind != FILE or not os.path.isfile(entry.path):
         return True
-    if max(entry.size, status.st_size) > MAX_COMPARED_BYTES or entries.is_database(entry.path):
+    if max(entry.size, status.st_size) > MAX_COMPARED_BYTES or file_kinds.is_sqlite(entry.path):
         return status.st_size * 2 < entry.size
     return loses_most(store, entry, files.read_text(entry.path, MAX_COMPARED_BYTES))
 

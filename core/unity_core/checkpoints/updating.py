@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import stat
 
+from unity_core import file_kinds
 from unity_core.checkpoints import entries, renewable, scan
 from unity_core.checkpoints.entries import FILE, TOO_FRESH, Entry, look, stamp_of
 from unity_core.checkpoints.store import MEGABYTE, CannotSave
@@ -141,8 +142,8 @@ class Update:
         for entry in self.unexplained:
             entry.unsaved = entry.unsaved and entry.content not in arrived  # It only has a new name.
         # A database and its journal are of use only together.
-        databases = {entries.database_of(entry.path) for entry in self.unexplained}
-        beside = {database + suffix for database in databases for suffix in ("", *entries.SQLITE_SUFFIXES)}
+        databases = {file_kinds.database_of(entry.path) for entry in self.unexplained}
+        beside = {database + suffix for database in databases for suffix in ("", *file_kinds.SQLITE_SUFFIXES)}
         beside -= {entry.path for entry in self.unexplained}
         self.unexplained += [before[path].copy() for path in sorted(beside) if path in before]
 
@@ -184,6 +185,6 @@ def _is_routine(entry: Entry) -> bool:
         return False
     if entry.path.endswith(os.path.join(".claude", "settings.local.json")):
         return status.st_size > entry.size
-    if entry.path.endswith(entries.SQLITE_SUFFIXES):
+    if entry.path.endswith(file_kinds.SQLITE_SUFFIXES):
         return entry.path.endswith("-shm")  # Readers write that too.
     return status.st_size >= entry.size and entries.digest_of(entry.path, limit=entry.size) == entry.content

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from unity_core import files
+from unity_core import file_kinds, files
 from unity_core.secrets.forms import MASK, SECRET_NAME, URL_PASSWORD
 
 TYPE_CHECKING = False
@@ -25,8 +25,7 @@ _ENV_SECRET_NAME = r"(?i)key(?!board|word)|token|secret|pass|pwd|credential|auth
 # Whatever else the name says, these hold a setting, and tasks mention it.
 _ENV_SETTING_NAME = r"(?i)(?:^|_)(?:model|region|tz|timezone|bucket|provider|prefix|name|email|file|path|dir|host)$"
 _ENV_SURE_NAME = rf"(?i)(?:{SECRET_NAME}|_key)$"
-_EXAMPLE_ENDINGS = (".example", ".sample", ".template", ".dist")
-_NOT_SEARCHED = {"node_modules", "vendor", "venv", "build", "dist", "target", "__pycache__"}
+_NOT_SEARCHED = {*file_kinds.FOLDERS, *file_kinds.PACKAGES_IF_MARKED, *file_kinds.THIRD_PARTY, "build", "dist"}
 # Masking these would only garble ordinary sentences.
 _PLACEHOLDERS = {"true", "false", "none", "null", "password", "secret", "postgres", "root", "admin", "test", "example"}
 
@@ -52,12 +51,9 @@ def _env_files(project: Project) -> Iterator[str]:
             continue
         if depth == MAX_ENV_DEPTH:
             deepest_left -= len(entries)
-            entries = [entry for entry in entries if ".env" in entry.name.lower()]
         for entry in entries:
-            name = entry.name.lower()
-            if (name.startswith(".env") or name.endswith(".env")) and os.path.isfile(entry.path):
-                if not name.endswith(_EXAMPLE_ENDINGS):
-                    yield entry.path
+            if file_kinds.is_env(entry.name) and os.path.isfile(entry.path):
+                yield entry.path
             elif depth < MAX_ENV_DEPTH and len(waiting) < MAX_ENV_FOLDERS and _is_searched(entry):
                 waiting.append((entry.path, depth + 1))
 

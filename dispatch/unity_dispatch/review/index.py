@@ -55,7 +55,7 @@ def _uncover(checkout: str, env: dict[str, str]) -> None:
 
 
 def _is_work(checkout: str, name: str, left_out: Callable[[str], bool]) -> bool:
-    if byproducts.is_cache(name) or left_out(name):
+    if byproducts.is_cache(checkout, name) or left_out(name):
         return False
     path = os.path.join(checkout, name)
     return os.path.isfile(path) or os.path.islink(path)  # Not a repository of its own, nor the sandbox's devices.

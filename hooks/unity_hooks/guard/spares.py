@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from unity_core import git
+from unity_core import file_kinds, git
 from unity_core.client.folders import client_config_dir
 from unity_hooks.guard.questions import Unanswered
 from unity_hooks.shell import paths
@@ -23,11 +23,8 @@ HOME_CACHES = (
     ".nuget/packages", ".composer/cache", ".cocoapods/repos", ".pub-cache", ".conda/pkgs", ".terraform.d/plugin-cache",
     "AppData/Local/npm-cache", "AppData/Local/pip/cache", "AppData/Local/uv/cache", "AppData/Local/Yarn/Cache",
 )  # fmt: skip
-# Wherever they are, a tool makes these again.
-CACHE_NAMES = {
-    "node_modules", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".next", ".nuxt",
-    ".turbo", ".parcel-cache", ".svelte-kit", ".eslintcache", ".DS_Store",
-}  # fmt: skip
+# Wherever these are, a tool makes them again.
+MADE_AGAIN = (file_kinds.CACHE, file_kinds.PACKAGES)
 CLIENT_SCRATCH = ("teams", "tasks")
 
 
@@ -83,9 +80,11 @@ class Spares:
 
 
 def _is_cache(path: str) -> bool:
-    name = paths.name_of(path)
-    if name in CACHE_NAMES:
-        # Nothing says how to install the global packages again.
-        return paths.name_of(paths.parent(path)) not in ("lib", "npm", "global")
-    is_environment = name in (".venv", "venv") and os.path.isfile(f"{path}/pyvenv.cfg")
-    return is_environment or (name == "target" and os.path.isfile(f"{path}/CACHEDIR.TAG"))
+    kind = file_kinds.of_folder(path) or file_kinds.of_file(path)
+    # Nothing says how to install the global packages again.
+    is_global = paths.name_of(path) in file_kinds.FOLDERS and paths.name_of(paths.parent(path)) in (
+        "lib",
+        "npm",
+        "global",
+    )
+    return kind in MADE_AGAIN and not is_global

@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import re
 
-from unity_core import files, git
+from unity_core import file_kinds, files, git
 
 LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", ".lock.yaml")
 LOCK_NAMES = ("go.sum", "go.work.sum", "npm-shrinkwrap.json", "package.resolved", "pylock.toml")
 GENERATED_ENDINGS = (".min.js", ".min.css", ".map", ".snap", ".pb.go", ".pb.cc", ".pb.h", ".g.dart", ".pbxproj")
 GENERATED_PARTS = (".generated.", "_generated.", ".gen.", "_pb2.", "_pb2_grpc.", ".designer.", ".freezed.")
 DATA_ENDINGS = (".csv", ".tsv", ".psv", ".jsonl", ".ndjson", ".geojson", ".log", ".svg", ".po", ".pot", ".har", ".dat")
-FOLDERS = {"vendor", "vendored", "_vendor", "third_party", "third-party", "node_modules", "site-packages", "pods"}
-FOLDERS |= {"generated", "__generated__", "dist", "__snapshots__"}
+FOLDERS = {*file_kinds.FOLDERS, *file_kinds.THIRD_PARTY, "generated", "__generated__", "dist", "__snapshots__"}
 # These formats hold settings too, which are worth reading. Their place or their size tells data from settings.
 MIXED_ENDINGS = (".json", ".xml", ".yml", ".yaml", ".txt", ".sql")
 DATA_FOLDERS = {"data", "datasets", "fixtures", "testdata", "seeds", "locales", "cassettes"}

@@ -6,7 +6,7 @@ import os
 import re
 from functools import cache
 
-from unity_core import git
+from unity_core import file_kinds, git
 from unity_hooks.laws.call import LEAVING, Write, name_in
 
 TYPE_CHECKING = False
@@ -58,12 +58,10 @@ def _searched(call: ToolCall, search: FileChange) -> dict[str, str]:
 
 def _own_files(top: str) -> list[str]:
     """A `migrations/` among installed packages is not ours, and a worktree has paths of its own."""
-    from unity_core.checkpoints.renewable import is_cache
-
     found: list[str] = []
     for folder, subfolders, files in os.walk(top):
         is_copy = ".git" in files and folder != top and _is_worktree(folder)
-        if is_cache(folder) or is_copy or os.path.basename(folder) == ".git" or len(found) > MAX_FILES:
+        if file_kinds.of_folder(folder) or is_copy or os.path.basename(folder) == ".git" or len(found) > MAX_FILES:
             subfolders.clear()
         else:
             found += [os.path.join(folder, file) for file in files]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from fnmatch import fnmatchcase
 
-from unity_core.checkpoints import renewable
+from unity_core import file_kinds
 from unity_core.checkpoints.entries import is_within, look
 from unity_core.checkpoints.settling import MAX_COMPARED_BYTES
 from unity_core.files import read_text
@@ -208,7 +208,7 @@ def _native(path: str) -> str:
 
 def _named(top: str, patterns: list[str]) -> Iterator[str]:
     for folder, inner, names in os.walk(top):
-        inner[:] = [name for name in inner if name != ".git" and name not in renewable.CACHES]
+        inner[:] = [name for name in inner if name != ".git" and name not in file_kinds.FOLDERS]
         for name in (*inner, *names):
             if any(fnmatchcase(name.lower(), pattern) for pattern in patterns):
                 yield os.path.join(folder, name)

@@ -7,8 +7,7 @@ import stat
 from collections.abc import Container, Iterator
 from functools import cache
 
-from unity_core import files, git
-from unity_core.checkpoints import renewable
+from unity_core import file_kinds, git
 
 # Each file's absolute path, with git's two letters for it.
 Changes = dict[str, str]
@@ -16,17 +15,15 @@ Changes = dict[str, str]
 STATUS_SECONDS = 20
 UNTRACKED = "??"
 # What tools and editors leave, in a project that has not got round to ignoring it.
-LITTER_ENDINGS = (".pyc", ".ds_store", ".coverage", ".swp", ".swo", "~", "nohup.out", files.TEMP_SUFFIX)
-KEY_STORE_ENDINGS = (".env", ".p12", ".pfx", ".jks", ".keystore")
-EXAMPLE_ENDINGS = (".example", ".sample", ".template", ".dist")
+LITTER = (file_kinds.CACHE, file_kinds.LITTER, file_kinds.LEFTOVER)
 
 
 def changes(checkout: str) -> Changes:
     """Without litter. Raises UnityError if git cannot say."""
-    in_cache = cache(lambda folder: any(map(renewable.is_cache, _up_from(folder, checkout))))
+    in_cache = cache(lambda folder: any(map(file_kinds.of_folder, _up_from(folder, checkout))))
 
     def is_litter(path: str) -> bool:
-        return path.lower().endswith(LITTER_ENDINGS) or in_cache(os.path.dirname(path))
+        return file_kinds.of_file(path) in LITTER or in_cache(os.path.dirname(path))
 
     found = _status(checkout, "--untracked-files=all")
     return {
@@ -43,14 +40,15 @@ def ignored(checkout: str) -> list[str]:
 
 
 def private(checkout: str, changed: Changes, ignored_earlier: Container[str]) -> list[str]:
-    """Files for secrets, and those that git ignores or ignored, even if they were staged by force."""
+    """Files for secrets, new databases, and those that git ignores or ignored, even if they were staged by force."""
     present = [path for path in changed if os.path.lexists(path)]
     # A "D" on a file that is there means that it was taken out of the index. Committing it would put it back.
     outside_git = [path for path in present if _is_new(changed[path]) or changed[path][0] == "D"]
     staged = "\0".join(path for path in outside_git if changed[path] != UNTRACKED)
     forced = git.run(checkout, "check-ignore", "--no-index", "-z", "--stdin", stdin=staged) if staged else ""
     return [
-        *filter(_is_for_secrets, present),
+        *filter(file_kinds.is_secret, present),
+        *filter(_is_database, outside_git),
         *(os.path.normpath(path) for path in (forced or "").split("\0") if path),
         *(path for path in outside_git if any(each in ignored_earlier for each in _up_from(path, checkout))),
     ]
@@ -64,6 +62,10 @@ def _status(checkout: str, *options: str) -> Changes:
     return found
 
 
+def _is_database(path: str) -> bool:
+    return file_kinds.of_file(path) == file_kinds.DATABASE or file_kinds.is_sqlite(file_kinds.database_of(path))
+
+
 def _is_new(letters: str) -> bool:
     return letters == UNTRACKED or "A" in letters
 
@@ -72,11 +74,6 @@ def _up_from(path: str, checkout: str) -> Iterator[str]:
     while len(path) > len(checkout):
         yield path
         path = os.path.dirname(path)
-
-
-def _is_for_secrets(path: str) -> bool:
-    name = os.path.basename(path).lower()
-    return (name.startswith(".env.") or name.endswith(KEY_STORE_ENDINGS)) and not name.endswith(EXAMPLE_ENDINGS)
 
 
 def _is_file_or_gone(path: str) -> bool:

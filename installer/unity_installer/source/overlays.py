@@ -10,6 +10,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
+from unity_core import file_kinds
 from unity_core.errors import UnityError
 from unity_core.laws.own import ENDINGS
 from unity_core.project import CONFIG, OWN_LAWS, PRIVATE, RECORD
@@ -24,7 +25,7 @@ from unity_installer.source.template import Supplier
 # How a team's record names a folder on one member's machine.
 LOCAL = "local:"
 MEANINGFUL = (SETTINGS, CONFIG, OWN_LAWS, "commands", "agents", "skills", "rules")
-LITTER = (".gitignore", ".gitkeep", "*/.gitkeep", "*.DS_Store", "*.pyc", "*~")
+LITTER = (file_kinds.CACHE, file_kinds.LITTER, file_kinds.LEFTOVER)
 
 
 class Choice(NamedTuple):
@@ -150,7 +151,7 @@ def _installable(found: dict[str, Blob], origin: str) -> tuple[dict[str, Blob], 
             f"{origin} has Unity installed in it, so it is a project and not an overlay.",
             fix="Put just the team's own files in a .claude/ of their own.",
         )
-    found = {name: blob for name, blob in found.items() if not any(fnmatch(name, pattern) for pattern in LITTER)}
+    found = {name: blob for name, blob in found.items() if not _is_litter(name)}
     for name in found:
         if not is_framework_path(name):
             raise UnityError(f"The overlay {origin} holds .claude/{name}, which an overlay may not own.")
@@ -163,6 +164,10 @@ def _installable(found: dict[str, Blob], origin: str) -> tuple[dict[str, Blob], 
             fix="Of a git repository, only what is committed counts. A fork of Unity goes after --source.",
         )
     return found, private
+
+
+def _is_litter(name: str) -> bool:
+    return name == ".gitignore" or name.rpartition("/")[2] == ".gitkeep" or file_kinds.of_file(name) in LITTER
 
 
 def _respelled(name: str) -> str:

@@ -93,6 +93,20 @@ def test_a_failing_git_hook_is_obeyed_and_reported(project, session):
     assert "lint: too long" in report.read_text() and "Not committed: `a.txt`" in report.read_text()
 
 
+def test_no_secret_and_no_new_database_is_committed(project, session):
+    project.write("seed.sqlite3", "as committed\n")
+    project.commit("The team's own database")
+    session.command("yolo")
+    private = ["config/master.key", "terraform.tfstate", "dev.sqlite3", "dev.sqlite3-wal", "id_ed25519", "AuthKey.p8"]
+    public = ["service.py", "id_ed25519.pub", "certificate.pem", "seed.sqlite3"]
+    for name in private + public:
+        project.write(name, "by the model\n")
+    project.write("sessions", b"SQLite format 3\0\x10\0")
+    said = session.unity("tasks", "done", "one").stdout
+    assert committed(project) == {*public, "docs/TODO.md"}
+    assert all(name in said.partition("Left uncommitted")[2] for name in (*private, "sessions"))
+
+
 def test_the_checks_litter_is_not_committed(project, session):
     project.unity("config", "set", "verify.command", "touch coverage.txt && test -e fixed.txt")
     session.command("yolo")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
-from unity_core.files import read_text
+from unity_core import file_kinds
 from unity_hooks.guard.finding import Finding
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
@@ -17,24 +15,10 @@ if TYPE_CHECKING:
     from unity_hooks.shell.call import Call
 
 
-# Below a home folder, in lower case.
-_CREDENTIALS = (
-    "/.aws/credentials", "/.aws/sso/cache/", "/.aws/cli/cache/", "/gcloud/credentials.db", "/gcloud/access_tokens.db",
-    "/gcloud/application_default_credentials.json", "/gcloud/legacy_credentials/", "/.azure/accesstokens.json",
-    "/.azure/msal_token_cache", "/.azure/service_principal_entries", "/.kube/config", "/.docker/config.json",
-    "/.config/gh/hosts.yml", "/.git-credentials", "/.netrc", "/.pgpass", "/.pypirc", "/.vault-token", "/.s3cfg",
-    "/.terraform.d/credentials.tfrc.json", "/.config/rclone/rclone.conf", "/.config/doctl/config.yaml",
-    "/.cargo/credentials", "/.gem/credentials", "/.claude/.credentials.json", "/.gnupg/private-keys-v1.d/",
-    "/.gnupg/secring.gpg", "/sops/age/keys.txt", "/etc/shadow", "/etc/gshadow",
-)  # fmt: skip
-_KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_")
-_KEY_ENDINGS = (".pem", ".key", ".p8", ".ppk", ".asc")
-_ACCOUNT_WORDS = ("service", "credential", "key", "adminsdk")
-_PUBLIC_ENDINGS = (".pub", ".example", ".sample", ".template", ".md")
+_MAY_BE_KEY = (file_kinds.KEY, file_kinds.KEY_OR_CERTIFICATE, file_kinds.SOMETIMES_SECRET)
 _FIXTURES = {"test", "tests", "testdata", "fixtures", "__fixtures__", "spec", "node_modules", "site-packages"}
 _HEADINGS = ("[", "[.*\\]")
 _SETTINGS = ("profile", "region", "current-context", "server", "name", "namespace", "cluster", "registry")
-START_OF_FILE = 8_192
 
 
 def check(scene: Scene) -> Iterator[Finding]:
@@ -54,26 +38,26 @@ def _seeks_a_setting(call: Call) -> bool:
 
 
 def is_secret(path: str, call: Call) -> bool:
-    place = path.lower()
+    place, kind = path.lower(), file_kinds.of_file(path)
     name = paths.name_of(place)
-    if name.endswith(_PUBLIC_ENDINGS):
+    if kind == file_kinds.PUBLIC or name.endswith(".md"):
         return False
-    if any(known in place for known in _CREDENTIALS):
+    if kind == file_kinds.LOGIN:
         return True
     if name in (".aws", ".ssh", ".gnupg") and call.name in ("grep", "egrep", "rg"):
         return any(word in " ".join(call.args[:-1]).lower() for word in ("key", "secret", "token", "begin"))
-    if name == ".npmrc":
-        text = "" if call.remote or not os.path.isfile(path) else read_text(path, START_OF_FILE)
-        return text.count("_authToken=") > text.count("_authToken=$")
     in_ssh_folder = "/.ssh/" in place or place.startswith("/etc/ssh/")
-    if in_ssh_folder and name.startswith(("id_", *_KEY_NAMES)):
+    if in_ssh_folder and name.startswith(("id_", "ssh_host_")):
         return True
-    is_account = name.endswith(".json") and any(word in name for word in _ACCOUNT_WORDS)
-    if not (in_ssh_folder or is_account or name.endswith(_KEY_ENDINGS) or name.startswith(_KEY_NAMES)):
+    is_fixture = name != ".npmrc" and not _FIXTURES.isdisjoint(place.split("/")[-4:])
+    if is_fixture or not (in_ssh_folder or kind in _MAY_BE_KEY):
         return False
-    if not _FIXTURES.isdisjoint(place.split("/")[-4:]):
-        return False
-    # A certificate has the same ending as its key, so the text decides where there is any.
-    if text := read_text(path, START_OF_FILE) if not call.remote and os.path.isfile(path) else "":
-        return "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key-File")
-    return name.startswith(_KEY_NAMES) or name.endswith((".key", ".ppk", "key.pem", "private.pem"))
+    text = "" if call.remote else file_kinds.start_of(path)
+    return file_kinds.shows_secret(text) if text else _is_named_as_key(name, kind)
+
+
+def _is_named_as_key(name: str, kind: str) -> bool:
+    """For a file that cannot be read from here. A certificate has the same ending as its key."""
+    if name.endswith(".pem") and not name.startswith("id_"):
+        return name.endswith(("key.pem", "private.pem"))
+    return kind in (file_kinds.KEY, file_kinds.KEY_OR_CERTIFICATE)

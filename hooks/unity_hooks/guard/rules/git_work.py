@@ -6,7 +6,7 @@ import os
 from bisect import bisect_left
 from fnmatch import fnmatchcase
 
-from unity_core import git
+from unity_core import file_kinds, git
 from unity_hooks.guard.finding import Finding
 from unity_hooks.guard.questions import Unanswered
 from unity_hooks.shell import paths
@@ -78,7 +78,7 @@ class Checkout:
                 continue
             # Other ignored files are build output, or else a checkpoint saves them.
             path = paths.join(self.top, name.rstrip("/"))
-            if paths.name_of(name).startswith(".env"):
+            if file_kinds.of_file(path) == file_kinds.ENV:
                 lost.append(name)
             elif (rule := self.scene.places.rule_for_deleting(path)) and rule != "outside-project":
                 yield Finding(rule, paths.join(self.top, name), effect.call)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from unity_core import file_kinds
 from unity_hooks.guard.finding import Finding, spelled
 from unity_hooks.guard.places import system_rule
 from unity_hooks.guard.rules import branches, devices
-from unity_hooks.guard.spares import CACHE_NAMES
+from unity_hooks.guard.spares import MADE_AGAIN
 from unity_hooks.shell import paths
 from unity_hooks.shell.effects import BranchLoss, Discard, DiskErasure, Effect, FileChange, HistoryRewrite, ReflogExpiry
 from unity_hooks.shell.machine import HOST
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
 
 
 _TEMPS = ("/tmp/", "/var/tmp/", "/dev/shm/", "/var/lib/apt/lists/")
-_SCRATCH_NAMES = {*CACHE_NAMES, "tmp", "temp", "cache", ".cache", "build", "dist", "target", "coverage", ".venv"}
-_SCRATCH_ENDINGS = (".pid", ".lock", ".tmp", ".sock", ".pyc", ".log")
+_SCRATCH_NAMES = {"tmp", "temp", "cache", ".cache", "build", "dist", "target", "coverage", ".venv"}
+_SCRATCH_NAMES |= {name for name, kind in file_kinds.FOLDERS.items() if kind in MADE_AGAIN}
+_SCRATCH_ENDINGS = (".pid", ".lock", ".sock", ".pyc")
 _DATA_FOLDERS = ("/var/lib/", "/data/", "/mnt/", "/srv/", "/backup", "/bitnami/")
-_DATA_ENDINGS = (".db", ".sqlite", ".sqlite3", ".rdb", ".aof", ".sql", ".dump")
+_DUMP_ENDINGS = (".sql", ".dump")
 _VITAL_FILES = ("/etc/passwd", "/etc/shadow", "/etc/sudoers", "/etc/fstab", "/authorized_keys", "/sshd_config")
 
 
@@ -64,11 +66,13 @@ def _harm_to_file(change: FileChange) -> str | None:
     if change.kind not in ("delete", "empty", "overwrite"):
         return None
     # One file in a container is most likely part of its image.
-    holds_data = path.startswith(_DATA_FOLDERS) or path.endswith(_DATA_ENDINGS)
+    is_database = file_kinds.of_file(path) == file_kinds.DATABASE or path.endswith(_DUMP_ENDINGS)
+    holds_data = is_database or path.startswith(_DATA_FOLDERS)
     return "delete files" if on_host or change.recursive or holds_data or not is_known(path) else None
 
 
 def _is_scratch(path: str) -> bool:
     names = paths.split_root(path)[1]
     names = names[2:] if names[:1] in (["home"], ["Users"]) else names[1:]  # A user may be called `build`.
-    return path.startswith(_TEMPS) or path.endswith(_SCRATCH_ENDINGS) or not _SCRATCH_NAMES.isdisjoint(names)
+    is_scratch_file = path.endswith(_SCRATCH_ENDINGS) or file_kinds.of_file(path) in (file_kinds.CACHE, file_kinds.LOG)
+    return is_scratch_file or path.startswith(_TEMPS) or not _SCRATCH_NAMES.isdisjoint(names)

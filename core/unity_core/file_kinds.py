@@ -1,0 +1,181 @@
+"""What kind of thing a file or a folder is. Each caller chooses what to do with each kind."""
+
+import os
+
+from unity_core import files
+from unity_core.project import STATE_FOLDER
+
+PUBLIC = "public"  # The example or the public half of a secret.
+ENV = "env"
+KEY = "key"
+KEY_STORE = "key store"
+LOGIN = "login"  # A tool's saved credentials.
+CLOUD_STATE = "cloud state"  # Terraform's record, with every password that it has set.
+KEY_OR_CERTIFICATE = "key or certificate"  # Only its text tells which.
+SOMETIMES_SECRET = "sometimes secret"  # Most files of such a name hold none.
+DATABASE = "database"
+DOCUMENT = "document"
+CACHE = "cache"  # A tool makes it again by itself. A file or a folder.
+LITTER = "litter"
+LEFTOVER = "leftover"  # Left by an editor or a shell, but it may hold the only copy of something.
+LOG = "log"
+COMPILED = "compiled"
+PACKAGES = "packages"  # A folder that an install or a build fills again.
+TOOL_FOLDER = "tool folder"  # As CACHE inside a project. Elsewhere it may hold settings, as ~/.gradle does.
+
+SECRETS = (ENV, KEY, KEY_STORE, LOGIN, CLOUD_STATE)
+
+
+class Names:
+    """File names in lower case: whole, or by how they start or end."""
+
+    def __init__(self, *, whole: str = "", start: str = "", end: str = "") -> None:
+        self.whole = whole.split()
+        self.start = tuple(start.split())
+        self.end = tuple(end.split())
+
+    def fit(self, name: str) -> bool:
+        return name.endswith(self.end) or name.startswith(self.start) or name in self.whole
+
+
+_SSH_KEYS = "id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk"
+# The first row that fits decides.
+FILES = {
+    PUBLIC: Names(end=".example .sample .template .dist .pub"),
+    DOCUMENT: Names(end=".md .org .doc .docx .odt .xlsx .ods .pptx .ipynb .psd .blend"),
+    CACHE: Names(whole=".ds_store .eslintcache"),
+    LITTER: Names(whole="thumbs.db", end=f".pyc .pyo .coverage .swp .swo {files.TEMP_SUFFIX}"),
+    ENV: Names(whole=".dev.vars", start=".env", end=".env"),
+    KEY: Names(whole=_SSH_KEYS, end=".key .p8 .pk8 .ppk"),
+    KEY_STORE: Names(end=".p12 .pfx .pkcs12 .jks .jceks .bks .keystore .keytab .keychain .keychain-db .kdbx"),
+    CLOUD_STATE: Names(start="terraform.tfstate.", end=".tfstate .tfstate.backup"),
+    KEY_OR_CERTIFICATE: Names(start=f"{_SSH_KEYS} ssh_host_", end=".pem"),
+    SOMETIMES_SECRET: Names(whole=".npmrc", end=".asc"),
+    DATABASE: Names(end=".db .db3 .sqlite .sqlite3 .duckdb .duckdb.wal .rdb .aof"),
+    LEFTOVER: Names(whole="nohup.out", end="~"),
+    LOG: Names(end=".log .tmp"),
+    COMPILED: Names(end=".o .a .so .dylib .dll .class .tsbuildinfo .pid"),
+}
+# A path that holds one of these, in lower case, is a LOGIN.
+LOGINS = (
+    "/.aws/credentials", "/.aws/sso/cache/", "/.aws/cli/cache/", "/gcloud/credentials.db", "/gcloud/access_tokens.db",
+    "/gcloud/application_default_credentials.json", "/gcloud/legacy_credentials/", "/.azure/accesstokens.json",
+    "/.azure/msal_token_cache", "/.azure/service_principal_entries", "/.kube/config", "/.docker/config.json",
+    "/.config/gh/hosts.yml", "/.git-credentials", "/.netrc", "/.pgpass", "/.pypirc", "/.vault-token", "/.s3cfg",
+    "/.terraform.d/credentials.tfrc.json", "/.config/rclone/rclone.conf", "/.config/doctl/config.yaml",
+    "/.cargo/credentials", "/.gem/credentials", "/.claude/.credentials.json", "/.gnupg/private-keys-v1.d/",
+    "/.gnupg/secring.gpg", "/sops/age/keys.txt", "/etc/shadow", "/etc/gshadow",
+)  # fmt: skip
+# A JSON file with one of these in its name may be a service account's key.
+ACCOUNT_WORDS = ("service", "credential", "key", "adminsdk")
+# What SQLite adds to a database's name for the files beside it.
+SQLITE_SUFFIXES = ("-wal", "-shm", "-journal")
+START_OF_FILE = 8_192
+
+# Names that only a tool gives to a folder.
+_FOLDER_NAMES = {
+    CACHE: "__pycache__ .pytest_cache .mypy_cache .ruff_cache .next .nuxt .svelte-kit .turbo .parcel-cache",
+    PACKAGES: "node_modules .tox .nox",
+    TOOL_FOLDER: "bower_components .hypothesis .eggs .gradle .angular .vite .docusaurus .dart_tool .stack-work"
+    f" .zig-cache .sass-cache .nyc_output .pnpm-store .pixi dist-newstyle DerivedData CMakeFiles {STATE_FOLDER}",
+}
+FOLDERS = {name: kind for kind, names in _FOLDER_NAMES.items() for name in names.split()}
+# A folder of this name is PACKAGES if it holds that file.
+PACKAGES_IF_MARKED = {".venv": "pyvenv.cfg", "venv": "pyvenv.cfg", "target": "CACHEDIR.TAG"}
+# These mark a TOOL_FOLDER, but only with a fitting name: `python -m venv .` leaves one beside real work.
+TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
+# Where a project keeps other people's code.
+THIRD_PARTY = {"vendor", "vendored", "_vendor", "third_party", "third-party", "site-packages", "pods"}
+
+OUTPUT_FOLDERS = {
+    "build", "_build", ".build", "dist", ".output", "htmlcov", "cache", ".cache", ".venv", "_site", "site-packages",
+    "storybook-static", "zig-out", "test-results", "playwright-report", ".terraform", ".serverless", ".expo", ".astro",
+    ".nx", ".direnv",
+}  # fmt: skip
+OUTPUT_STARTS = ("cmake-build-", "bazel-")
+OUTPUT_ENDS = (".egg-info", "_cache", "-cache")
+# People also keep their own files under these names. They count only with such a path, as seen from inside them.
+OUTPUT_SIGNS = {
+    "bin": "../obj/project.assets.json Debug Release ../go.mod ../pom.xml ../build.gradle ../CMakeLists.txt",
+    "obj": "project.assets.json Debug Release ../Makefile ../CMakeLists.txt",
+    "out": "../package.json ../build.gradle ../build.gradle.kts ../CMakeLists.txt ../foundry.toml ../BUILD.gn",
+    "target": "../Cargo.toml ../pom.xml ../build.sbt ../project.clj ../dbt_project.yml debug release classes",
+    "coverage": "../package.json ../Gemfile lcov.info index.html",
+    "vendor": "../composer.json ../go.mod ../Gemfile ../Cargo.toml",
+    "deps": "../mix.exs",
+    "pods": "../Podfile",
+    "venv": "bin Scripts lib",
+}
+# What CMake, Meson and Cargo leave in a build folder of any name.
+BUILD_MARKS = ("CMakeCache.txt", "meson-private", ".rustc_info.json")
+
+
+def of_file(path: str) -> str:
+    """The kind that the path alone gives; "" for an ordinary file. It may be on another machine."""
+    place = "/" + path.replace(os.sep, "/").lower()
+    name = database_of(place.rpartition("/")[2])
+    kind = next((kind for kind, names in FILES.items() if names.fit(name)), "")
+    if kind not in (PUBLIC, DOCUMENT) and any(map(place.__contains__, LOGINS)):
+        return LOGIN
+    if not kind and name.endswith(".json") and any(word in name for word in ACCOUNT_WORDS):
+        return SOMETIMES_SECRET
+    return kind
+
+
+def is_env(name: str) -> bool:
+    """For a search of whole folders in a hook: one row rules out nearly every name."""
+    return FILES[ENV].fit(name.lower()) and of_file(name) == ENV
+
+
+def of_folder(path: str) -> str:
+    """CACHE, PACKAGES or TOOL_FOLDER if a tool's own name or mark proves it; else ""."""
+    name = os.path.basename(path)
+    if name in FOLDERS:
+        return FOLDERS[name]
+    if name in PACKAGES_IF_MARKED and os.path.isfile(os.path.join(path, PACKAGES_IF_MARKED[name])):
+        return PACKAGES
+    has_fitting_name = (
+        "env" in name.lower() or "cache" in name.lower() or name in OUTPUT_FOLDERS or name in OUTPUT_SIGNS
+    )
+    return TOOL_FOLDER if has_fitting_name and _holds_any(path, TOOL_MARKS) else ""
+
+
+def looks_like_output(folder: str) -> bool:
+    """Whether a build seems to have made it. That is no proof, so callers also ask whether git ignores it."""
+    name = os.path.basename(folder).lower()
+    if name in OUTPUT_SIGNS:
+        return _holds_any(folder, tuple(OUTPUT_SIGNS[name].split()))
+    is_named_so = name in OUTPUT_FOLDERS or name.startswith(OUTPUT_STARTS) or name.endswith(OUTPUT_ENDS)
+    return is_named_so or _holds_any(folder, BUILD_MARKS)
+
+
+def _holds_any(folder: str, names: tuple[str, ...]) -> bool:
+    return any(os.path.exists(os.path.normpath(os.path.join(folder, name))) for name in names)
+
+
+def is_secret(path: str) -> bool:
+    """Whether a file of this machine is for secrets. Where its name leaves doubt, its text decides."""
+    kind = of_file(path)
+    if kind in (KEY_OR_CERTIFICATE, SOMETIMES_SECRET):
+        return shows_secret(start_of(path))
+    return kind in SECRETS
+
+
+def start_of(path: str) -> str:
+    return files.read_text(path, START_OF_FILE) if os.path.isfile(path) else ""  # Opening a pipe would wait.
+
+
+def shows_secret(text: str) -> bool:
+    """Whether it holds a private key, or a registry's token that is not taken from a variable."""
+    has_token = text.count("_authToken=") > text.count("_authToken=$")
+    return has_token or "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key-File")
+
+
+def is_sqlite(path: str) -> bool:
+    """By its first bytes, whatever its name."""
+    return start_of(path).startswith("SQLite format 3\0")
+
+
+def database_of(path: str) -> str:
+    """A SQLite database and the files beside it are one thing: this is the name that they share."""
+    return path.rpartition("-")[0] if path.endswith(SQLITE_SUFFIXES) else path
