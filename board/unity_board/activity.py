@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+from unity_core import worktree
 from unity_core.client import transcripts
 from unity_core.client.live import LiveSession
-from unity_core.ledger.location import file_stamp
 from unity_core.project import find_project
 from unity_core.session import METER, Session, yolo
 from unity_core.session.progress import Progress
@@ -33,7 +33,7 @@ class Activity:
 def of(live: LiveSession) -> Activity:
     session = Session(find_project(live.cwd), live.id)
     transcript = transcript_of(live)
-    latest, tokens = _end_of(transcript, file_stamp(transcript)) if transcript else ("", 0)
+    latest, tokens = _end_of(transcript, worktree.stamp(transcript)) if transcript else ("", 0)
     if not session.project.installed:
         return Activity(latest=latest, context_tokens=tokens)
     status = yolo.status(session)
@@ -44,11 +44,11 @@ def of(live: LiveSession) -> Activity:
 
 def transcript_of(live: LiveSession) -> str | None:
     recorded = read_state(Session(find_project(live.cwd), live.id)).get("transcript", "")
-    return recorded if file_stamp(recorded) else transcripts.find(live.id)
+    return recorded if worktree.stamp(recorded) else transcripts.find(live.id)
 
 
 @lru_cache(maxsize=256)
-def _end_of(transcript: str, stamp: str) -> tuple[str, int]:
+def _end_of(transcript: str, stamp: int) -> tuple[str, int]:
     """The last thing said or called, and the size of the last prompt. `stamp` is for the cache."""
     try:
         message = next(transcripts.messages_backwards(transcript), None)

@@ -18,11 +18,10 @@ from unity_board.dispatches import Dispatches
 from unity_board.jobs import Jobs
 from unity_board.render import exported_page, render
 from unity_board.sessions import Entry, Sidebar
-from unity_core import git, guard_log
+from unity_core import git, guard_log, worktree
 from unity_core.checkpoints import history as checkpoints
 from unity_core.client.settings import own_files
 from unity_core.errors import UnityError
-from unity_core.ledger.location import file_stamp
 from unity_core.project import CONFIG, LOCAL_CONFIG, Project
 from unity_core.secrets import Masker
 from unity_core.session import progress
@@ -116,7 +115,7 @@ class Board:
             ),
             "guard": self._cached(
                 "guard",
-                (file_stamp(guard_log.path(project)), gaps),
+                (worktree.stamp(guard_log.path(project)), gaps),
                 lambda: {"stops": guard_log.read(project, STOPS_SHOWN)[::-1], "gaps": gaps},
             ),
         }
@@ -148,7 +147,7 @@ class Board:
         """Looked for again only when a settings file changes, since that may start the client."""
         paths = [self.project.path(CONFIG), self.project.path(LOCAL_CONFIG)]
         paths += [file.path for file in own_files(self.project)]
-        if (stamp := list(map(file_stamp, paths))) != self._settings_stamp:
+        if (stamp := list(map(worktree.stamp, paths))) != self._settings_stamp:
             self._settings_stamp = stamp
             self._settings_gaps = Question(partial(protection.settings_gaps, self.project), rest=3600)
         answer = self._answer(self._settings_gaps)

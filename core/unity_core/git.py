@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from subprocess import CompletedProcess
 
+SECONDS = 10
 # Inherited from a git hook or alias, these would point git at another repository.
 REPOSITORY_VARIABLES = (
     "GIT_DIR",
@@ -99,11 +100,12 @@ def output(
     """Git's output. Raises UnityError, with what git said, if it failed."""
     done = call(folder, *args, stdin=os.fsencode(stdin), timeout=timeout, env=env)
     if done.returncode:
-        raise UnityError(f"git {args[0]} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
+        name = next(word for word in args if not word.startswith("-") and "=" not in word)
+        raise UnityError(f"git {name} failed in {folder}: {os.fsdecode(done.stderr).strip()}")
     return os.fsdecode(done.stdout)
 
 
-def run(folder: str, *args: str, stdin: str = "", timeout: float = 10) -> str | None:
+def run(folder: str, *args: str, stdin: str = "", timeout: float = SECONDS) -> str | None:
     """Git's output, or None if it failed, timed out or is not installed."""
     try:
         return output(folder, *args, stdin=stdin, timeout=timeout)

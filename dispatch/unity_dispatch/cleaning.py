@@ -5,9 +5,10 @@ from __future__ import annotations
 import filecmp
 import os
 
-from unity_core import git
+from unity_core import git, worktree
 from unity_core.errors import UnityError
-from unity_dispatch import byproducts, submodules, worktree
+from unity_core.worktree import IGNORED, UNTRACKED
+from unity_dispatch import byproducts, submodules, workplace
 from unity_dispatch.parts import Merged, Worktree
 from unity_dispatch.review import index, work
 
@@ -26,15 +27,14 @@ def _work_in(checkout: str, made: Worktree, origin: str) -> str | None:
         return os.path.relpath(os.path.join(checkout, name), made["path"])
 
     with index.complete(checkout, lambda name: from_setup.has(from_top(name))) as env:
-        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=dirty")
-        status = git.output(checkout, "status", *options, env=env)
-    for entry in status.split("\0")[:-1]:
-        code, name = entry[:2], from_top(entry[3:])
-        if code in ("??", "!!") and byproducts.is_cache(made["path"], name, ignored=code == "!!"):
+        status = worktree.status(checkout, untracked="all", ignored=True, ignore_submodules="dirty", env=env)
+    for change in status.changes:
+        code, name = change.code, from_top(change.name)
+        if not change.is_tracked and byproducts.is_cache(made["path"], name, ignored=code == IGNORED):
             continue
-        if code in ("??", "!!", " M") and from_setup.has(name):
+        if code in (UNTRACKED, IGNORED, " M") and from_setup.has(name):
             continue
-        if code != "!!":
+        if code != IGNORED:
             return f"uncommitted work ({name})"
         if not _is_copy(os.path.join(made["path"], name), os.path.join(origin, name)):
             return f"a file that git ignores ({name})"
@@ -86,7 +86,7 @@ def remove_worktree(made: Worktree, merged: Merged | None = None) -> str | None:
         if not os.path.exists(os.path.join(path, ".git")):
             raise UnityError(f"{path} is no longer a worktree.", fix="Move or delete it, then clean again.")
         if made.get("needs_files"):  # Only in a whole worktree can git tell what is work.
-            worktree.write_files(path)
+            workplace.write_files(path)
         _check_holds_no_work(made, origin)
         # git's own check knows nothing of byproducts, and refuses any submodule. A locked worktree still stays.
         git.output(path, "worktree", "remove", "--force", path)

@@ -10,7 +10,7 @@ import uuid
 from unity_core.client import program, transcripts
 from unity_core.errors import UnityError
 from unity_core.project import find_project
-from unity_dispatch import checks, control, launchers, records, settle, views, worktree
+from unity_dispatch import checks, control, launchers, records, settle, views, workplace
 from unity_dispatch.records import THIS_MACHINE, DispatchRecord
 from unity_dispatch.request import Request
 from unity_dispatch.review import work
@@ -110,7 +110,7 @@ def _folder(
     if continued and asked and asked != continued.cwd:
         # The flags that made a worktree may be given again.
         made = continued.worktree
-        if not made or continued.cwd != worktree.counterpart(made, asked):
+        if not made or continued.cwd != workplace.counterpart(made, asked):
             raise UnityError(
                 f"{request.name} works in {continued.cwd}, not in {asked}.",
                 fix="Leave --cwd out to continue it there, use another name, or add --new.",

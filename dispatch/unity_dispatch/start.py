@@ -21,7 +21,7 @@ from unity_dispatch import (
     settle,
     views,
     webhook,
-    worktree,
+    workplace,
 )
 from unity_dispatch.launchers.launcher import Launch
 from unity_dispatch.records import LOG, STARTER_LOCK, DispatchRecord
@@ -99,9 +99,9 @@ def _prepare(record: DispatchRecord, request: Request, target: Webhook | None) -
     if target:
         webhook.hand_over(record, target)
     if request.worktree and not record.worktree:
-        record.worktree = made = worktree.create(record.cwd, record.name)
+        record.worktree = made = workplace.create(record.cwd, record.name)
         made["needs_setup"] = bool(checks.settings_of(record).setup)
-        record.cwd, record.base = worktree.counterpart(made, record.cwd), work.starting_point(made["path"])
+        record.cwd, record.base = workplace.counterpart(made, record.cwd), work.starting_point(made["path"])
         os.makedirs(record.cwd, exist_ok=True)
         with records.editing(record.run_folder) as current:
             current.worktree, current.cwd, current.base = made, record.cwd, record.base

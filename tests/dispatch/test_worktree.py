@@ -6,7 +6,7 @@ from tests.support.api import call
 from tests.support.dispatcher import Hold, filled_worktree, settings
 from tests.support.sandbox import Folder
 from unity_core.errors import UnityError
-from unity_dispatch import byproducts, worktree
+from unity_dispatch import byproducts, workplace
 from unity_dispatch.cleaning import remove_worktree
 
 
@@ -126,12 +126,12 @@ def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made
 
 
 def test_a_worktree_whose_checkout_never_ran_is_removed_unless_it_was_given_work(repository, sandbox):
-    empty, used = (worktree.create(str(repository), name) for name in ("empty", "used"))
+    empty, used = (workplace.create(str(repository), name) for name in ("empty", "used"))
     assert remove_worktree(empty) is None
     Folder(sandbox, used["path"]).write("README.md", "Work")
     with pytest.raises(UnityError, match="uncommitted"):
         remove_worktree(used)
-    worktree.fill(str(repository), used["path"])
+    workplace.fill(str(repository), used["path"])
     assert Folder(sandbox, used["path"]).read("README.md") == "Work"
 
 

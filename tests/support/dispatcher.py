@@ -11,7 +11,7 @@ import psutil
 from tests.support.api import call, say
 from tests.support.client import Terminal
 from tests.support.sandbox import BIN, wait_for
-from unity_dispatch import worktree
+from unity_dispatch import workplace
 
 
 def report(outcome="succeeded", summary="All done."):
@@ -25,8 +25,8 @@ def commit_file(name, text):
 
 
 def filled_worktree(folder, name):
-    made = worktree.create(str(folder), name)
-    worktree.fill(made["origin"], made["path"])
+    made = workplace.create(str(folder), name)
+    workplace.fill(made["origin"], made["path"])
     return made | {"needs_files": False}
 
 

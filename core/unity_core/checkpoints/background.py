@@ -7,12 +7,12 @@ import sys
 import time
 
 from unity_core import files, git
-from unity_core.checkpoints.entries import look
 from unity_core.checkpoints.running import Running, note_path, unlisted_path
 from unity_core.checkpoints.store import MEGABYTE, Store, short_key
 from unity_core.checkpoints.watch import WATCHES, Watch, file_of
 from unity_core.errors import UnityError
 from unity_core.system import locks, platforms
+from unity_core.worktree import look
 
 SECONDS = 240
 LONGEST_WAIT = 660

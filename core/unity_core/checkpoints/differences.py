@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 
 from unity_core.checkpoints.entries import ABSENT, FOLDER, LINK, REF, Entry
-from unity_core.checkpoints.naming import printable
+from unity_core.wording import printable
 
 # difflib's time can grow with the square of the number of lines.
 MAX_BYTES = 256 * 1024

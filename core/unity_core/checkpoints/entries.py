@@ -7,6 +7,7 @@ import stat
 import time
 
 from unity_core.checkpoints.store import CHUNK, CannotSave
+from unity_core.worktree import look, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,20 +70,6 @@ class Entry:
         if entry.repository:
             entry.repository = store.path_of(entry.repository)
         return entry
-
-
-def look(path: str) -> os.stat_result | None:
-    try:
-        return os.lstat(path)
-    except (OSError, ValueError):
-        return None
-
-
-def stamp_of(status: os.stat_result | None) -> int:
-    """A number that changes whenever the file does; 0 if there is no file."""
-    if status is None:
-        return 0
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_mode)) or 1
 
 
 def lasting_stamp(status: os.stat_result, now: int) -> int:
@@ -167,12 +154,3 @@ def capture(store: Store, path: str) -> Entry | None:
         if stamp_of(look(path)) == stamp_of(status):
             break
     return entry  # Of a file that never rests, such as a log, the last copy has to do.
-
-
-def is_within(path: str, places: set[str]) -> bool:
-    """Whether the path is one of the places, or lies in one."""
-    while path not in places:
-        path, child = os.path.dirname(path), path
-        if path == child:
-            return False
-    return True

@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from unity_core.checkpoints import checkpoint, entries, settling, watch
+from unity_core.checkpoints import checkpoint, settling, watch
 from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
 from unity_core.checkpoints.differences import differences
-from unity_core.checkpoints.entries import FOLDER, REF, Entry, look, stamp_of
+from unity_core.checkpoints.entries import FOLDER, REF, Entry
 from unity_core.checkpoints.listing import Listing
 from unity_core.checkpoints.naming import shown_name
 from unity_core.checkpoints.planning import Loss as Loss
@@ -21,7 +21,9 @@ from unity_core.checkpoints.running import HOUR, all_running
 from unity_core.checkpoints.store import CannotSave, Store, known_roots
 from unity_core.config import binding, load_config
 from unity_core.errors import UnityError
+from unity_core.paths import is_within, is_within_any
 from unity_core.project import Project, find_project
+from unity_core.worktree import look, stamp_of
 
 
 def project_at(folder: str, *, named: bool = False) -> Project:
@@ -31,10 +33,10 @@ def project_at(folder: str, *, named: bool = False) -> Project:
     if project.installed and os.path.isdir(folder):
         return project
     roots = known_roots()
-    if holding := [root for root in roots if entries.is_within(folder, {root})]:
+    if holding := [root for root in roots if is_within(folder, root)]:
         root = max(holding, key=len)
         return project if root == project.root else Project(root)
-    gone = [root for root in roots if entries.is_within(root, {folder}) and not os.path.exists(root)]
+    gone = [root for root in roots if is_within(root, folder) and not os.path.exists(root)]
     return Project(gone[0]) if len(gone) == 1 and not named and not Store(project.root).exists else project
 
 
@@ -108,7 +110,7 @@ def _refuse_older_settings(project: Project, plan: Plan) -> None:
     """They may be looser than those that the user has chosen since."""
     places = set(binding.paths(project))
     for entry in plan.wanted:
-        if entry.kind != FOLDER and entries.is_within(entry.path, places):
+        if entry.kind != FOLDER and is_within_any(entry.path, places):
             raise UnityError(
                 f"This would change {entry.path}, which only the user may do.",
                 state="No files were changed.",

@@ -9,11 +9,12 @@ from itertools import islice
 
 from unity_core import git
 from unity_core.checkpoints import modes, renewable
-from unity_core.checkpoints.entries import is_within, look
-from unity_core.checkpoints.repository import GitFailed, Repository, Status
+from unity_core.checkpoints.repository import GitFailed, Repository
 from unity_core.checkpoints.scan import head_stamp
 from unity_core.checkpoints.store import MEGABYTE, Store, on_disk
 from unity_core.files import names_in
+from unity_core.paths import is_within, is_within_any
+from unity_core.worktree import IGNORED, UNTRACKED, Status, look
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,15 +63,16 @@ class Listing:
         pathspecs = repository.pathspecs([folder])
         try:
             status = repository.status(pathspecs, others=True)
-            work = [*status.changed, *repository.unreported(pathspecs), *status.untracked]
-            submodules = [path for path in repository.submodules() if is_within(path, {folder})]
+            work = [change.path for change in status.tracked]
+            work += [*repository.unreported(pathspecs), *status.paths_with(UNTRACKED)]
+            submodules = [path for path in repository.submodules() if is_within(path, folder)]
         except GitFailed:
             return [folder], []
+        ignored = status.paths_with(IGNORED)
         # A project in a folder that git ignores has none of its files in git.
-        if any(is_within(folder, {path}) for path in status.ignored):
+        if is_within_any(folder, ignored):
             return [folder], []
         self.statuses.append((repository, status))
-        ignored = list(status.ignored)
         for submodule in submodules:
             inner_work, inner_ignored = self._ask_git(submodule, submodule)
             work += inner_work

@@ -7,7 +7,7 @@ import stat
 from itertools import islice
 
 from unity_core.checkpoints import scan
-from unity_core.checkpoints.entries import look
+from unity_core.worktree import look
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

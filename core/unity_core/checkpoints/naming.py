@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core.checkpoints.entries import FOLDER, REF, Entry
+from unity_core.wording import printable
 
 
 class Casualties:
@@ -39,8 +40,3 @@ def shown_name(entry: Entry, folder: str) -> str:
 
 def shown_path(path: str, folder: str) -> str:
     return "." if path == folder else printable(path.removeprefix(os.path.join(folder, "")))
-
-
-def printable(text: str) -> str:
-    """A name may hold a line break, a terminal's escape or bytes that are not text."""
-    return text if text.isprintable() else "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -8,10 +8,11 @@ import time
 
 from unity_core import files
 from unity_core.checkpoints import entries, renewable
-from unity_core.checkpoints.entries import FILE, LINK, Entry, look, stamp_of
+from unity_core.checkpoints.entries import FILE, LINK, Entry
 from unity_core.checkpoints.store import MEGABYTE, CannotSave, Store
 from unity_core.files import names_in
 from unity_core.project import Project
+from unity_core.worktree import look, stamp_of
 
 LATEST, BEFORE_WIPE = "own-files.json", "own-files-before-wipe.json"
 # In the project's state folder. It goes with a wipe, and so shows that there was one.

@@ -10,11 +10,14 @@ from dataclasses import dataclass, field
 from unity_core import file_kinds
 from unity_core.checkpoints import entries, refs, settling, sources
 from unity_core.checkpoints.checkpoint import BETWEEN, UNDO, Checkpoint
-from unity_core.checkpoints.entries import ABSENT, FILE, FOLDER, LINK, REF, Entry, look, stamp_of
-from unity_core.checkpoints.naming import printable, shown_name
+from unity_core.checkpoints.entries import ABSENT, FILE, FOLDER, LINK, REF, Entry
+from unity_core.checkpoints.naming import shown_name
 from unity_core.checkpoints.restoring import Restorer, is_as_wanted
 from unity_core.checkpoints.sources import Sources
 from unity_core.checkpoints.store import Store
+from unity_core.paths import is_within, is_within_any
+from unity_core.wording import printable
+from unity_core.worktree import look, stamp_of
 
 RESTORE, REPLACE, REMOVE, UNAVAILABLE = "restore", "replace", "remove", "unavailable"
 
@@ -60,8 +63,8 @@ def chosen_of(source: Checkpoint, paths: Sequence[str], *, named: bool) -> list[
 
 
 def _meets(entry: Entry, places: set[str]) -> bool:
-    holds_one = entry.whole_folder and any(entries.is_within(place, {entry.path}) for place in places)
-    return holds_one or entries.is_within(entry.path.removesuffix(".staged"), places) or entry.path in places
+    holds_one = entry.whole_folder and any(is_within(place, entry.path) for place in places)
+    return holds_one or is_within_any(entry.path.removesuffix(".staged"), places) or entry.path in places
 
 
 def loss_of(source: Checkpoint, chosen: list[Entry]) -> Loss:

@@ -8,11 +8,12 @@ import time
 from unity_core import files
 from unity_core.checkpoints import checkpoint, own_files, watch
 from unity_core.checkpoints.checkpoint import BETWEEN, Checkpoint
-from unity_core.checkpoints.entries import IN_STORE, look
+from unity_core.checkpoints.entries import IN_STORE
 from unity_core.checkpoints.running import all_running
 from unity_core.checkpoints.store import BLOCK, DAY, CannotSave, Store, forget, known_roots, on_disk
 from unity_core.errors import UnityError
 from unity_core.files import names_in
+from unity_core.worktree import look
 
 # Freeing a little more than is needed spares the next commands the work.
 AIM = 0.9

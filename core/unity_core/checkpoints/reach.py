@@ -7,8 +7,8 @@ import stat
 
 from unity_core import file_kinds
 from unity_core.checkpoints import renewable
-from unity_core.checkpoints.entries import look
 from unity_core.files import names_in
+from unity_core.worktree import look
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

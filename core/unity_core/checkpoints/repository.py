@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
-from unity_core import git
-from unity_core.checkpoints.entries import COMMITTED, Entry, look, stamp_of
+from unity_core import git, worktree
+from unity_core.checkpoints.entries import COMMITTED, Entry
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.errors import UnityError
 from unity_core.files import read_text
+from unity_core.worktree import look, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,23 +17,10 @@ if TYPE_CHECKING:
 
 # A command line has a limit; past this many paths, git is asked about the folder that holds them all.
 MAX_PATHSPECS = 200
-NO_OBJECT = "0" * 40
 
 
 class GitFailed(CannotSave):
     pass
-
-
-class Status:
-    """Paths are absolute. An untracked or ignored one may be a whole folder."""
-
-    def __init__(self) -> None:
-        self.commit = ""
-        self.changed: list[str] = []  # Tracked, and not as in the commit.
-        self.committed: set[str] = set()  # Those of them that the commit has.
-        self.staged: dict[str, str] = {}  # The ids of content that is neither in the commit nor on the disk.
-        self.untracked: list[str] = []
-        self.ignored: list[str] = []
 
 
 class Repository:
@@ -45,7 +33,7 @@ class Repository:
         self.folder = os.path.normpath(os.path.join(self.private_folder, common))  # Outlives a linked worktree.
 
     def ask(self, *args: str, stdin: bytes = b"", fine: int = 0) -> bytes:
-        seconds = min(self.store.seconds_left(), 3600)
+        seconds = self._seconds_left()
         try:
             done = git.call(self.checkout, *args, stdin=stdin, timeout=seconds)
         except UnityError as error:
@@ -97,27 +85,24 @@ class Repository:
         names = b"".join(os.fsencode(f"./{self.name_of(path)}") + b"\0" for path in paths)
         return set(self._paths(self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=names, fine=1)))
 
-    def status(self, pathspecs: list[str], *, others: bool = False) -> Status:
-        options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all"]
-        options += ["--untracked-files=normal", "--ignored=matching"] if others else ["--untracked-files=no"]
-        status = Status()
-        for line in self.ask("status", *options, "--", *pathspecs).split(b"\0"):
-            if line.startswith(b"# branch.oid ") and b"(" not in line:
-                status.commit = line.split()[2].decode()
-            elif line.startswith(b"1 "):
-                _, state, _, _, _, _, in_commit, in_index, name = line.split(b" ", 8)
-                status.changed.append(path := self._path(name))
-                if not in_commit.decode().startswith(NO_OBJECT):
-                    status.committed.add(path)
-                if state[:1] in b"MAT" and state[1:] != b".":
-                    status.staged[path] = in_index.decode()
-            elif line.startswith(b"u "):
-                status.changed.append(self._path(line.split(b" ", 10)[10]))
-            elif line.startswith(b"? "):
-                status.untracked.append(self._path(line[2:]))
-            elif line.startswith(b"! "):
-                status.ignored.append(self._path(line[2:]))
-        return status
+    def status(self, pathspecs: list[str], *, others: bool = False) -> worktree.Status:
+        """With `others`, also what is untracked or ignored."""
+        seconds = self._seconds_left()
+        try:
+            return worktree.status(
+                self.checkout,
+                pathspecs,
+                untracked="normal" if others else "no",
+                ignored=others,
+                ignore_submodules="all",
+                timeout=seconds,
+            )
+        except UnityError as error:
+            self.store.seconds_left()
+            raise GitFailed(error.problem.partition("\n")[0]) from None
+
+    def _seconds_left(self) -> float:
+        return min(self.store.seconds_left(), 3600)
 
     def unreported(self, pathspecs: list[str]) -> list[str]:
         """Tracked files whose edits `git status` may not show: it is told not to look, or a filter strips them."""

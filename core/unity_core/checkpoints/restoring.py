@@ -10,11 +10,13 @@ from collections.abc import Iterator
 
 from unity_core import files
 from unity_core.checkpoints import entries, refs
-from unity_core.checkpoints.entries import ABSENT, FOLDER, LINK, REF, Entry, look, stamp_of
+from unity_core.checkpoints.entries import ABSENT, FOLDER, LINK, REF, Entry
 from unity_core.checkpoints.sources import Sources
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.errors import UnityError
+from unity_core.paths import is_within_any
 from unity_core.system import platforms
+from unity_core.worktree import look, stamp_of
 
 # One name, so that a second try clears what a killed one left. The store's lock keeps two apart.
 INCOMING = f".undo{files.TEMP_SUFFIX}"
@@ -52,11 +54,11 @@ class Restorer:
             while entry.kind != ABSENT and place not in seen:
                 seen.add(place)
                 status = look(place)
-                is_ours = place != self.store.root and entries.is_within(place, self._ours)
+                is_ours = place != self.store.root and is_within_any(place, self._ours)
                 if status and not stat.S_ISDIR(status.st_mode) and (is_ours or not os.path.isdir(place)):
                     found.add(place)
                 place = os.path.dirname(place)
-        return {place for place in found if not entries.is_within(os.path.dirname(place), found)}
+        return {place for place in found if not is_within_any(os.path.dirname(place), found)}
 
     def in_place_of(self, entry: Entry) -> str | None:
         """What must make way for the entry."""
@@ -96,7 +98,7 @@ class Restorer:
                 yield saved
 
     def _is_absent(self, path: str) -> bool:
-        return not os.path.lexists(path) or entries.is_within(os.path.dirname(path), self._false_folders)
+        return not os.path.lexists(path) or is_within_any(os.path.dirname(path), self._false_folders)
 
     def apply(self) -> None:
         for place in self._false_folders:

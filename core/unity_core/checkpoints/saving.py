@@ -12,6 +12,8 @@ from unity_core.checkpoints.entries import ABSENT, BLOB, FILE, FOLDER, LINK, STA
 from unity_core.checkpoints.reach import Reach
 from unity_core.checkpoints.repository import GitFailed, Repository
 from unity_core.checkpoints.store import MEGABYTE, CannotSave, Store, on_disk
+from unity_core.paths import is_within, is_within_any
+from unity_core.worktree import Change, look, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +46,7 @@ class Saver:
         groups: dict[str | None, list[str]] = {}
         for path in sorted(named):
             parent = os.path.dirname(path)
-            if os.path.lexists(path) and not entries.is_within(parent, named):
+            if os.path.lexists(path) and not is_within_any(parent, named):
                 if parent not in checkouts:
                     checkouts[parent] = git.checkout_root(parent)
                 groups.setdefault(checkouts[parent], []).append(path)
@@ -61,7 +63,7 @@ class Saver:
     def _save(self, repository: Repository | None, tops: list[str], boundary: str | None = None) -> Iterator[Entry]:
         reach = Reach(tops, repository, boundary or self.store.root, self._output)
         blobs: dict[str, str] = {}
-        if repository and not entries.is_within(repository.folder, self.doomed):
+        if repository and not is_within_any(repository.folder, self.doomed):
             if next(islice(reach, MAX_COMPARED, None), None):
                 reach = Reach([], repository, self.store.root, self._output)
                 yield from self._by_status(repository, tops, reach)
@@ -87,25 +89,26 @@ class Saver:
         """Whether git is known to have none of it."""
         if not all(stat.S_ISDIR(status.st_mode) or self._known(path, status) for path, status in reach):
             return False
-        return all(entries.is_within(path, self._output) for path in reach.passed_over)
+        return all(is_within_any(path, self._output) for path in reach.passed_over)
 
     def _known(self, path: str, status: os.stat_result) -> Entry | None:
         entry = self._standing.saved.get(path) if self._standing else None
-        return entry if entry and entry.stamp == entries.stamp_of(status) else None
+        return entry if entry and entry.stamp == stamp_of(status) else None
 
     def _by_status(self, repository: Repository, tops: list[str], reach: Reach) -> Iterator[Entry]:
         """Remember the commit for what is clean, and leave the rest to `reach`."""
         pathspecs, named = repository.pathspecs(tops), set(tops)
         status = repository.status(pathspecs)
-        rest = [*status.changed, *repository.unreported(pathspecs), *repository.others(pathspecs, "--directory")]
+        changed = [change.path for change in status.tracked]
+        rest = [*changed, *repository.unreported(pathspecs), *repository.others(pathspecs, "--directory")]
         rest += repository.submodules()
         # Git names an untracked folder even if only a part of it was asked about.
         untracked = set(rest)
-        reach.tops = sorted({path for path in rest if entries.is_within(path, named)})
-        reach.tops += [top for top in tops if entries.is_within(os.path.dirname(top), untracked)]
+        reach.tops = sorted({path for path in rest if is_within_any(path, named)})
+        reach.tops += [top for top in tops if is_within_any(os.path.dirname(top), untracked)]
         if repository.checkout in named:
             reach.tops.append(os.path.join(repository.checkout, ".git"))
-        yield from (Entry(path, ABSENT) for path in status.changed if not os.path.lexists(path))
+        yield from (Entry(path, ABSENT) for path in changed if not os.path.lexists(path))
         if status.commit:
             yield from _clean(repository, status.commit, sorted(named.difference(reach.tops)), set(reach.tops))
 
@@ -123,14 +126,14 @@ class Saver:
         if total <= self.room and self.store.has_room(total):
             return True
         if largest_size * 2 < total:
-            largest = next((top for top in reach.tops if entries.is_within(largest, {top})), largest)
+            largest = next((top for top in reach.tops if is_within(largest, top)), largest)
         self.failures[largest] = self.store.too_large if total > self.room else "the disk has no room for a copy"
         return False
 
     def _with_tracked_output(self, reach: Reach, blobs: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
         yield from reach
         for path in blobs if reach.passed_over else ():
-            if entries.is_within(path, reach.passed_over) and (status := entries.look(path)):
+            if is_within_any(path, reach.passed_over) and (status := look(path)):
                 yield path, status
 
     def _in_git(self, repository: Repository, path: str, status: os.stat_result, blob: str | None) -> Entry | None:
@@ -163,9 +166,10 @@ class Saver:
 
     def uncommitted(self, repository: Repository, pathspecs: list[str], *, staged: bool) -> Iterator[Entry]:
         """Edits to tracked files, and with `staged` the versions that only the index has."""
-        status = repository.status(pathspecs)
-        yield from self.paths(_standing_at([*status.changed, *repository.unreported(pathspecs)]))
-        for path, object_id in status.staged.items() if staged else ():
+        changes = repository.status(pathspecs).tracked
+        yield from self.paths(_standing_at([change.path for change in changes] + repository.unreported(pathspecs)))
+        for change in filter(_is_only_in_index, changes if staged else ()):
+            path, object_id = change.path, change.staged_id
             digest, size = repository.keep_output("cat-file", "blob", object_id)
             where = {"repository": repository.checkout, "name": repository.name_of(path), "object_id": object_id}
             yield Entry(f"{path}.staged", STAGED, digest, mode=0o600, size=size, unsaved=True, **where)
@@ -175,7 +179,7 @@ class Saver:
         paths = repository.tracked(tops, limit=MAX_COMPARED)
         if paths is not None:
             named = set(tops)
-            yield from self.paths([path for path in paths if entries.is_within(path, named)])
+            yield from self.paths([path for path in paths if is_within_any(path, named)])
         elif commit := repository.resolve("HEAD"):
             yield from _clean(
                 repository, commit, tops, set(repository.others(repository.pathspecs(tops), "--directory"))
@@ -184,6 +188,12 @@ class Saver:
     def in_the_way(self, repository: Repository, revision: str, pathspecs: list[str]) -> Iterator[Entry]:
         """What is not tracked, and stands where the revision has a file or a folder."""
         return self.paths(_standing_at(repository.new_in(revision, pathspecs)))
+
+
+def _is_only_in_index(change: Change) -> bool:
+    """Whether a version is staged that neither the commit nor the disk has."""
+    staged, unstaged = change.code[0], change.code[1]
+    return bool(change.staged_id) and staged in "MAT" and unstaged != " "
 
 
 def _standing_at(paths: list[str]) -> list[str]:

@@ -8,7 +8,9 @@ from itertools import islice
 
 from unity_core import git
 from unity_core.checkpoints import renewable
-from unity_core.checkpoints.entries import COARSE_TICK_NS, TOO_FRESH, is_within, lasting_stamp, look, stamp_of
+from unity_core.checkpoints.entries import COARSE_TICK_NS, TOO_FRESH, lasting_stamp
+from unity_core.paths import is_within_any
+from unity_core.worktree import look, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +87,7 @@ def has_changed(folder: str, names: list[str], since: int, known: set[str]) -> b
         status = look(child.path)
         if status and since < status.st_ctime_ns <= time.time_ns() and _is_news(child, known):
             return True
-    return not all(is_within(os.path.join(folder, name), known) for name in gone)
+    return not all(is_within_any(os.path.join(folder, name), known) for name in gone)
 
 
 def _is_news(child: os.DirEntry[str], known: set[str]) -> bool:

@@ -8,11 +8,12 @@ import re
 from unity_core import file_kinds, files, git
 from unity_core.checkpoints import checkpoint, entries, renewable
 from unity_core.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
-from unity_core.checkpoints.entries import ABSENT, COMMITTED, FILE, REF, STAGED, Entry, look, stamp_of
+from unity_core.checkpoints.entries import ABSENT, COMMITTED, FILE, REF, STAGED, Entry
 from unity_core.checkpoints.naming import Casualties
 from unity_core.checkpoints.running import Running, all_running
 from unity_core.checkpoints.store import Store
 from unity_core.checkpoints.watch import Watch
+from unity_core.worktree import look, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

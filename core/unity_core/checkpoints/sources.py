@@ -15,6 +15,7 @@ from unity_core.checkpoints.entries import BLOB, COMMITTED, FILE, IN_STORE, Entr
 from unity_core.checkpoints.refs import in_repository
 from unity_core.checkpoints.saving import lfs_path
 from unity_core.checkpoints.store import CHUNK, Store
+from unity_core.worktree import look
 
 
 class Sources:
@@ -68,7 +69,7 @@ class Sources:
         git.call(folder, *options, "read-tree", commit, env=env)
         git.call(folder, *options, "checkout-index", "-z", "--stdin", stdin=names, env=env)
         for entry in group:
-            if status := entries.look(path := os.path.join(folder, entry.name)):
+            if status := look(path := os.path.join(folder, entry.name)):
                 self.path_of[entry] = path
                 entry.mode, entry.size = stat.S_IMODE(entry.mode or status.st_mode), status.st_size
 

@@ -11,8 +11,10 @@ import stat
 
 from unity_core import file_kinds
 from unity_core.checkpoints import entries, renewable, scan
-from unity_core.checkpoints.entries import FILE, TOO_FRESH, Entry, look, stamp_of
+from unity_core.checkpoints.entries import FILE, TOO_FRESH, Entry
 from unity_core.checkpoints.store import MEGABYTE, CannotSave
+from unity_core.paths import is_within, is_within_any
+from unity_core.worktree import look, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,9 +65,9 @@ class Update:
     def _is_out_of_step(self) -> bool:
         """Whether a large worktree cannot wait: a folder arrived, or work came or went and more may have."""
         arrivals = (path for path in self.touched if os.path.isdir(path) and not renewable.is_cache(path))
-        if any(not entries.is_within(path, self.watch.unwatched) for path in arrivals):
+        if any(not is_within_any(path, self.watch.unwatched) for path in arrivals):
             return True
-        if any(not os.path.lexists(path) and not entries.is_within(path, self.touched) for path in self.before):
+        if any(not os.path.lexists(path) and not is_within_any(path, self.touched) for path in self.before):
             return True
         return self.watch.has_news_nearby(self.touched)
 
@@ -96,9 +98,9 @@ class Update:
     def _may_watch(self, path: str, status: os.stat_result, passed_over: set[str]) -> bool:
         if stat.S_ISDIR(status.st_mode) or status.st_size > MAX_TOUCHED_BYTES:
             return False
-        if renewable.is_never_watched(path, is_folder=False) or not entries.is_within(path, {self.watch.folder}):
+        if renewable.is_never_watched(path, is_folder=False) or not is_within(path, self.watch.folder):
             return False
-        return renewable.is_irreplaceable(path) or not entries.is_within(path, passed_over)
+        return renewable.is_irreplaceable(path) or not is_within_any(path, passed_over)
 
     def _save_all(self, paths: list[str]) -> None:
         self.watch.saved = saved = {}
@@ -133,7 +135,7 @@ class Update:
         for entry in before.values():
             if saved.get(entry.path) is entry or entries.is_intact(entry):
                 continue
-            if not entries.is_within(entry.path, self.touched) and not _is_routine(entry):
+            if not is_within_any(entry.path, self.touched) and not _is_routine(entry):
                 self.unexplained.append(entry)
             elif not os.path.lexists(entry.path):
                 entry.moved = True
@@ -152,20 +154,20 @@ class Update:
         known = {*self.before, *map(self.store.path_of, watch.changed)}
         modes = {self.store.path_of(name): mode for name, mode in watch.modes.items()}
         for repository, status in listing.statuses if watch.listed else ():
-            for path in sorted(status.committed - known):
-                if not entries.is_within(path, self.touched):
+            for path in sorted({change.path for change in status.changes if change.is_committed} - known):
+                if not is_within_any(path, self.touched):
                     entry = repository.entry_in(status.commit, path)
                     entry.stamp, entry.mode = TOO_FRESH, modes.get(path, 0)
                     yield entry
         for path, mode in modes.items():
             if stat.S_ISDIR(mode) and path not in known and not os.path.lexists(path):
-                earlier = self.explained if entries.is_within(path, self.touched) else self.unexplained
+                earlier = self.explained if is_within_any(path, self.touched) else self.unexplained
                 earlier.append(Entry(path, entries.FOLDER, mode=stat.S_IMODE(mode), moved=earlier is self.explained))
 
     def _adopt(self, listing: Listing) -> None:
         watch, name_of = self.watch, self.store.name_of
         watch.listed, watch.head = listing.started, listing.head
-        watch.changed = [name_of(path) for _, status in listing.statuses for path in status.changed]
+        watch.changed = [name_of(change.path) for _, status in listing.statuses for change in status.tracked]
         watch.left_out = [name_of(path) for path in listing.left_out[:MAX_NAMED]]
         watch.ignored_output = sorted(map(name_of, listing.output))
         watch.passed_over, watch.unwatched = sorted(map(name_of, listing.passed_over)), listing.passed_over

@@ -12,9 +12,10 @@ from itertools import starmap
 
 from unity_core import files
 from unity_core.checkpoints import scan
-from unity_core.checkpoints.entries import TOO_FRESH, Entry, look, stamp_of
+from unity_core.checkpoints.entries import TOO_FRESH, Entry
 from unity_core.checkpoints.running import Running
 from unity_core.checkpoints.store import Store, short_key
+from unity_core.worktree import look, stamp_of
 
 WATCHES = "watches"
 STORED = (

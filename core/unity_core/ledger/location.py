@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core import git
+from unity_core import git, worktree
 from unity_core.config import load_config
 from unity_core.ledger import FILE_NAMES
 
@@ -43,15 +43,7 @@ class Location:
 
     def stamp(self) -> str:
         """Changes whenever a ledger file does. Empty if there is no ledger."""
-        return " ".join(filter(None, map(file_stamp, self.paths.values())))
-
-
-def file_stamp(path: str) -> str:
-    try:
-        stat = os.stat(path)
-    except OSError:
-        return ""
-    return f"{stat.st_ino}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
+        return " ".join(str(stamp) for stamp in map(worktree.stamp, self.paths.values()) if stamp)
 
 
 def _leaves_the_project(name: str) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from unity_core import files, secrets
-from unity_core.ledger.location import Location, file_stamp
+from unity_core import files, secrets, worktree
+from unity_core.ledger.location import Location
 from unity_core.session import AGENDA, Session
 
 TYPE_CHECKING = False
@@ -53,7 +53,7 @@ def inputs(project: Project, location: Location | None = None) -> str:
     claims = files.read_state(project.state_path("claims.json"))
     claimants = {str(claim.get("session")) for claim in claims.values() if isinstance(claim, dict)}
     live = [session_id for session_id in sorted(claimants) if Session(project, session_id).is_live()]
-    state = [file_stamp(project.state_path(name)) for name in ("claims.json", "task-ids.json")]
+    state = [str(worktree.stamp(project.state_path(name))) for name in ("claims.json", "task-ids.json")]
     return " ".join([location.folder, location.problem, location.stamp(), project.work_root, *state, *live])
 
 
@@ -65,7 +65,7 @@ def charged_to(session: Session, ledger: Ledger, agenda: Agenda) -> list[str]:
 def _known(session: Session, location: Location) -> Known:
     if not location.stamp() and not location.problem:
         return {}
-    agenda_stamp = file_stamp(session.path(f"{AGENDA}.json"))
+    agenda_stamp = worktree.stamp(session.path(f"{AGENDA}.json"))
     now = f"{inputs(session.project, location)} {agenda_stamp}"
     known: Known = session.read(STATE)  # type: ignore[assignment]
     if known.get("inputs") == now:

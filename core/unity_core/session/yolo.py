@@ -39,7 +39,7 @@ class Run:
         self.continuations: int = state.get("continuations", 0)
         self.idle_turns: int = state.get("idle_turns", 0)
         self.failures: int = state.get("failures", 0)  # API errors in a row.
-        self.fingerprint: int = state.get("fingerprint", 0)  # Of the work, as the last turn left it.
+        self.fingerprint: str = state.get("fingerprint", "")  # Of the work, as the last turn left it.
         self.milestones: list[str] = state.get("milestones", [])  # Checksums of those that were open then.
         self.paused: bool = state.get("paused", False)
         self.stall: str = state.get("stall", "")  # Why nothing is moving.

@@ -9,7 +9,7 @@ from unity_core import git
 from unity_core.check import CheckResult
 from unity_core.errors import UnityError
 from unity_core.project import find_project
-from unity_dispatch import checks, records, worktree
+from unity_dispatch import checks, records, workplace
 from unity_dispatch.review.offer import Gate
 from unity_dispatch.run import client
 
@@ -28,7 +28,7 @@ class Trial:
     def __init__(self, folder: str, checkout: str) -> None:
         self._checkout = checkout
         self._project = find_project(folder)
-        self._path = os.path.join(worktree.home(git.main_checkout(checkout)), FOLDER)
+        self._path = os.path.join(workplace.home(git.main_checkout(checkout)), FOLDER)
         self._is_made = False
 
     def __enter__(self) -> Trial:
@@ -46,9 +46,9 @@ class Trial:
         """Ignored files stay, so that a set-up command has less to do the next time."""
         if not self._is_made:
             self._remove()  # A merge that was killed left it.
-            with worktree.lock():
-                worktree.add(self._checkout, self._path, commit, "--detach", "--force", "--force")
-            worktree.fill(self._checkout, self._path)
+            with workplace.lock():
+                workplace.add(self._checkout, self._path, commit, "--detach", "--force", "--force")
+            workplace.fill(self._checkout, self._path)
             self._is_made = True
             return
         self._git("reset", "--quiet", "--hard")

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import uuid
 from dataclasses import dataclass
+from pathlib import Path
 
+from unity_core import worktree
+from unity_core.errors import UnityError
 from unity_dispatch import records, reports
+from unity_dispatch.records import DispatchRecord
+from unity_dispatch.review import work
 from unity_dispatch.run import prompt, push
 from unity_dispatch.run.conversation import Conversation
-from unity_dispatch.run.fingerprint import fingerprint
 from unity_dispatch.run.supervisor import Supervisor
 from unity_dispatch.run.turn import Turn
 from unity_dispatch.settle import Outcome
@@ -39,7 +44,7 @@ def run(supervisor: Supervisor) -> None:
         footnote = push.run(supervisor) if supervisor.request.push and not supervisor.interruption() else ""
         failure = None
         if supervisor.request.ralph and played.kind_of_failure:
-            failure = (played.kind_of_failure, fingerprint(supervisor.current()))
+            failure = (played.kind_of_failure, _fingerprint(supervisor.current()))
         if ending := _ending(supervisor, conversation, played, is_stuck=bool(failure and failure == last_failure)):
             supervisor.settle(ending, footnote)
             return
@@ -52,6 +57,17 @@ def run(supervisor: Supervisor) -> None:
             record.switch_to(str(uuid.uuid4()))
             if not played.check_failed:
                 record.check = None
+
+
+def _fingerprint(record: DispatchRecord) -> str:
+    """The same for as long as nothing changes in the dispatch's folder, but for what git ignores."""
+    try:
+        with work.changes(record) as found:
+            head, paths = found.head, [os.path.join(found.checkout, name) for name in found.uncommitted()]
+    except UnityError:
+        head, paths = None, sorted(map(str, Path(record.cwd).rglob("*")))
+    plan = os.path.join(record.cwd, "IMPLEMENTATION_PLAN.md")  # A project may ignore it.
+    return worktree.fingerprint([*(path for path in paths if not os.path.isdir(path)), plan], head)
 
 
 def _heard(supervisor: Supervisor, turn: Turn) -> Round:

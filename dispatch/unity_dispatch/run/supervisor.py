@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 
 from unity_core.check import CheckResult
 from unity_core.project import find_project
-from unity_dispatch import byproducts, checks, records, settle, webhook, worktree
+from unity_dispatch import byproducts, checks, records, settle, webhook, workplace
 from unity_dispatch.parts import Check, Worktree
 from unity_dispatch.records import SPEC, STOP, DispatchRecord
 from unity_dispatch.request import DEFAULT_VERIFY_RETRIES, Request
@@ -85,7 +85,7 @@ class Supervisor:
         made = self.current().worktree
         if made and made.get("needs_files"):
             self._enter("checking out")
-            worktree.fill(made["origin"] if os.path.isdir(made["origin"]) else made["main"], made["path"])
+            workplace.fill(made["origin"] if os.path.isdir(made["origin"]) else made["main"], made["path"])
             made["needs_files"] = False
             with self.editing() as record:
                 record.stage, record.worktree = "", made

@@ -7,6 +7,7 @@ from collections import Counter
 
 from unity_core import file_kinds, git
 from unity_core.client.folders import client_config_dir
+from unity_core.worktree import IGNORED
 from unity_hooks.guard.questions import Unanswered
 from unity_hooks.shell import paths
 from unity_hooks.shell.effects import FileChange, FolderCopy
@@ -65,16 +66,17 @@ class Spares:
             return False
         if git.checkout_root(path) != git.checkout_root(checkout):
             return False
-        options = ("--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal")
         try:
-            entries = self.scene.git.entries(checkout, "status", *options, "--ignore-submodules=none")
+            changes = self.scene.git.changes(checkout, [], untracked="normal", ignored=True, ignore_submodules="none")
         except Unanswered:
             return False
-        for entry in entries:
-            other = paths.join(checkout, entry[3:].rstrip("/"))
-            goes_too = paths.within(other, path) or paths.within(path, other)
-            # A file that is already deleted is no work in progress.
-            if entry[:2] not in ("!!", " D") or (entry[:2] == "!!" and goes_too and not _is_cache(other)):
+        for change in changes:
+            other = paths.join(checkout, change.name.rstrip("/"))
+            if change.code == IGNORED:
+                goes_too = paths.within(other, path) or paths.within(path, other)
+                if goes_too and not _is_cache(other):
+                    return False
+            elif change.code != " D":  # A file that is already deleted is no work in progress.
                 return False
         return True
 

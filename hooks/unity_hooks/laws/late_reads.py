@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
+from unity_core import worktree
 from unity_core.client import transcripts
-from unity_core.ledger.location import file_stamp
 from unity_core.session import user_requests
 from unity_hooks.laws import reads
 
@@ -29,7 +29,7 @@ def as_they_come(event: Event, path: str, *, patient: bool) -> Iterator[list[Spa
     awaits_read = patient and "CLAUDE_PID" in os.environ and not event.rehearsal
     last_stamp = None
     while True:
-        if (stamp := file_stamp(event.transcript)) != last_stamp:
+        if (stamp := worktree.stamp(event.transcript)) != last_stamp:
             last_stamp, logged = stamp, _in_transcript(event, path)
         yield logged + reads.recorded(event, path)
         waited = time.monotonic() - began

@@ -6,7 +6,8 @@ import os
 import posixpath
 import re
 
-from unity_core import git
+from unity_core import git, worktree
+from unity_core.errors import UnityError
 from unity_hooks.shell.effects import Commit, GitEffect, Push, Stage
 from unity_hooks.shell.marks import is_known
 
@@ -48,9 +49,14 @@ def staged_after(effect: GitEffect, stages: list[Stage]) -> list[str]:
     if len(stages) != 1 or len(_pathspecs(stages[0])) != 1 or not takes_all(stages[0]):
         return staged(effect) + [name for stage in stages for name in _changed_files(stage)]
     # The common case takes one start of git, not two.
-    untracked = "-uall" if stages[0].untracked else "-uno"
-    rows = names(effect, "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", untracked)
-    return [row[3:] for row in rows if not row.startswith("D")]
+    untracked = "all" if stages[0].untracked else "no"
+    try:
+        status = worktree.status(
+            effect.checkout or "", untracked=untracked, ignore_submodules="all", timeout=git.SECONDS
+        )
+    except UnityError:
+        return []
+    return [change.name for change in status.changes if not change.code.startswith("D")]
 
 
 def committed(call: ToolCall, commit: Commit) -> list[str]:

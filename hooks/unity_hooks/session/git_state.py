@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from unity_core import git, secrets
+from unity_core import git, secrets, worktree
+from unity_core.errors import UnityError
+from unity_core.wording import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,19 +27,33 @@ MAX_FILES = 200
 def read(project: Project) -> GitState | None:
     """None outside git."""
     folder = project.work_root
-    if git.checkout_root(folder) is None:
+    if not (checkout := git.checkout_root(folder)):
         return None
-    plain = ("-c", "core.quotePath=false", "-c", "log.showSignature=false")
-    status = git.run(folder, *plain, "status", "--porcelain", "--branch", timeout=TIMEOUT_SECONDS)
-    header, *changes = (status or "").rstrip("\n").split("\n")
-    log = git.run(folder, *plain, "log", "-5", "--no-color", "--format=%h %s", "--", timeout=TIMEOUT_SECONDS)
+    try:
+        status = worktree.status(checkout, ahead_behind=True, timeout=TIMEOUT_SECONDS)
+    except UnityError:
+        status = None
+    changes = status.changes if status else []
+    log = git.run(
+        folder, "log", "-5", "--no-color", "--no-show-signature", "--format=%h %s", "--", timeout=TIMEOUT_SECONDS
+    )
     return {
         "branch": git.branch(folder),
-        "upstream": header.partition("...")[2] or None,
+        "upstream": _upstream(status) if status else None,
         "changes": None if status is None else len(changes),
-        "files": changes[:MAX_FILES],
+        "files": [f"{change.code} {printable(change.name)}" for change in changes[:MAX_FILES]],
         "commits": [line[:120] for line in secrets.mask(log or "", project).split("\n") if line],
     }
+
+
+def _upstream(status: worktree.Status) -> str | None:
+    """As `git status --short --branch` gives it."""
+    if not status.upstream:
+        return None
+    if status.ahead_behind is None:
+        return f"{status.upstream} [gone]"
+    apart = [f"{word} {count}" for word, count in zip(("ahead", "behind"), status.ahead_behind, strict=True) if count]
+    return f"{status.upstream} [{', '.join(apart)}]" if apart else status.upstream
 
 
 def summary(state: GitState | None) -> str:

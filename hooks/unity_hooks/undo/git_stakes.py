@@ -6,6 +6,8 @@ import os
 
 from unity_core.checkpoints import entries
 from unity_core.checkpoints.repository import Repository
+from unity_core.paths import is_within
+from unity_core.worktree import IGNORED
 from unity_hooks.shell import effects, paths
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
@@ -43,7 +45,7 @@ def save(saver: Saver, checkout: str, risks: list[effects.GitEffect]) -> Iterato
     for group in discards.values():
         is_sure = not any(each.saved or each.spared or not each.into_folders for each in group)
         yield from ((entry, is_sure) for entry in _discarded(saver, repository, group))
-    if removed := [path for path in removed if entries.is_within(path, {repository.checkout})]:
+    if removed := [path for path in removed if is_within(path, repository.checkout)]:
         yield from ((entry, False) for entry in saver.tracked(repository, removed))
     for revision in sorted(revisions):
         yield from ((entry, False) for entry in saver.in_the_way(repository, revision, []))
@@ -85,7 +87,7 @@ def _others(repository: Repository, kinds: set[str], pathspecs: list[str]) -> li
         return repository.others(pathspecs, "--exclude-standard")
     if "untracked" in kinds:
         return repository.others(pathspecs, "--directory")
-    return repository.status(pathspecs, others=True).ignored
+    return repository.status(pathspecs, others=True).paths_with(IGNORED)
 
 
 def _empty_folders(saver: Saver, tops: list[str]) -> Iterator[Entry]:

@@ -8,6 +8,7 @@ from unity_core.checkpoints import entries, renewable, watch
 from unity_core.checkpoints.naming import Casualties, shown_path
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.checkpoints.watch import Watch
+from unity_core.paths import is_within, is_within_any
 from unity_hooks.undo import looking_back
 from unity_hooks.undo.stakes import Stakes
 
@@ -45,7 +46,7 @@ class Keeper:
         """Saving would find the same, but a command that writes only there is common and should not pay for that."""
         standing = self._standing_copy()
         output = standing.output if standing.is_as_listed else set()
-        inside = {path for path in self.stakes.needed if entries.is_within(os.path.dirname(path), output)}
+        inside = {path for path in self.stakes.needed if is_within_any(os.path.dirname(path), output)}
         made = {path for path in inside if os.path.isfile(path) and not renewable.is_irreplaceable(path)}
         self.stakes.needed -= made
         self.stakes.written -= made
@@ -93,7 +94,7 @@ class Keeper:
     def note_changes(self, *, watched: bool) -> None:
         stakes = self.stakes
         known = stakes.moved if watched else [*stakes.moved, *stakes.written]
-        watch.note_touched(self.store, self.folder, [path for path in known if entries.is_within(path, {self.folder})])
+        watch.note_touched(self.store, self.folder, [path for path in known if is_within(path, self.folder)])
 
     def _counted(self, casualties: Casualties) -> Iterator[Entry]:
         for entry, is_sure in self._entries():
@@ -142,4 +143,4 @@ class Keeper:
             from unity_core.checkpoints.settling import loses_most
 
             return loses_most(self.store, entry, self.stakes.replaced[entry.path])
-        return entries.is_within(entry.path, self.stakes.destroyed)
+        return is_within_any(entry.path, self.stakes.destroyed)

@@ -52,7 +52,7 @@ def at(running: Running, event: Event, reply: Reply) -> Watch | None:
 
 
 def _tell(closing: Checkpoint, casualties: Casualties, running: Running, event: Event, reply: Reply) -> None:
-    from unity_core.checkpoints.naming import printable
+    from unity_core.wording import printable
 
     command = printable(closing.command)
     shown = command if len(command) <= 60 else f"{command[:57]}..."

@@ -6,9 +6,10 @@ import os
 from fnmatch import fnmatchcase
 
 from unity_core import file_kinds
-from unity_core.checkpoints.entries import is_within, look
 from unity_core.checkpoints.settling import MAX_COMPARED_BYTES
 from unity_core.files import read_text
+from unity_core.paths import is_within, is_within_any
+from unity_core.worktree import look
 from unity_hooks.shell import effects, paths
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
@@ -107,7 +108,7 @@ class Stakes:
         self.needed.update(origin for origin in self._origins(path) if not self.is_scratch(origin))
         if not os.path.lexists(path) or self.is_scratch(path):
             return False
-        if is_within(path, self._moved_away):
+        if is_within_any(path, self._moved_away):
             self.wanted.add(path)  # What is there now lives on under another name, unless the move fails.
             return False
         self.needed.add(path)
@@ -141,7 +142,7 @@ class Stakes:
 
     def _folder_copy(self, copy: effects.FolderCopy) -> None:
         source, destination = _native(copy.source), _native(copy.destination)
-        if not source or not destination or is_within(source, self.written) or not os.path.isdir(source):
+        if not source or not destination or is_within_any(source, self.written) or not os.path.isdir(source):
             self.unforeseeable = True
         if source and os.path.isdir(destination):
             for folder, inner, names in os.walk(source):
@@ -165,14 +166,14 @@ class Stakes:
             return
         last = paths.name_of(change.path).replace(SOME, "*").replace(UNKNOWN, "*")
         patterns = change.names or ([last] if last.strip("*") else [])
-        holds_project = any(is_within(root, {folder}) for root in self.roots)
+        holds_project = any(is_within(root, folder) for root in self.roots)
         if patterns and (folder in self.roots or not holds_project):
             self.needed.update(_named(folder, [pattern.lower() for pattern in patterns]))
         elif not holds_project:
             self.needed.add(folder)
 
     def is_scratch(self, path: str) -> bool:
-        if is_within(path, self.roots):
+        if is_within_any(path, self.roots):
             return False
         if not self._places:
             from unity_hooks.guard.places import Places

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from unity_core import secrets
+from unity_core import secrets, worktree
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.ledger.actions import Outcome
@@ -53,7 +53,7 @@ def around_the_check(session: Session) -> Iterator[None]:
     try:
         yield
     finally:
-        ownership.hold([path for path in ownership.changed() if path not in before])
+        ownership.hold(worktree.newly_changed(before, ownership.changed()))
 
 
 def _after_close(session: Session, task: Task, ownership: Ownership | None, for_sandbox: bool) -> list[str]:

@@ -11,10 +11,11 @@ from unity_core.files import read_text
 from unity_core.laws.obey import commit_message
 from unity_core.ledger.markdown import Task, clip
 from unity_core.session import Session
+from unity_core.worktree import UNTRACKED
 from unity_hooks.event import Event
 from unity_hooks.laws.reads import DOCS_REMINDER
 from unity_hooks.main import answer
-from unity_hooks.yolo.uncommitted import UNTRACKED, Changes
+from unity_hooks.yolo.uncommitted import Changes
 
 SUBJECT_LENGTH = 72
 COMMIT_SECONDS = 600

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from unity_core import git
+from unity_core import git, worktree
 from unity_core.errors import UnityError
-from unity_core.ledger.location import Location, file_stamp
+from unity_core.ledger.location import Location
 from unity_core.session import Session, privacy
 from unity_core.system import locks
 from unity_hooks.yolo import tool_calls, uncommitted
@@ -40,7 +40,7 @@ class Ownership:
         self._marks: dict[str, str] = state.get("marks", {})  # Of those, to know them under a new name.
         self._client: str = state.get("client", "")  # The process that ran the last turn.
         # Between two turns: how the first of them left each changed file.
-        self._left: dict[str, str] | None = state.get("left")
+        self._left: dict[str, int] | None = state.get("left")
 
     @contextmanager
     def _saving(self) -> Iterator[None]:
@@ -68,20 +68,20 @@ class Ownership:
         self.hold(self.changed())
         try:
             ignored = uncommitted.ignored(self.checkout) if self.checkout else []
-            self._session.write(IGNORED, {path: _mark(path) for path in ignored})
+            self._session.write(IGNORED, {path: worktree.identity(path) for path in ignored})
         except UnityError as error:
             with self._saving():
                 self._doubt = error.problem
 
     def note_turn_ended(self, *, unless_noted: bool = False) -> None:
         if self._left is None or not unless_noted:
-            left = {path: file_stamp(path) for path in self.changed()}
+            left = {path: worktree.stamp(path) for path in self.changed()}
             with self._saving():
                 self._left = left
 
     def note_turn_began(self) -> None:
         if self._left is not None:
-            self.hold([path for path in self.changed() if file_stamp(path) != self._left.get(path)])
+            self.hold([path for path in self.changed() if worktree.stamp(path) != self._left.get(path)])
         elif self._client != self._present_client():
             # The last one was killed, so its transcript does not show when its last command ended.
             self.hold(tool_calls.changed_since(list(self.changed()), self._looked))
@@ -109,7 +109,7 @@ class Ownership:
                     if self._held.get(path) != []:
                         self._held[path] = list(for_tasks)
                     if not for_tasks:
-                        self._marks[path] = _mark(path)
+                        self._marks[path] = worktree.identity(path)
 
     def own(self, changed: Changes, task_id: str) -> list[str]:
         """Those of the changed files that this task may commit."""
@@ -118,7 +118,7 @@ class Ownership:
         ignored = self._session.read(IGNORED)
         self.hold(uncommitted.private(self.checkout, changed, ignored))
         moved = {mark for path, mark in (self._marks | ignored).items() if mark and not os.path.lexists(path)}
-        self.hold([path for path in changed if _mark(path) in moved])
+        self.hold([path for path in changed if worktree.identity(path) in moved])
 
         ledger = self.ledger_files()
         free = [path for path in changed if path not in ledger and task_id in self._held.get(path, [task_id])]
@@ -151,12 +151,3 @@ class Ownership:
 
     def ledger_files(self) -> list[str]:
         return [os.path.realpath(path) for path in Location(self._session.project).paths.values()]
-
-
-def _mark(path: str) -> str:
-    """What renaming a file keeps. Empty if it is gone."""
-    try:
-        found = os.lstat(path)
-    except OSError:
-        return ""
-    return f"{found.st_ino}:{found.st_mtime_ns}"

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+from unity_core import worktree
 from unity_core.client import transcripts
 
 EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -49,11 +50,7 @@ def changed_by_others(session_id: str, paths: list[str], since: float, *, betwee
 
 
 def _changed_at(path: str) -> float:
-    """For a file that is gone, when its folder last changed."""
-    while not os.path.lexists(path):
-        path = os.path.dirname(path)
-    stat = os.lstat(path)
-    return max(stat.st_mtime, stat.st_ctime)
+    return worktree.changed_at(path) / 1e9
 
 
 def _calls_around(transcript: str, paths: list[str], since: float) -> list[ToolCall]:

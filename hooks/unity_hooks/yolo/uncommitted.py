@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import cache
 
-from unity_core import file_kinds, git
+from unity_core import file_kinds, git, paths, worktree
+from unity_core.worktree import UNTRACKED
 
 # Each file's absolute path, with git's two letters for it.
 Changes = dict[str, str]
 
 STATUS_SECONDS = 20
-UNTRACKED = "??"
 # What tools and editors leave, in a project that has not got round to ignoring it.
 LITTER = (file_kinds.CACHE, file_kinds.LITTER, file_kinds.LEFTOVER)
 
 
 def changes(checkout: str) -> Changes:
     """Without litter. Raises UnityError if git cannot say."""
-    in_cache = cache(lambda folder: any(map(file_kinds.of_folder, _up_from(folder, checkout))))
+
+    @cache
+    def in_cache(folder: str) -> bool:
+        return len(folder) > len(checkout) and (bool(file_kinds.of_folder(folder)) or in_cache(os.path.dirname(folder)))
 
     def is_litter(path: str) -> bool:
         return file_kinds.of_file(path) in LITTER or in_cache(os.path.dirname(path))
 
-    found = _status(checkout, "--untracked-files=all")
+    found: Changes = {}
+    for change in worktree.status(checkout, untracked="all", timeout=STATUS_SECONDS).changes:
+        found.setdefault(change.path, change.code)  # One that was taken out of the index is listed twice.
     return {
         path: letters
         for path, letters in found.items()
@@ -35,8 +40,7 @@ def changes(checkout: str) -> Changes:
 
 def ignored(checkout: str) -> list[str]:
     """Files, and folders as a whole."""
-    found = _status(checkout, "--untracked-files=normal", "--ignored=matching")
-    return [path for path, letters in found.items() if letters == "!!"]
+    return worktree.status(checkout, ignored=True, timeout=STATUS_SECONDS).paths_with(worktree.IGNORED)
 
 
 def private(checkout: str, changed: Changes, ignored_earlier: Container[str]) -> list[str]:
@@ -50,16 +54,8 @@ def private(checkout: str, changed: Changes, ignored_earlier: Container[str]) ->
         *filter(file_kinds.is_secret, present),
         *filter(_is_database, outside_git),
         *(os.path.normpath(path) for path in (forced or "").split("\0") if path),
-        *(path for path in outside_git if any(each in ignored_earlier for each in _up_from(path, checkout))),
+        *(path for path in outside_git if paths.is_within_any(path, ignored_earlier)),
     ]
-
-
-def _status(checkout: str, *options: str) -> Changes:
-    entries = git.output(checkout, "status", "--porcelain", "-z", "--no-renames", *options, timeout=STATUS_SECONDS)
-    found: Changes = {}
-    for entry in filter(None, entries.split("\0")):
-        found.setdefault(os.path.normpath(os.path.join(checkout, entry[3:])), entry[:2])
-    return found
 
 
 def _is_database(path: str) -> bool:
@@ -68,12 +64,6 @@ def _is_database(path: str) -> bool:
 
 def _is_new(letters: str) -> bool:
     return letters == UNTRACKED or "A" in letters
-
-
-def _up_from(path: str, checkout: str) -> Iterator[str]:
-    while len(path) > len(checkout):
-        yield path
-        path = os.path.dirname(path)
 
 
 def _is_file_or_gone(path: str) -> bool:

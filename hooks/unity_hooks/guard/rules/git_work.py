@@ -7,6 +7,7 @@ from bisect import bisect_left
 from fnmatch import fnmatchcase
 
 from unity_core import file_kinds, git
+from unity_core.worktree import IGNORED
 from unity_hooks.guard.finding import Finding
 from unity_hooks.guard.questions import Unanswered
 from unity_hooks.shell import paths
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 SHOWN_FILES = 5
 # Git reads the whole index for each question. Past this many, it is asked about everything, once.
 NARROW_QUESTIONS = 3
-_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules")
-_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+_IGNORED_FILES = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
 def check(scene: Scene) -> Iterator[Finding]:
@@ -60,7 +60,7 @@ class Checkout:
         self.scene = scene
         self.top = top
         self.questions = 0
-        self.listings: dict[tuple[str, ...], list[tuple[str, str]]] = {}
+        self.listings: dict[str, list[tuple[str, str]]] = {}
         self.untracked_folders: set[str] | None = None
 
     def stashes(self, effect: Discard) -> Iterator[Finding]:
@@ -73,7 +73,7 @@ class Checkout:
             if work:
                 work -= self._work(saved.kinds, saved.pathspecs)
         lost = sorted({name for _, name in work if self._goes(effect, name)})
-        for name, _ in self._listed(_IGNORED, effect.pathspecs) if "ignored" in effect.kinds else []:
+        for name, _ in self._listed(IGNORED, effect.pathspecs) if "ignored" in effect.kinds else []:
             if not self._goes(effect, name):
                 continue
             # Other ignored files are build output, or else a checkpoint saves them.
@@ -92,15 +92,15 @@ class Checkout:
             return set()
         untracked = "all" if "untracked" in kinds else "no"
         work = set()
-        for name, state in self._listed((*_STATUS, f"--untracked-files={untracked}"), pathspecs):
+        for name, state in self._listed(untracked, pathspecs):
             states = {"untracked": state[0] == "?", "staged": state[0] in "MATU", "unstaged": state[1] in "MATU"}
             # Picking a side of a conflict loses nothing that is not in a commit.
             conflicted = pathspecs and (state == "AA" or "U" in state)
             work |= {(kind, name) for kind in kinds if states.get(kind) and not conflicted}
         return work
 
-    def _listed(self, question: tuple[str, ...], pathspecs: list[str]) -> list[tuple[str, str]]:
-        """The names that git lists under the pathspecs, each with its state if it has one."""
+    def _listed(self, question: str, pathspecs: list[str]) -> list[tuple[str, str]]:
+        """The names under the pathspecs, each with its code. `question` is IGNORED, or which untracked files count."""
         within = _within(self.top, pathspecs)
         if within is None:
             return []
@@ -113,9 +113,11 @@ class Checkout:
         names = [spec.removeprefix(self.top).strip("/") for spec in within or [self.top]]
         return [entry for name in names for entry in _under(listing, name)]
 
-    def _ask(self, question: tuple[str, ...], pathspecs: list[str]) -> list[tuple[str, str]]:
-        entries = self.scene.git.entries(self.top, *question, "--", *pathspecs)
-        return [(entry[3:], entry[:2]) if question[0] == "status" else (entry, "") for entry in entries]
+    def _ask(self, question: str, pathspecs: list[str]) -> list[tuple[str, str]]:
+        if question == IGNORED:
+            return [(name, IGNORED) for name in self.scene.git.entries(self.top, *_IGNORED_FILES, "--", *pathspecs)]
+        changes = self.scene.git.changes(self.top, pathspecs, untracked=question, ignore_submodules="all")
+        return [(change.name, change.code) for change in changes]
 
     def _goes(self, effect: Discard, name: str) -> bool:
         """Whether `git clean` reaches the file."""
