@@ -17,7 +17,7 @@ from unity_core.checkpoints import report as undo_report
 from unity_core.errors import UnityError
 from unity_core.ledger import TIERS
 from unity_core.ledger import actions as ledger
-from unity_core.ledger.markdown import clip
+from unity_core.wording import clip
 from unity_dispatch import api
 
 Fields = dict[str, str]  # As a form gives them: a box that is not ticked is empty.

@@ -12,6 +12,7 @@ from unity_board.sessions import Entry, masked
 from unity_core.client import transcripts
 from unity_core.client.live import LiveSession
 from unity_core.secrets import Masker
+from unity_core.wording import with_cut_note
 from unity_dispatch import api
 
 MAX_SPEC, MAX_MESSAGE = 20_000, 2_000
@@ -124,7 +125,7 @@ def parse_diff(patch: str, is_cut: bool) -> Changes:
         in_hunks = in_hunks or line.startswith("@@")
         if files and (in_hunks or not line.startswith(DIFF_PREAMBLE)):
             if beyond := len(line[MAX_DIFF_LINE:]):
-                line = f"{line[:MAX_DIFF_LINE]} [cut: {beyond:,} more characters]"
+                line = with_cut_note(line[:MAX_DIFF_LINE], beyond)
             files[-1].lines.append(DiffLine(LINE_KINDS.get(line[:1], "") if in_hunks else "hunk", line))
     return Changes(files, is_cut or bool(rest))
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import click
 
 from unity_core.errors import UnityError
+from unity_core.wording import counted
 from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import Blob
 from unity_installer.original import migration
@@ -36,10 +37,6 @@ def nothing_changed_on_error() -> Iterator[None]:
 
 def progress(text: str) -> None:
     click.echo(text, err=True)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def describe(template: Template) -> str:
@@ -111,7 +108,7 @@ def show_result(result: Result, dry_run: bool) -> None:
     if result.personal and changed:
         _line(Action.KEPT, f"your {', '.join(result.personal)}", COLOURS[Action.KEPT])
     if result.seeded:
-        _line("seeded", plural(len(result.seeded), "memory note"), None)
+        _line("seeded", counted(len(result.seeded), "memory note"), None)
     show_notes(result.notes)
     for warning in result.warnings:
         click.secho(f"warning: {warning}", fg="yellow")

@@ -10,6 +10,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from unity_core.usage import percent, warmth
 from unity_core.usage.figures import cost_text, short_count
 from unity_core.usage.report import Report, Total
+from unity_core.wording import on_one_line
 
 HEADINGS = ("Requests", "Input", "Cache write", "Cache read", "Output", "Hits", "Cost")
 NARROW_HEADINGS = ("Requests", "Input", "Write", "Read", "Output", "Hits", "Cost")
@@ -25,7 +26,7 @@ def print_table(report: Report) -> None:
     narrow = screen < NARROW_BELOW
     headings, bar_width = (NARROW_HEADINGS, 6) if narrow else (HEADINGS, 12)
     totals = [*report.rows.values(), report.whole]
-    names = [*("".join(char if char.isprintable() else " " for char in key) for key in report.rows), "Total"]
+    names = [*map(on_one_line, report.rows), "Total"]
     figures = [_figures(total, narrow) for total in totals]
     widths = [max(map(len, column)) for column in zip(headings, *figures, strict=True)]
     beside_name = sum(width + len(GAP) for width in (*widths, bar_width))

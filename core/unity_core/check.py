@@ -76,21 +76,13 @@ def run_check(
                     process.wait(POLL_SECONDS)
         finally:
             if (exit_code := process.poll()) is None:
-                _end(process)
+                # It stays in the caller's process group, so that whatever ends the caller ends it too.
+                from unity_core.system.processes import end_trees  # psutil is slow to load.
+
+                end_trees([process.pid])
+                process.wait()
         output.seek(max(0, output.seek(0, os.SEEK_END) - READ_BYTES))
         text = _TERMINAL_CODES.sub("", output.read(READ_BYTES).decode(errors="replace")).strip()
     text = secrets.mask(text, find_project(folder))
     tail = text if len(text) <= TAIL_CHARACTERS else f"[...]{text[-TAIL_CHARACTERS:]}"
     return CheckResult(command, exit_code, time.monotonic() - started, tail)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """It stays in the caller's process group, so that whatever ends the caller ends it too."""
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        top = psutil.Process(process.pid)
-        for member in [top, *top.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                member.kill()
-    process.wait()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from unity_core import log
+from unity_core import journal
 from unity_core.project import Project
 from unity_core.secrets import Masker
+from unity_core.wording import with_cut_note
 
 FILE = "guard-log.jsonl"
 LAW_PREFIX = "law:"
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
 
     @property
     def shown_command(self) -> str:
-        return f"{self.command} [cut: {self.cut:,} more characters]" if self.cut else self.command
+        return with_cut_note(self.command, self.cut)
 
 
 def path(project: Project) -> str:
@@ -49,12 +50,12 @@ def record(project: Project, entry: Entry) -> None:
         command=command[:MAX_KEPT], reason=reason, target=masker.mask(entry.target), cut=cut
     )._asdict()
     del fields["time"]
-    log.append(path(project), fields)
+    journal.log(path(project), fields)
 
 
 def read(project: Project, limit: int | None = None) -> list[Entry]:
     """The latest entries, oldest first. Format 1 stored secrets as they were typed, so they are masked here too."""
-    stored = log.read(path(project))
+    stored = journal.read_log(path(project))
     masker = Masker(project)
     entries = []
     for fields in stored[-limit:] if limit else stored:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Well above any line that holds a reply. Longer ones are images and files.
 MAX_LINE_BYTES = 8 * 1024 * 1024
+MAX_LOG_BYTES = 256 * 1024
 
 
 def local_time(precise: bool = False) -> str:
@@ -39,8 +40,9 @@ def read_tail(path: str, limit: int) -> str:
     """The whole lines among the last `limit` bytes; "" if the file cannot be read."""
     try:
         with open(path, "rb") as file:
-            start = file.seek(max(0, file.seek(0, os.SEEK_END) - limit))
-            tail = file.read(limit)
+            size = file.seek(0, os.SEEK_END)
+            start = file.seek(max(0, size - limit))
+            tail = file.read(size - start)
     except OSError:
         return ""
     return (tail.partition(b"\n")[2] if start else tail).decode("utf-8-sig", "replace").replace("\r\n", "\n")
@@ -58,3 +60,20 @@ def parse_line(line: str | bytes, loads: Callable[[str], object] = json.loads) -
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def log(path: str, entry: dict[str, Any]) -> None:
+    """Add an entry to a bounded log, stamped with `time`. A full log becomes the one older generation that is kept."""
+    append_objects(path, [{"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), **entry}])
+    if os.path.getsize(path) > MAX_LOG_BYTES:
+        os.replace(path, f"{path}.1")
+
+
+def read_log(path: str) -> list[dict[str, Any]]:
+    """The entries, oldest first."""
+    return read_objects(f"{path}.1", MAX_LINE_BYTES) + read_objects(path, MAX_LINE_BYTES)
+
+
+def read_objects(path: str, limit: int) -> list[dict[str, Any]]:
+    """Those among the last `limit` bytes, without any that are torn."""
+    return list(filter(None, map(parse_line, read_tail(path, limit).split("\n"))))

@@ -17,6 +17,7 @@ OWN_LAWS = "laws"
 OWN_INDEX = "rules/unity-own-laws.md"  # The hooks write it from OWN_LAWS.
 LAST_GOOD = f"{STATE_FOLDER}/last-good"
 YOLO_FLAG = ".yolo-mode"
+HOOK_FAILURES = f"{STATE_FOLDER}/hook-failures.jsonl"
 PASSES = f"{STATE_FOLDER}/passes"
 PRESERVED = (
     "settings.local.json",

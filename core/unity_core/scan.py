@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from unity_core import file_kinds, files, git
 from unity_core.errors import UnityError
+from unity_core.wording import first_few
 
 MAX_FOLDERS = 60
 MAX_NAMED = 15
@@ -107,8 +108,7 @@ def _add(totals: dict[str, Counter[str]], folder: str, types: Counter[str]) -> N
 
 
 def _nearest(paths: list[str], limit: int = MAX_NAMED) -> list[str]:
-    nearest = sorted(paths, key=lambda path: (path.count("/"), path))[:limit]
-    return nearest + ([f"... and {len(paths) - limit} more"] if len(paths) > limit else [])
+    return first_few(sorted(paths, key=lambda path: (path.count("/"), path)), limit)
 
 
 def _list_files(root: str) -> list[str] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from typing import TypedDict
 
-from unity_core.wording import counted
+from unity_core.wording import counted, first_few
 from unity_dispatch.parts import Check, Commit, Diffstat, Merged, Notification
 from unity_dispatch.records import LOG, DispatchRecord, now
 
@@ -197,9 +197,8 @@ def work_lines(shown: View, most_commits: int) -> list[str]:
         size = f"{counted(stat['files'], 'file')}, +{stat['insertions']} -{stat['deletions']}"
         loose = ", some of it uncommitted" if shown["uncommitted"] else ""
         lines.append(f"Changes: {counted(shown['commit_count'], 'commit')}, {size}{loose}")
-        lines += [f"  {commit['id'][:7]} {commit['subject']}" for commit in shown["commits"][:most_commits]]
-        if shown["commit_count"] > most_commits:
-            lines.append(f"  and {shown['commit_count'] - most_commits} more")
+        commits = [f"{commit['id'][:7]} {commit['subject']}" for commit in shown["commits"]]
+        lines += [f"  {line}" for line in first_few(commits, most_commits, shown["commit_count"])]
     if check := shown["check"]:
         attempt = f" (try {check['attempt']})" if check["attempt"] > 1 else ""
         lines.append(f"Check: `{check['command']}` {check['outcome']}{attempt}")

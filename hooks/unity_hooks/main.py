@@ -79,7 +79,8 @@ def _failed(step: str, event: Event, reply: Reply, error: Exception) -> None:
     """A broken guard must not wave a command through; any other broken step must not stop work."""
     import traceback
 
-    from unity_core import log
+    from unity_core import journal
+    from unity_core.project import HOOK_FAILURES
 
     summary = f"{type(error).__name__}: {error}"[:500]
     if step == GUARD_STEP:
@@ -87,6 +88,6 @@ def _failed(step: str, event: Event, reply: Reply, error: Exception) -> None:
     try:
         if event.project.installed:
             entry = {"step": step, "error": summary, "traceback": traceback.format_exc()[-2000:]}
-            log.append(event.project.state_path(log.HOOK_FAILURES), entry)
+            journal.log(event.project.path(HOOK_FAILURES), entry)
     except Exception:
         print(f"unity-hook: {step} failed: {summary}", file=sys.stderr)

@@ -14,6 +14,7 @@ from unity_core.client.settings import user_path
 from unity_core.config import load_config
 from unity_core.project import CONFIG, OWN_LAWS, RECORD
 from unity_core.projects import USER_HOOKS_ID
+from unity_core.wording import listed
 from unity_installer.doctor import in_force
 from unity_installer.original import migration as original
 from unity_installer.original.choices import GIT_FLOW_KEYS
@@ -131,5 +132,4 @@ def _on_hidden_team_files(target: Target, template: Template) -> Iterator[str]:
     for name, rule in ignore_rules.hiding_rules(target, sorted(names)).items():
         by_rule[rule].append(f".claude/{name}")
     for rule, paths in by_rule.items():
-        others = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-        yield f"The rule {rule} keeps {paths[0]}{others} from your teammates.\n  Remove it, or use `git add -f`."
+        yield f"The rule {rule} keeps {listed(paths, 1)} from your teammates.\n  Remove it, or use `git add -f`."

@@ -10,6 +10,7 @@ import click
 from unity_cli.common import current_project, echo_json, installed_project, json_option, warn
 from unity_core import guard_log
 from unity_core.errors import UnityError
+from unity_core.wording import printable, with_cut_note
 from unity_hooks.guard import passes
 
 SHOWN_CHARACTERS = 300
@@ -64,7 +65,7 @@ def check(command: str, tool: str, cwd: str, as_json: bool) -> None:
         echo_json({"verdict": verdict, "rule": rule, "target": target, "reason": reason, "runs": runs})
     else:
         for line in [*f"{verdict}: {reason}".split("\n"), *reply.context, *reply.notices]:
-            click.echo(_printable(line))
+            click.echo(printable(line))
         for line in runs[:SHOWN_PROGRAMS]:
             click.echo(f"  runs: {_one_line(line)}")
     sys.exit(bool(reply.decision))
@@ -85,7 +86,7 @@ def show_log(limit: int, as_json: bool) -> None:
         heading = [entry.time, entry.verdict, entry.rule]
         heading += [f"id {entry.id}"] if entry.id else []
         heading += [f"session {entry.session[:8]}"] if entry.session else []
-        click.echo(_printable("  ".join(heading)))
+        click.echo(printable("  ".join(heading)))
         prompt = "$" if entry.id or not entry.tool else entry.tool
         click.echo(f"  {prompt} {_one_line(entry.command, entry.cut)}")
         for line in entry.reason.split("\n")[:SHOWN_REASON_LINES]:
@@ -108,9 +109,9 @@ def allow(pass_id: str) -> None:
         )
     in_client = bool(os.environ.get("CLAUDECODE"))
     passes.grant(project, pass_id, in_client=in_client)
-    click.echo(f"This may run once, within an hour, in {_printable(stopped[-1].cwd)}:")
+    click.echo(f"This may run once, within an hour, in {printable(stopped[-1].cwd)}:")
     for line in stopped[-1].shown_command.split("\n"):
-        click.echo(f"  {_printable(line)}")
+        click.echo(f"  {printable(line)}")
     if in_client:
         click.echo(
             "Inside Claude Code, this counts only if the user typed it after `!`, in the session that repeats it."
@@ -119,9 +120,4 @@ def allow(pass_id: str) -> None:
 
 def _one_line(text: str, cut: int = 0) -> str:
     cut += len(text[SHOWN_CHARACTERS:])
-    return _printable(text[:SHOWN_CHARACTERS]) + (f" [cut: {cut:,} more characters]" if cut else "")
-
-
-def _printable(text: str) -> str:
-    """Commands come from a model, so their control characters must not reach the terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return with_cut_note(printable(text[:SHOWN_CHARACTERS]), cut)

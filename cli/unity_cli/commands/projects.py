@@ -10,6 +10,7 @@ import click
 
 from unity_cli import report
 from unity_cli.common import echo_json, json_option
+from unity_core.wording import counted
 from unity_installer import all_projects
 from unity_installer.all_projects import Listed, Updated
 from unity_installer.plan.outcomes import Action
@@ -91,23 +92,23 @@ def _verdict(updated: Updated, dry_run: bool) -> str:
         return "up to date"
     actions = [outcome.action for outcome in result.plan.outcomes]
     changed = sum(action not in (Action.KEPT, Action.SKIPPED) for action in actions)
-    parts = [f"{'would update' if dry_run else 'updated'} {report.plural(changed, 'file')}"]
+    parts = [f"{'would update' if dry_run else 'updated'} {counted(changed, 'file')}"]
     if Action.CONFLICT in actions:
-        parts.append(report.plural(actions.count(Action.CONFLICT), "conflict"))
+        parts.append(counted(actions.count(Action.CONFLICT), "conflict"))
     if result.template.shared and not dry_run:
         parts.append("to commit")
     return ", ".join(parts)
 
 
 def _health(listed: Listed) -> str:
-    return report.plural(len(listed.problems), "problem") if listed.problems else "ok"
+    return counted(len(listed.problems), "problem") if listed.problems else "ok"
 
 
 def _ref(template: Template | None) -> str:
     if not template:
         return "-"
     ref = template.commit[:12] if template.ref == template.commit else template.ref or "bundled"
-    return f"{ref} + {report.plural(len(template.overlays), 'overlay')}" if template.overlays else ref
+    return f"{ref} + {counted(len(template.overlays), 'overlay')}" if template.overlays else ref
 
 
 def _short(root: Path) -> str:

@@ -9,6 +9,7 @@ import click
 from unity_cli import report
 from unity_cli.common import echo_json, json_option, target_argument
 from unity_core.errors import UnityError
+from unity_core.wording import counted
 from unity_installer import uninstall as removing
 from unity_installer import user_hooks
 from unity_installer.apply import rollback as undoing
@@ -78,7 +79,7 @@ def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_
     else:
         click.echo("Your files and notes stay; --purge deletes Unity's history. `unity rollback` puts Unity back.")
     if not dry_run and (shown := removing.shown_by_git(folder)):
-        click.echo(f"git shows {report.plural(len(shown), 'file')} of your own in .claude/, such as {shown[0]}.")
+        click.echo(f"git shows {counted(len(shown), 'file')} of your own in .claude/, such as {shown[0]}.")
     for root in user_hooks.missing_roots():
         click.echo(
             f"Your settings keep Unity's hooks for {root}. If it is gone for good:  unity projects --forget-missing"

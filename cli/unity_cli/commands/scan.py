@@ -12,6 +12,7 @@ from unity_cli.common import current_project, echo_json, json_option
 from unity_core import scan as scanning
 from unity_core.errors import UnityError
 from unity_core.session import calling_session
+from unity_core.wording import printable
 
 
 @click.command()
@@ -38,7 +39,7 @@ def scan(folder: str | None, as_json: bool) -> None:
     if found.folders_left_out:
         lines.append(f"  ... and {found.folders_left_out} smaller ones. Look closer with:  unity scan FOLDER")
     # A file's name may hold a line break or a terminal's escape code.
-    click.echo("\n".join(line if line.isprintable() else ascii(line)[1:-1] for line in lines))
+    click.echo("\n".join(map(printable, lines)))
 
 
 def _types(types: dict[str, int]) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from unity_core.ledger.agenda import Agenda
-from unity_core.ledger.markdown import IN_PROGRESS, MARKS, Task, clip
+from unity_core.ledger.markdown import IN_PROGRESS, MARKS, Task
 from unity_core.ledger.model import Ledger
+from unity_core.wording import clip, first_few
 
 LIST_LINES = 40
 LIST_CHARACTERS = 4000
@@ -30,9 +31,9 @@ def fitting(lines: list[str]) -> list[str]:
 
 
 def listing(tasks: list[Task], indent: str = "") -> list[str]:
-    lines = fitting([indent + line(task) for task in tasks[:LIST_LINES]])
-    rest = len(tasks) - len(lines)
-    return [*lines, f"{indent}and {rest:,} more"] if rest else lines
+    lines = [line(task) for task in tasks[:LIST_LINES]]
+    room = len(fitting([indent + text for text in lines]))
+    return [indent + text for text in first_few(lines, room, len(tasks))]
 
 
 def overview(tasks: list[Task], ledger: Ledger, agenda: Agenda, *, show_all: bool) -> list[str]:

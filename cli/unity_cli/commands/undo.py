@@ -12,6 +12,7 @@ from unity_cli.common import echo_json, json_option
 from unity_core.checkpoints import history, report
 from unity_core.checkpoints.planning import UNAVAILABLE, Undo
 from unity_core.errors import UnityError
+from unity_core.paths import is_within
 from unity_core.project import Project
 
 
@@ -41,7 +42,7 @@ def undo(
     here = _current_folder()
     start = os.path.join(here, folder) if folder else here
     project = history.project_at(start, named=bool(folder))
-    base = here if _holds(project, here) else project.work_root
+    base = here if is_within(here, project.work_root) else project.work_root
     paths = [history.place_of(os.path.join(base, path)) for path in named]
     if listing or everything:
         losses = history.losses(project, everything=everything, paths=paths)
@@ -69,10 +70,6 @@ def _current_folder() -> str:
         return os.getcwd()
     except FileNotFoundError:  # It was deleted under the shell, which still knows its name.
         return os.environ.get("PWD", os.sep)
-
-
-def _holds(project: Project, folder: str) -> bool:
-    return os.path.join(folder, "").startswith(os.path.join(project.work_root, ""))
 
 
 def _show(value: object, lines: list[str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core.checkpoints.entries import FOLDER, REF, Entry
-from unity_core.wording import printable
+from unity_core.wording import listed, printable
 
 
 class Casualties:
@@ -26,8 +26,7 @@ class Casualties:
             self.names.append(shown_name(entry, self.folder))
 
     def __str__(self) -> str:
-        more = self.total - len(self.names)
-        return ", ".join(self.names) + (f" and {more:,} more" if more else "")
+        return listed(self.names, self.SHOWN, self.total)
 
 
 def shown_name(entry: Entry, folder: str) -> str:

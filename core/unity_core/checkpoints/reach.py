@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import stat
+from itertools import takewhile
 
 from unity_core import file_kinds
 from unity_core.checkpoints import renewable
 from unity_core.files import names_in
+from unity_core.paths import is_within, lineage
 from unity_core.worktree import look
 
 TYPE_CHECKING = False
@@ -83,11 +85,7 @@ class Reach:
 
     def _up_from(self, folder: str) -> Iterator[str]:
         """As far as the checkout or the project: what those lie in is no concern of theirs."""
-        while not os.path.join(self._boundary, "").startswith(os.path.join(folder, "")):
-            yield folder
-            folder, child = os.path.dirname(folder), folder
-            if folder == child:
-                return
+        return takewhile(lambda above: not is_within(self._boundary, above), lineage(folder))
 
 
 def _kept_in_output(folder: str) -> Iterator[str]:

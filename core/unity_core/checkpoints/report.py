@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 
 from unity_core.checkpoints.planning import REMOVE, REPLACE, RESTORE, UNAVAILABLE, Loss, Step, Undo
+from unity_core.wording import clip, first_few, listed
 
 MAX_STEPS = 40
 MAX_FILES = 5
@@ -18,9 +19,8 @@ def listing(losses: Sequence[Loss], work_root: str) -> list[str]:
     for loss in losses:
         marks = "" if loss.folder == work_root else f"  (in {loss.folder})"
         marks += "  (undone)" if loss.restored else ""
-        more = f" and {len(loss.files) - MAX_FILES:,} more" if len(loss.files) > MAX_FILES else ""
         lines.append(f"{loss.id:>4}  {_when(loss)}  {loss.session[:8] or '-':<8}  {_command(loss)}{marks}")
-        lines.append(f"      {', '.join(loss.files[:MAX_FILES])}{more}")
+        lines.append(f"      {listed(loss.files, MAX_FILES)}")
     return lines or ["No command has destroyed anything here."]
 
 
@@ -44,12 +44,10 @@ def _steps(steps: list[Step], *, done: bool) -> list[str]:
     # What calls for a second look comes first, where the limit cannot hide it.
     shown = sorted(steps, key=lambda step: (step.action == RESTORE, not step.note))[:MAX_STEPS]
     lines = [
-        f"  {_DONE[step.action] if done else step.action:<9} {step.name}" + (f"  ({step.note})" if step.note else "")
+        f"{_DONE[step.action] if done else step.action:<9} {step.name}" + (f"  ({step.note})" if step.note else "")
         for step in shown
     ]
-    if len(steps) > MAX_STEPS:
-        lines.append(f"  and {len(steps) - MAX_STEPS:,} more")
-    return lines or ["  The files are already as they were."]
+    return [f"  {line}" for line in first_few(lines, MAX_STEPS, len(steps)) or ["The files are already as they were."]]
 
 
 def _when(loss: Loss) -> str:
@@ -57,4 +55,4 @@ def _when(loss: Loss) -> str:
 
 
 def _command(loss: Loss) -> str:
-    return loss.command if len(loss.command) <= COMMAND_WIDTH else f"{loss.command[: COMMAND_WIDTH - 3]}..."
+    return clip(loss.command, COMMAND_WIDTH)

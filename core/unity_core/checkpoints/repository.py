@@ -9,6 +9,7 @@ from unity_core.checkpoints.entries import COMMITTED, Entry
 from unity_core.checkpoints.store import CannotSave, Store
 from unity_core.errors import UnityError
 from unity_core.files import read_text
+from unity_core.paths import is_within
 from unity_core.worktree import look, stamp_of
 
 TYPE_CHECKING = False
@@ -138,7 +139,7 @@ class Repository:
             return []
         found = self.ask("config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$", fine=1)
         paths = [self._path(setting.partition(b"\n")[2]) for setting in found.split(b"\0") if setting]
-        inside = [path for path in paths if path.startswith(os.path.join(self.checkout, ""))]
+        inside = [path for path in paths if path != self.checkout and is_within(path, self.checkout)]
         return [path for path in inside if os.path.exists(os.path.join(path, ".git")) and not os.path.islink(path)]
 
     def keep_output(self, *args: str, stdin: bytes = b"") -> tuple[str, int]:

@@ -101,13 +101,6 @@ def reminder(name: str, advice: str) -> str:
     return f"Reminder, LAW {name}: {advice}"
 
 
-def is_protected(branch: str | None, config: Config) -> bool:
-    """Whether git-flow keeps work off the branch."""
-    from fnmatch import fnmatchcase
-
-    return any(fnmatchcase(branch, name) for name in config.get("git_flow.protected_branches")) if branch else False
-
-
 def one_liners(laws: list[Law], config: Config) -> str:
     """The LAWs in force, as the index and the STABLE PREFIX both show them."""
     modes = [(law, mode(law, config)) for law in laws]

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from unity_core import files, git
 from unity_core.project import CONFIG, PRIVATE, RECORD
+from unity_core.wording import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,8 +115,7 @@ class Boundary:
             for path, name in inside.items()
             if name in framework or any(fnmatchcase(name, pattern) for pattern in private)
         ]
-        listed = ", ".join(found[:MAX_LISTED])
-        return f"{listed} and {len(found) - MAX_LISTED} more" if len(found) > MAX_LISTED else listed
+        return listed(found, MAX_LISTED)
 
     def _trusts(self, remote: str) -> bool:
         hosts = [place_of(host) for host in self.config.get("ip_boundary.trusted_hosts") if host.strip()]

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from unity_core import git, laws
+from unity_core.branches import is_protected
 from unity_core.config import Config, load_config
 from unity_core.errors import UnityError
 from unity_core.laws.boundary import Boundary
@@ -30,7 +31,7 @@ def before_merge(project: Project, folder: str, target: str, source: str, *, squ
     if not squash and (credit := credit_in(git.output(folder, "log", "--format=%B", source, "--not", target, "--"))):
         advice = f"A commit of {source} has the line {credit!r}. Reword that commit, or squash the branch."
         reminders += _ruled("no-attribution", advice, config)
-    if laws.mode_of("git-flow", config) != "off" and laws.is_protected(target, config):
+    if laws.mode_of("git-flow", config) != "off" and is_protected(target, config):
         reminders.append(laws.reminder("git-flow", laws.REVIEW))
     return reminders
 

@@ -12,7 +12,7 @@ from unity_core.ledger.identity import checksum
 from unity_core.ledger.lines import Lines, note_indent, notes_end, require_closed
 from unity_core.ledger.links import link_to
 from unity_core.ledger.markdown import BOM, Document, Task, newline_of
-from unity_core.ledger.model import UNCHANGED, Ledger, listed
+from unity_core.ledger.model import UNCHANGED, Ledger, named_tasks
 
 
 def _staying(ledger: Ledger) -> Callable[[Task], bool]:
@@ -36,7 +36,7 @@ def _staying(ledger: Ledger) -> Callable[[Task], bool]:
 
 def require_ready(ledger: Ledger, tasks: list[Task]) -> list[Task]:
     if early := list(filter(_staying(ledger), tasks)):
-        raise UnityError(f"Not done, with open parts, or under an open task:\n{listed(early)}", state=UNCHANGED)
+        raise UnityError(f"Not done, with open parts, or under an open task:\n{named_tasks(early)}", state=UNCHANGED)
     return tasks
 
 

@@ -12,7 +12,7 @@ from unity_core.ledger.identity import derived_id
 from unity_core.ledger.lines import Lines, quoted
 from unity_core.ledger.links import link_to
 from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task, readable
-from unity_core.ledger.model import UNCHANGED, Ledger, lineage, listed
+from unity_core.ledger.model import UNCHANGED, Ledger, lineage, named_tasks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -229,7 +229,7 @@ def closable(ledger: Ledger, reference: str) -> Task:
     task = ledger.find(reference)
     if waiting := [child for child in task.children if child.open]:
         raise UnityError(
-            f"{task.id} still has open parts:\n{listed(waiting)}", state=UNCHANGED, fix="Close those first."
+            f"{task.id} still has open parts:\n{named_tasks(waiting)}", state=UNCHANGED, fix="Close those first."
         )
     if task.unread_line:
         raise UnityError(

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unity_core.ledger.identity import derived_id
-from unity_core.ledger.markdown import Task, clip, folded
+from unity_core.ledger.markdown import Task, folded
+from unity_core.wording import clip
 
 LINK_LENGTH = 60
 # The original template's note may show the parent in quotation marks, or with its bullet and box.

@@ -253,9 +253,5 @@ def readable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 3].rstrip() + "..."
-
-
 def folded(text: str) -> str:
     return " ".join(text.casefold().split())

@@ -9,8 +9,9 @@ from unity_core import secrets
 from unity_core.errors import UnityError
 from unity_core.ledger import FINALIZED, TIERS, links
 from unity_core.ledger.identity import Identities, give_archived_ids
-from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Document, Task, clip, folded, readable
+from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Document, Task, folded, readable
 from unity_core.ledger.store import Draft, Store
+from unity_core.wording import clip, listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -209,7 +210,7 @@ def lineage(task: Task | None) -> Iterator[Task]:
         task = task.parent
 
 
-def listed(tasks: list[Task]) -> str:
+def named_tasks(tasks: list[Task]) -> str:
     return "\n".join(f"  {task.id}  {clip(task.text, 100)}" for task in tasks[:10])
 
 
@@ -221,10 +222,9 @@ def _cascade(tasks: list[Task]) -> Iterator[Task]:
 
 
 def _ambiguous(reference: str, matches: list[Task]) -> UnityError:
-    problem = f"{len(matches)} tasks match {reference!r}:\n{listed(matches)}"
+    problem = f"{len(matches)} tasks match {reference!r}:\n{named_tasks(matches)}"
     return UnityError(problem, state=UNCHANGED, fix="Name one by its id.")
 
 
 def _some(names: Iterable[str]) -> str:
-    every = list(names)
-    return ", ".join(every[:MAX_NAMED]) + (f" and {len(every) - MAX_NAMED} more" if every[MAX_NAMED:] else "")
+    return listed(list(names), MAX_NAMED)

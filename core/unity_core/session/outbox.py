@@ -84,7 +84,7 @@ def _lock(path: str) -> locks.Lock:
 
 
 def _read(path: str) -> list[Letter]:
-    entries = map(journal.parse_line, journal.read_tail(path, MAX_BYTES).split("\n"))
+    entries = journal.read_objects(path, MAX_BYTES)
     return [
         Letter(str(entry.get("work_root")), str(entry.get("action")), entry["arguments"])
         for entry in entries

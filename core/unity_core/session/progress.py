@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from unity_core import files, secrets, worktree
+import os
+
+from unity_core import cache, files, secrets, worktree
 from unity_core.ledger.location import Location
 from unity_core.session import AGENDA, Session
 
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
     from unity_core.project import Project
 
     class Known(TypedDict, total=False):
-        inputs: str
         summary: str
         active: list[str]
         more_active: int
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
         last_finalized: str
 
 
-STATE = "progress"
+CACHE = "progress.cache"
 MAX_TASKS = 20
 
 
@@ -66,21 +67,15 @@ def _known(session: Session, location: Location) -> Known:
     if not location.stamp() and not location.problem:
         return {}
     agenda_stamp = worktree.stamp(session.path(f"{AGENDA}.json"))
-    now = f"{inputs(session.project, location)} {agenda_stamp}"
-    known: Known = session.read(STATE)  # type: ignore[assignment]
-    if known.get("inputs") == now:
-        return known
+    made_from = os.fsencode(f"{inputs(session.project, location)} {agenda_stamp}")
+    known: Known | None = cache.recall(session.path(CACHE), made_from)
+    if known is None:
+        from unity_core.ledger.agenda import Agenda
+        from unity_core.ledger.model import Ledger
 
-    from unity_core.ledger.agenda import Agenda
-    from unity_core.ledger.model import Ledger
-
-    ledger = Ledger.of(session.project)
-    known = _work_out(session, ledger, Agenda(ledger.store, session))
-    known["inputs"] = now
-    try:
-        session.write(STATE, dict(known))
-    except OSError:
-        pass  # A read-only project is only slower.
+        ledger = Ledger.of(session.project)
+        known = _work_out(session, ledger, Agenda(ledger.store, session))
+        cache.keep(session.path(CACHE), made_from, known)
     return known
 
 

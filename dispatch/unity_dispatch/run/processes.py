@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import psutil
 
+from unity_core.system.processes import end_trees
 from unity_dispatch.records import RUN_VARIABLE, DispatchRecord
 
 # How long a process has to end by itself before it is killed.
@@ -26,33 +27,21 @@ def until(condition: Callable[[], object], seconds: float, pause: float = 0.03) 
     return True
 
 
-def _members(record: DispatchRecord, variable: str) -> set[psutil.Process]:
-    """Whatever has the run's folder in this variable, and its children; never this process or its parents."""
+def _members(record: DispatchRecord, variable: str) -> set[int]:
+    """Whatever has the run's folder in this variable; never this process or its parents."""
     spared = {psutil.Process(), *psutil.Process().parents()}
     found = set()
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             if process not in spared and process.environ().get(variable) == record.run_folder:
-                found |= {process, *process.children(recursive=True)}
+                found.add(process.pid)
     return found
-
-
-def _lives(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 def end_all(record: DispatchRecord, variable: str = RUN_VARIABLE) -> None:
     """A killed client leaves its shell commands running, each in a process session of its own."""
-    found: set[psutil.Process] = set()
-    for end in (psutil.Process.terminate, psutil.Process.kill):
-        found |= _members(record, variable)
-        for process in found:
-            with suppress(psutil.Error):
-                end(process)
-        until(lambda: not any(map(_lives, found)), GRACE_SECONDS)  # noqa: B023
+    end_trees(_members(record, variable), GRACE_SECONDS)
+    end_trees(_members(record, variable))  # What they started as they ended.
 
 
 def has_watchdog(record: DispatchRecord) -> bool:

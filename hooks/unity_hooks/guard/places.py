@@ -7,11 +7,12 @@ from itertools import chain
 
 from unity_core import git
 from unity_core.config import binding
+from unity_core.paths import is_within
 from unity_core.project import PRESERVED, Project
 from unity_core.system import platforms
 from unity_hooks.shell import paths
 from unity_hooks.shell.marks import SOME, UNKNOWN
-from unity_hooks.shell.paths import key, within
+from unity_hooks.shell.paths import key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,12 +86,12 @@ class Places:
     def binds(self, path: str) -> bool:
         """Whether it is, holds or lies in something that binds the model."""
         place = key(path)
-        return any(within(bound, place) or within(place, bound) for bound in self.binding)
+        return any(is_within(bound, place) or is_within(place, bound) for bound in self.binding)
 
     def is_ours(self, checkout: str) -> bool:
         """Whether a checkout is of the project's repository."""
         main = paths.real(git.main_checkout(checkout))
-        return any(within(root, main) for root in self.roots)
+        return any(is_within(root, main) for root in self.roots)
 
     def is_scratch_repository(self, folder: str | None) -> bool:
         """Whether git, run in the folder, works on a throwaway clone."""
@@ -113,7 +114,7 @@ class Places:
             ("git-dir", self.git_dirs),
             ("claude-dir", self.claude_dirs),
         ):
-            if any(within(key(folder), place) for folder in folders):
+            if any(is_within(key(folder), place) for folder in folders):
                 yield rule
         for below in (_below(place, folder) for folder in self.claude_dirs):
             if below and "/" not in below and os.path.isdir(path):
@@ -121,7 +122,7 @@ class Places:
 
     def _rules_inside(self, path: str) -> Iterator[str]:
         place = key(path)
-        if any(within(place, key(folder)) for folder in self.protected):
+        if any(is_within(place, key(folder)) for folder in self.protected):
             yield "protected-path"
         if self.binds(path):
             yield "guard-off"
@@ -134,7 +135,7 @@ class Places:
                 yield "claude-dir"
             elif below.startswith("worktrees/") and below.count("/") == 1:
                 yield "outside-project"
-        if (_lies_in(path, self.root) and not within(self.home, self.root)) or self.is_disposable(path):
+        if (_lies_in(path, self.root) and not is_within(self.home, self.root)) or self.is_disposable(path):
             return
         if rule := self._system_rule(path):
             yield rule
@@ -142,7 +143,7 @@ class Places:
 
     def _holders(self, path: str) -> list[str]:
         """Those of the home and the project that hold the path."""
-        return [folder for folder in (self.home, *self.roots) if within(key(path), key(folder))]
+        return [folder for folder in (self.home, *self.roots) if is_within(key(path), key(folder))]
 
     def is_disposable(self, path: str) -> bool:
         """Whether it is scratch. A project or a home inside a temp folder is not."""
@@ -168,7 +169,7 @@ class Places:
 
     def has_shared_permissions(self, path: str) -> bool:
         """Whether it is the system's or a home, or holds one."""
-        return within(key(self.home), key(path)) or bool(self._system_rule(path) and not self.is_disposable(path))
+        return is_within(key(self.home), key(path)) or bool(self._system_rule(path) and not self.is_disposable(path))
 
 
 def system_rule(path: str) -> str | None:
@@ -197,5 +198,5 @@ def _is_vital(name: str) -> bool:
 def _lies_in(path: str, folder: str) -> bool:
     """Letter case never lets a path off on a system where it makes a different file."""
     if platforms.IGNORES_CASE or paths.has_drive(key(path)):
-        return within(key(path), key(folder))
-    return within(path, folder)
+        return is_within(key(path), key(folder))
+    return is_within(path, folder)

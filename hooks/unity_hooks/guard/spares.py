@@ -7,6 +7,7 @@ from collections import Counter
 
 from unity_core import file_kinds, git
 from unity_core.client.folders import client_config_dir
+from unity_core.paths import is_within
 from unity_core.worktree import IGNORED
 from unity_hooks.guard.questions import Unanswered
 from unity_hooks.shell import paths
@@ -43,7 +44,7 @@ class Spares:
         home = scene.places.home
         caches = [paths.join(home, name) for name in HOME_CACHES]
         chosen = paths.real(os.environ.get("XDG_CACHE_HOME") or caches[0])
-        self.caches = {*caches, *([] if paths.within(home, chosen) else [chosen])}
+        self.caches = {*caches, *([] if is_within(home, chosen) else [chosen])}
         self.client_scratch = {paths.join(paths.real(client_config_dir()), name) for name in CLIENT_SCRATCH}
 
     def loses_nothing(self, change: FileChange) -> bool:
@@ -62,7 +63,7 @@ class Spares:
 
     def _is_in_clean_worktree(self, path: str) -> bool:
         checkout = (git.checkout_root(paths.parent(path)) or "").replace(os.sep, "/")
-        if not checkout or paths.within(path, f"{checkout}/.git") or not self.scene.places.is_ours(checkout):
+        if not checkout or is_within(path, f"{checkout}/.git") or not self.scene.places.is_ours(checkout):
             return False
         if git.checkout_root(path) != git.checkout_root(checkout):
             return False
@@ -73,7 +74,7 @@ class Spares:
         for change in changes:
             other = paths.join(checkout, change.name.rstrip("/"))
             if change.code == IGNORED:
-                goes_too = paths.within(other, path) or paths.within(path, other)
+                goes_too = is_within(other, path) or is_within(path, other)
                 if goes_too and not _is_cache(other):
                     return False
             elif change.code != " D":  # A file that is already deleted is no work in progress.

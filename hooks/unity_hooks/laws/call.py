@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import islice
 
 from unity_core import files
+from unity_core.paths import is_within
 from unity_core.project import find_project
 
 TYPE_CHECKING = False
@@ -130,7 +131,7 @@ class ToolCall:
 @cache
 def seen_from(project: Project, folder: str) -> Project:
     """A call may reach into any of the project's worktrees, wherever the session is."""
-    if os.path.join(folder, "").startswith(os.path.join(project.work_root, "")) and project.work_root != project.root:
+    if is_within(folder, project.work_root) and project.work_root != project.root:
         return project
     return find_project(project.root, folder)
 

@@ -11,6 +11,7 @@ import os
 from unity_core import files
 from unity_core.config import binding
 from unity_core.laws import own
+from unity_core.paths import is_within
 from unity_core.project import OWN_LAWS
 from unity_hooks.laws.rulings import leave_to_user
 
@@ -21,9 +22,8 @@ if TYPE_CHECKING:
 
 
 def check(event: Event, reply: Reply, write: Write) -> None:
-    path = os.path.join(write.path.lower(), "")
     for bound in binding.paths(event.project):
-        if path.startswith(os.path.join(os.path.realpath(bound).lower(), "")) and _may_loosen(bound, write):
+        if is_within(write.path.lower(), os.path.realpath(bound).lower()) and _may_loosen(bound, write):
             return leave_to_user(event, reply, write.name or write.path)
 
 

@@ -8,9 +8,10 @@ from functools import cache, cached_property
 from unity_core.errors import UnityError
 from unity_core.ledger import FINALIZED, TIERS, inherited
 from unity_core.ledger.location import Location
-from unity_core.ledger.markdown import clip
 from unity_core.ledger.model import Ledger
 from unity_core.ledger.store import encode, read_source
+from unity_core.paths import is_within
+from unity_core.wording import clip
 from unity_hooks.laws import kinds
 from unity_hooks.laws.call import ToolCall, Write, plain, seen_from
 from unity_hooks.laws.ledger_tasks import TaskChanges
@@ -81,6 +82,6 @@ def books_of(call: ToolCall) -> Books:
 
 
 def _reaches(path: str, file: str) -> bool:
-    if os.path.join(file, "").startswith(os.path.join(path, "")):
+    if is_within(file, path):
         return True
     return os.path.exists(path) and os.path.exists(file) and os.path.samefile(path, file)

@@ -9,6 +9,7 @@ import os
 from fnmatch import fnmatchcase
 
 from unity_core.ledger.location import Location
+from unity_core.paths import is_within
 from unity_hooks.laws.call import Write, name_in, seen_from
 
 TYPE_CHECKING = False
@@ -30,10 +31,10 @@ def may_leave_files_out(call: ToolCall) -> bool:
 
 
 def changed_among(call: ToolCall, search: FileChange, paths: Iterable[str]) -> Iterator[Write]:
-    inside = os.path.join(os.path.normpath(os.path.dirname(search.path)), "")
+    folder = os.path.normpath(os.path.dirname(search.path))
     patterns = [name.lower() for name in search.names] or ["*"]
     for path in paths:
-        if path.startswith(inside) and any(fnmatchcase(os.path.basename(path).lower(), each) for each in patterns):
+        if is_within(path, folder) and any(fnmatchcase(os.path.basename(path).lower(), each) for each in patterns):
             write = Write("edit", path, name_in(call.project, path), search.text_after)
             write.call = search.call
             if write.exists and "\0" not in write.before and write.after not in (None, write.before):

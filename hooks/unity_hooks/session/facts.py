@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import files, git, laws, persona
+from unity_core.branches import is_protected
 from unity_core.ledger.location import DEFAULT_FOLDER
 from unity_core.project import find_project
 from unity_core.session import yolo
@@ -97,7 +98,7 @@ def _git_flow(event: Event, branch: str | None) -> str:
     mode = next((laws.mode(law, event.config) for law in event.laws if law.name == "git-flow"), "off")
     if mode == "off":
         return "Git Flow: off"
-    protected = laws.is_protected(branch, event.config)
+    protected = is_protected(branch, event.config)
     return f"Git Flow: on ({mode})" + (f". {branch} is protected: work on a feature/* branch." if protected else "")
 
 

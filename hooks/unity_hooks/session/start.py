@@ -8,6 +8,7 @@ from unity_core.errors import UnityError
 from unity_core.session import yolo
 from unity_core.session.progress import Progress
 from unity_core.system import platforms
+from unity_core.wording import listed
 from unity_hooks.context import Section, fit, shorten
 from unity_hooks.event import Event, Reply
 from unity_hooks.session import facts, git_state
@@ -71,8 +72,7 @@ def _memory_drift(event: Event) -> str:
         names = memory.drift(event.project)
     except (UnityError, OSError) as error:
         return f"Memory: cannot be checked. {error}"
-    listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
-    return listed and f"Memory drift: {listed} (see `unity memory sync`)"
+    return f"Memory drift: {listed(names, 5)} (see `unity memory sync`)" if names else ""
 
 
 def _write_up(event: Event) -> str:

@@ -8,6 +8,7 @@ import time
 from unity_core import git, usage
 from unity_core.session import METER, yolo
 from unity_core.session.progress import Progress
+from unity_core.wording import on_one_line
 from unity_hooks.event import Event, Reply
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = 1, 2, 31, 32, 33, 36
@@ -96,7 +97,7 @@ def _number(event: Event, *names: str) -> float | None:
 
 def _name(value: object, limit: int) -> str:
     """Text that someone chose must not reach the terminal as an escape sequence or a second line."""
-    text = "".join(char if char.isprintable() else " " for char in str(value or "")[: limit + 1])
+    text = on_one_line(str(value or "")[: limit + 1])
     return text if len(text) <= limit else text[: limit - 1] + "\N{HORIZONTAL ELLIPSIS}"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core.files import read_text
+from unity_core.paths import is_within
 from unity_core.system import platforms
 from unity_hooks.shell import paths
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
@@ -91,7 +92,7 @@ class Disk:
         return self._listings[folder]
 
     def _is_real(self, path: str) -> bool:
-        seen = self.visible or any(paths.within(path, folder) for folder in self.shared)
+        seen = self.visible or any(is_within(path, folder) for folder in self.shared)
         return seen and paths.is_native(path)
 
     def _link(self, path: str) -> str | None:

@@ -97,8 +97,3 @@ def key(path: str) -> str:
 
         path = compose("NFC", path)  # macOS takes either form of an accent.
     return with_drive(path).casefold()
-
-
-def within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies in it. Pass keys to ignore spelling."""
-    return path == folder or path.startswith(join(folder, ""))

@@ -8,7 +8,7 @@ from unity_core.checkpoints import entries
 from unity_core.checkpoints.repository import Repository
 from unity_core.paths import is_within
 from unity_core.worktree import IGNORED
-from unity_hooks.shell import effects, paths
+from unity_hooks.shell import effects
 from unity_hooks.shell.marks import SOME, UNKNOWN, is_known
 
 TYPE_CHECKING = False
@@ -105,7 +105,7 @@ def _pathspecs(repository: Repository, group: list[effects.Discard]) -> list[str
     if len(written) > 200 or any(pathspec.startswith((UNKNOWN, ":")) for pathspec in written):
         return []
     top = repository.checkout.replace(os.sep, "/")
-    return [_pattern(pathspec) for pathspec in written if paths.within(pathspec, top)] or None
+    return [_pattern(pathspec) for pathspec in written if is_within(pathspec, top)] or None
 
 
 def _pattern(marked: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core.checkpoints.running import Running, note_path
+from unity_core.wording import clip, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,10 +53,7 @@ def at(running: Running, event: Event, reply: Reply) -> Watch | None:
 
 
 def _tell(closing: Checkpoint, casualties: Casualties, running: Running, event: Event, reply: Reply) -> None:
-    from unity_core.wording import printable
-
-    command = printable(closing.command)
-    shown = command if len(command) <= 60 else f"{command[:57]}..."
+    shown = clip(printable(closing.command), 60)
     line = f"Unity: `{shown}` destroyed work that git does not have: {casualties}."
     line += way_back(event, closing.id)
     reply.notices.append(line)

@@ -14,6 +14,7 @@ from unity_core.ledger.identity import checksum
 from unity_core.ledger.markdown import IN_PROGRESS, Task
 from unity_core.ledger.model import lineage
 from unity_core.session import Session, outbox, yolo
+from unity_core.wording import listed
 from unity_hooks.yolo import commits
 from unity_hooks.yolo.logbook import Closed, Logbook
 from unity_hooks.yolo.ownership import Ownership
@@ -128,4 +129,4 @@ def _left_out(ownership: Ownership, changed: Changes) -> list[str]:
 
 def _named(paths: list[str], checkout: str) -> str:
     names = [os.path.relpath(path, checkout) for path in paths[:MAX_NAMED]]
-    return ", ".join(names) + (f" and {len(paths) - MAX_NAMED} more" if paths[MAX_NAMED:] else "")
+    return listed(names, MAX_NAMED, len(paths))

@@ -9,8 +9,9 @@ from unity_core import git, secrets
 from unity_core.errors import UnityError
 from unity_core.files import read_text
 from unity_core.laws.obey import commit_message
-from unity_core.ledger.markdown import Task, clip
+from unity_core.ledger.markdown import Task
 from unity_core.session import Session
+from unity_core.wording import clip
 from unity_core.worktree import UNTRACKED
 from unity_hooks.event import Event
 from unity_hooks.laws.reads import DOCS_REMINDER

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from unity_core.ledger.agenda import Agenda
-from unity_core.ledger.markdown import Task, clip
+from unity_core.ledger.markdown import Task
 from unity_core.ledger.model import Ledger
 from unity_core.session import yolo
+from unity_core.wording import clip
 from unity_hooks.event import Event
 from unity_hooks.yolo import report
 from unity_hooks.yolo.ownership import Ownership

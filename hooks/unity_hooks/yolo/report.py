@@ -8,7 +8,6 @@ import time
 from unity_core import files, journal, secrets, usage
 from unity_core.client import transcripts
 from unity_core.ledger.agenda import Agenda
-from unity_core.ledger.markdown import clip
 from unity_core.ledger.model import Ledger
 from unity_core.project import YOLO_FLAG
 from unity_core.session import METER, Session, yolo
@@ -16,6 +15,7 @@ from unity_core.usage.history import UsageHistory
 from unity_core.usage.recorder import logged_cost
 from unity_core.usage.report import Report, Total
 from unity_core.usage.timeline import MAX_TEXT
+from unity_core.wording import clip
 from unity_hooks.event import Event, Reply
 from unity_hooks.yolo.logbook import STATE, Closed, Logbook
 from unity_hooks.yolo.ownership import Ownership

@@ -32,8 +32,8 @@ def _decide(event: Event, reply: Reply) -> float | None:
     """When to wake the model, if at all."""
     from unity_core import secrets
     from unity_core.ledger.agenda import Agenda
-    from unity_core.ledger.markdown import clip
     from unity_core.ledger.model import Ledger
+    from unity_core.wording import clip
     from unity_hooks.yolo import progress, report
     from unity_hooks.yolo.ownership import Ownership
 

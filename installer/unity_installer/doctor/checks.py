@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from unity_core import git, log, memory
+from unity_core import git, journal, memory
 from unity_core.checkpoints import store
 from unity_core.client import program
 from unity_core.client.settings import own_files
 from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.ledger.model import Ledger
-from unity_core.project import CONFIG
+from unity_core.project import CONFIG, HOOK_FAILURES
 from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind, is_mine
@@ -162,9 +162,9 @@ def undo_size(target: Target) -> str:
 
 
 def _hook_failures(target: Target) -> Iterator[Problem]:
-    path = target.project.state_path(log.HOOK_FAILURES)
+    path = target.project.path(HOOK_FAILURES)
     since = (datetime.now(UTC) - timedelta(days=1)).isoformat()
-    latest = {entry.get("step"): entry for entry in log.read(path) if str(entry.get("time")) >= since}
+    latest = {entry.get("step"): entry for entry in journal.read_log(path) if str(entry.get("time")) >= since}
     for step, entry in latest.items():
         yield Problem(
             f"The {step} hook failed at {entry['time']}: {entry.get('error')}", f"See {path}; then delete it."

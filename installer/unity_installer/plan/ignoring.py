@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unity_core.errors import UnityError
+from unity_core.paths import is_within
 from unity_core.project import CONFIG, PRIVATE, RECORD, STATE_FOLDER, USER_FILE
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import Blob
@@ -151,7 +152,7 @@ def _refuse_hidden_record(target: Target, root: Change) -> None:
 
 
 def _is_private(name: str, shared: bool) -> bool:
-    return any(fnmatch(name, rule) or name.startswith(f"{rule}/") for rule in private_patterns(shared))
+    return any(fnmatch(name, rule) or is_within(name, rule) for rule in private_patterns(shared))
 
 
 def _refuse_exposure(target: Target, shared: bool) -> None:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from unity_core import git
 from unity_core.errors import UnityError
+from unity_core.wording import listed
 from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
 from unity_installer.source import tree
 from unity_installer.source.location import Source
@@ -69,9 +70,7 @@ class Refs(NamedTuple):
 
     def _names(self, prefix: str) -> str:
         found = [ref.removeprefix(prefix) for ref in self.commits if ref.startswith(prefix) and not ref.endswith("^{}")]
-        if len(found) > LISTED_REFS:
-            return f"{', '.join(found[:LISTED_REFS])} and {len(found) - LISTED_REFS} more"
-        return ", ".join(found) or "none"
+        return listed(found, LISTED_REFS) or "none"
 
 
 class Commit(NamedTuple):
@@ -166,20 +165,13 @@ def _run(source: Source, folder: str, arguments: list[str], seconds: float, prog
             output, said = _wait(process, source, started + seconds, progress)
         finally:
             if process.poll() is None:
-                _kill_with_children(process)
+                from unity_core.system.processes import end_trees  # psutil is slow to load.
+
+                end_trees([process.pid])
     if process.returncode:
         lines = source.redact(said.decode(errors="replace")).strip().splitlines()
         raise _unreachable(source, " ".join(line for line in lines[-6:] if line and not line.startswith("remote: ")))
     return output.decode(errors="replace")
-
-
-def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        for child in psutil.Process(process.pid).children(recursive=True):
-            child.kill()
-    process.kill()
 
 
 def _wait(process: subprocess.Popen[bytes], source: Source, deadline: float, progress: Reporter) -> tuple[bytes, bytes]:

@@ -172,3 +172,13 @@ def test_git_flow_refuses_a_push_that_skips_the_merge(project, judged, branch, c
     project.git("checkout", "-qB", branch)
     set_laws(project, git_flow="enforce")
     assert ("LAW git-flow refused" in judged(command).reason) == refused
+
+
+@pytest.mark.parametrize("branch", ["Main", "DEVELOP", "Release/2.0"])
+def test_the_guard_and_git_flow_protect_the_same_branches_in_any_letter_case(project, branch):
+    configure(project, {"git_flow.protected_branches": ["main", "develop", "release/*"], "laws.git-flow": "enforce"})
+    project.git("branch", "-m", branch)
+    assert shell(project, "git commit --allow-empty -m Work").refused == ["git-flow"]
+    assert write(project, "app.py", "").refused == ["git-flow"]
+    verdict = project.unity_json("guard", "check", f"git push --force origin {branch}", expect=1)
+    assert verdict["rule"] == "protected-branch"

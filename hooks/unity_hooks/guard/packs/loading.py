@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from unity_core import files
+from unity_core import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,18 +42,13 @@ def entries(pack: str) -> list[Entry]:
 
 
 def load(pack: str) -> Any:
-    """The compiled copy lies beside Python's own, and counts only if it was made from this very text."""
-    with open(os.path.join(FOLDER, f"{pack}.yml"), encoding="utf-8") as file:
+    """The compiled copy lies beside Python's own."""
+    with open(os.path.join(FOLDER, f"{pack}.yml"), "rb") as file:
         source = file.read()
     path = os.path.join(FOLDER, "__pycache__", f"{pack}.json")
-    compiled = files.read_state(path)
-    if compiled.get("source") == source and "content" in compiled:
-        return compiled["content"]
-    from ruamel.yaml import YAML
+    if (content := cache.recall(path, source)) is None:
+        from ruamel.yaml import YAML
 
-    content = YAML(typ="base").load(source)
-    try:
-        files.write_atomic(path, json.dumps({"source": source, "content": content}))
-    except OSError:
-        pass  # It is only slower.
+        content = YAML(typ="base").load(source)
+        cache.keep(path, source, content, mode=None)
     return content

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from unity_core.branches import is_protected
 from unity_hooks.guard.finding import Finding
 from unity_hooks.guard.questions import Unanswered
 from unity_hooks.shell.effects import BranchLoss, Push, Switch, TreeUpdate
-from unity_hooks.shell.globbing import matches
 from unity_hooks.shell.marks import UNKNOWN, is_known
 
 TYPE_CHECKING = False
@@ -21,10 +21,10 @@ _LOG = ("log", "-z", f"--max-count={MAX_COMMITS}", "--no-merges", "--no-show-sig
 
 
 def check(scene: Scene) -> Iterator[Finding]:
-    for loss in sorted(scene.of(BranchLoss), key=lambda loss: not is_protected(scene, loss)):
+    for loss in sorted(scene.of(BranchLoss), key=lambda loss: not takes_protected(scene, loss)):
         if loss.local and scene.places.is_scratch_repository(loss.folder):
             continue
-        if is_protected(scene, loss) and scene.in_force("protected-branch"):
+        if takes_protected(scene, loss) and scene.in_force("protected-branch"):
             yield Finding("protected-branch", f"{loss.action} {loss.branch}", loss.call)
         elif _is_published_tag(scene, loss):
             harm = "delete or move a tag that releases and other people's builds may depend on"
@@ -36,13 +36,11 @@ def check(scene: Scene) -> Iterator[Finding]:
                 yield Finding("unmerged-commits", f"git could not say what {loss.branch} holds", loss.call)
 
 
-def is_protected(scene: Scene, loss: BranchLoss) -> bool:
-    name = loss.branch.casefold()
+def takes_protected(scene: Scene, loss: BranchLoss) -> bool:
+    if loss.local:
+        return is_protected(loss.branch, scene.config)
     # Only a push takes patterns, and only there is a name that is unknown worth a question.
-    return any(
-        matches(name, protected) or (not loss.local and matches(protected, name.replace(UNKNOWN, "*")))
-        for protected in map(str.casefold, scene.config.get("git_flow.protected_branches"))
-    )
+    return is_protected(loss.branch.replace(UNKNOWN, "*"), scene.config, may_be_pattern=True)
 
 
 def _is_published_tag(scene: Scene, loss: BranchLoss) -> bool:

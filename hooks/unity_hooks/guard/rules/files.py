@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core.guard_rules import DENY, RULES
+from unity_core.paths import is_within
 from unity_hooks.guard.finding import Finding
 from unity_hooks.shell import paths
 from unity_hooks.shell.effects import FileChange
@@ -81,7 +82,7 @@ def _emptied_folders(scene: Scene, changes: list[FileChange]) -> Iterator[Findin
     removed: dict[str, list[FileChange]] = {}
     for change in changes:
         folder = paths.parent(change.path)
-        tidying = change.kind == "move" and paths.within(change.destination, folder)
+        tidying = change.kind == "move" and is_within(change.destination, folder)
         if change.kind in ("delete", "move", "empty") and not tidying and not change.path.startswith(UNKNOWN):
             removed.setdefault(folder, []).append(change)
     for folder, inside in removed.items():

@@ -7,6 +7,8 @@ from bisect import bisect_left
 from fnmatch import fnmatchcase
 
 from unity_core import file_kinds, git
+from unity_core.paths import is_within
+from unity_core.wording import listed
 from unity_core.worktree import IGNORED
 from unity_hooks.guard.finding import Finding
 from unity_hooks.guard.questions import Unanswered
@@ -52,7 +54,7 @@ def _is_astray(scene: Scene, folder: str) -> bool:
     disk = scene.trace.disk
     if disk.exists(folder) or disk.was_made(folder):
         return False
-    return not any(paths.within(folder, root) for root in scene.places.roots)
+    return not any(is_within(folder, root) for root in scene.places.roots)
 
 
 class Checkout:
@@ -83,8 +85,7 @@ class Checkout:
             elif (rule := self.scene.places.rule_for_deleting(path)) and rule != "outside-project":
                 yield Finding(rule, paths.join(self.top, name), effect.call)
         if lost:
-            more = f" and {len(lost) - SHOWN_FILES} more" if len(lost) > SHOWN_FILES else ""
-            yield Finding("git-discard", f"{', '.join(lost[:SHOWN_FILES])}{more} in {self.top}", effect.call)
+            yield Finding("git-discard", f"{listed(lost, SHOWN_FILES)} in {self.top}", effect.call)
 
     def _work(self, kinds: set[str], pathspecs: list[str]) -> set[tuple[str, str]]:
         """The kind and name of each piece of uncommitted work."""
@@ -138,7 +139,7 @@ def _under(listing: list[tuple[str, str]], pathspec: str) -> Iterator[tuple[str,
         name = listing[index][0]
         if not name.startswith(start):
             break
-        if not pathspec or paths.within(name, pathspec) or (start != pathspec and fnmatchcase(name, pathspec)):
+        if not pathspec or is_within(name, pathspec) or (start != pathspec and fnmatchcase(name, pathspec)):
             yield listing[index]
 
 
@@ -149,7 +150,7 @@ def _within(checkout: str, pathspecs: list[str]) -> list[str] | None:
     inside = [
         pathspec.replace(SOME, "*").replace(UNKNOWN, "*")
         for pathspec in pathspecs
-        if pathspec.startswith(":") or paths.within(pathspec, checkout)
+        if pathspec.startswith(":") or is_within(pathspec, checkout)
     ]
     # A pattern does not take in what lies below a folder that it matches, but a mark may stand for a folder.
     inside += [f"{pathspec}/*" for pathspec in inside if "*" in pathspec and not all(map(is_known, pathspecs))]

@@ -32,7 +32,7 @@ def check(scene: Scene) -> Iterator[Finding]:
     for effect in scene.trace.remote_effects:
         if scene.allows(effect.call):
             continue
-        if isinstance(effect, BranchLoss) and not effect.local and branches.is_protected(scene, effect):
+        if isinstance(effect, BranchLoss) and not effect.local and branches.takes_protected(scene, effect):
             yield Finding("protected-branch", f"{effect.action} {effect.branch}", effect.call)
         elif harm := _harm_of(effect):
             target = effect.path if isinstance(effect, FileChange) else spelled(effect.call)

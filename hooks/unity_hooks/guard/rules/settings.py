@@ -6,6 +6,7 @@ import os
 
 from unity_core.config import keys, load_config
 from unity_core.config.options.option import never
+from unity_core.paths import is_within
 from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, PASSES, find_project
 from unity_hooks.guard.finding import Finding, spelled
 from unity_hooks.shell import effects, paths
@@ -105,14 +106,14 @@ def _changed_paths(scene: Scene, effect: effects.Effect) -> Iterator[str]:
 def _copied_over(scene: Scene, copy: effects.FolderCopy) -> Iterator[str]:
     start = paths.join(paths.key(copy.destination), "")
     for bound in scene.places.binding:
-        if paths.within(start, bound):
+        if is_within(start, bound):
             yield copy.destination
         elif bound.startswith(start) and os.path.lexists(paths.join(copy.source, bound.removeprefix(start))):
             yield paths.join(copy.destination, bound.removeprefix(start))
 
 
 def _holds_claude_folder(scene: Scene, path: str) -> bool:
-    holds = any(paths.within(paths.key(folder), paths.key(path)) for folder in scene.places.claude_dirs)
+    holds = any(is_within(paths.key(folder), paths.key(path)) for folder in scene.places.claude_dirs)
     return holds and scene.in_force("claude-dir")
 
 
@@ -127,7 +128,7 @@ def _is_new_law(scene: Scene, change: effects.FileChange) -> bool:
 
 def _lies_in(scene: Scene, path: str, names: Iterable[str]) -> bool:
     places = [paths.join(folder, name) for folder in scene.places.claude_dirs for name in names]
-    return any(paths.within(paths.key(path), paths.key(place)) for place in places)
+    return any(is_within(paths.key(path), paths.key(place)) for place in places)
 
 
 def _rules_for_path(scene: Scene, path: str) -> list[str]:
@@ -136,5 +137,5 @@ def _rules_for_path(scene: Scene, path: str) -> list[str]:
     if _lies_in(scene, path, [LAWS_FILE, OWN_LAWS]):
         return ["loosening"]
     law_files = [paths.join(folder, name) for folder in scene.places.claude_dirs for name in _LAW_FILES]
-    holds_one = any(paths.within(paths.key(file), paths.key(path)) for file in law_files)
+    holds_one = any(is_within(paths.key(file), paths.key(path)) for file in law_files)
     return ["guard-off", "loosening"] if holds_one or _lies_in(scene, path, _LAW_FILES) else ["guard-off"]

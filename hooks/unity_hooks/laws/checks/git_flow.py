@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import git, laws
+from unity_core.branches import is_protected
 from unity_core.laws.boundary import is_checkout_of
 from unity_hooks.laws import kinds
 from unity_hooks.laws.call import EMPTY_NEW, LEAVING, ToolCall, Write
@@ -61,7 +62,7 @@ def _check_push(call: ToolCall, law: Ruling, push: Push) -> None:
 
 
 def _protected(call: ToolCall, checkout: str | None, branch: str | None) -> bool:
-    return laws.is_protected(branch, call.event.config) and is_checkout_of(call.project, checkout)
+    return is_protected(branch, call.event.config) and is_checkout_of(call.project, checkout)
 
 
 def _exempt(checkout: str) -> bool:

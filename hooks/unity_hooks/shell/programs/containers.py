@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unity_core.paths import is_within
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments, all_but
 from unity_hooks.shell.effects import FileChange
@@ -78,7 +79,7 @@ def _run_new(call: Process, there: Process, mounts: dict[str, str]) -> None:
     start(there)
     for change in inside.of(FileChange):
         change.path = (folders | volumes).get(change.path, change.path)
-        if any(paths.within(change.path, folder) for folder in folders.values()):
+        if any(is_within(change.path, folder) for folder in folders.values()):
             call.record(change)
-        elif any(paths.within(change.path, volume) for volume in volumes.values()):
+        elif any(is_within(change.path, volume) for volume in volumes.values()):
             call.trace.remote_effects.append(change)

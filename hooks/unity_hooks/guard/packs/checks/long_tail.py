@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from unity_core.paths import is_within
 from unity_hooks.guard.packs.use import Loss, Use
 from unity_hooks.guard.packs.words import DELETING, verb_of
-from unity_hooks.shell import models, paths
+from unity_hooks.shell import models
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,4 +47,4 @@ def _is_projects_own(use: Use) -> bool:
         return False
     path = call.resolve(call.executable, follow=False)
     installed = any(folder in path for folder in ("/node_modules/", "/vendor/", "venv/"))
-    return not installed and any(paths.within(path, root) for root in use.scene.places.roots)
+    return not installed and any(is_within(path, root) for root in use.scene.places.roots)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unity_core.paths import is_within
 from unity_hooks.shell import paths
 from unity_hooks.shell.arguments import Arguments
 from unity_hooks.shell.effects import Discard, HistoryRewrite, WorktreeRemoval
@@ -81,7 +82,7 @@ def submodule(git: Git) -> None:
         folder = paths.join(git.checkout or "", value.strip())
         if action == "foreach":
             git.call.run_in(folder, ["sh", "-c", " ".join(operands)])
-        elif forced and any(paths.within(folder, named) for named in git.pathspecs(operands) or [folder]):
+        elif forced and any(is_within(folder, named) for named in git.pathspecs(operands) or [folder]):
             git.record(Discard(TRACKED, [folder]), folder)
 
 
