@@ -11,7 +11,7 @@ from unity_core import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any, BinaryIO
 
 # Well above any line that holds a reply. Longer ones are images and files.
@@ -32,8 +32,13 @@ def append_lines(path: str, lines: bytes) -> None:
         file.write(lines if file.read(1) in (b"", b"\n") else b"\n" + lines)
 
 
-def append_objects(path: str, entries: list[dict[str, Any]]) -> None:
-    append_lines(path, "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode())
+def append_objects(path: str, entries: Iterable[object]) -> None:
+    append_lines(path, as_lines(entries))
+
+
+def as_lines(entries: Iterable[object]) -> bytes:
+    encode = json.JSONEncoder(separators=(",", ":")).encode
+    return "".join(encode(entry) + "\n" for entry in entries).encode()
 
 
 def read_tail(path: str, limit: int) -> str:
@@ -53,10 +58,10 @@ def lines_of(file: BinaryIO) -> Iterator[bytes]:
     return iter(partial(file.readline, MAX_LINE_BYTES), b"")
 
 
-def parse_line(line: str | bytes, loads: Callable[[str], object] = json.loads) -> dict[str, Any]:
+def parse_line(line: str | bytes) -> dict[str, Any]:
     """The JSON object on a line; empty if it is torn or anything else."""
     try:
-        value = loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
+        value = json.loads(line if isinstance(line, str) else line.decode("utf-8", "replace").lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

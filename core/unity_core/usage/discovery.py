@@ -17,12 +17,7 @@ from unity_core.usage.history import UsageHistory
 from unity_core.usage.recorder import Recorder, files_of, preview, read_state
 
 if TYPE_CHECKING:
-    from unity_core.usage.read_ahead import ReadAhead
     from unity_core.usage.recorder import State
-    from unity_core.usage.transcript import SessionFile
-
-# Less than this is read sooner without helpers.
-READ_AHEAD_FROM_BYTES = 2_000_000
 
 
 class Behind(NamedTuple):
@@ -32,7 +27,6 @@ class Behind(NamedTuple):
     state: State
     from_start: bool
     unread_bytes: int
-    unopened: list[SessionFile]  # Those that are to be read from their start.
 
 
 Watcher = Callable[[list[Behind]], Iterable[Behind]]
@@ -40,7 +34,7 @@ Watcher = Callable[[list[Behind]], Iterable[Behind]]
 
 def catch_up(history: UsageHistory, watch: Watcher = iter) -> list[str]:
     """Record all that is not recorded yet, and give what could not be done. `watch` can show the progress."""
-    return _record(history, _behind(history), watch)
+    return _record(history, watch(_behind(history)))
 
 
 def look(history: UsageHistory, *, record: bool) -> list[str]:
@@ -62,16 +56,7 @@ def look(history: UsageHistory, *, record: bool) -> list[str]:
     return problems
 
 
-def _record(history: UsageHistory, sessions: list[Behind], watch: Watcher = iter) -> list[str]:
-    if sum(behind.unread_bytes for behind in sessions) < READ_AHEAD_FROM_BYTES:
-        return _record_each(history, watch(sessions))
-    from unity_core.usage.read_ahead import ReadAhead
-
-    with ReadAhead([file for behind in sessions for file in behind.unopened]) as ahead:
-        return _record_each(history, watch(sessions), ahead)
-
-
-def _record_each(history: UsageHistory, sessions: Iterable[Behind], ahead: ReadAhead | None = None) -> list[str]:
+def _record(history: UsageHistory, sessions: Iterable[Behind]) -> list[str]:
     problems, done = [], []
     for behind in sessions:
         try:
@@ -80,7 +65,7 @@ def _record_each(history: UsageHistory, sessions: Iterable[Behind], ahead: ReadA
                 if behind.from_start:
                     recorder.state["places"] = {}
                 recorder.state["others"] = behind.state.get("others", [])
-                recorder.catch_up(behind.state["transcript"], ahead)
+                recorder.catch_up(behind.state["transcript"])
             done.append(recorder)
         except OSError as error:
             problems.append(f"Session {behind.session.id} is not fully recorded: {error}")
@@ -102,8 +87,7 @@ def _behind(history: UsageHistory) -> list[Behind]:
         sizes = {name: os.path.getsize(path) for name, (path, _, _) in own.items() if os.path.isfile(path)}
         unread = sum(abs(size - places.get(name, {}).get("offset", 0)) for name, size in sizes.items())
         if unread:
-            unopened = [own[name] for name in sizes if name not in places]
-            found.append(Behind(Session(history.project, session_id), state, from_start, unread, unopened))
+            found.append(Behind(Session(history.project, session_id), state, from_start, unread))
     return found
 
 

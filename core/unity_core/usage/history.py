@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import os
-import struct
+from binascii import crc32
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
-from zlib import crc32
 
 from unity_core import journal
 from unity_core.project import Project
-from unity_core.usage import FILE, lines, original, snapshot
+from unity_core.usage import FILE, index, lines, original
 from unity_core.usage.requests import Requests
-from unity_core.usage.summary import Calendar, Cost, Span, Summary, with_requests
+from unity_core.usage.summary import Calendar, Cost, Summary, with_requests
 
 if TYPE_CHECKING:
     from unity_core.usage.lines import Line
 
-# Fewer new bytes than this are parsed faster than the snapshot is written.
+# Fewer new bytes than this are parsed faster than the index is written.
 WORTH_SAVING = 50_000
-# Requests are summed in lots, to bound the memory that they take while unpacked.
-LOT = 20_000
 # Many small reads would starve the board's other threads: each one restarts their wait for the interpreter.
 BUFFER_BYTES = 1 << 20
 
@@ -29,31 +26,23 @@ BUFFER_BYTES = 1 << 20
 class UsageHistory:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._requests = Requests()
-        self._costs: dict[tuple[str, int, float], Cost] = {}
-        self._spans: list[Span] = []
-        self._summed = 0  # How many of the requests the spans hold.
+        self._index = index.load(project)
+        self._requests = Requests(self._index)
+        self._costs = {_identity(cost): cost for cost in self._index.costs}
         self._costs_checked: int | None = None  # How many there were when the spans were last found to hold.
-        self._size = self._checksum = 0  # Of the part of the file that has been read.
-        self._matches_file = True  # Nothing has been taken in from beyond that part.
-        if saved := snapshot.load(project.state_path(snapshot.NAME), project.path(FILE)):
-            self._size, self._checksum, self._requests, (self._spans, costs) = saved
-            self._costs = {(cost.session, cost.started, cost.usd): cost for cost in costs}
-            self._summed = len(self._requests)
-        self._saved_size = self._size
+        self._matches_file = True  # Nothing has been taken in from beyond the part of the file that was read.
+        self._saved_size = self._index.size
         self.read_on()
 
     def read_on(self) -> None:
         """Take in what the file has gained since it was last read."""
         try:
-            if os.path.getsize(self.project.path(FILE)) == self._size:
+            if os.path.getsize(self.project.path(FILE)) == self._index.size:
                 return
-            import ujson
-
             with open(self.project.path(FILE), "rb", buffering=BUFFER_BYTES) as file:
-                file.seek(self._size)
+                file.seek(self._index.size)
                 for text in journal.lines_of(file):
-                    row = journal.parse_line(text, ujson.loads)
+                    row = journal.parse_line(text)
                     is_news = self._add(original.as_request(row) or cast("Line", row))
                     if not text.endswith(b"\n") and len(text) < journal.MAX_LINE_BYTES:
                         self._matches_file &= not is_news
@@ -68,7 +57,7 @@ class UsageHistory:
             return []
         matched, self._matches_file = self._matches_file, False
         added, size = lines.append(self.project, news)
-        if size == self._size + len(added):  # No other process wrote in between.
+        if size == self._index.size + len(added):  # No other process wrote in between.
             self._move_past(added)
             self._matches_file = matched
         return news
@@ -80,21 +69,19 @@ class UsageHistory:
                 self._matches_file = False
 
     def summary(self) -> Summary:
-        costs = list(self._costs.values())
-        calendar = Calendar(costs)
-        requests = self._requests
-        if self._costs_checked != len(costs) and not all(map(calendar.still_holds, self._spans)):
+        known = self._index
+        known.costs = list(self._costs.values())
+        calendar = Calendar(known.costs)
+        if self._costs_checked != len(known.costs) and not all(map(calendar.still_holds, known.spans)):
             self._forget_spans()
-        self._costs_checked = len(costs)
-        for start in range(self._summed, len(requests), LOT):
-            self._spans = with_requests(self._spans, requests.between(start, start + LOT), requests.origins, calendar)
-        self._summed = len(requests)
-        summary = Summary(self._spans, costs)
-        if self._matches_file and self._size - self._saved_size >= WORTH_SAVING:
-            path = self.project.state_path(snapshot.NAME)
-            snapshot.save(path, snapshot.Snapshot(self._size, self._checksum, self._requests, summary))
-            self._saved_size = self._size
-        return summary
+        self._costs_checked = len(known.costs)
+        for lot in self._requests.after(known.summed):
+            known.spans = with_requests(known.spans, lot, known.origins, calendar)
+        known.summed = self._requests.last_row
+        if self._matches_file and known.size - self._saved_size >= WORTH_SAVING:
+            index.save(self.project, known)
+            self._saved_size = known.size
+        return Summary(known.spans, known.costs)
 
     def summary_of(self, session: str, since: str) -> Summary:
         """One session's requests from a UTC time on. It has no dollars, which are known only for whole runs."""
@@ -108,23 +95,27 @@ class UsageHistory:
         return counted
 
     def _forget_spans(self) -> None:
-        self._spans, self._summed, self._saved_size = [], 0, 0
+        self._index.spans, self._index.summed, self._saved_size = [], 0, 0
 
     def _move_past(self, text: bytes) -> None:
-        self._size += len(text)
-        self._checksum = crc32(text, self._checksum)
+        self._index.size += len(text)
+        self._index.checksum = crc32(text, self._index.checksum)
 
     def _add(self, line: Line) -> bool:
         """Whether the line said anything new. One of an unknown type, or a damaged one, says nothing."""
         try:
             if line["type"] == "request":
-                position = self._requests.add(line)
-                if position is not None and position < self._summed:  # It amends one that is in a span.
+                row = self._requests.add(line)
+                if row and row <= self._index.summed:  # It amends one that is in a span.
                     self._forget_spans()
-                return position is not None
+                return row is not None
             if line["type"] == "cost":
                 cost = Cost.of(line)
-                return self._costs.setdefault((cost.session, cost.started, cost.usd), cost) is cost
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, struct.error):
+                return self._costs.setdefault(_identity(cost), cost) is cost
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             pass
         return False
+
+
+def _identity(cost: Cost) -> tuple[str, int, float]:
+    return cost.session, cost.started, cost.usd

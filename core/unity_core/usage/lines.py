@@ -51,12 +51,8 @@ counts_of: Callable[[Tokens], tuple[int, int, int, int]] = itemgetter(*COUNTS)
 
 
 def append(project: Project, lines: list[Line]) -> tuple[bytes, int]:
-    """Each line's first field is its type. Gives what was added, and the file's size with it."""
-    import ujson  # A hook with nothing to record does without it.
-
-    # One call takes half the time of one for each line. No text can hold this boundary, as its quotes would be escaped.
-    listed = ujson.dumps(lines, escape_forward_slashes=False)
-    added = (listed[1:-1].replace('},{"type":', '}\n{"type":') + "\n").encode()
+    """Gives what was added, and the file's size with it."""
+    added = journal.as_lines(lines)
     with locks.if_possible(project.state_path("usage.lock")):
         journal.append_lines(project.path(FILE), added)
         return added, os.path.getsize(project.path(FILE))

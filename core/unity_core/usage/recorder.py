@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from unity_core.session import Session
     from unity_core.usage.history import UsageHistory
     from unity_core.usage.lines import Line
-    from unity_core.usage.read_ahead import ReadAhead
     from unity_core.usage.transcript import Place, SessionFile
 
     class State(TypedDict, total=False):
@@ -99,7 +98,7 @@ class Recorder:
             self.session.write(STATE, dict(self.state))
             self._saved = repr(self.state)
 
-    def catch_up(self, transcript: str | None = None, ahead: ReadAhead | None = None) -> None:
+    def catch_up(self, transcript: str | None = None) -> None:
         """Record what is new. Progress is saved as it goes, so a hook that is cut short loses nothing."""
         transcript = transcript or self.state.get("transcript")
         if not transcript or transcripts.is_loose_agent(transcript):
@@ -110,8 +109,7 @@ class Recorder:
         timeline = Timeline(self.session)
         for name, file in files_of(self.session.id, self.state).items():
             reader = Reader(file, self.state["places"].get(name, {}))
-            head = ahead.head_of(file) if ahead and not reader.place else None
-            for batch in reader.batches(BATCH, head):
+            for batch in reader.batches(BATCH):
                 self.state["places"][name] = reader.place
                 if reader.restarted:
                     self.state["in_step"] = False

@@ -8,8 +8,7 @@ from datetime import date
 
 from unity_core.usage import COUNTS, hit_ratio
 from unity_core.usage.dollars import spent_in_run
-from unity_core.usage.requests import Origin
-from unity_core.usage.summary import Cost, Span, Summary, local_day, totals_by_session
+from unity_core.usage.summary import Cost, Origin, Span, Summary, local_day, totals_by_session
 
 GROUPINGS = ("day", "session", "model", "branch", "task", "project")
 

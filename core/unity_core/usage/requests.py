@@ -2,123 +2,115 @@
 
 from __future__ import annotations
 
-import struct
-from binascii import crc32
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from unity_core.client.transcripts import is_loose_agent
 from unity_core.usage import prompt_size
+from unity_core.usage.index import Index
 from unity_core.usage.lines import counts_of
+from unity_core.usage.summary import Counted, Origin
 
 if TYPE_CHECKING:
     from unity_core.usage.lines import RequestLine
 
-# A request: its origin's number, its reply's mark, its time and the four counts.
-_PACKED = struct.Struct("<IQ24s4I")
-_UNNAMED = 0
-_DIGEST, _POSITION = struct.Struct("<2I"), struct.Struct("<I")
-_BUCKETS = 4096
-
-Unpacked = tuple[int, int, bytes, int, int, int, int]
+# No request has had more tokens than this, so a line that says so is damaged.
+MAX_COUNT = 2**32
+# Requests are handed out in lots, to bound the memory that they take.
+LOT = 20_000
+_COUNTED = "origin, time, uncached, written, read, output"
 
 
-class Origin(NamedTuple):
-    """Who is charged for a request."""
-
-    session: str
-    model: str
-    branch: str
-    tasks: tuple[str, ...]
+class Request(NamedTuple):
+    reply: bytes  # Empty if it was recorded without a name.
+    origin: int
+    time: str
+    counts: tuple[int, ...]
 
 
 class Requests:
-    """Packed in the order that they came, since a dict of a million would take 250 MB.
+    """A request's key is its id. Further requests with that id add their reply's name to it."""
 
-    A request's key is its id. Further requests with that id add their reply's name to it. `index` has buckets of
-    entries, each the digest of a key and that request's position.
-    """
+    def __init__(self, index: Index) -> None:
+        self.origins = index.origins
+        self._database = index.database
+        self._numbers = {origin: number for number, origin in enumerate(self.origins)}
 
-    def __init__(
-        self, origins: Iterable[Origin] = (), packed: bytearray | None = None, index: dict[int, bytes] | None = None
-    ) -> None:
-        self.origins = list(origins)
-        self.packed = packed or bytearray()
-        self.index = index or {}
-        self._numbers: dict[object, int] = {origin: number for number, origin in enumerate(self.origins)}
+    @property
+    def last_row(self) -> int:
+        return self._database.execute("SELECT max(rowid) FROM requests").fetchone()[0] or 0
 
-    def __len__(self) -> int:
-        return len(self.packed) // _PACKED.size
+    def after(self, row: int) -> Iterator[list[Counted]]:
+        rows = self._database.execute(f"SELECT {_COUNTED} FROM requests WHERE rowid > ?", [row])
+        while lot := rows.fetchmany(LOT):
+            yield lot
 
-    def between(self, start: int, end: int) -> Iterator[Unpacked]:
-        return _PACKED.iter_unpack(self.packed[start * _PACKED.size : end * _PACKED.size])
-
-    def of_session(self, session: str, since: str) -> Iterator[Unpacked]:
-        for request in _PACKED.iter_unpack(self.packed):
-            number, _, time, *_ = request
-            if self.origins[number].session == session and time.decode() >= since:
-                yield request
+    def of_session(self, session: str, since: str) -> list[Counted]:
+        rows = self._database.execute(f"SELECT {_COUNTED} FROM requests WHERE time >= ?", [since])
+        return [row for row in rows if self.origins[row[0]].session == session]
 
     def add(self, line: RequestLine) -> int | None:
-        """The request's position, if the line said anything new."""
-        name = line.get("reply")
-        mark = crc32(name.encode("utf-8", "replace")) + 1 if name else _UNNAMED
-        request = _PACKED.pack(self._number_of(line), mark, line["time"].encode("ascii"), *counts_of(line))
-        end = len(self.packed) // _PACKED.size
-        position = self._position(str(line["id"]), if_new=end)
-        if position != end and not self._same(self.packed[_place(position)], request):
-            position = self._position(f"{line['id']} {name}", if_new=end)
-        if position == end:
-            self.packed += request
-            return position
-        earlier = self.packed[_place(position)]
-        self.packed[_place(position)] = merged = self._merged(earlier, request)
-        return None if merged == earlier else position
+        """The request's row, if the line said anything new. Raises ValueError or TypeError for a damaged one."""
+        request = self._request_of(line)
+        key = str(line["id"]).encode("utf-8", "replace")
+        if row := self._insert(key, request):
+            return row
+        row, earlier = self._find(key)
+        if not self._same(earlier, request):
+            key += b" " + request.reply
+            if row := self._insert(key, request):
+                return row
+            row, earlier = self._find(key)
+        if (merged := self._merged(earlier, request)) == earlier:
+            return None
+        update = f"UPDATE requests SET (reply, {_COUNTED}) = (?, ?, ?, ?, ?, ?, ?) WHERE rowid = ?"
+        self._database.execute(update, (merged.reply, merged.origin, merged.time, *merged.counts, row))
+        return row
 
-    def _position(self, key: str, if_new: int) -> int:
-        data = key.encode("utf-8", "replace")
-        # Together these are 64 bits, and unlike hashlib they cost nothing to import.
-        digest = _DIGEST.pack(forwards := crc32(data), crc32(data[::-1]))
-        entries = self.index.get(forwards % _BUCKETS, b"")
-        if (found := entries.find(digest)) >= 0:
-            return int(_POSITION.unpack_from(entries, found + _DIGEST.size)[0])
-        self.index[forwards % _BUCKETS] = entries + digest + _POSITION.pack(if_new)
-        return if_new
+    def _request_of(self, line: RequestLine) -> Request:
+        counts = counts_of(line)
+        if not (isinstance(sum(counts), int) and min(counts) >= 0 and max(counts) < MAX_COUNT):
+            raise ValueError("a count is no whole number of tokens")
+        if not line["time"].isascii():
+            raise ValueError("its time is no time")
+        origin = Origin.of(line["session"], line.get("model"), line.get("branch"), line.get("tasks"))
+        if origin not in self._numbers:
+            self._numbers[origin] = len(self.origins)
+            self.origins.append(origin)
+        reply = (line.get("reply") or "").encode("utf-8", "replace")
+        return Request(reply, self._numbers[origin], line["time"], counts)
 
-    def _number_of(self, line: RequestLine) -> int:
-        fields = (line["session"], line.get("model") or "", line.get("branch") or "", tuple(line.get("tasks") or ()))
-        if (number := self._numbers.get(fields)) is None:
-            session, model, branch, tasks = fields
-            number = self._numbers[fields] = len(self.origins)
-            self.origins.append(Origin(str(session), str(model), str(branch), tuple(map(str, tasks))))
-        return number
+    def _insert(self, key: bytes, request: Request) -> int | None:
+        """Its row; None if the key is taken."""
+        values = (key, request.reply, request.origin, request.time, *request.counts)
+        done = self._database.execute("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+        return done.lastrowid if done.rowcount else None
 
-    def _same(self, earlier: bytearray, later: bytes) -> bool:
+    def _find(self, key: bytes) -> tuple[int, Request]:
+        found = self._database.execute(f"SELECT rowid, reply, {_COUNTED} FROM requests WHERE key = ?", [key])
+        row, reply, origin, time, *counts = found.fetchone()
+        return row, Request(reply, origin, time, tuple(counts))
+
+    def _same(self, earlier: Request, later: Request) -> bool:
         """Whether two requests with one id are one."""
-        number, mark, time, *counts = _PACKED.unpack(earlier)
-        later_number, later_mark, later_time, *later_counts = _PACKED.unpack(later)
-        if later_mark in (mark, _UNNAMED):
+        if not later.reply or later.reply == earlier.reply:
             return True
-        if mark != _UNNAMED:
+        if earlier.reply:
             return False
         # Recorded without a name, and now read again from its transcript. It cannot have been recorded beforehand.
-        same_session = self.origins[number].session == self.origins[later_number].session
-        if same_session and later_time <= time:
+        same_session = self.origins[earlier.origin].session == self.origins[later.origin].session
+        if same_session and later.time <= earlier.time:
             return True
-        return prompt_size(counts) == prompt_size(later_counts)
+        return prompt_size(earlier.counts) == prompt_size(later.counts)
 
-    def _merged(self, earlier: bytearray, later: bytes) -> bytes:
-        number, mark, time, *counts = _PACKED.unpack(earlier)
-        later_number, later_mark, _, *later_counts = _PACKED.unpack(later)
-        if mark == _UNNAMED != later_mark and prompt_size(counts) != prompt_size(later_counts):
-            counts = later_counts  # They were the largest of several requests, which are now told apart.
-        if _knows_better(self.origins[later_number], self.origins[number]):
-            number = later_number
-        return _PACKED.pack(number, mark or later_mark, time, *map(max, counts, later_counts))
-
-
-def _place(position: int) -> slice:
-    return slice(position * _PACKED.size, (position + 1) * _PACKED.size)
+    def _merged(self, earlier: Request, later: Request) -> Request:
+        gains_a_name = later.reply and not earlier.reply
+        if gains_a_name and prompt_size(earlier.counts) != prompt_size(later.counts):
+            counts = later.counts  # The earlier were the largest of several requests, which are now told apart.
+        else:
+            counts = tuple(map(max, earlier.counts, later.counts))
+        charged = later if _knows_better(self.origins[later.origin], self.origins[earlier.origin]) else earlier
+        return Request(earlier.reply or later.reply, charged.origin, earlier.time, counts)
 
 
 def _knows_better(later: Origin, first: Origin) -> bool:

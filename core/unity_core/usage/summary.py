@@ -12,10 +12,27 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
 from unity_core.usage.lines import counts_of
-from unity_core.usage.requests import Origin, Unpacked
 
 if TYPE_CHECKING:
     from unity_core.usage.lines import CostLine
+
+
+# A request: its origin's number, its time and the four counts.
+Counted = tuple[int, str, int, int, int, int]
+
+
+class Origin(NamedTuple):
+    """Who is charged for a request."""
+
+    session: str
+    model: str
+    branch: str
+    tasks: tuple[str, ...]
+
+    @classmethod
+    def of(cls, session: object, model: object, branch: object, tasks: Iterable[object] | None) -> Origin:
+        """From JSON, which someone may have edited."""
+        return cls(str(session), str(model or ""), str(branch or ""), tuple(map(str, tasks or ())))
 
 
 class Cost(NamedTuple):
@@ -91,11 +108,11 @@ def local_day(time: str) -> str:
 
 
 def with_requests(
-    spans: list[Span], requests: Iterable[Unpacked], origins: list[Origin], calendar: Calendar
+    spans: list[Span], requests: Iterable[Counted], origins: list[Origin], calendar: Calendar
 ) -> list[Span]:
     """The spans, with those requests added."""
     by_origin = defaultdict(list)
-    for number, _, time, uncached, written, read, output in requests:
+    for number, time, uncached, written, read, output in requests:
         by_origin[number].append((time, uncached, written, read, output))
     merged = {(span.origin, span.run, span.day): span for span in spans}
     for number, own in by_origin.items():
@@ -105,9 +122,9 @@ def with_requests(
     return list(merged.values())
 
 
-def _spans_of(origin: Origin, in_order: list[tuple[bytes, int, int, int, int]], calendar: Calendar) -> list[Span]:
+def _spans_of(origin: Origin, in_order: list[tuple[str, int, int, int, int]], calendar: Calendar) -> list[Span]:
     """Halving until both ends agree works out far fewer local days than there are requests."""
-    first, last = (request[0].rstrip(b"\0").decode() for request in (in_order[0], in_order[-1]))
+    first, last = in_order[0][0], in_order[-1][0]
     run, day = calendar.place(origin.session, first)
     if len(in_order) > 1 and (not day or calendar.place(origin.session, last) != (run, day)):
         half = len(in_order) // 2

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from binascii import crc32
-from functools import cached_property
 
 from unity_core import journal
 from unity_core.client.transcripts import copied_from
@@ -12,7 +11,7 @@ from unity_core.usage import COUNTS, replies, timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
     from typing import BinaryIO, TypedDict
 
     from unity_core.client.transcripts import Row
@@ -32,8 +31,6 @@ if TYPE_CHECKING:
 
     # Its path, its session, and "main" or "subagent".
     SessionFile = tuple[str, str, str]
-    # A file's first lines, the place after them, and whether their last reply ended its turn.
-    Head = tuple[list[Line], Place, bool | None]
 
 
 BATCH = 2000
@@ -53,15 +50,8 @@ class Reader:
         self._batch: list[Line] = []
         self._passed_over = b""  # The last line with a time, if it was not parsed.
 
-    def head(self, size: int) -> Head | None:
-        batch = next(self.batches(size), None)
-        return None if batch is None else (batch, self.place, self.answered)
-
-    def batches(self, size: int, head: Head | None = None) -> Iterator[list[Line]]:
-        """Lists of about `size` lines. At each, `place` is just past them. Another reader may have read the `head`."""
-        if head:
-            batch, self.place, self.answered = head
-            yield batch
+    def batches(self, size: int) -> Iterator[list[Line]]:
+        """Lists of about `size` lines. At each, `place` is just past them."""
         try:
             if os.path.getsize(self.path) == self.place.get("offset"):
                 return
@@ -76,18 +66,12 @@ class Reader:
                 offset += len(line)
                 # Most bytes are in lines with no usage, and parsing those would take most of the time.
                 if b'"usage"' in line or b'"model_call"' in line or b'"cost-state"' in line:
-                    self._read(journal.parse_line(line, self._loads))
+                    self._read(journal.parse_line(line))
                     if len(self._batch) >= size:
                         yield self._take_batch(file, offset)
                 else:
                     self._pass_over(line)
             yield self._take_batch(file, offset)
-
-    @cached_property
-    def _loads(self) -> Callable[[str], object]:
-        import ujson  # Most hooks find no line to parse.
-
-        return ujson.loads
 
     def _resume(self, file: BinaryIO) -> int:
         offset = self.place.get("offset", 0)
