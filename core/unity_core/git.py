@@ -69,6 +69,12 @@ def environment() -> dict[str, str]:
     return inherited | {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 
 
+def forget_inherited_repository() -> None:
+    """Before a library starts git with this process's own environment."""
+    for name in REPOSITORY_VARIABLES:
+        os.environ.pop(name, None)
+
+
 def command(folder: str, *args: str) -> list[str]:
     """For a caller that must stream git's output. Start it with `environment()`."""
     return ["git", "-C", folder, *args]

@@ -16,7 +16,7 @@ from unity_core.system import folders
 
 
 def link(project: Project, project_id: str) -> None:
-    if _is_linked(project, project_id):
+    if is_linked(project, project_id):
         return
     with contextlib.suppress(OSError):
         unlink(project_id)
@@ -34,10 +34,10 @@ def was_deleted(project_id: str) -> bool:
 
 def is_anothers(project: Project, project_id: str) -> bool:
     """Whether the project that was given this id still exists, and is not this one."""
-    return _names(project_id) > 1 and not _is_linked(project, project_id)
+    return _names(project_id) > 1 and not is_linked(project, project_id)
 
 
-def _is_linked(project: Project, project_id: str) -> bool:
+def is_linked(project: Project, project_id: str) -> bool:
     try:
         return os.path.samefile(project.path(USER_HOOKS_ID), _link_path(project_id))
     except OSError:

@@ -6,6 +6,7 @@ The entries follow from a list of the projects that need them, so they are not j
 from __future__ import annotations
 
 import os
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,8 @@ from unity_core import files, projects
 from unity_core.client.settings import user_path
 from unity_core.errors import UnityError
 from unity_core.project import Project
-from unity_core.system import folders, locks
-from unity_installer import project_id
+from unity_core.system import folders
+from unity_installer import locking, project_id
 from unity_installer.apply.changes import Change, Kind, check_writable, write
 from unity_installer.blobs import OWNER_ONLY, Blob, read_blob
 from unity_installer.plan import settings, wiring
@@ -49,12 +50,18 @@ def follow(target: Target, former_id: str = "") -> Plan:
     if not own_id and not os.path.exists(projects.user_hooks_file()):
         return Plan()
     record = load_record(target.claude) if own_id else None
+
+    def members() -> Members:
+        return _with_project(_load(), target, own_id, record.template if record else None, former_id or own_id)
+
     try:
+        if record and project_id.is_linked(target.project, own_id) and not _plan(members()).changes:
+            return Plan()
         with _lock():
-            members = _with_project(_load(), target, own_id, record.template if record else None, former_id or own_id)
+            wanted = members()
             if record:
                 project_id.link(target.project, own_id)
-            return _apply(members)
+            return _apply(wanted)
     except (UnityError, OSError) as error:
         if not (own_id or former_id):
             return Plan()  # It was only tidying up after other projects.
@@ -88,8 +95,8 @@ def missing_roots() -> list[str]:
     return [root for root in listed if not os.path.isdir(root)]
 
 
-def _lock() -> locks.Lock:
-    return locks.exclusive(folders.state("locks", "user-hooks.lock"))
+def _lock() -> AbstractContextManager[None]:
+    return locking.held(Path(folders.state("locks", "user-hooks.lock")))
 
 
 def _load() -> Members:

@@ -2,6 +2,7 @@ import errno
 import fcntl
 import os
 import sys
+from pathlib import Path
 
 import platformdirs
 import psutil
@@ -11,6 +12,7 @@ from tests.support.sandbox import unavailable, wait_for
 from unity_core import files
 from unity_core.check import run_check
 from unity_core.system import folders, locks
+from unity_installer import locking
 
 
 @pytest.mark.parametrize("value", [None, "/elsewhere", "", "relative"])
@@ -21,32 +23,39 @@ def test_the_folders_are_the_ones_that_platformdirs_names(monkeypatch, value):
         assert getattr(folders, kind)() == getattr(platformdirs, f"user_{kind}_dir")("unity-workflow", appauthor=False)
 
 
-def test_a_held_lock_gives_up_and_says_which(tmp_path):
+HOLDERS = [locks.exclusive, lambda path, *seconds: locking.held(Path(path), *seconds)]
+
+
+@pytest.mark.parametrize("other", HOLDERS)
+@pytest.mark.parametrize("hold", HOLDERS)
+def test_a_held_lock_gives_up_and_says_which(tmp_path, hold, other):
     path = str(tmp_path / "new/folder/lock")
-    with locks.exclusive(path), pytest.raises(locks.LockBusy, match="new/folder/lock"), locks.exclusive(path, 0.02):
+    with hold(path), pytest.raises(locks.LockBusy, match="new/folder/lock"), other(path, 0.02):
         pass
-    with locks.exclusive(path, 0):
+    with other(path, 0):
         pass
 
 
 @pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
-def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch, code):
+@pytest.mark.parametrize("hold", HOLDERS)
+def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch, code, hold):
     def refuse(*_):
         raise OSError(code, os.strerror(code))
 
     monkeypatch.setattr(fcntl, "flock", refuse)
-    with pytest.raises(locks.LockError, match="has no working locks"), locks.exclusive(str(tmp_path / "lock")):
+    with pytest.raises(locks.LockError, match="has no working locks"), hold(str(tmp_path / "lock")):
         pass
     with locks.if_possible(str(tmp_path / "lock")):
         pass
 
 
-def test_what_root_writes_in_anothers_folder_is_theirs(tmp_path):
+@pytest.mark.parametrize("hold", HOLDERS)
+def test_what_root_writes_in_anothers_folder_is_theirs(tmp_path, hold):
     if os.geteuid():
         unavailable("only root can give a file away")
     os.chown(tmp_path, 4321, 4321)
     files.write_atomic(str(tmp_path / "a/b/state"), "x")
-    with locks.exclusive(str(tmp_path / "c/lock")):
+    with hold(str(tmp_path / "c/lock")):
         assert {path.stat().st_uid for path in tmp_path.rglob("*")} == {4321}
 
 

@@ -21,11 +21,12 @@ def test_install_says_what_it_did_and_what_comes_next(repository, upstream):
     assert repository.git("status", "--porcelain") == "?? .gitignore"
 
 
-def test_an_update_with_nothing_to_do_writes_nothing_and_skips_copier(app, sandbox):
+def test_an_update_with_nothing_to_do_writes_nothing_and_loads_no_slow_library(app, sandbox):
     before = picture(sandbox.root, times=True)
     done = sandbox.run(sys.executable, "-X", "importtime", BIN / "unity", "update", cwd=app)
     assert "is up to date" in done.stdout
-    assert "unity_installer.plan.framework" in done.stderr and "copier" not in done.stderr
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "unity_installer.plan.framework" in loaded and not loaded & {"copier", "git", "filelock"}
     assert picture(sandbox.root, times=True) == before
 
 

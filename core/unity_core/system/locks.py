@@ -1,4 +1,7 @@
-"""Locks between processes. Each has a time limit, and is freed when its process dies."""
+"""Locks between processes. Each has a time limit, and is freed when its process dies.
+
+Hooks take these, and filelock takes longer to import than a whole hook runs.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +27,30 @@ class LockBusy(LockError):
     """Another process held the lock for the whole of the time limit."""
 
 
+def busy(path: str, seconds: float) -> LockBusy:
+    return LockBusy(
+        f"Another process has held {path} for {seconds:g} seconds.",
+        fix="Wait for the other Unity command or session to finish, then try again.",
+    )
+
+
+def unsupported(path: str, cause: str) -> LockError:
+    return LockError(
+        f"The file system that holds {path} has no working locks ({cause}).",
+        fix="Mount it with locking on (Lustre's `flock` option, NFS without `nolock`), or use a local folder.",
+    )
+
+
+def open_file(path: str) -> BinaryIO:
+    try:
+        return files.open_private(path)
+    except OSError as error:
+        raise LockError(
+            f"The lock {path} cannot be opened ({error.strerror}).",
+            fix="Check that its folder is yours to write, and that the disk has room.",
+        ) from None
+
+
 class Lock:
     def __init__(self, path: str, timeout: float, *, optional: bool) -> None:
         self.path = path
@@ -46,24 +73,14 @@ class Lock:
             self._file = None
 
     def _acquire(self) -> None:
-        try:
-            self._file = files.open_private(self.path)
-        except OSError as error:
-            raise LockError(
-                f"The lock {self.path} cannot be opened ({error.strerror}).",
-                fix="Check that its folder is yours to write, and that the disk has room.",
-            ) from None
+        self._file = open_file(self.path)
         deadline = time.monotonic() + self.timeout
         while not self._try(self._file):
             if time.monotonic() >= deadline:
-                raise LockBusy(
-                    f"Another process has held {self.path} for {self.timeout:g} seconds.",
-                    fix="Wait for the other Unity command or session to finish, then try again.",
-                )
+                raise busy(self.path, self.timeout)
             time.sleep(0.005)
 
     def _try(self, file: BinaryIO) -> bool:
-        # filelock takes longer to import than a whole hook runs, and waits forever where there are no locks.
         try:
             if sys.platform == "win32":
                 import msvcrt
@@ -77,10 +94,7 @@ class Lock:
         except (BlockingIOError, PermissionError):
             return False
         except OSError as error:
-            raise LockError(
-                f"The file system that holds {self.path} has no working locks ({error.strerror}).",
-                fix="Mount it with locking on (Lustre's `flock` option, NFS without `nolock`), or use a local folder.",
-            ) from None
+            raise unsupported(self.path, str(error.strerror)) from None
         return True
 
 

@@ -19,7 +19,7 @@ from unity_core import files, projects
 from unity_core.errors import UnityError
 from unity_core.project import PRESERVED
 from unity_core.system import folders, locks, platforms
-from unity_installer import index
+from unity_installer import index, locking
 from unity_installer.apply import changes
 from unity_installer.apply.changes import Change
 from unity_installer.blobs import OWNER_ONLY
@@ -82,7 +82,7 @@ class History:
     def turn(self) -> Iterator[list[Run]]:
         """Wait for other runs, then finish any that was interrupted; gives those."""
         try:
-            with locks.exclusive(str(state_folder() / "locks" / f"{self.folder.name}.lock"), LOCK_SECONDS):
+            with locking.held(state_folder() / "locks" / f"{self.folder.name}.lock", LOCK_SECONDS):
                 self._follow_move()
                 interrupted = [load_run(path.parent, PENDING) for path in sorted(self.folder.glob(f"*/{PENDING}"))]
                 for run in interrupted:

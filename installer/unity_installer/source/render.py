@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tempfile
 import warnings
 from pathlib import Path
@@ -21,8 +20,7 @@ from unity_installer.source import tree
 
 def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
     """The files that those of a template folder give, by path inside `.claude/`."""
-    for name in git.REPOSITORY_VARIABLES:
-        os.environ.pop(name, None)  # Copier starts git with this process's environment.
+    git.forget_inherited_repository()
     with tempfile.TemporaryDirectory(prefix="unity-") as scratch:
         folder, staging = Path(scratch, "template"), Path(scratch, "staging")
         tree.write_folder(template, folder)

@@ -85,7 +85,9 @@ class Supplier:
 
     def _commit(self, source: Source, revision: Revision, *paths: str) -> Commit:
         if (key := (source.url, revision.commit, *paths)) not in self._commits:
-            commit = remote.fetch(source, revision, self.progress, *paths)
+            from unity_installer.source import store  # GitPython is slow to load, and most runs fetch nothing.
+
+            commit = store.fetch(source, revision, self.progress, *paths)
             if commit.id != revision.commit and revision.full_ref != revision.commit:
                 raise UnityError(f"{revision.ref} in {source.name} moved during this run.", fix="Run it again.")
             self._commits[key] = commit

@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -16,12 +17,12 @@ from unity_core import files, git, projects
 from unity_core.client import shell
 from unity_core.errors import UnityError
 from unity_core.project import Project
-from unity_core.system import locks
+from unity_installer import locking
 from unity_installer.blobs import OWNER_ONLY
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
 from unity_installer.plan import settings
 from unity_installer.record import FORMAT, LOCAL_SETTINGS
-from unity_installer.source import remote
+from unity_installer.source import remote, tree
 from unity_installer.source.location import VARIABLE, Source
 from unity_installer.tool import environment, launchers, repair, slash_commands, windows
 from unity_installer.tool.environment import TOOL_FILE, load_tool, program_in, scripts_of, tool_folder
@@ -51,7 +52,7 @@ def publish(commit: str | None, source: Source | None) -> list[str]:
     """Make the running environment the tool. Gives the `.mine` files made of the user's own slash commands."""
     if not environment.managed():
         raise _not_managed()
-    with locks.exclusive(str(tool_folder() / "lock"), 300):
+    with locking.held(tool_folder() / "lock", 300):
         earlier = load_tool()
         folder = environment.programs_folder()
         folder.mkdir(parents=True, exist_ok=True)
@@ -89,15 +90,19 @@ def upgrade(source: Source | None, ref: str | None, progress: remote.Reporter) -
     revision = remote.resolve(source, ref, progress)
     if revision.commit == load_tool().get("commit") and _is_published():
         return revision, False
-    with remote.fetched(source, revision, progress) as (tree, commit):
+    from unity_installer.source import store  # GitPython is slow to load, and most runs fetch nothing.
+
+    commit = store.fetch(source, revision, progress)
+    with tempfile.TemporaryDirectory(prefix="unity-", ignore_cleanup_errors=True) as folder:
+        tree.write_folder(commit.tree.files, Path(folder))
         progress(f"Building the tool from {source.name} ({revision.ref})...")
         try:
-            built = environment.build(tree)
+            built = environment.build(Path(folder))
         except environment.BuildError as error:
             raise UnityError(source.redact(str(error))) from None
     # The new tool checks itself, and only then takes over.
     done = subprocess.run(
-        [*environment.unity_in(built), "bootstrap", "--commit", commit], capture_output=True, cwd=built
+        [*environment.unity_in(built), "bootstrap", "--commit", commit.id], capture_output=True, cwd=built
     )
     if done.returncode:
         if built.name not in load_tool().get("environments", ()):
