@@ -15,9 +15,8 @@ from unity_core.project import RECORD, STATE_FOLDER
 from unity_installer.blobs import OWNER_ONLY, Blob
 from unity_installer.plan.settings import Settings
 
-FORMAT = 1
-# For a file that holds what 0.1.0 does not know of: overlays, or a migration. Any other stays readable by it.
-NEWEST_FORMAT = 2
+# Of the record, the machine's part of it, and backups. Format 1 is the same without overlays and migrations.
+FORMAT = 2
 MACHINE = f"{STATE_FOLDER}/install.json"
 SETTINGS = "settings.json"
 LOCAL_SETTINGS = "settings.local.json"
@@ -74,7 +73,7 @@ class Record(NamedTuple):
     def to_blob(self) -> Blob:
         template = self.template
         stored: dict[str, object] = {
-            "format": NEWEST_FORMAT if template.overlays else FORMAT,
+            "format": FORMAT,
             "source": template.source,
             "ref": template.ref,
             "commit": template.commit,
@@ -83,9 +82,8 @@ class Record(NamedTuple):
             "settings": self.settings,
             "files": blobs_to_json(self.files),
             "rendered": blobs_to_json(_unlike(template.files, self.files)),
+            "overlays": [_overlay_to_json(overlay, template.files) for overlay in template.overlays],
         }
-        if template.overlays:
-            stored["overlays"] = [_overlay_to_json(overlay, template.files) for overlay in template.overlays]
         return Blob(files.dump_json(stored))
 
 
@@ -100,10 +98,7 @@ class Machine:
     overlays: dict[str, str] = field(default_factory=dict)  # An overlay's name in a team's record -> its path here.
 
     def to_blob(self) -> Blob:
-        stored = {"format": NEWEST_FORMAT if self.overlays else FORMAT, **vars(self)}
-        if not self.overlays:
-            del stored["overlays"]
-        return Blob(files.dump_json(stored), OWNER_ONLY)
+        return Blob(files.dump_json({"format": FORMAT, **vars(self)}), OWNER_ONLY)
 
 
 def load_record(claude: Path) -> Record | None:
@@ -126,12 +121,12 @@ def _parse_versioned(data: bytes, name: str, build: Callable[[dict[str, Any]], S
     try:
         stored = json.loads(data)
         version = stored.pop("format")
-        if version <= NEWEST_FORMAT:
+        if version <= FORMAT:
             return build(stored)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise UnityError(f"{name} is damaged ({type(error).__name__}: {error}).", fix=remedy) from None
     raise UnityError(
-        f"{name} was written by a newer Unity (format {version}; this one reads up to {NEWEST_FORMAT}).",
+        f"{name} was written by a newer Unity (format {version}; this one reads up to {FORMAT}).",
         fix="Renew the tool with:  unity upgrade",
     )
 

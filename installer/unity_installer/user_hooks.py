@@ -22,7 +22,7 @@ from unity_installer.blobs import OWNER_ONLY, Blob, read_blob
 from unity_installer.plan import settings, wiring
 from unity_installer.plan.outcomes import Plan
 from unity_installer.plan.settings import Entries, Settings
-from unity_installer.record import FORMAT, Template, load_record, load_versioned
+from unity_installer.record import Template, load_record, load_versioned
 from unity_installer.target import Target
 
 
@@ -131,7 +131,7 @@ def _plan(members: Members) -> Plan:
     if members and all(not os.path.isdir(root) and project_id.was_deleted(members[root].id) for root in members):
         detail = f"Unity's hooks are out, since {' and '.join(members)} is gone. In a copy of it, run `unity update`"
         members = {}
-    stored = {"format": FORMAT, "projects": {root: members[root]._asdict() for root in sorted(members)}}
+    stored = {"format": 1, "projects": {root: members[root]._asdict() for root in sorted(members)}}
     before = read_blob(Path(path := projects.user_hooks_file()))
     after = replace(before or Blob(b"", OWNER_ONLY), data=files.dump_json(stored)) if members else None
     # The list last: it is the base of the next merge, and without it no run would look at the settings.

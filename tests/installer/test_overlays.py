@@ -51,7 +51,7 @@ def test_an_overlay_is_laid_over_remembered_merged_and_taken_off(app, upstream, 
     app.unity("install", "--without", "team")
     assert picture(app).keys() == plain.keys() and app.read(".claude/commands/go.md") == "Go.\n"
     assert app.read_json(LOCAL) == json.loads(plain[LOCAL][0])
-    assert app.read_json(".claude/unity/record.json")["format"] == 1
+    assert app.read_json(".claude/unity/record.json")["overlays"] == []
 
 
 def test_the_later_layer_wins_and_each_keeps_its_own_ref(app, upstream, team, sandbox):

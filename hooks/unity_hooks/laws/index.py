@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from unity_core import files, laws
-from unity_core.project import OWN_INDEX, STATE_FOLDER, Project, find_project
+from unity_core.project import OWN_INDEX, find_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,15 +40,9 @@ def run(event: Event, reply: Reply) -> None:
     if lines != recorded:
         event.session.write(STATE, {"known": lines})
     try:
-        _write_index(event.project.path(OWN_INDEX), lines if _is_hidden_from_git(event.project) else "")
+        _write_index(event.project.path(OWN_INDEX), lines)
     except OSError:
         pass  # Then each session is told as this one was.
-
-
-def _is_hidden_from_git(project: Project) -> bool:
-    """The ignore rules of a shared project that 0.1.0 installed lack the file, until the project is updated."""
-    rules = files.read_text(project.path(".gitignore"))
-    return OWN_INDEX in rules or STATE_FOLDER not in rules
 
 
 def _write_index(path: str, lines: str) -> None:

@@ -23,7 +23,7 @@ from unity_installer import index, locking
 from unity_installer.apply import changes
 from unity_installer.apply.changes import Change
 from unity_installer.blobs import OWNER_ONLY
-from unity_installer.record import FORMAT, MACHINE, NEWEST_FORMAT, load_machine, load_versioned
+from unity_installer.record import FORMAT, MACHINE, load_machine, load_versioned
 from unity_installer.target import Target
 
 KEEP = 5
@@ -41,22 +41,23 @@ class Run:
     undoable: bool = True
     undoes: str | None = None  # The folder of the run that this one rolls back.
     after_wipe: bool = False  # It found `.claude/` wiped, so the backup before it holds what was lost.
-    # Format 2. Only a migration, and the rollback of one, has these.
+    # Only a migration, and the rollback of one, has these.
     consented: list[str] = field(default_factory=list)  # Tracked files that the user let it change.
     untracks: list[str] = field(default_factory=list)  # Lines that it takes out of git's index,
     tracks: list[str] = field(default_factory=list)  # or puts back.
     folder: Path = field(default_factory=Path)
 
     def to_json(self) -> dict[str, object]:
-        newer = {name: value for name in ("consented", "untracks", "tracks") if (value := getattr(self, name))}
         return {
-            "format": NEWEST_FORMAT if newer else FORMAT,
+            "format": FORMAT,
             "command": self.command,
             "changes": [change.to_json() for change in self.changes],
             "undoable": self.undoable,
             "undoes": self.undoes,
             "after_wipe": self.after_wipe,
-            **newer,
+            "consented": self.consented,
+            "untracks": self.untracks,
+            "tracks": self.tracks,
         }
 
     def change_to(self, path: str) -> Change | None:

@@ -21,7 +21,7 @@ from unity_installer import locking
 from unity_installer.blobs import OWNER_ONLY
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
 from unity_installer.plan import settings
-from unity_installer.record import FORMAT, LOCAL_SETTINGS
+from unity_installer.record import LOCAL_SETTINGS
 from unity_installer.source import remote, tree
 from unity_installer.source.location import VARIABLE, Source
 from unity_installer.tool import environment, launchers, repair, slash_commands, windows
@@ -63,7 +63,7 @@ def publish(commit: str | None, source: Source | None) -> list[str]:
         )
         current = Path(sys.prefix).name
         state = {
-            "format": FORMAT,
+            "format": 1,
             "source": source.url if source else earlier.get("source"),
             "commit": commit,
             "bin": str(folder),

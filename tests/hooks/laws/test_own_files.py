@@ -225,17 +225,6 @@ def test_under_shared_the_file_is_committed_and_nothing_else_changes(sandbox):
     assert ((team / FILE).exists(), (team / INDEX).exists()) == (True, False)
 
 
-def test_no_index_is_written_where_git_would_see_it(sandbox):
-    team = sandbox.repository("work/team")
-    team.unity("install", "--shared")
-    for rules in (".gitignore", ".claude/.gitignore"):  # As 0.1.0 wrote them.
-        team.write(rules, "".join(line for line in team.read(rules).splitlines(True) if "own-laws" not in line))
-    team.write(FILE, NO_YARN)
-    team.commit()
-    assert "- no-yarn (enforced)" in PlayedSession(team).start()
-    assert team.git("status", "--porcelain") == ""
-
-
 def test_a_law_saved_in_a_worktree_holds_there_beside_the_main_checkouts(project, sandbox):
     project.git("worktree", "add", "-qb", "topic", "../topic")
     topic = sandbox.folder("work/topic")
