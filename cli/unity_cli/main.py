@@ -10,9 +10,10 @@ from typing import NamedTuple
 import click
 
 from unity_core.errors import UnityError
+from unity_core.system.startup import run_and_leave
 
 
-class Entry(NamedTuple):
+class Listing(NamedTuple):
     """A command is defined, under its own name, in a module of `unity_cli.commands` that loads only when it runs."""
 
     module: str
@@ -28,32 +29,32 @@ SAFETY, WORK, WATCH, SETUP, TOOL = (
     "This machine",
 )
 COMMANDS = {
-    "undo": Entry("undo", SAFETY, "Bring back what a command destroyed"),
-    "guard": Entry("guard", SAFETY, "Try a command, see what was stopped, let one through"),
-    "law": Entry("law", SAFETY, "See the LAWs, add one of your own, and try them"),
-    "config": Entry("config", SAFETY, "Read and change the settings"),
-    "start": Entry("start", WORK, "Open Claude Code on /workflow"),
-    "tasks": Entry("tasks", WORK, "List, add, start and close tasks"),
-    "note": Entry("note", WORK, "Keep a note across compaction"),
-    "scan": Entry("scan", WORK, "Print a short map of the project"),
-    "dispatch": Entry("dispatch", WORK, "Start named sessions, follow them and merge their work"),
-    "board": Entry("board", WATCH, "Open the page of sessions, tasks, usage and stops"),
-    "usage": Entry("usage", WATCH, "Show tokens and cost"),
-    "doctor": Entry("doctor", WATCH, "Check that Unity is in force, and name the fix if not"),
-    "install": Entry("install", SETUP, "Put Unity into a project"),
-    "update": Entry("install", SETUP, "Bring it up to date, keeping your edits"),
-    "diff": Entry("install", SETUP, "Show what an update would change"),
-    "rollback": Entry("rollback", SETUP, "Take back the last install or update"),
-    "uninstall": Entry("rollback", SETUP, "Remove Unity from a project, or the tool itself"),
-    "setup": Entry("setup", SETUP, "Say who you are and which LAWs hold"),
-    "persona": Entry("persona", SETUP, "Choose or make a voice"),
-    "memory": Entry("memory", SETUP, "Sync the memory notes"),
-    "projects": Entry("projects", TOOL, "List the projects that have Unity, and how they are"),
-    "upgrade": Entry("tool", TOOL, "Renew the tool, and so every project's hooks"),
-    "completion": Entry("completion", TOOL, "Print the script for your shell's completion"),
-    "bootstrap": Entry("tool"),
-    "slash": Entry("slash"),
-    "mergedriver": Entry("tasks_merge"),
+    "undo": Listing("undo", SAFETY, "Bring back what a command destroyed"),
+    "guard": Listing("guard", SAFETY, "Try a command, see what was stopped, let one through"),
+    "law": Listing("law", SAFETY, "See the LAWs, add one of your own, and try them"),
+    "config": Listing("config", SAFETY, "Read and change the settings"),
+    "start": Listing("start", WORK, "Open Claude Code on /workflow"),
+    "tasks": Listing("tasks", WORK, "List, add, start and close tasks"),
+    "note": Listing("note", WORK, "Keep a note across compaction"),
+    "scan": Listing("scan", WORK, "Print a short map of the project"),
+    "dispatch": Listing("dispatch", WORK, "Start named sessions, follow them and merge their work"),
+    "board": Listing("board", WATCH, "Open the page of sessions, tasks, usage and stops"),
+    "usage": Listing("usage", WATCH, "Show tokens and cost"),
+    "doctor": Listing("doctor", WATCH, "Check that Unity is in force, and name the fix if not"),
+    "install": Listing("install", SETUP, "Put Unity into a project"),
+    "update": Listing("install", SETUP, "Bring it up to date, keeping your edits"),
+    "diff": Listing("install", SETUP, "Show what an update would change"),
+    "rollback": Listing("rollback", SETUP, "Take back the last install or update"),
+    "uninstall": Listing("rollback", SETUP, "Remove Unity from a project, or the tool itself"),
+    "setup": Listing("setup", SETUP, "Say who you are and which LAWs hold"),
+    "persona": Listing("persona", SETUP, "Choose or make a voice"),
+    "memory": Listing("memory", SETUP, "Sync the memory notes"),
+    "projects": Listing("projects", TOOL, "List the projects that have Unity, and how they are"),
+    "upgrade": Listing("tool", TOOL, "Renew the tool, and so every project's hooks"),
+    "completion": Listing("completion", TOOL, "Print the script for your shell's completion"),
+    "bootstrap": Listing("tool"),
+    "slash": Listing("slash"),
+    "mergedriver": Listing("tasks_merge"),
 }
 
 
@@ -82,16 +83,24 @@ def unity() -> None:
 
 
 def main() -> None:
+    sys.exit(run_and_leave(_run))
+
+
+def _run() -> int:
+    """Gives the exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         unity(prog_name="unity", windows_expand_args=False)
+    except SystemExit as leaving:
+        if not isinstance(leaving.code, int):
+            raise
+        return leaving.code
     except (UnityError, OSError) as error:
         click.echo(f"error: {error}", err=True)
-        sys.exit(1)
     except Exception as error:
         from unity_cli import crash
 
         click.echo(crash.report(error), err=True)
-        sys.exit(1)
+    return 1

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import sys
 
-from unity_core.system.startup import run_briskly
+from unity_core.system.startup import run_and_leave
+from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 from unity_hooks.wiring import GUARD_STEP, HOOKS, ONLY_IF
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_hooks.event import Event, Reply
 
 
 def main() -> int:
-    return run_briskly(_serve)
+    return run_and_leave(_serve)
 
 
 def _serve() -> int:
-    # Not at the top, where the garbage collector would still run as they load.
-    import json
-
-    from unity_hooks.event import Event, Reply
-
     name, *options = sys.argv[1:] or [""]
     for_any_project = options == ["--user"]
     if name not in HOOKS or (options and not for_any_project):
@@ -55,7 +48,7 @@ def _is_wanted(name: str, event: Event) -> bool:
 
 def answer(name: str, event: Event) -> Reply:
     """Run a hook's steps. `unity guard check` decides through this too, so that the two cannot differ."""
-    from unity_hooks.event import CONTEXT_CAP, Reply, length
+    from unity_hooks.event import Reply
 
     reply = Reply()
     for step in HOOKS[name].steps:

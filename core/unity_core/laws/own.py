@@ -26,7 +26,7 @@ INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "php", "p
 # Among the files that bind the model.
 CACHE = f"{LAST_GOOD}/own-laws.cache"
 # Raise it when parsing a file gives something else than it did.
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 
 
 class Pattern:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 import shlex
 import warnings
-from re import _parser  # type: ignore[attr-defined]
-from typing import Any
 from unicodedata import normalize
 
 from pathspec import PathSpec
 
 from unity_core.laws.own import INTERPRETERS, Command, Pattern
+from unity_core.laws.own_hints import hints_of
 
 MAX_CHOICES = 200
 # These would be taken as they stand, and never match. As in /todo/i and /console\.log/:
@@ -32,7 +31,7 @@ def for_text(regex: str) -> Pattern:
     try:
         with warnings.catch_warnings(action="ignore"):
             re.compile(regex)
-            return Pattern(regex, _hints(_parser.parse(regex)))
+            return Pattern(regex, hints_of(regex))
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"is not a regular expression ({error}). A plain ( or [ takes a backslash.") from None
 
@@ -60,7 +59,7 @@ def for_paths(glob: str) -> list[Pattern]:
             raise ValueError(f"is not a path as .gitignore takes it: {choice[:100]!r}.")
         for each in found:
             regex = each.regex.pattern if each.regex else ""
-            patterns.append(Pattern(regex, _hints(_parser.parse(regex)), excludes=not each.include))
+            patterns.append(Pattern(regex, hints_of(regex), excludes=not each.include))
     return patterns
 
 
@@ -110,21 +109,3 @@ def _choices(glob: str) -> list[str]:
         if len(done) + len(waiting) > MAX_CHOICES:
             raise ValueError(f"stands for more than {MAX_CHOICES} paths.")
     return done
-
-
-def _hints(parsed: Any) -> list[str]:
-    """Texts of which every match holds at least one. The longer they are, the more they rule out."""
-    candidates, literal = [], ""
-    for operation, argument in parsed:
-        if operation is _parser.LITERAL and argument < 128:
-            literal += chr(argument).lower()
-            continue
-        candidates.append([literal])
-        literal = ""
-        if operation is _parser.SUBPATTERN:
-            candidates.append(_hints(argument[-1]))
-        elif operation is _parser.BRANCH:
-            candidates.append([hint for branch in argument[1] for hint in _hints(branch)])
-        elif operation in (_parser.MAX_REPEAT, _parser.MIN_REPEAT) and argument[0] > 0:
-            candidates.append(_hints(argument[-1]))
-    return max([*candidates, [literal]], key=lambda hints: min(map(len, hints)))

@@ -92,6 +92,9 @@ def build(package: Path, parent: Path | None = None) -> Path:
             if done.returncode:
                 said = "\n".join(done.stdout.decode(errors="replace").strip().splitlines()[-15:])
                 raise BuildError(f"The tool could not be installed:\n{said}")
+        # Python 3.11 puts this file of setuptools in each environment, and it would run at every hook's start.
+        for start_up_file in environment.glob("**/site-packages/distutils-precedence.pth"):
+            start_up_file.unlink()
     except BaseException:
         shutil.rmtree(environment, ignore_errors=True)
         raise

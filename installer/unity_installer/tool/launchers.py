@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,9 +12,9 @@ from pathlib import Path
 from unity_core.system import platforms
 from unity_installer.tool.environment import program_in, scripts_of
 
-ENTRY_POINTS = {"unity-hook": "unity_hooks.main:main", "unity": "unity_cli.launch:main"}
+ENTRY_POINTS = {"unity-hook": "unity_hooks.main:main", "unity": "unity_cli.main:main"}
 # The usual launcher imports `re`, which the lightest commands have no need of.
-SCRIPT = "import sys  # Isolated by Unity.\n{set_up}from %(module)s import %(import_name)s\n\nsys.exit(%(func)s())\n"
+SCRIPT = "import sys  # Isolated by Unity.\nfrom %(module)s import %(import_name)s\n\nsys.exit(%(func)s())\n"
 
 
 def isolate() -> None:
@@ -30,21 +28,11 @@ def isolate() -> None:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         maker = ScriptMaker(None, scratch)
         maker.variants = {""}
+        maker.script_template = SCRIPT
         for name in waiting:
-            flags, set_up = "-I", ""
-            if name == "unity-hook":  # `site` is up to a tenth of its time, so it is told where the packages are.
-                flags, set_up = "-IS", f"sys.path += {_package_folders()!a}\n"
-            maker.script_template = SCRIPT.format(set_up=set_up.replace("%", "%%"))
-            (made,) = maker.make(f"{name} = {ENTRY_POINTS[name]}", {"interpreter_args": [flags]})
+            (made,) = maker.make(f"{name} = {ENTRY_POINTS[name]}", {"interpreter_args": ["-I"]})
             shutil.copymode(program_in(folder, name), made)
             put_in_place(Path(made), program_in(folder, name))
-
-
-def _package_folders() -> list[str]:
-    """Those that `site` adds. This process may have others, from the user's PYTHONPATH."""
-    program = "import json, site, sys; before = sys.path[:]; site.main(); print(json.dumps([before, sys.path]))"
-    before, after = json.loads(subprocess.check_output([sys.executable, "-IS", "-c", program]))
-    return [folder for folder in after if folder not in before]
 
 
 def _is_exposed(program: Path) -> bool:

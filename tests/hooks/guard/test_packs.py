@@ -15,7 +15,7 @@ from unity_core.guard_rules import RULES
 from unity_hooks.guard.packs import index, loading
 from unity_hooks.guard.packs.words import Words
 
-PACKS = sorted(path.stem for path in Path(loading.FOLDER).glob("*.yml"))
+PACKS = sorted(path.stem for path in Path(index.FOLDER).glob("*.yml"))
 FIELDS = {
     "programs", "rule", "runs", "unless", "unless_set", "check", "would", "instead", "text", "files",
     "dialect", "says", "names", "stops", "passes",
@@ -41,15 +41,16 @@ def test_the_examples_get_their_verdicts(lived_in, pack):
 
 
 @pytest.mark.parametrize("pack", PACKS)
-def test_a_pack_is_well_formed_and_in_the_index(pack):
+def test_a_pack_is_well_formed(pack):
     for fields in loading.load(pack)["entries"]:
         assert fields.keys() <= FIELDS
         assert all(isinstance(value, str) for value in fields.values()), fields
     entries = loading.entries(pack)
     assert {entry.rule for entry in entries} <= RULES.keys()
-    programs = {program for entry in entries for program in entry.programs}
-    assert programs == set(index.PACKS.get(pack, "*").split()), "packs/index.py must name the pack's programs"
-    assert {index.pack_of(program) for program in programs} <= {pack, None}
+
+
+def test_the_index_is_what_the_packs_give():
+    assert index.packs_by_program() == loading.make_index(), "run scripts/pack-index"
 
 
 @pytest.mark.parametrize("pack", PACKS)
@@ -77,7 +78,7 @@ def test_a_packs_rule_can_be_switched_off_or_one_command_allowed(lived_in):
 @pytest.mark.parametrize("damage", ["{", '{"source": "rule: other", "content": {"rule": "x", "entries": []}}', "[]"])
 def test_a_stale_or_damaged_compiled_pack_changes_nothing(tmp_path, monkeypatch, damage):
     expected = loading.load("forge")
-    shutil.copy(Path(loading.FOLDER, "forge.yml"), tmp_path)
+    shutil.copy(Path(index.FOLDER, "forge.yml"), tmp_path)
     monkeypatch.setattr(loading, "FOLDER", str(tmp_path))
     (tmp_path / "__pycache__").mkdir()
     (tmp_path / "__pycache__/forge.json").write_text(damage)

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 
 from unity_core import cache
+from unity_hooks.guard.packs.index import FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-FOLDER = os.path.join(os.path.dirname(__file__), "data")
 
 
 class Entry:
@@ -52,3 +51,13 @@ def load(pack: str) -> Any:
         content = YAML(typ="base").load(source)
         cache.keep(path, source, content, mode=None)
     return content
+
+
+def make_index() -> dict[str, str]:
+    """Each program that a pack names, with that pack."""
+    index: dict[str, str] = {}
+    for pack in [name.removesuffix(".yml") for name in os.listdir(FOLDER) if name.endswith(".yml")]:
+        for program in {program for entry in entries(pack) for program in entry.programs} - {"*"}:
+            if index.setdefault(program, pack) != pack:
+                raise ValueError(f"{program} is in two packs, {index[program]} and {pack}.")
+    return dict(sorted(index.items()))

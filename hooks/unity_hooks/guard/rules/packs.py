@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unity_hooks.guard.finding import Finding, spelled
-from unity_hooks.guard.packs.index import pack_of
+from unity_hooks.guard.packs.index import packs_by_program
 from unity_hooks.shell.call import OPAQUE
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ def check(scene: Scene) -> Iterator[Finding]:
     for call in scene.trace.calls:
         program = call.name.partition("@")[0]
         program = program.rpartition(".")[0] if program.endswith(_ENDINGS) else program
-        pack = pack_of(program)
+        pack = packs_by_program().get(program)
         if not pack and not (call.footprint == OPAQUE and _may_delete(call.argv)):
             continue
         from unity_hooks.guard.packs.engine import Engine
