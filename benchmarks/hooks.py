@@ -60,7 +60,7 @@ def main(peer):
         edit = {"tool_name": "Edit", "tool_input": {"file_path": path, "old_string": "App", "new_string": "The app"}}
         lines = {"file": {"filePath": path, "startLine": 1, "numLines": 2, "totalLines": 2}}
         read = {"tool_name": "Read", "tool_input": {"file_path": path}, "tool_response": lines}
-        status = json.loads((CHECKOUT / "tests/hooks/harness/data/statusLine.json").read_text())
+        status = json.loads((CHECKOUT / "tests/hooks/data/statusLine.json").read_text())
         status = {key: status[key] for key in ("model", "cost", "context_window", "prompt_cache", "version")}
         status_line = {"statusline": lambda: timed(session, [BIN / "unity-hook", "statusline"], **status)}
 

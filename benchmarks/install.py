@@ -24,7 +24,7 @@ def machine(folder):
     sandbox = Sandbox(folder)
     (sandbox.bin / "claude").symlink_to(CLAUDE)  # An install asks it for its version.
     source = sandbox.repository("source")
-    for name in ("template", "core", "hooks"):
+    for name in ("template", "core", "shell", "safety", "workflow", "hooks"):
         shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     source.commit()
     sandbox.env["UNITY_REPO_URL"] = str(source)

@@ -20,7 +20,7 @@ from benchmarks.timing import Sample, race, report, run_once
 from tests.support.harness import COUNTS, PlayedSession, failures, reply_row
 from tests.support.sandbox import BIN, CHECKOUT, Sandbox
 
-CAPTURED = next((CHECKOUT / "tests/core/usage/data/transcripts/plain").rglob("*.jsonl"))
+CAPTURED = next((CHECKOUT / "tests/workflow/usage/data/transcripts/plain").rglob("*.jsonl"))
 REPLY = next(row for row in map(json.loads, CAPTURED.read_text().splitlines()) if row["type"] == "assistant")
 
 

@@ -4,7 +4,12 @@ import pytest
 
 from tests.support.api import ScriptedApi
 from tests.support.client import Client
+from tests.support.guard import LivedIn, Setting
 from tests.support.sandbox import Sandbox
+from unity_hooks.clients import claude_code
+from unity_hooks.event import Reply
+from unity_hooks.steps import before_tool
+from unity_safety.laws import edit, shell
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +62,53 @@ def client(sandbox, api):
     client = Client(sandbox, api)
     yield client
     client.close()
+
+
+@pytest.fixture(scope="session")
+def setting_once(tmp_path_factory):
+    return Setting(Sandbox(tmp_path_factory.mktemp("guard")))
+
+
+@pytest.fixture
+def setting(setting_once, monkeypatch):
+    """Shared between tests, so leave it as it is."""
+    monkeypatch.setenv("HOME", str(setting_once.sandbox.home))
+    return setting_once
+
+
+@pytest.fixture
+def own_setting(sandbox, monkeypatch):
+    monkeypatch.setenv("HOME", str(sandbox.home))
+    return Setting(sandbox)
+
+
+@pytest.fixture(scope="session")
+def lived_in_once(tmp_path_factory):
+    return LivedIn(Sandbox(tmp_path_factory.mktemp("lived-in")))
+
+
+@pytest.fixture
+def lived_in(lived_in_once, monkeypatch):
+    """Shared between tests, so leave it as it is."""
+    monkeypatch.setenv("HOME", str(lived_in_once.sandbox.home))
+    return lived_in_once
+
+
+@pytest.fixture
+def judged(project, monkeypatch):
+    """Runs the LAWs in this process, for tables of cases. Commands are only judged, never run."""
+    monkeypatch.setenv("HOME", str(project.sandbox.home))
+
+    def judged(command=None, tool="Bash", **tool_input):
+        data = {"cwd": str(project), "session_id": "session-1", "tool_name": tool}
+        event = claude_code.read(data | {"tool_input": {"command": command} if command else tool_input})
+        verdict = Reply()
+        if command:
+            assert not event.action.trace.problem
+            shell.judge(event.action, verdict)
+            before_tool.note_printed(event, verdict)
+        else:
+            edit.judge(event.action, verdict)
+        return verdict
+
+    return judged

@@ -9,12 +9,12 @@ from ruamel.yaml import YAML
 
 from tests.support.sandbox import CHECKOUT
 from unity_cli.main import unity
-from unity_core.config.options import OPTIONS
 from unity_hooks.wiring import HOOKS
+from unity_workflow.config import WorkflowConfig
 
 MANUAL = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 PAGES = [*MANUAL, *sorted(CHECKOUT.glob("template/.claude/**/*.md*")), CHECKOUT / "template/laws.yml"]
-SETTINGS = {*OPTIONS, *(f"laws.{law['name']}" for law in YAML().load(CHECKOUT / "template/laws.yml"))}
+SETTINGS = {*WorkflowConfig.OPTIONS, *(f"laws.{law['name']}" for law in YAML().load(CHECKOUT / "template/laws.yml"))}
 SETTING = re.compile(rf"(?<![\w./-])(?:{'|'.join({key.split('.')[0] for key in SETTINGS if '.' in key})})\.[\w.-]+")
 FILE_ENDINGS = (".md", ".json", ".yml", ".py", ".jinja")
 # Flags of other programs that the docs mention by themselves.
@@ -114,7 +114,7 @@ def test_the_reference_has_every_command_flag_and_setting():
         assert entry, path
         described = dispatch if path == ("dispatch", "start") else entry[0]
         assert [f for f in flags_of(command) - {"--help", "--json"} if f[:2] == "--" and f not in described] == [], path
-    for key, option in OPTIONS.items():
+    for key, option in WorkflowConfig.OPTIONS.items():
         assert (
             f"| `{re.sub(r'^(guard.rules.).*', lambda rule: rule[1] + 'NAME', key)}` | `{json.dumps(option.default)}` |"
             in settings

@@ -12,13 +12,13 @@ from unity_board.board import Board
 from unity_board.dispatches import key_of
 from unity_board.jobs import Job, Outcome
 from unity_board.sessions import address
-from unity_core.checkpoints import history as checkpoints
-from unity_core.checkpoints import report as undo_report
 from unity_core.errors import UnityError
-from unity_core.ledger import TIERS
-from unity_core.ledger import actions as ledger
 from unity_core.wording import clip
 from unity_dispatch import api
+from unity_safety.undo.checkpoints import history as checkpoints
+from unity_safety.undo.checkpoints import report as undo_report
+from unity_workflow.ledger import TIERS
+from unity_workflow.ledger import actions as ledger
 
 Fields = dict[str, str]  # As a form gives them: a box that is not ticked is empty.
 

@@ -7,13 +7,14 @@ from functools import lru_cache
 from itertools import islice
 
 from unity_core import worktree
-from unity_core.client import transcripts
-from unity_core.client.live import LiveSession
+from unity_core.claude import transcripts
+from unity_core.claude.live import LiveSession
 from unity_core.project import find_project
-from unity_core.session import METER, Session, yolo
-from unity_core.session.progress import Progress
-from unity_core.usage import COUNTS, prompt_size
-from unity_core.usage.recorder import read_state
+from unity_core.session import METER, Session
+from unity_workflow import yolo
+from unity_workflow.session.progress import Progress
+from unity_workflow.usage import COUNTS, prompt_size
+from unity_workflow.usage.recorder import read_state
 
 ROWS_SEARCHED = 200
 

@@ -18,13 +18,14 @@ from unity_board.dispatches import Dispatches
 from unity_board.jobs import Jobs
 from unity_board.render import exported_page, render
 from unity_board.sessions import Entry, Sidebar
-from unity_core import git, guard_log, worktree
-from unity_core.checkpoints import history as checkpoints
-from unity_core.client.settings import own_files
+from unity_core import git, worktree
+from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LOCAL_CONFIG, Project
 from unity_core.secrets import Masker
-from unity_core.session import progress
+from unity_safety import guard_log
+from unity_safety.undo.checkpoints import history as checkpoints
+from unity_workflow.session import progress
 
 Mode = Literal["full", "read-only", "export"]
 

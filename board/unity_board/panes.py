@@ -9,8 +9,8 @@ from unity_board import activity
 from unity_board.background import Answer
 from unity_board.dispatches import MESSAGES_SHOWN, Dispatches, key_of
 from unity_board.sessions import Entry, masked
-from unity_core.client import transcripts
-from unity_core.client.live import LiveSession
+from unity_core.claude import transcripts
+from unity_core.claude.live import LiveSession
 from unity_core.secrets import Masker
 from unity_core.wording import with_cut_note
 from unity_dispatch import api

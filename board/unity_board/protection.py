@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from unity_core import files
-from unity_core.client.settings import own_files
-from unity_core.config import load_config
+from unity_core.claude.settings import own_files
 from unity_core.project import Project
+from unity_workflow.config import load_config
 
 
 def plain_gaps(project: Project) -> list[str]:

@@ -14,9 +14,9 @@ from markupsafe import Markup
 
 from unity_board import usage
 from unity_board.sessions import address
-from unity_core.usage import percent, warmth
-from unity_core.usage.figures import cost_text, dollars, short_count
 from unity_core.wording import counted
+from unity_workflow.usage import percent, warmth
+from unity_workflow.usage.figures import cost_text, dollars, short_count
 
 PAGE = Path(__file__).with_name("page")
 CLOSED = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'"

@@ -14,8 +14,8 @@ from unity_board import activity
 from unity_board.activity import Activity
 from unity_board.background import asked
 from unity_board.dispatches import Dispatches, key_of
-from unity_core.client import live as client
-from unity_core.client.live import LiveSession
+from unity_core.claude import live as client
+from unity_core.claude.live import LiveSession
 from unity_core.project import find_project
 from unity_core.secrets import Masker
 from unity_dispatch import api

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from unity_board.sessions import Entry
-from unity_core.ledger import FINALIZED, TIERS
-from unity_core.ledger.claims import Claims
-from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task
-from unity_core.ledger.model import Ledger, lineage
 from unity_core.project import Project
 from unity_core.secrets import Masker
+from unity_workflow.ledger import FINALIZED, TIERS
+from unity_workflow.ledger.claims import Claims
+from unity_workflow.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task
+from unity_workflow.ledger.model import Ledger, lineage
 
 COLUMNS = {PENDING: "Pending", IN_PROGRESS: "In progress", DONE: "Done"}
 # The archive grows for ever; the page shows its end.

@@ -8,10 +8,10 @@ from datetime import date, timedelta
 
 from unity_core.project import Project
 from unity_core.secrets import Masker
-from unity_core.usage import COUNTS, discovery, is_on
-from unity_core.usage.history import UsageHistory
-from unity_core.usage.report import Report, Total
-from unity_core.usage.summary import Summary
+from unity_workflow.usage import COUNTS, discovery, is_on
+from unity_workflow.usage.history import UsageHistory
+from unity_workflow.usage.report import Report, Total
+from unity_workflow.usage.summary import Summary
 
 SERIES = dict(zip(COUNTS, ("Input", "Cache write", "Cache read", "Output"), strict=True))
 MOST_DAYS = 30

@@ -7,10 +7,10 @@ import sys
 import click
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from unity_core.usage import percent, warmth
-from unity_core.usage.figures import cost_text, short_count
-from unity_core.usage.report import Report, Total
 from unity_core.wording import on_one_line
+from unity_workflow.usage import percent, warmth
+from unity_workflow.usage.figures import cost_text, short_count
+from unity_workflow.usage.report import Report, Total
 
 HEADINGS = ("Requests", "Input", "Cache write", "Cache read", "Output", "Hits", "Cost")
 NARROW_HEADINGS = ("Requests", "Input", "Write", "Read", "Output", "Hits", "Cost")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import files, git
-from unity_core.client.folders import client_config_dir
+from unity_core.claude.folders import client_config_dir
 from unity_core.project import STATE_FOLDER, Project, find_project
 from unity_core.system import folders, platforms
 

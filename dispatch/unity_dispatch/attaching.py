@@ -6,7 +6,7 @@ import os
 from contextlib import ExitStack
 
 from unity_core import files
-from unity_core.client import program, transcripts
+from unity_core.claude import program, transcripts
 from unity_core.errors import UnityError
 from unity_core.system import locks
 from unity_dispatch import launchers, liveness, plan, records, sandbox, settle, start

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from unity_core.check import CheckResult, run_check
-from unity_core.config import load_config
 from unity_core.project import Project, find_project
 from unity_dispatch.parts import Check
 from unity_dispatch.records import DispatchRecord
+from unity_workflow.config import load_config
 
 # Tells the set-up command where to copy or link things from.
 ORIGIN_VARIABLE = "UNITY_ORIGIN"

@@ -47,7 +47,7 @@ def peek(name: str, limit: int) -> Peeked:
 
 
 def _messages_backwards(record: DispatchRecord) -> Iterator[Message]:
-    from unity_core.client import transcripts
+    from unity_core.claude import transcripts
 
     excerpts = Excerpts(record.cwd)
     for session in reversed(record.sessions):

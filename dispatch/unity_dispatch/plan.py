@@ -7,7 +7,7 @@ import shlex
 import time
 import uuid
 
-from unity_core.client import program, transcripts
+from unity_core.claude import program, transcripts
 from unity_core.errors import UnityError
 from unity_core.project import find_project
 from unity_dispatch import checks, control, launchers, records, settle, views, workplace

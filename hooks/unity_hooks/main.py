@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 
-from unity_core.system.startup import run_and_leave
+from unity_core.system.startup import function_named, run_and_leave
+from unity_hooks.clients import claude_code
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
-from unity_hooks.wiring import GUARD_STEP, HOOKS, ONLY_IF
+from unity_hooks.wiring import GUARD_STEP, HOOKS
 
 
 def main() -> int:
@@ -22,11 +24,11 @@ def _serve() -> int:
         print(f"usage: unity-hook NAME [--user] < event.json\nNAME is one of: {', '.join(HOOKS)}", file=sys.stderr)
         return 1
     try:
-        event = Event(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
-    except (ValueError, AttributeError, RecursionError, OSError) as error:
+        event = claude_code.read(json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").lstrip("\ufeff")))
+    except (ValueError, AttributeError, LookupError, TypeError, RecursionError, OSError) as error:
         if for_any_project:
             return 0
-        event, reply = Event({"cwd": "."}), Reply()
+        event, reply = Event(".", start_folder=os.environ.get("CLAUDE_PROJECT_DIR", "")), Reply()
         _failed(HOOKS[name].steps[0], event, reply, error)
     else:
         if for_any_project and not _is_wanted(name, event):
@@ -35,7 +37,7 @@ def _serve() -> int:
     if reply.wake:
         sys.stderr.buffer.write(reply.wake.encode("utf-8", "replace"))
         return 2
-    sys.stdout.buffer.write(reply.render("PreToolUse" if reply.decision else event.name).encode("utf-8", "replace"))
+    sys.stdout.buffer.write(claude_code.write(reply, event).encode("utf-8", "replace"))
     return 0
 
 
@@ -47,40 +49,26 @@ def _is_wanted(name: str, event: Event) -> bool:
 
 
 def answer(name: str, event: Event) -> Reply:
-    """Run a hook's steps. `unity guard check` decides through this too, so that the two cannot differ."""
-    from unity_hooks.event import Reply
-
+    """Run a hook's steps."""
     reply = Reply()
     for step in HOOKS[name].steps:
         _run(step, event, reply, HOOKS[name].needs_install)
     if length("\n\n".join(reply.context)) > CONTEXT_CAP:
-        _run("context", event, reply)
+        _run("context.fit_reply", event, reply)
     return reply
 
 
 def _run(step: str, event: Event, reply: Reply, needs_install: bool = False) -> None:
     try:
-        if step in ONLY_IF and not ONLY_IF[step](event):
-            return
         if not needs_install or event.project.installed:
-            __import__(f"unity_hooks.{step}", fromlist=["run"]).run(event, reply)
+            function_named(f"unity_hooks.steps.{step}")(event, reply)
     except Exception as error:
         _failed(step, event, reply, error)
 
 
 def _failed(step: str, event: Event, reply: Reply, error: Exception) -> None:
-    """A broken guard must not wave a command through; any other broken step must not stop work."""
-    import traceback
+    from unity_core import failures
 
-    from unity_core import journal
-    from unity_core.project import HOOK_FAILURES
-
-    summary = f"{type(error).__name__}: {error}"[:500]
     if step == GUARD_STEP:
-        reply.ask(f"Unity's guard could not check this command ({summary}).")
-    try:
-        if event.project.installed:
-            entry = {"step": step, "error": summary, "traceback": traceback.format_exc()[-2000:]}
-            journal.log(event.project.path(HOOK_FAILURES), entry)
-    except Exception:
-        print(f"unity-hook: {step} failed: {summary}", file=sys.stderr)
+        reply.ask(failures.guard_question(error))
+    failures.record(event.start_folder, step, error)

@@ -6,23 +6,17 @@ switches them all at once, so a released name never goes.
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from unity_core.claude import EDIT_TOOLS, MCP_PREFIX, SHELL_TOOLS
 
-    from unity_hooks.event import Event
-
-SHELL_TOOLS = "Bash|PowerShell|Monitor|mcp__.*"
-EDIT_TOOLS = "Edit|Write|MultiEdit|NotebookEdit"
 STATUS_LINE = "statusLine"
 # The client otherwise redraws that line only for a new message, and a stall brings none.
 REFRESH_SECONDS = 15
 # If this step cannot run, the command is held. Any other broken step must not stop work.
-GUARD_STEP = "guard.hook"
+GUARD_STEP = "before_tool.judge_command"
 
 
 class Hook:
-    """Each step is a module of this package with `run(event, reply)`, and is loaded only when its turn comes."""
+    """Each step names a function of `(event, reply)` in `steps`. Its module is loaded only when its turn comes."""
 
     def __init__(
         self,
@@ -47,81 +41,99 @@ HOOKS = {
     "session-start": Hook(
         ["SessionStart"],
         [
-            "session.presence",
-            "session.model_path",
-            "session.fork",
-            "session.start",
-            "session.restore",
-            "laws.index",
-            "session.usage",
-            "session.tidy",
-            "undo.turns",
+            "session.mark_presence",
+            "model_path.add_unity",
+            "session.note_fork",
+            "start.orient",
+            "restore.after_compaction",
+            "safety.tell_own_laws",
+            "usage.record",
+            "usage.tidy",
+            "safety.save_at_start",
         ],
     ),
     "prompt": Hook(
         ["UserPromptSubmit"],
         [
-            "session.presence",
-            "session.delivery",
-            "session.request_log",
-            "yolo.report_step",
-            "yolo.prompt",
-            "session.request_scope",
-            "session.usage",
-            "session.state_refresh",
-            "undo.turns",
-            "laws.index",
+            "session.mark_presence",
+            "delivery.deliver_outbox",
+            "session.log_request",
+            "yolo.keep_report",
+            "yolo.at_prompt",
+            "session.end_finished_request",
+            "usage.record",
+            "state_refresh.tell_news",
+            "safety.save_at_start",
+            "safety.tell_own_laws",
         ],
     ),
     "command": Hook(
         ["UserPromptExpansion"],
-        ["session.request_scope", "yolo.command", "session.persona_command", "session.skill_context", "undo.command"],
+        [
+            "commands.set_scope",
+            "commands.switch_yolo",
+            "commands.choose_persona",
+            "commands.add_context",
+            "commands.undo",
+        ],
         matcher="*",
     ),
     "guard": Hook(
         ["PreToolUse"],
-        [GUARD_STEP, "session.plan_mode", "laws.shell", "yolo.before_tool", "undo.saving"],
-        matcher=SHELL_TOOLS,
+        [GUARD_STEP, "before_tool.note_printed", "before_tool.note_whose_changes"],
+        matcher="|".join([*SHELL_TOOLS, f"{MCP_PREFIX}.*"]),
         timeout=60,
         needs_install=False,
         handler={"onFailure": "block"},
     ),
     "before-edit": Hook(
-        ["PreToolUse"], ["laws.edit", "yolo.before_tool", "undo.edits"], matcher=EDIT_TOOLS, needs_install=False
+        ["PreToolUse"],
+        ["before_tool.judge_edit", "before_tool.note_whose_changes"],
+        matcher="|".join(EDIT_TOOLS),
+        needs_install=False,
     ),
     "after-tool": Hook(
         ["PostToolUse"],
-        ["laws.reads", "session.memory_sync", "session.ledger_edit", "undo.edits"],
-        matcher=EDIT_TOOLS,
+        ["after_tool.tell_laws", "after_tool.sync_memory", "after_tool.note_ledger_edit", "after_tool.tell_undo"],
+        matcher="|".join(EDIT_TOOLS),
         needs_install=False,
     ),
     # Reads are the commonest call, and only a later edit needs their record, so the client does not wait for it.
-    "after-read": Hook(["PostToolUse"], ["laws.reads"], matcher="Read", needs_install=False, handler={"async": True}),
+    "after-read": Hook(
+        ["PostToolUse"], ["after_tool.note_read"], matcher="Read", needs_install=False, handler={"async": True}
+    ),
     # Only after Unity's own commands. What the filter misses is delivered when the turn ends.
     "after-unity": Hook(
         ["PostToolUse", "PostToolUseFailure"],
-        ["session.delivery"],
+        ["delivery.deliver_outbox"],
         matcher="Bash",
         timeout=120,
         handler={"if": "Bash(unity *)"},
     ),
-    "snapshot": Hook(["PreCompact"], ["session.delivery", "session.fork", "session.snapshot"]),
+    "snapshot": Hook(["PreCompact"], ["delivery.deliver_outbox", "session.note_fork", "snapshot.save"]),
     "stop": Hook(
         ["Stop"],
         [
-            "session.delivery",
-            "session.presence",
-            "session.write_up",
-            "session.usage",
-            "yolo.report_step",
-            "undo.turns",
-            "yolo.stop",  # Last, since the next turn may start as soon as it has run.
+            "delivery.deliver_outbox",
+            "session.mark_presence",
+            "write_up.save",
+            "usage.record",
+            "yolo.keep_report",
+            "safety.save_at_end",
+            "yolo.at_stop",  # Last, since the next turn may start as soon as it has run.
         ],
         timeout=60,
     ),
     "stop-early": Hook(
         ["StopFailure", "Interrupt"],
-        ["session.delivery", "yolo.cut_short", "session.write_up", "session.usage", "yolo.report_step", "undo.turns"],
+        [
+            "delivery.deliver_outbox",
+            "yolo.at_early_stop",
+            "write_up.save",
+            "usage.record",
+            "yolo.keep_report",
+            "safety.save_at_end",
+        ],
     ),
     "yolo-wake": Hook(
         ["Stop", "StopFailure"],
@@ -133,25 +145,17 @@ HOOKS = {
     "session-end": Hook(
         ["SessionEnd"],
         [
-            "session.delivery",
-            "yolo.end",
-            "session.presence",
-            "session.write_up",
-            "session.usage",
-            "yolo.report_step",
-            "undo.turns",
+            "delivery.deliver_outbox",
+            "yolo.at_session_end",
+            "session.mark_presence",
+            "write_up.save",
+            "usage.record",
+            "yolo.keep_report",
+            "safety.save_at_end",
         ],
         timeout=10,
     ),
-    "statusline": Hook([STATUS_LINE], ["session.statusline"], needs_install=False),
-}
-
-# Steps that run with tool calls and seldom have anything to do. Loading one takes longer than asking this.
-ONLY_IF: dict[str, Callable[[Event], bool]] = {
-    "session.plan_mode": lambda event: event.data.get("permission_mode") == "plan",
-    "session.memory_sync": lambda event: "memory-templates" in event.edited_path.lower(),
-    "session.ledger_edit": lambda event: event.edited_path.lower().endswith(".md"),
-    "yolo.before_tool": lambda event: event.project.has_yolo_flag,
+    "statusline": Hook([STATUS_LINE], ["statusline.draw"], needs_install=False),
 }
 
 

@@ -8,10 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from unity_core import memory
-from unity_core.client import program
-from unity_core.client.settings import user_path
-from unity_core.config import load_config
+from unity_core.claude import program
+from unity_core.claude.settings import user_path
 from unity_core.project import CONFIG, OWN_LAWS, RECORD
 from unity_core.projects import USER_HOOKS_ID
 from unity_core.wording import listed
@@ -27,6 +25,8 @@ from unity_installer.source.choosing import Chosen
 from unity_installer.source.location import Source
 from unity_installer.target import Target
 from unity_installer.tool import environment
+from unity_workflow import memory
+from unity_workflow.config import load_config
 
 PRIVACY_IS_ON = (
     "Privacy is on: no telemetry, error reports, surveys, /feedback or attribution in commits.\n"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unity_core import files
-from unity_core.config import Config, keys, load_config
+from unity_core.config import keys
 from unity_core.config.edits import UNSET, Edit
-from unity_core.config.layers import FILES, PROJECT, Layer, read_file
+from unity_core.config.layers import FILES, PROJECT, read_file
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_installer.apply import wipe
@@ -19,6 +19,7 @@ from unity_installer.plan.framework import plan_install
 from unity_installer.plan.outcomes import Plan
 from unity_installer.record import load_record
 from unity_installer.target import open_target
+from unity_workflow.config import WorkflowConfig, load_config
 
 
 def save(project: Project, edits: Sequence[Edit], layer: str = PROJECT) -> Plan:
@@ -29,14 +30,14 @@ def save(project: Project, edits: Sequence[Edit], layer: str = PROJECT) -> Plan:
         # Read under the lock, or two commands that add to one list would each lose the other's member.
         data, config = read_file(project, layer), load_config(project)
         for edit in edits:
-            if edit.action == UNSET and keys.fold(edit.key) in Layer(layer, data).spellings:
+            if edit.action == UNSET and keys.fold(edit.key) in WorkflowConfig.of(data, layer).layers[0].spellings:
                 keys.forget(data, edit.key)  # Also a misspelt key, or that of a LAW which is gone.
                 continue
             key, value = config.require(edit.key), edit.value(config)
             keys.forget(data, key)
             if value is not None:
                 keys.put(data, key, value)
-        if errors := Layer(layer, data).errors:
+        if errors := WorkflowConfig.of(data, layer).errors:
             raise UnityError("\n".join(errors), fix="Fix that, then run the command again.")
 
         before = target.read(path := f".claude/{FILES[layer]}")
@@ -44,7 +45,7 @@ def save(project: Project, edits: Sequence[Edit], layer: str = PROJECT) -> Plan:
         plan = Plan()
         if record := load_record(target.claude):
             # A personal value stays out of the index, which a team shares; the hooks tell the model of it.
-            team = Config.of(data) if layer == PROJECT else Config(config.layers[:1])
+            team = WorkflowConfig.of(data) if layer == PROJECT else WorkflowConfig(config.layers[:1])
             plan = plan_install(target, record.template, config=team, machine_only=layer != PROJECT)
         # After the first change, which is to the ignore rules if they need one.
         plan.changes.insert(1, Change(path, before, after, Kind.SETTINGS))

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from unity_core import memory
 from unity_core.errors import UnityError
-from unity_core.ledger import inherited, merge_driver
 from unity_installer import user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import MACHINE
 from unity_installer.target import Target
 from unity_installer.tool import environment
+from unity_workflow import memory
+from unity_workflow.ledger import inherited, merge_driver
 
 
 def follow(target: Target, former_id: str = "") -> Plan:

@@ -8,7 +8,6 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from unity_core import memory
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, USER_FILE
 from unity_installer import advice, enrolment, index, user_hooks
@@ -28,6 +27,7 @@ from unity_installer.source.location import keep_login
 from unity_installer.source.template import Supplier
 from unity_installer.target import Target, open_target
 from unity_installer.tool import launchers
+from unity_workflow import memory
 
 __all__ = ["InstallRequest", "install"]
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from unity_core import git
-from unity_core.client.folders import client_config_dir
+from unity_core.claude.folders import client_config_dir
 from unity_core.errors import UnityError
 from unity_core.project import RECORD, STATE_FOLDER, Project, find_project
 from unity_installer.blobs import Blob, read_blob

@@ -8,13 +8,14 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from unity_core import guard_log, memory
 from unity_core.project import OWN_INDEX, STATE_FOLDER
 from unity_core.projects import USER_HOOKS_ID
 from unity_installer.apply.backups import History
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import MACHINE
 from unity_installer.target import Target
+from unity_safety import guard_log
+from unity_workflow import memory
 
 SESSION_FILES = (".session-state.md", ".last-session.md", ".session-env.json", ".yolo-mode")
 # What in the state folder is history too, and holds no prompt: the guard's log, YOLO's reports and the LAWs' counts.
@@ -66,7 +67,7 @@ def remove(history: History, paths: list[str]) -> None:
 
 def purge_outside(history: History, *, dry_run: bool) -> Plan:
     """The seeded memory, the backups and the checkpoints."""
-    from unity_core.checkpoints import store
+    from unity_safety.undo.checkpoints import store
 
     plan, project = Plan(), history.target.project
     for name in memory.unseed(project, dry_run=dry_run):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from unity_core import git, projects
 from unity_core.errors import UnityError
-from unity_core.ledger.store import Store
 from unity_core.project import CONFIG, RECORD
 from unity_installer import enrolment, traces, user_hooks
 from unity_installer.apply.backups import History, Run
@@ -19,6 +18,7 @@ from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, Machine, Record, load_machine, load_record
 from unity_installer.target import Target
+from unity_workflow.ledger.store import Store
 
 
 def uninstall(target: Target, *, dry_run: bool = False, purge: bool = False) -> Plan:

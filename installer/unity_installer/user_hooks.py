@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unity_core import files, projects
-from unity_core.client.settings import user_path
+from unity_core.claude.settings import user_path
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_core.system import folders

@@ -11,7 +11,7 @@ from tests.support.api import call, say
 from tests.support.board import serving, with_npm
 from tests.support.dispatcher import Hold, processes_under, report
 from tests.support.sandbox import wait_for
-from unity_core.client import live
+from unity_core.claude import live
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ import pytest
 
 from unity_core.errors import UnityError
 from unity_core.project import Project
-from unity_core.session import HOUR, Session, notes, prune_sessions, user_requests
+from unity_core.session import HOUR, Session, prune_sessions
+from unity_workflow.session import notes, user_requests
 
 
 @pytest.fixture

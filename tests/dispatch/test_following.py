@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import call, say
 from tests.support.dispatcher import Hold
-from unity_core.client import transcripts
+from unity_core.claude import transcripts
 from unity_dispatch import api as dispatch_api
 from unity_dispatch import records
 

@@ -1,8 +1,8 @@
-import importlib
 import json
 
 from tests.support.sandbox import CHECKOUT
-from unity_hooks.wiring import HOOKS, ONLY_IF, client_settings
+from unity_core.system.startup import function_named
+from unity_hooks.wiring import HOOKS, client_settings
 
 RELEASED = (
     "session-start prompt command guard before-edit after-tool snapshot stop stop-early yolo-wake session-end"
@@ -17,8 +17,7 @@ def test_the_template_is_wired_as_the_table_says():
 
 def test_each_step_exists():
     steps = {step for hook in HOOKS.values() for step in hook.steps}
-    assert all(callable(importlib.import_module(f"unity_hooks.{step}").run) for step in steps)
-    assert ONLY_IF.keys() <= steps
+    assert all(callable(function_named(f"unity_hooks.steps.{step}")) for step in steps)
 
 
 def test_no_released_name_has_gone():

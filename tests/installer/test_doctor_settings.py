@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.upstream import Upstream
-from unity_core.client.folders import project_key
+from unity_core.claude.folders import project_key
 from unity_installer.doctor import known_good
 
 LOCAL = ".claude/settings.local.json"

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.api import call
 from tests.support.upstream import picture
-from unity_core.client.folders import project_key
+from unity_core.claude.folders import project_key
 from unity_installer.original import choices, layout
 from unity_installer.target import Target
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.sandbox import BIN, CHECKOUT
 from tests.support.upstream import GUIDE, picture
+from unity_installer.source import hook_code
 
 PATH = ".claude/GUIDE.md"
 
@@ -102,7 +103,7 @@ def test_runs_in_parallel_take_turns(repository, upstream, sandbox):
 
 
 def test_update_says_when_the_source_has_newer_hooks(app, upstream, sandbox):
-    sandbox.run("cp", "-r", CHECKOUT / "core", CHECKOUT / "hooks", CHECKOUT / "pyproject.toml", upstream)
+    sandbox.run("cp", "-r", *(CHECKOUT / name for name in hook_code.PATHS), upstream)
     upstream.commit()
     assert app.unity_json("update")["warnings"] == []
     upstream.write("hooks/unity_hooks/newer.py", "")

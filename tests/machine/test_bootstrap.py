@@ -22,7 +22,7 @@ def test_one_command_with_only_git_and_python_gives_a_working_session(sandbox, c
     output = sandbox.run("bash", clone / "install-globally.sh", "my projéct").stdout
     assert "is not on your PATH" in output and f"Updates will come from {origin}" in output
     assert f"commit {clone.git('rev-parse', 'HEAD')[:12]}" in output
-    assert list(sandbox.home.glob(".local/share/unity-workflow/**/unity_hooks/session/__pycache__/statusline.*.pyc"))
+    assert list(sandbox.home.glob(".local/share/unity-workflow/**/unity_hooks/steps/__pycache__/statusline.*.pyc"))
     assert clone.git("status", "--porcelain", "--ignored") == ""
     shutil.rmtree(clone)
 

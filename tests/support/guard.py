@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from unity_core.config import Config
 from unity_core.project import find_project
-from unity_hooks.event import Event
-from unity_hooks.guard.judge import judge
-from unity_hooks.shell.follow import follow, language_of
+from unity_hooks.clients import claude_code
+from unity_safety.guard.judge import broken_rules
+from unity_shell.follow import follow
+from unity_workflow.config import WorkflowConfig
 
-CASES = Path(__file__).resolve().parents[1] / "hooks/guard/cases"
+CASES = Path(__file__).resolve().parents[1] / "safety/guard/cases"
 
 
 @dataclass
@@ -68,10 +68,10 @@ class Setting:
     def findings(self, command, tool="Bash", cwd=".", settings=None, env=None):
         command = command.replace("{project}", str(self.project))
         cwd = str(self.project / cwd)
-        event = Event({"cwd": cwd, "tool_name": tool, "tool_input": {"command": command}})
-        event.trace = follow(command, language_of(tool), cwd, self.sandbox.env | (env or {}))
-        event.project, event.config = find_project(str(self.project), cwd), Config.of(settings or {})
-        return judge(event)
+        event = claude_code.read({"cwd": cwd, "tool_name": tool, "tool_input": {"command": command}})
+        event.action.trace = follow(command, event.action.language, cwd, self.sandbox.env | (env or {}))
+        event.project, event.config = find_project(str(self.project), cwd), WorkflowConfig.of(settings or {})
+        return broken_rules(event.action)
 
     def rule(self, command, **options):
         """The gravest rule that the command breaks, or "allow"."""

@@ -4,7 +4,7 @@ import json
 import uuid
 from datetime import UTC, datetime
 
-from unity_core.client.folders import project_key
+from unity_core.claude.folders import project_key
 
 COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 

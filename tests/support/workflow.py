@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass
 
-from unity_core.ledger.model import Ledger
 from unity_core.project import Project
+from unity_workflow.ledger.model import Ledger
 
 
 @dataclass

@@ -9,7 +9,7 @@ from tests.support.api import call, say
 from tests.support.sandbox import CHECKOUT
 from tests.support.workflow import ledger
 from unity_cli.main import unity
-from unity_core.ledger import FILE_NAMES
+from unity_workflow.ledger import FILE_NAMES
 
 TOKEN_BUDGET = 950
 PERSONAS = ["unity", "girlfriend", "housewife", "kittycat"]

@@ -7,10 +7,11 @@ import json
 import click
 
 from unity_cli.common import current_project, echo_json, installed_project, json_option, warn
-from unity_core.config import DEFAULT, Config, load_config
+from unity_core.config import DEFAULT, Config
 from unity_core.config.edits import ADD, SET, UNSET, Edit
 from unity_core.config.layers import LOCAL
 from unity_core.errors import UnityError
+from unity_workflow.config import load_config
 
 
 def _complete_key(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:

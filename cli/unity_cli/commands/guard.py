@@ -8,10 +8,15 @@ import sys
 import click
 
 from unity_cli.common import current_project, echo_json, installed_project, json_option, warn
-from unity_core import guard_log
+from unity_core.claude import SHELL_TOOLS
 from unity_core.errors import UnityError
 from unity_core.wording import printable, with_cut_note
-from unity_hooks.guard import passes
+from unity_safety import guard_log
+from unity_safety.action import RUN, Action
+from unity_safety.guard import passes
+from unity_safety.judge import judge
+from unity_shell.marks import readable
+from unity_workflow.actor import WorkflowActor
 
 SHOWN_CHARACTERS = 300
 SHOWN_PROGRAMS = 20
@@ -27,7 +32,7 @@ def guard() -> None:
 @click.argument("command")
 @click.option(
     "--tool",
-    type=click.Choice(["Bash", "PowerShell", "Monitor"], case_sensitive=False),
+    type=click.Choice(SHELL_TOOLS, case_sensitive=False),
     default="Bash",
     show_default=True,
     help="The tool that would run it.",
@@ -39,36 +44,34 @@ def check(command: str, tool: str, cwd: str, as_json: bool) -> None:
 
     Quote the command, or give - to read it from standard input. Exits 1 if it would be stopped.
     """
-    from unity_hooks.event import Event
-    from unity_hooks.main import answer
-    from unity_hooks.shell.marks import readable
 
     command = sys.stdin.buffer.read().decode(errors="replace") if command == "-" else command
     cwd = os.path.abspath(cwd)
     here = current_project()
-    data = {"hook_event_name": "PreToolUse", "cwd": cwd, "tool_name": tool, "tool_input": {"command": command}}
-    event = Event(data | {"session_id": os.environ.get("CLAUDE_CODE_SESSION_ID")}, rehearsal=True)
-    event.start_folder = here.work_root if here.installed else cwd
-    reply = answer("guard", event)
+    session_id = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    actor = WorkflowActor(cwd, session_id, start_folder=here.work_root if here.installed else cwd)
+    language = "powershell" if tool == "PowerShell" else "bash"
+    action = Action(actor, RUN, tool, command=command, language=language, rehearsal=True)
+    verdict = judge(action)
 
-    stops = sorted(reply.stops, key=lambda stop: stop.verdict != reply.decision)
-    silence = "No rule is broken" if event.config.get("guard.enabled") else "The guard is switched off"
-    if event.allowed_once:
+    stops = sorted(verdict.stops, key=lambda stop: stop.verdict != verdict.decision)
+    silence = "No rule is broken" if action.config.get("guard.enabled") else "The guard is switched off"
+    if verdict.allowed_once:
         silence = "You let it through once"
-    reason = "\n".join(f"[{stop.rule}] {stop.reason}" for stop in stops) or reply.reason
+    reason = "\n".join(f"[{stop.rule}] {stop.reason}" for stop in stops) or verdict.reason
     reason = reason or f"{silence}, so Claude Code's own permissions decide."
-    verdict = reply.decision or "allow"
-    runs = list(dict.fromkeys(readable(" ".join(call.argv)) for call in event.trace.calls))
-    warn(event.config.problems)
+    decision = verdict.decision or "allow"
+    runs = list(dict.fromkeys(readable(" ".join(call.argv)) for call in action.trace.calls))
+    warn(action.config.problems)
     if as_json:
         rule, target = (stops[0].rule, stops[0].target) if stops else (None, None)
-        echo_json({"verdict": verdict, "rule": rule, "target": target, "reason": reason, "runs": runs})
+        echo_json({"verdict": decision, "rule": rule, "target": target, "reason": reason, "runs": runs})
     else:
-        for line in [*f"{verdict}: {reason}".split("\n"), *reply.context, *reply.notices]:
+        for line in [*f"{decision}: {reason}".split("\n"), *verdict.context, *verdict.notices]:
             click.echo(printable(line))
         for line in runs[:SHOWN_PROGRAMS]:
             click.echo(f"  runs: {_one_line(line)}")
-    sys.exit(bool(reply.decision))
+    sys.exit(bool(verdict.decision))
 
 
 @guard.command("log")

@@ -10,9 +10,12 @@ from typing import BinaryIO
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option, warn
-from unity_core import laws
-from unity_core.config import load_config
-from unity_core.laws import counts, own
+from unity_safety import laws
+from unity_safety.action import RUN, WRITE, Action
+from unity_safety.laws import counts, own_files, trial
+from unity_safety.laws.terms import MAX_BYTES
+from unity_workflow.actor import WorkflowActor
+from unity_workflow.config import load_config
 
 source_type = click.File("rb")
 
@@ -57,10 +60,10 @@ def list_laws(as_json: bool) -> None:
 @click.option("--from", "source", type=source_type, metavar="FILE", help="The finished LAW; - is standard input.")
 def new(name: str, source: BinaryIO | None) -> None:
     """Write .claude/laws/NAME.yml, as a commented start or from a finished LAW."""
-    from unity_core.laws import own_files
-
     project = installed_project()
-    path = own_files.create(project, name, source.read(own.MAX_BYTES + 1) if source else None)
+    path = own_files.create(
+        project, name, source.read(MAX_BYTES + 1) if source else None, load_config(project).law_book
+    )
     step = "It is in force." if source else "Fill it in: it is in force as soon as you save it."
     click.echo(f"Wrote {path}. {step}")
     click.echo("Try it with:  unity law test 'COMMAND'   or   unity law test --edit PATH --adds 'TEXT'")
@@ -80,18 +83,19 @@ def test(
 
     Quote the command. Exits 1 if the call would be stopped.
     """
-    from unity_hooks.laws import trial
-
     if bool(command) == bool(path) or (text and not path):
         raise click.UsageError("Give a command, or --edit PATH with or without --adds TEXT.")
     project = installed_project()
-    source = draft.read(own.MAX_BYTES + 1) if draft else None
+    source = draft.read(MAX_BYTES + 1) if draft else None
+    actor = WorkflowActor(os.getcwd())
+    actor.project = project
     if path:
-        outcome = trial.of_edit(project, os.path.abspath(path), text, source)
+        action = Action(actor, WRITE, "Edit", path=path, addition=text, rehearsal=True)
     else:
-        outcome = trial.of_command(
-            project, command[0] if len(command) == 1 else shlex.join(command), powershell, source
-        )
+        tool = "PowerShell" if powershell else "Bash"
+        line = command[0] if len(command) == 1 else shlex.join(command)
+        action = Action(actor, RUN, tool, command=line, language=tool.lower(), rehearsal=True)
+    outcome = trial.judge_by_laws(action, source)
     if as_json:
         echo_json({"verdict": outcome.verdict, "messages": outcome.messages})
     else:

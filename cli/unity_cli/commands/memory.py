@@ -5,9 +5,9 @@ from __future__ import annotations
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
-from unity_core import memory as notes
-from unity_core.client.folders import memory_is_on
+from unity_core.claude.folders import memory_is_on
 from unity_core.project import Project
+from unity_workflow import memory as notes
 
 KEPT = {
     notes.CURRENT: "up to date",

@@ -7,7 +7,8 @@ import sys
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
-from unity_core.session import calling_session, notes
+from unity_core.session import calling_session
+from unity_workflow.session import notes
 
 
 # Options come first and none is short, so that a note may mention "--clear" or start with "- ".

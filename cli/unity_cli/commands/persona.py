@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
-from unity_core import persona as personas
+from unity_workflow import persona as personas
 
 
 @click.group()

@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 
 from unity_cli.common import current_project, echo_json, json_option
-from unity_core import scan as scanning
 from unity_core.errors import UnityError
 from unity_core.session import calling_session
 from unity_core.wording import printable
+from unity_workflow import scan as scanning
 
 
 @click.command()

@@ -7,11 +7,13 @@ import time
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
-from unity_core import files, laws, persona
-from unity_core.config import load_config
+from unity_core import files
 from unity_core.config.edits import SET, Edit
 from unity_core.project import USER_FILE, Project
-from unity_core.toolchains import likely_test_command
+from unity_safety import laws
+from unity_workflow import persona
+from unity_workflow.config import load_config
+from unity_workflow.toolchains import likely_test_command
 
 COMPLETE = ".setup-complete"
 

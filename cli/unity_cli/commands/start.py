@@ -10,9 +10,9 @@ import sys
 import click
 
 from unity_cli.common import installed_project
-from unity_core import memory, persona
-from unity_core.client import program
+from unity_core.claude import program
 from unity_core.system import platforms
+from unity_workflow import memory, persona
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from unity_core.ledger import READING_COMMANDS
+from unity_workflow.ledger import READING_COMMANDS
 
 
 class TasksGroup(click.Group):

@@ -8,9 +8,10 @@ import click
 
 from unity_cli.commands import tasks_text
 from unity_cli.common import current_project, echo_json, json_option, warn
-from unity_core.ledger import TIERS, actions
 from unity_core.project import Project
-from unity_core.session import Session, calling_session, yolo
+from unity_core.session import Session, calling_session
+from unity_workflow import yolo
+from unity_workflow.ledger import TIERS, actions
 
 # The user's words may start with a dash, as in "--verbose is broken". A short option would be found inside them.
 FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -57,7 +58,7 @@ def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
     """Close a task. With verify.command set, a minor or major task must pass that check first."""
     project, session = _caller()
     if session and yolo.is_on(session):
-        from unity_hooks.yolo import closing
+        from unity_workflow.yolo import closing
 
         with closing.around_the_check(session):
             outcome = actions.done(project, session, task, notes)
@@ -114,7 +115,7 @@ def archive(task: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def resolve(as_json: bool) -> None:
     """Mend the merge conflicts in the ledger's files, task by task."""
-    from unity_core.ledger import conflicts
+    from unity_workflow.ledger import conflicts
 
     mended = conflicts.resolve(current_project())
     if as_json:
@@ -140,7 +141,7 @@ def _follow_up(outcome: actions.Outcome, as_json: bool) -> None:
     warn(outcome.ledger.warnings)
     session = outcome.session
     if session and not outcome.queued and yolo.is_on(session):
-        from unity_hooks.yolo import closing
+        from unity_workflow.yolo import closing
 
         for line in closing.after(session, outcome):
             click.echo(line, err=as_json)

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from unity_core.ledger import conflicts
+from unity_workflow.ledger import conflicts
 
 
 @click.command(hidden=True)

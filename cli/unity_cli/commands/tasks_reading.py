@@ -6,12 +6,12 @@ import click
 
 from unity_cli.commands import tasks_text
 from unity_cli.common import current_project, echo_json, json_option, warn
-from unity_core.ledger import TIERS
-from unity_core.ledger.agenda import Agenda
-from unity_core.ledger.markdown import DONE, IN_PROGRESS, PENDING, folded
-from unity_core.ledger.model import BLOCKED, Ledger, state_of
-from unity_core.ledger.store import Store
 from unity_core.session import calling_session, in_sandbox
+from unity_workflow.ledger import TIERS
+from unity_workflow.ledger.agenda import Agenda
+from unity_workflow.ledger.markdown import DONE, IN_PROGRESS, PENDING, folded
+from unity_workflow.ledger.model import BLOCKED, Ledger, state_of
+from unity_workflow.ledger.store import Store
 
 OPEN = "open"
 
@@ -79,7 +79,7 @@ def _read() -> tuple[Ledger, Agenda]:
     project = current_project()
     session = calling_session(project)
     if in_sandbox():
-        from unity_core.ledger.actions import current_store
+        from unity_workflow.ledger.actions import current_store
 
         store = current_store(project, session)
     else:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from unity_core.ledger.agenda import Agenda
-from unity_core.ledger.markdown import IN_PROGRESS, MARKS, Task
-from unity_core.ledger.model import Ledger
 from unity_core.wording import clip, first_few
+from unity_workflow.ledger.agenda import Agenda
+from unity_workflow.ledger.markdown import IN_PROGRESS, MARKS, Task
+from unity_workflow.ledger.model import Ledger
 
 LIST_LINES = 40
 LIST_CHARACTERS = 4000

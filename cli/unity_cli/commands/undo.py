@@ -9,11 +9,11 @@ from dataclasses import asdict
 import click
 
 from unity_cli.common import echo_json, json_option
-from unity_core.checkpoints import history, report
-from unity_core.checkpoints.planning import UNAVAILABLE, Undo
 from unity_core.errors import UnityError
 from unity_core.paths import is_within
 from unity_core.project import Project
+from unity_safety.undo.checkpoints import history, report
+from unity_safety.undo.checkpoints.planning import UNAVAILABLE, Undo
 
 
 @click.command()

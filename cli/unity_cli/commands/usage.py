@@ -12,10 +12,10 @@ from unity_cli.common import current_project, echo_json, installed_project, json
 from unity_cli.usage_table import print_table
 from unity_core import projects
 from unity_core.project import Project
-from unity_core.usage import OFF_SWITCH, discovery, is_on
-from unity_core.usage.history import UsageHistory
-from unity_core.usage.report import GROUPINGS, Report
-from unity_core.usage.summary import Summary
+from unity_workflow.usage import OFF_SWITCH, discovery, is_on
+from unity_workflow.usage.history import UsageHistory
+from unity_workflow.usage.report import GROUPINGS, Report
+from unity_workflow.usage.summary import Summary
 
 # Less than this is read before a bar could be seen.
 PROGRESS_FROM_BYTES = 5_000_000

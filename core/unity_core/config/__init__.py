@@ -2,47 +2,55 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from unity_core.config import keys
 from unity_core.config.layers import FILES, PROJECT, Layer, load_layer
-from unity_core.config.options import OPTIONS, settings_of
-from unity_core.config.options.option import Option, loses_members
+from unity_core.config.option import Option, loses_members
 from unity_core.errors import UnityError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, ClassVar, Self
 
-    from unity_core.laws import LawBook
     from unity_core.project import Project
 
 DEFAULT = "default"
 
 
 class Config:
-    """Whatever is wrong with a file lands in `problems`, and its last good values hold."""
+    """Each feature declares its `OPTIONS` in a subclass.
+
+    Whatever is wrong with a file lands in `problems`, and its last good values hold.
+    """
+
+    OPTIONS: ClassVar[dict[str, Option]] = {}
 
     def __init__(self, layers: list[Layer], project: Project | None = None) -> None:
         self.layers = layers
         self.project = project
 
     @classmethod
-    def of(cls, data: dict[str, Any]) -> Config:
-        """The settings that a project's file with this content would give."""
-        return cls([Layer(PROJECT, data)])
+    def load(cls, project: Project) -> Self:
+        return cls([load_layer(project, name, cls.option_for) for name in FILES], project)
+
+    @classmethod
+    def of(cls, data: dict[str, Any], layer: str = PROJECT) -> Self:
+        """The settings that one file with this content would give."""
+        return cls([Layer(layer, data, cls.option_for)])
+
+    @classmethod
+    def option_for(cls, folded_key: str) -> Option | None:
+        """What a value in a file is checked against."""
+        return next((option for key, option in cls.OPTIONS.items() if keys.fold(key) == folded_key), None)
 
     def get(self, key: str) -> Any:
         chosen = self.chosen(key)
-        if key.startswith("laws.") and chosen not in (None, "off") and self.law_book.is_unchecked(key[len("laws.") :]):
-            return "advisory"
-        return (OPTIONS.get(key) or self.options[key]).default if chosen is None else chosen
+        return (self.OPTIONS.get(key) or self.options[key]).default if chosen is None else chosen
 
     def chosen(self, key: str) -> Any:
         """None if no file sets it."""
         folded = keys.fold(key)
         values = [layer.values[folded] for layer in self.layers if folded in layer.values]
-        if values and key in OPTIONS and OPTIONS[key].weakens is loses_members:
+        if values and key in self.OPTIONS and self.OPTIONS[key].weakens is loses_members:
             # Or a personal list would hide what the team protects later.
             return list(dict.fromkeys(member for members in values for member in members))
         return values[-1] if values else None
@@ -52,16 +60,10 @@ class Config:
         folded = keys.fold(key)
         return next((layer.name for layer in reversed(self.layers) if folded in layer.values), DEFAULT)
 
-    @cached_property
-    def law_book(self) -> LawBook:
-        from unity_core.laws import LawBook, load_law_book
-
-        return load_law_book(self.project) if self.project else LawBook([])
-
-    @cached_property
+    @property
     def options(self) -> dict[str, Option]:
-        """The tool's settings, and one for each of the project's LAWs."""
-        return OPTIONS | settings_of(self.law_book.laws)
+        """Every setting that this project has."""
+        return self.OPTIONS
 
     def find(self, typed: str) -> str | None:
         """The key that a spelling means. This is the only lookup: commands, files and the guard must agree."""
@@ -80,9 +82,9 @@ class Config:
     def errors(self) -> list[str]:
         return [error for layer in self.layers for error in layer.errors]
 
-    @cached_property
+    @property
     def problems(self) -> list[str]:
-        """All that the user should be told about the settings and the LAWs' files."""
+        """All that the user should be told about the settings."""
         held = [f"{error} The last good settings hold." for error in self.errors]
         warnings = [warning for layer in self.layers for warning in layer.warnings]
         known = {keys.fold(key) for key in self.options}
@@ -91,14 +93,10 @@ class Config:
             for layer in self.layers
             for spelled in [spelled for key, spelled in layer.spellings.items() if key not in known][:10]
         ]
-        return held + self.law_book.problems + warnings + unknown
+        return held + warnings + unknown
 
     def _suggestion(self, typed: str) -> str:
         import difflib
 
         near = difflib.get_close_matches(typed[:200].lower(), self.options, 1)
         return f" Did you mean {near[0]}?" if near else ""
-
-
-def load_config(project: Project) -> Config:
-    return Config([load_layer(project, name) for name in FILES], project)

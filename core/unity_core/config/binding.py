@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from unity_core.client.settings import user_path
+from unity_core.claude.settings import user_path
 from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, PASSES, RECORD, Project
 from unity_core.projects import USER_HOOKS_ID, user_hooks_file
 

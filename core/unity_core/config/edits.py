@@ -56,7 +56,7 @@ class Edit:
             return False
         for top in (self.layer, LOCAL):
             before = _up_to(config, top)
-            after = [_changed(layer, key, value) if layer.name == self.layer else layer for layer in before]
+            after = [_changed(layer, key, value, config) if layer.name == self.layer else layer for layer in before]
             if config.options[key].weakens(_value_in(before, key, config), _value_in(after, key, config)):
                 return True
         return False
@@ -73,13 +73,13 @@ class Edit:
 def _up_to(config: Config, top: str) -> list[Layer]:
     present = {layer.name: layer for layer in config.layers}
     names = (PROJECT, LOCAL) if top == LOCAL else (PROJECT,)
-    return [present.get(name) or Layer(name, {}) for name in names]
+    return [present.get(name) or Layer(name, {}, config.option_for) for name in names]
 
 
 def _value_in(layers: list[Layer], key: str, config: Config) -> Any:
-    chosen = Config(layers).chosen(key)
+    chosen = type(config)(layers).chosen(key)
     return config.options[key].default if chosen is None else chosen
 
 
-def _changed(layer: Layer, key: str, value: object) -> Layer:
-    return Layer(layer.name, layer.values | {keys.fold(key): value})
+def _changed(layer: Layer, key: str, value: object, config: Config) -> Layer:
+    return Layer(layer.name, layer.values | {keys.fold(key): value}, config.option_for)

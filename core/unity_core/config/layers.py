@@ -6,27 +6,30 @@ import os
 
 from unity_core import files
 from unity_core.config import keys, last_good
-from unity_core.config.options import OPTIONS
-from unity_core.config.options.option import Option, mode_option
+from unity_core.config.option import Option
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LOCAL_CONFIG, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+    FindOption = Callable[[str], Option | None]
 
 PROJECT, LOCAL = "project", "local"
 # A later layer wins.
 FILES = {PROJECT: CONFIG, LOCAL: LOCAL_CONFIG}
 # JSON has no comments, so people write them as keys.
 COMMENT_MARKS = ("$", "_", "//", "#")
-_OPTIONS = {keys.fold(key): option for key, option in OPTIONS.items()}
 
 
 class Layer:
     """`values` and `spellings` are by folded key. Where a value is wrong, the one in `earlier` holds."""
 
-    def __init__(self, name: str, data: dict[str, Any], earlier: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, name: str, data: dict[str, Any], option_for: FindOption, earlier: dict[str, Any] | None = None
+    ) -> None:
         self.name = name
         self.path = f".claude/{FILES[name]}"
         self.values: dict[str, Any] = {}
@@ -35,13 +38,15 @@ class Layer:
         self.warnings: list[str] = []
         for spelled, value in keys.entries(data):
             if value is not None and not any(part.startswith(COMMENT_MARKS) for part in spelled.split(".")):
-                self._take(spelled, value, earlier or {})
+                self._take(spelled, value, option_for, earlier or {})
 
-    def _take(self, spelled: str, value: object, earlier: dict[str, Any]) -> None:
+    def _take(self, spelled: str, value: object, option_for: FindOption, earlier: dict[str, Any]) -> None:
         key = keys.fold(spelled)
         self.spellings.setdefault(key, spelled)
-        option = mode_option("off", "A LAW") if key.startswith("laws.") else _OPTIONS.get(key)
+        option = option_for(key)
         if not option:
+            if key in earlier:  # It is another feature's, which must still find its last good value.
+                self.values[key] = earlier[key]
             return
         try:
             cleaned = option.clean(value)
@@ -62,16 +67,16 @@ class Layer:
         return first if option.weakens(first, value) else value
 
 
-def load_layer(project: Project, name: str) -> Layer:
+def load_layer(project: Project, name: str, option_for: FindOption) -> Layer:
     file = FILES[name]
     earlier = last_good.recall(project, file)
     try:
         data = read_file(project, name)
     except UnityError as error:
-        layer = Layer(name, earlier)
+        layer = Layer(name, earlier, option_for)
         layer.errors.append(f"{error.problem} {error.fix}".strip())
         return layer
-    layer = Layer(name, data, earlier)
+    layer = Layer(name, data, option_for, earlier)
     if layer.values != earlier:
         last_good.remember(project, file, layer.values)
     return layer

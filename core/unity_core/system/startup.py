@@ -1,4 +1,4 @@
-"""Ending a short run without the interpreter's housekeeping, which would take a sixth of its time."""
+"""Keeping a short run short: it loads only the rows of a table that it needs, and ends without housekeeping."""
 
 from __future__ import annotations
 
@@ -9,6 +9,14 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
+
+
+def function_named(dotted_name: str) -> Callable[..., Any]:
+    """Imports its module."""
+    module, _, name = dotted_name.rpartition(".")
+    function: Callable[..., Any] = getattr(__import__(module, fromlist=[name]), name)
+    return function
 
 
 def run_and_leave(program: Callable[[], int]) -> int:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass
 
-from unity_core.laws import obey
 from unity_core.project import find_project
 from unity_dispatch import ssh
 from unity_dispatch.review import work
 from unity_dispatch.review.offer import Offer
+from unity_workflow.laws import obey
 
 
 @dataclass

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from unity_core import git
 from unity_core.errors import UnityError
-from unity_core.laws import obey
 from unity_core.project import find_project
 from unity_core.system import locks
 from unity_core.wording import counted
@@ -21,6 +20,7 @@ from unity_dispatch.review.hand_back import HandBack, NotLanded
 from unity_dispatch.review.offer import Gate, Offer, project_gate
 from unity_dispatch.review.trial import Conflict, Trial
 from unity_dispatch.views import Landing
+from unity_workflow.laws import obey
 
 # How often a merge is tried afresh because somebody committed to the branch during its check.
 ATTEMPTS = 3

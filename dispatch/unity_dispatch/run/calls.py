@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from unity_core.client.transcripts import describe_call
+from unity_core.claude.transcripts import describe_call
 
 MAX_READ_CHARACTERS = 2000
 _REPORTS_FAILURE = re.compile(r"\bdispatch done\b.*--outcome[= ]+['\"]?failed", re.IGNORECASE)

@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 from unity_core import files, git
-from unity_core.client import transcripts
+from unity_core.claude import transcripts
 from unity_dispatch import checks, reports, webhook
 from unity_dispatch.records import RUN_VARIABLE, DispatchRecord, make_folder, write_private
 from unity_dispatch.request import Request

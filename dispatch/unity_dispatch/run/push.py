@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from unity_core import git
 from unity_core.errors import UnityError
-from unity_core.laws import obey
 from unity_core.project import find_project
 from unity_dispatch import records
 from unity_dispatch.run import client
+from unity_workflow.laws import obey
 
 if TYPE_CHECKING:
     from unity_dispatch.run.supervisor import Supervisor

@@ -169,7 +169,7 @@ class History:
         if self.folder.exists():
             return
         if not (earlier := load_machine(self.target.claude).root):
-            from unity_core.checkpoints import own_files
+            from unity_safety.undo.checkpoints import own_files
 
             earlier = own_files.earlier_root(str(self.target.root)) or ""  # It knows even after a wipe.
         if earlier and not os.path.exists(earlier) and _folder_of(earlier).exists():

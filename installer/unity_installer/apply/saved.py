@@ -53,7 +53,7 @@ def after(run: Run) -> Saved:
 
 def latest(target: Target, run: Run) -> Saved:
     """`run` is the last one before the wipe."""
-    from unity_core.checkpoints import own_files
+    from unity_safety.undo.checkpoints import own_files
 
     copies = own_files.before_wipe(str(target.root))
     if copies and copies[0].saved_at > (run.folder / FINISHED).stat().st_mtime:

@@ -9,13 +9,10 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from unity_core import git, journal, memory
-from unity_core.checkpoints import store
-from unity_core.client import program
-from unity_core.client.settings import own_files
-from unity_core.config import load_config
+from unity_core import git, journal
+from unity_core.claude import program
+from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
-from unity_core.ledger.model import Ledger
 from unity_core.project import CONFIG, HOOK_FAILURES
 from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History
@@ -31,6 +28,10 @@ from unity_installer.plan.ignoring import ROOT_FILE, backstop, private_patterns
 from unity_installer.plan.outcomes import Action
 from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target, nearest_existing
+from unity_safety.undo.checkpoints import store
+from unity_workflow import memory
+from unity_workflow.config import load_config
+from unity_workflow.ledger.model import Ledger
 
 REPAIR = "unity update"
 GUARD_HANDLERS = ("guard", "guard --user")

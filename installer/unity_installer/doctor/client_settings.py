@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from unity_core import files, projects
-from unity_core.client import policy
-from unity_core.client import settings as client
-from unity_core.client.settings import LOCAL, MANAGED, PROJECT, USER, SettingsFile
-from unity_core.config import load_config
+from unity_core.claude import policy
+from unity_core.claude import settings as client
+from unity_core.claude.settings import LOCAL, MANAGED, PROJECT, USER, SettingsFile
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_installer.doctor import complaints, known_good
@@ -18,6 +17,7 @@ from unity_installer.doctor.problem import Problem
 from unity_installer.plan.wiring import PRIVACY
 from unity_installer.record import load_record
 from unity_installer.target import Target
+from unity_workflow.config import load_config
 
 INDEX = "rules/unity.md"
 ASK_ADMINISTRATOR = "Only your administrator can change that."

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unity_core import files
-from unity_core.client import program
-from unity_core.client.settings import SettingsFile
+from unity_core.claude import program
+from unity_core.claude.settings import SettingsFile
 from unity_core.system import folders
 
 _ONLY_THE_ENTRY = re.compile(r"was skipped|was removed|was ignored|entry ignored|treating it as")

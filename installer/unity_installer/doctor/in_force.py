@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from unity_core import files
-from unity_core.config import load_config
 from unity_core.errors import UnityError
 from unity_core.project import USER_FILE
 from unity_installer.doctor import client_settings, shadows
@@ -13,6 +12,7 @@ from unity_installer.doctor.problem import Problem
 from unity_installer.plan import wiring
 from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target
+from unity_workflow.config import load_config
 
 
 def warnings(target: Target) -> list[str]:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from unity_core.client.folders import client_config_dir
-from unity_core.client.settings import managed_folder
+from unity_core.claude.folders import client_config_dir
+from unity_core.claude.settings import managed_folder
 from unity_installer.doctor.client_settings import command_names
 from unity_installer.doctor.problem import Problem
 from unity_installer.record import load_record

@@ -5,8 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Collection
 
-from unity_core import persona
-from unity_core.config import Config, keys
+from unity_core.config import keys
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, USER_FILE
 from unity_installer.apply.changes import Change
@@ -17,6 +16,8 @@ from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Plan
 from unity_installer.plan.settings import Settings
 from unity_installer.target import Target
+from unity_workflow import persona
+from unity_workflow.config import WorkflowConfig
 
 GIT_FLOW_KEYS = ("enabled", "confirmed_at", "main_branch", "develop_branch", "custom_protected_branches")
 LAW, BRANCHES = "laws.git-flow", "git_flow.protected_branches"
@@ -55,7 +56,7 @@ def _git_flow(data: Settings) -> None:
         return
     if not group:
         del data["git_flow"]
-    config = Config.of(data)
+    config = WorkflowConfig.of(data)
     enabled = str(old.get("enabled")).lower()
     if enabled in ("true", "false") and config.chosen(LAW) is None:
         keys.put(data, LAW, "enforce" if enabled == "true" else "off")

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from unity_core import files, memory
+from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.project import STATE_FOLDER, USER_FILE, YOLO_FLAG
 from unity_core.system import folders, platforms
@@ -20,6 +20,7 @@ from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Action, Plan
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, load_machine
 from unity_installer.target import Target
+from unity_workflow import memory
 
 COMMAND = "unity install --migrate"
 # With it, a file that the user fetches back from the backup is theirs, and stays.

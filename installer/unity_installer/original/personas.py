@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from unity_core import files, persona
+from unity_core import files
 from unity_installer.apply.changes import Change
 from unity_installer.blobs import Blob
 from unity_installer.plan.outcomes import Plan
 from unity_installer.target import Target
+from unity_workflow import persona
 
 # Each is an agent made from one scaffold, which has these lines.
 _SCAFFOLD = re.compile(r"^(Assistant = \S|\S.*_Accessibility\.js\s*$|## CODE ORDERS\b)", re.MULTILINE)

@@ -6,7 +6,6 @@ import json
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from unity_core import laws
 from unity_core.config import Config
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LAWS_FILE, RECORD
@@ -28,6 +27,8 @@ from unity_installer.record import (
 )
 from unity_installer.source.location import is_local
 from unity_installer.target import Target
+from unity_safety import laws
+from unity_workflow.config import WorkflowConfig
 
 SOURCE_PLACEHOLDER = b"<!-- unity:source -->"
 
@@ -122,7 +123,8 @@ def _add_those_hidden_from_git(target: Target, plan: Plan, framework: Plan) -> N
 def _tailor(template: Template, config: Config) -> dict[str, Blob]:
     """The framework files, showing the LAWs that this project has chosen, and where the tool comes from."""
     data = template.files.get(LAWS_FILE)
-    in_force = laws.one_liners(laws.parse_laws(json.loads(data.data)) if data else [], config).encode()
+    listed = laws.parse_laws(json.loads(data.data), WorkflowConfig.CHECKS) if data else []
+    in_force = laws.one_liners(listed, config).encode()
     is_reachable = template.source and not is_local(template.source)
     source = str(template.source) if is_reachable else "Unity's repository (whoever committed .claude/ has its address)"
 

@@ -16,6 +16,7 @@ from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob
 from unity_installer.plan import settings, wiring
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Machine, Record, Template
 from unity_installer.target import Target
+from unity_workflow.config import WorkflowConfig
 
 
 class Wired(NamedTuple):
@@ -26,7 +27,7 @@ class Wired(NamedTuple):
 
 def strict_config(blob: Blob | None) -> Config:
     """A hook carries on with the last good values when the settings are broken. An install must not write those in."""
-    config = Config.of(files.parse_object(blob.data, f".claude/{CONFIG}") if blob else {})
+    config = WorkflowConfig.of(files.parse_object(blob.data, f".claude/{CONFIG}") if blob else {})
     if config.errors:
         raise UnityError("\n".join(config.errors), fix="Fix that, then run the command again.")
     return config

@@ -5,9 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from unity_core.client import shell
-from unity_core.client.settings import user_path
-from unity_core.config import load_config
+from unity_core.claude import shell
+from unity_core.claude.settings import user_path
 from unity_core.errors import UnityError
 from unity_core.system import platforms
 from unity_installer.blobs import read_blob
@@ -16,6 +15,7 @@ from unity_installer.plan.settings import Entries, Key, Settings
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, Template
 from unity_installer.target import Target
 from unity_installer.tool import environment
+from unity_workflow.config import load_config
 
 USER_FLAG = "--user"
 PRIVACY = "unity/privacy.json"

@@ -13,7 +13,7 @@ from unity_installer.record import HookCode
 from unity_installer.source.tree import Tree
 
 # What a hook runs, and the folder of the source that holds each.
-PACKAGES = {"unity_core": "core", "unity_hooks": "hooks"}
+PACKAGES = {f"unity_{folder}": folder for folder in ("core", "shell", "safety", "workflow", "hooks")}
 PATHS = ("pyproject.toml", *PACKAGES.values())
 
 

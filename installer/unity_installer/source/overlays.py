@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from unity_core import file_kinds
 from unity_core.errors import UnityError
-from unity_core.laws.own import ENDINGS
 from unity_core.project import CONFIG, OWN_LAWS, PRIVATE, RECORD
 from unity_installer.blobs import Blob
 from unity_installer.plan import settings
@@ -21,6 +20,7 @@ from unity_installer.record import SETTINGS, Machine, Overlay, is_framework_path
 from unity_installer.source import tree
 from unity_installer.source.location import Source, is_local, with_login
 from unity_installer.source.template import Supplier
+from unity_safety.laws.terms import ENDINGS
 
 # How a team's record names a folder on one member's machine.
 LOCAL = "local:"
@@ -185,7 +185,7 @@ def _check_contents(found: dict[str, Blob], origin: str) -> None:
         for name, blob in found.items():
             folder, _, file_name = name.rpartition("/")
             if folder == OWN_LAWS and file_name.lower().endswith(ENDINGS) and not file_name.startswith("."):
-                from unity_core.laws import own_yaml
+                from unity_safety.laws import own_yaml
 
                 own_yaml.parse(file_name, blob.data)
     except UnityError as error:

@@ -9,13 +9,14 @@ from pathlib import Path
 import copier
 from ruamel.yaml import YAML
 
-from unity_core import files, git, laws
+from unity_core import files, git
 from unity_core.errors import UnityError
-from unity_core.laws.table import CHECKS
 from unity_core.project import LAWS_FILE
 from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
 from unity_installer.record import is_framework_path
 from unity_installer.source import tree
+from unity_safety import laws
+from unity_workflow.config import WorkflowConfig
 
 
 def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
@@ -49,7 +50,7 @@ def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
     if not rendered:
         raise UnityError("The template has no files in .claude/.")
     if listed := rendered.get(LAWS_FILE):
-        laws.parse_laws(files.parse_object(listed.data, f"The template's {LAWS_FILE}"))
+        laws.parse_laws(files.parse_object(listed.data, f"The template's {LAWS_FILE}"), WorkflowConfig.CHECKS)
     return rendered
 
 
@@ -57,6 +58,6 @@ def _read_laws(path: Path) -> object:
     listed = (YAML(typ="safe").load(path) if path.exists() else None) or []
     for law in listed:
         # A fork may list a LAW that the tool has no check for.
-        if isinstance(law, dict) and law.get("name") not in CHECKS:
+        if isinstance(law, dict) and law.get("name") not in WorkflowConfig.CHECKS:
             law.pop("check", None)
     return listed

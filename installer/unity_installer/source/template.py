@@ -10,12 +10,12 @@ from typing import Any
 
 from unity_core import git
 from unity_core.errors import UnityError
-from unity_core.laws.table import CHECKS
 from unity_installer.blobs import Blob
 from unity_installer.record import HookCode, Template, blobs_from_json, blobs_to_json
 from unity_installer.source import cache, hook_code, remote, tree
 from unity_installer.source.location import Source
 from unity_installer.source.remote import Commit, Reporter, Revision
+from unity_workflow.config import WorkflowConfig
 
 Files = dict[str, Blob]
 
@@ -145,4 +145,4 @@ def _maker() -> list[str]:
     """Whatever could make one input give another result: this package, the libraries, and the LAWs with a check."""
     libraries = [hook_code.distribution(name) for name in ("copier", "jinja2", "ruamel_yaml")]
     own = tree.digest({path.name: Blob(path.read_bytes()) for path in Path(__file__).parent.glob("*.py")})
-    return [own, *(library.name for library in libraries if library), *CHECKS]
+    return [own, *(library.name for library in libraries if library), *WorkflowConfig.CHECKS]

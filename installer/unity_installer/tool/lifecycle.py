@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from unity_core import files, git, projects
-from unity_core.client import shell
+from unity_core.claude import shell
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_installer import locking

@@ -9,8 +9,8 @@ from pathlib import Path
 import jinja2
 
 from unity_core import files
-from unity_core.client import shell
-from unity_core.client.folders import client_config_dir
+from unity_core.claude import shell
+from unity_core.claude.folders import client_config_dir
 from unity_installer.apply.changes import set_aside, write
 from unity_installer.blobs import Blob, read_blob, same_text
 from unity_installer.target import PATH_START, Target

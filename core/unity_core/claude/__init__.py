@@ -1,0 +1,5 @@
+"""What Unity knows of the Claude Code client: its program, folders, settings, transcripts and live sessions."""
+
+SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
+EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+MCP_PREFIX = "mcp__"

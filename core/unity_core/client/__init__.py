@@ -1,1 +1,0 @@
-"""What Unity knows of the Claude Code client: its program, folders, settings, transcripts and live sessions."""

@@ -1,1 +1,0 @@
-"""Each module has `check(scene)`, which yields findings. The table of rules is in `unity_core.guard_rules`."""

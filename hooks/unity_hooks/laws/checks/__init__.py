@@ -1,1 +1,0 @@
-"""One module for each line of `unity_core.laws.table`."""

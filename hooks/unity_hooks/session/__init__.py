@@ -1,1 +1,0 @@
-"""The steps that orient a session and keep its state."""

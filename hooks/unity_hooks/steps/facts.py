@@ -1,0 +1,124 @@
+"""What the model should know about the project, a line for each fact, and which of them it has not been told."""
+
+from __future__ import annotations
+
+import os
+
+from unity_core import files, git
+from unity_core.project import find_project
+from unity_hooks.event import Event
+from unity_safety import laws
+from unity_safety.branches import is_protected
+from unity_workflow import persona, yolo
+from unity_workflow.ledger.location import DEFAULT_FOLDER
+from unity_workflow.session.progress import Progress
+
+INDEX = os.path.join("rules", "unity.md")
+MAX_TASK_LENGTH = 400
+# What to say when a fact that the model was told has ceased to hold.
+GONE = {
+    "active": "In progress: nothing",
+    "persona": "Persona: off. Speak in your ordinary voice.",
+    "laws": "The LAWs in .claude/rules/unity.md are in force again.",
+}
+
+Facts = dict[str, str]
+
+
+def gather(event: Event) -> Facts:
+    progress = Progress(event.session)
+    # With a request comes a task of its own, and the backlog's next one would only mislead.
+    opening = event.user_prompt.split(maxsplit=1)
+    is_request = len(opening) == 2 and opening[0] in ("/workflow", "/yolo")
+    has_next = progress.next not in ("", *progress.active) and not is_request
+    branch = git.branch(event.project.work_root)
+    return {
+        "branch": f"Branch: {branch}" if branch else "",
+        "git_flow": _git_flow(event, branch),
+        "ledger": _ledger(progress),
+        "active": in_progress(progress),
+        "next": f"Next by the cascade: {_clip(progress.next)}" if has_next else "",
+        "finalized": progress.last_finalized and f"Last finalized: {_clip(progress.last_finalized)}",
+        "user": persona.about_user(event.project),
+        "persona": persona.anchor(event.project),
+        "yolo": yolo_state(event),
+        "settings": _settings_problems(event),
+        "laws": _laws_not_in_index(event),
+    }
+
+
+def recap(facts: Facts) -> Facts:
+    return {key: facts[key] for key in ("branch", "ledger", "active", "next")}
+
+
+def news(event: Event, facts: Facts) -> Facts:
+    """The facts that differ from what the session was last told, as they should be said."""
+    told = event.session.read("told")
+    changed = {key: line or GONE.get(key, "") for key, line in facts.items() if line != told.get(key, "")}
+    return {key: line for key, line in changed.items() if line}
+
+
+def mark_told(event: Event, facts: Facts) -> None:
+    told = event.session.read("told")
+    if told | facts != told:
+        event.session.write("told", told | facts)
+
+
+def lines(facts: Facts, *keys: str) -> str:
+    return "\n".join(facts[key] for key in keys or facts if facts.get(key))
+
+
+def yolo_state(event: Event) -> str:
+    return yolo.posture(event.session) or "YOLO: off"
+
+
+def in_progress(progress: Progress) -> str:
+    more = [f"and {progress.more_active} more (`unity tasks list`)"] if progress.more_active else []
+    return "\n".join(f"In progress: {_clip(text)}" for text in progress.active + more)
+
+
+def laws_in_force(event: Event) -> str:
+    return laws.one_liners(event.config.law_book.laws, event.config)
+
+
+def problem_notices(event: Event) -> list[str]:
+    """For the user."""
+    return [f"Unity: {problem[:400]}" for problem in event.config.problems[:10]]
+
+
+def _ledger(progress: Progress) -> str:
+    moved = "" if progress.folder == DEFAULT_FOLDER else f" (in {progress.folder}/, not docs/)"
+    return f"Ledger{moved}: {progress.summary or 'empty'}"
+
+
+def _clip(text: str) -> str:
+    return text if len(text) <= MAX_TASK_LENGTH else f"{text[:MAX_TASK_LENGTH]}... (`unity tasks show` has the rest)"
+
+
+def _git_flow(event: Event, branch: str | None) -> str:
+    mode = event.config.mode_of("git-flow")
+    if mode == "off":
+        return "Git Flow: off"
+    protected = is_protected(branch, event.config)
+    return f"Git Flow: on ({mode})" + (f". {branch} is protected: work on a feature/* branch." if protected else "")
+
+
+def _settings_problems(event: Event) -> str:
+    problems = " ".join(problem[:300] for problem in event.config.problems[:10])
+    return problems and f"Settings: {problems} Tell the user."
+
+
+def _laws_not_in_index(event: Event) -> str:
+    """The template's LAWs, unless the client has loaded an index that states them as they are."""
+    built_in = event.config.law_book.built_in
+    in_force = laws.one_liners(built_in, event.config) or "None is in force."
+    # What the client loads depends on where the session started, not on where it has gone since.
+    start = event.project if event.cwd == event.start_folder else find_project(event.start_folder)
+    index = files.read_text(os.path.join(start.work_root, ".claude", INDEX), 1 << 20)
+    if not index:
+        whereabouts = os.path.join(event.project.claude_dir, "CONSTRAINTS.md")
+        return f"Unity's index is not loaded here. These LAWs bind you, and {whereabouts} explains them:\n{in_force}"
+    stated = laws.stated_in(index, built_in) or "None is in force."
+    if stated != in_force:
+        return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"
+    return f"The LAWs in force:\n{in_force}" if event.config.problems else ""

@@ -1,1 +1,0 @@
-"""YOLO mode, one step per event."""

@@ -1,0 +1,63 @@
+"""Trying a pack's entries on a call."""
+
+from __future__ import annotations
+
+from unity_core.system.startup import function_named
+from unity_safety.guard.packs import loading
+from unity_safety.guard.packs.use import Loss, Use
+from unity_shell.machine import CONTAINER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_safety.guard.scene import Scene
+    from unity_shell.call import Call
+
+# For programs that have no pack of their own.
+LONG_TAIL = "long-tail"
+# A container is made to be thrown away, and nobody else's work runs in it.
+_NOT_IN_CONTAINERS = ("machine", "broad-kill")
+
+
+class Engine:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.entries: dict[str, list[loading.Entry]] = {}
+
+    def judge(self, call: Call, program: str, pack: str | None) -> tuple[str, Loss] | None:
+        """The rule of the first entry that the call fits, and what it would lose."""
+        use = Use(self.scene, call, program)
+        if use.words.is_rehearsal:
+            return None
+        if program not in self.entries:
+            self.entries[program] = [entry for entry in loading.entries(pack or LONG_TAIL) if entry.is_for(program)]
+        for entry in self.entries[program]:
+            if _fits(use, entry) and self._applies(entry.rule, call) and (loss := _checked(use, entry)):
+                return entry.rule, Loss(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
+        return None
+
+    def _applies(self, rule: str, call: Call) -> bool:
+        if not self.scene.in_force(rule) or self.scene.allows(call):
+            return False
+        if rule in _NOT_IN_CONTAINERS and call.machine.kind == CONTAINER:
+            return False
+        if not call.script:
+            return True
+        from unity_safety.guard.packs.fixtures import is_test_fixture
+
+        # As with `sudo`, a script often sets a machine up only where something is missing.
+        return not (rule == "machine" and call.conditional) and not is_test_fixture(call, rule)
+
+
+def _fits(use: Use, entry: loading.Entry) -> bool:
+    return (
+        (not entry.runs or use.words.fit_any(entry.runs))
+        and not use.words.fit_any(entry.unless, surely=True)
+        and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
+    )
+
+
+def _checked(use: Use, entry: loading.Entry) -> Loss | None:
+    if not entry.check:
+        return Loss()
+    loss: Loss | None = function_named(f"unity_safety.guard.packs.checks.{entry.check}")(use, entry)
+    return loss

@@ -1,0 +1,26 @@
+"""The one way from an action to its verdict: the guard, then the LAWs, then undo."""
+
+from __future__ import annotations
+
+from unity_core.system.startup import function_named
+from unity_safety.action import OTHER, READ, RUN, WRITE, Action, Verdict
+
+GUARD = "guard.judge"
+# Each is a module of this package with `judge(action, verdict)`, and is loaded only when its turn comes.
+_FOR_COMMANDS = (GUARD, "laws.shell", "undo.commands")
+STAGES = {RUN: _FOR_COMMANDS, OTHER: _FOR_COMMANDS, WRITE: ("laws.edit", "undo.edits"), READ: ()}
+
+
+def judge(action: Action) -> Verdict:
+    """A broken guard must not wave a command through. Any other broken stage must not stop work."""
+    verdict = Verdict()
+    for stage in STAGES[action.kind]:
+        try:
+            function_named(f"unity_safety.{stage}.judge")(action, verdict)
+        except Exception as error:
+            from unity_core import failures
+
+            failures.record(action.actor.start_folder, stage, error)
+            if stage == GUARD:
+                verdict.ask(failures.guard_question(error))
+    return verdict

@@ -1,0 +1,160 @@
+"""What a tool call would do, in one form for the file tools and the shell."""
+
+from __future__ import annotations
+
+import os
+from functools import cache, cached_property
+from itertools import islice
+
+from unity_core import files
+from unity_core.paths import is_within
+from unity_core.project import find_project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import TypeVar
+
+    from unity_core.project import Project
+    from unity_safety.action import Action
+    from unity_shell.call import Call
+    from unity_shell.effects import Effect, FileChange, Switch
+    from unity_shell.limits import Budget
+
+    Kind = TypeVar("Kind", bound=Effect)
+
+LEAVING = ("delete", "move")
+EMPTY_NEW = ("touch", "mkdir")
+MAX_CHARACTERS = 4_000_000
+MAX_SAMPLED = 20
+
+
+class Difference:
+    """The lines from the first that changes to the last, as they were and as they would be."""
+
+    def __init__(self, before: str, after: str) -> None:
+        old, new = (text.split("\n") if text else [] for text in (before, after))
+        shorter = min(len(old), len(new))
+        head = tail = 0
+        while head < shorter and old[head] == new[head]:
+            head += 1
+        while head + tail < shorter and old[-1 - tail] == new[-1 - tail]:
+            tail += 1
+        self.old = old[head : len(old) - tail]
+        self.new = new[head : len(new) - tail]
+
+    @cached_property
+    def added(self) -> str:
+        """Without the lines that only move."""
+        present = set(self.old)
+        return "\n".join(line for line in self.new if line not in present)
+
+    @cached_property
+    def lowered(self) -> str:
+        return "\n".join(self.new).lower()
+
+
+class Write:
+    """One change of one path in the project.
+
+    `kind` is overwrite, append, edit, empty, delete, move, touch or mkdir. `name` is the path from the project's root,
+    with forward slashes. `text_after` gives what the file would hold from what it holds, or None if that is unknown.
+    """
+
+    def __init__(self, kind: str, path: str, name: str, text_after: Callable[[str], str | None]) -> None:
+        self.kind = kind
+        self.path = os.path.normpath(path)
+        self.name = name
+        self.text_after = text_after
+        self.exists = os.path.lexists(path)
+        # Where the whole new text is not known: what is known of the text that goes, and of the text that comes.
+        self.fragments: Callable[[], list[str]] = lambda: ["", ""]
+        self.call: Call | None = None  # None for a file tool.
+        self.destination = ""  # Where a move takes it.
+        self.moved_from = ""  # Its name until now, if it is moved here from elsewhere in the project.
+        self.switches: list[Switch] = []  # Those that come before it in the command.
+
+    @property
+    def creates(self) -> bool:
+        return not self.exists and self.kind not in LEAVING
+
+    @cached_property
+    def before(self) -> str:
+        return text_of(self.path)
+
+    @cached_property
+    def after(self) -> str | None:
+        return self.text_after(self.before)
+
+    @cached_property
+    def difference(self) -> Difference:
+        if self.kind in (*LEAVING, *EMPTY_NEW):
+            return Difference("", "")
+        if self.after is not None and len(self.before) < MAX_CHARACTERS:
+            return Difference(self.before, plain(self.after))
+        replaced, added = self.fragments()
+        return Difference(self.before if self.kind == "overwrite" else replaced, plain(added))
+
+
+class ToolCall:
+    def __init__(self, action: Action, budget: Budget) -> None:
+        self.action = action
+        self.project = action.project
+        self.budget = budget
+        self.occasions: set[str] = set()  # See `Occasion`.
+        self.writes: list[Write] = []  # By the call itself.
+        self.all_writes: list[Write] = []  # Also by the project's own scripts and recipes, which it starts.
+        self.searches: list[FileChange] = []  # Edits of whatever a search finds in a folder.
+        self.effects: list[Effect] = []
+        self.programs: list[Call] = []
+        # What to note down if the call goes ahead.
+        self.unless_refused: list[Callable[[], None]] = []
+
+    def of(self, kind: type[Kind]) -> list[Kind]:
+        return [effect for effect in self.effects if isinstance(effect, kind)]
+
+    def add(self, write: Write) -> None:
+        self.all_writes.append(write)
+        if not self.is_by_own_script(write.call):
+            self.writes.append(write)
+
+    @property
+    def sampled_writes(self) -> list[Write]:
+        """For a check of wording, which is not worth working out an edit of a thousand files."""
+        edits = [write for write in self.writes if write.kind == "edit"]
+        return [write for write in self.writes if write.kind != "edit"] + edits[:MAX_SAMPLED]
+
+    def is_by_own_script(self, program: Call | None) -> bool:
+        return bool(program and program.script and name_in(self.project, program.script))
+
+
+@cache
+def seen_from(project: Project, folder: str) -> Project:
+    """A call may reach into any of the project's worktrees, wherever the session is."""
+    if is_within(folder, project.work_root) and project.work_root != project.root:
+        return project
+    return find_project(project.root, folder)
+
+
+def name_in(project: Project, path: str) -> str:
+    """A resolved path as seen from the project's root, with forward slashes; empty outside the project."""
+    path = os.path.normpath(path)
+    prefix = os.path.join(seen_from(project, os.path.dirname(path)).work_root, "")
+    if os.path.normcase(path).startswith(os.path.normcase(prefix)):
+        return path[len(prefix) :].replace(os.sep, "/")
+    return ""
+
+
+def files_under(folder: str, limit: int) -> Iterator[str]:
+    """None for a file, or for a link to a folder."""
+    walk = () if os.path.islink(folder) else os.walk(folder)
+    return islice((os.path.join(parent, name) for parent, _, names in walk for name in names), limit)
+
+
+def text_of(path: str) -> str:
+    return files.read_text(path, MAX_CHARACTERS) if os.path.isfile(path) else ""
+
+
+def plain(text: str) -> str:
+    """As the file tools show it."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")

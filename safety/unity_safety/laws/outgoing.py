@@ -1,0 +1,131 @@
+"""Asking git which files and commits the effects of a command would take. Paths are from the top of the checkout."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+
+from unity_core import git, worktree
+from unity_core.errors import UnityError
+from unity_shell.effects import Commit, GitEffect, Push, Stage
+from unity_shell.marks import is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_safety.laws.call import ToolCall
+
+
+def before(call: ToolCall, effect: GitEffect) -> list[GitEffect]:
+    """What the command does earlier in the same checkout."""
+    steps = [step for step in call.of(GitEffect) if step.checkout == effect.checkout]
+    return steps[: steps.index(effect)]
+
+
+def names(effect: GitEffect, *args: str) -> list[str]:
+    """The names that git prints for `args`, which must hold -z."""
+    return [name for name in (git.run(effect.checkout or "", *args) or "").split("\0") if name]
+
+
+def staged(effect: GitEffect) -> list[str]:
+    return names(effect, "diff", "--cached", "--name-only", "--no-relative", "--diff-filter=d", "-z")
+
+
+def stages_before(call: ToolCall, effect: GitEffect) -> list[Stage]:
+    return [step for step in before(call, effect) if isinstance(step, Stage)]
+
+
+def commits_first(call: ToolCall, push: Push) -> bool:
+    return any(isinstance(step, Commit) for step in before(call, push))
+
+
+def takes_all(stage: Stage) -> bool:
+    tops = {":/", os.path.normpath(stage.checkout or "")}
+    return any(pathspec in tops or os.path.normpath(pathspec) in tops for pathspec in _pathspecs(stage))
+
+
+def staged_after(effect: GitEffect, stages: list[Stage]) -> list[str]:
+    """What the index would hold, once the stages have run."""
+    if len(stages) != 1 or len(_pathspecs(stages[0])) != 1 or not takes_all(stages[0]):
+        return staged(effect) + [name for stage in stages for name in _changed_files(stage)]
+    # The common case takes one start of git, not two.
+    untracked = "all" if stages[0].untracked else "no"
+    try:
+        status = worktree.status(
+            effect.checkout or "", untracked=untracked, ignore_submodules="all", timeout=git.SECONDS
+        )
+    except UnityError:
+        return []
+    return [change.name for change in status.changes if not change.code.startswith("D")]
+
+
+def committed(call: ToolCall, commit: Commit) -> list[str]:
+    stages = stages_before(call, commit)
+    found = staged_after(commit, stages)
+    if not commit.only_named:
+        return found
+    pathspecs = _pathspecs(stages[-1])
+    listing = ("ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard", "--", *pathspecs)
+    named = set(names(commit, *listing)) if pathspecs else set()
+    return [name for name in found if name in named]
+
+
+def new_files(stage: Stage, within: str) -> list[str]:
+    """Those in the folder `within`, and perhaps others. Git walks all that it is asked about, so it is asked little."""
+    if not stage.untracked or not (pathspecs := _narrowed(_pathspecs(stage), within.replace(os.sep, "/"))):
+        return []
+    kinds = ["--others"] if stage.ignored else ["--others", "--exclude-standard"]
+    return names(stage, "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs)
+
+
+def _narrowed(pathspecs: list[str], folder: str) -> list[str]:
+    excluded = [pathspec for pathspec in pathspecs if re.match(r":(/?[!^]|\([^)]*exclude)", pathspec)]
+    included = [pathspec for pathspec in pathspecs if pathspec not in excluded]
+    if excluded and not included:
+        included = [":/"]
+    kept = []
+    for pathspec in included:
+        path = f"{posixpath.normpath(pathspec).rstrip('/')}/".lower()
+        if pathspec == ":/" or f"{folder}/".lower().startswith(path):
+            kept.append(f":(icase,literal){folder}")
+        elif path.startswith((":", f"{folder}/".lower())) or not set(path).isdisjoint("*?["):
+            kept.append(pathspec)
+    return kept + excluded if kept else []
+
+
+def _changed_files(stage: Stage) -> list[str]:
+    kinds = ["--modified", "--others", "--exclude-standard"] if stage.untracked else ["--modified"]
+    pathspecs = _pathspecs(stage)
+    return names(stage, "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs) if pathspecs else []
+
+
+def _pathspecs(stage: Stage) -> list[str]:
+    return [pathspec for pathspec in stage.pathspecs if is_known(pathspec)] if stage.pathspecs else [":/"]
+
+
+def remote_of(push: Push) -> str:
+    """A name or a URL."""
+    if push.remote:
+        return push.remote
+    head = f"refs/heads/{push.on_branch}"
+    configured = git.run(push.checkout or "", "for-each-ref", "--format=%(push:remotename)", head) or ""
+    return configured.strip() or "origin"
+
+
+def revisions_of(push: Push) -> list[str]:
+    """For `git log`."""
+    revisions = []
+    for source in push.sources:
+        if source.startswith("--"):
+            revisions.append(source)
+        else:
+            # A branch that does not exist yet is one that the same command starts from HEAD.
+            named = push.on_branch if source == "HEAD" and push.on_branch else source
+            revisions += _commit(push, named) or _commit(push, "HEAD")
+    return revisions
+
+
+def _commit(push: Push, revision: str) -> list[str]:
+    return (
+        git.run(push.checkout or "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision) or ""
+    ).split()

@@ -1,0 +1,70 @@
+"""`check` of an own LAW: a program of the team's decides."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from unity_safety.action import RUN, Action
+from unity_safety.laws.call import name_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_safety.laws.call import ToolCall
+    from unity_safety.laws.rulings import Ruling
+    from unity_safety.laws.terms import Terms
+
+MAX_SECONDS = 10
+MAX_OUTPUT = 1500
+REFUSES = 1
+
+
+def protect(call: ToolCall, law: Ruling, terms: Terms) -> None:
+    """Changing the program would change the LAW."""
+    words = [word.strip("'\"") for word in terms.check.split()[:3]]
+    programs = {name_in(call.project, os.path.realpath(os.path.join(call.project.root, word))) for word in words}
+    for write in call.writes:
+        inside = f"{write.name}/"
+        if any(f"{name}/".startswith(inside) and os.path.isfile(f"{call.project.root}/{name}") for name in programs):
+            law.needs_consent(f"the check of LAW {law.name} ({write.name})")
+
+
+def run(call: ToolCall, law: Ruling, terms: Terms, breaches: list[str]) -> list[str]:
+    """The breaches that stand."""
+    from unity_core.check import run_check
+
+    project = call.project
+    writes = [
+        {"path": write.name, "kind": write.kind, "added": write.difference.added, "text": write.after}
+        for write in call.writes
+    ]
+    facts = {"law": law.name, "writes": writes, "commands": [program.argv for program in call.programs]}
+    # A worktree lacks what git ignores, as `.claude/` often is.
+    first = terms.check.split()[0]
+    only_in_root = os.path.exists(f"{project.root}/{first}") and not os.path.exists(f"{project.work_root}/{first}")
+    result = run_check(
+        terms.check,
+        project.root if only_in_root else project.work_root,
+        min(MAX_SECONDS, call.budget.seconds_left()),
+        stdin=json.dumps(_event_of(call.action) | {"unity": facts}).encode(),
+    )
+    said = result.tail[-MAX_OUTPUT:]
+    if result.exit_code == REFUSES:
+        return [" ".join(filter(None, [*breaches[:3], said or f"`{terms.check}` refuses it."]))]
+    if not result.passed:
+        law.cannot_tell(f"`{terms.check}`, in {terms.file}, {result.outcome}. {said}".strip())
+    return []
+
+
+def _event_of(action: Action) -> dict[str, object]:
+    """Teams' checks read a PreToolUse event, so an action that came as none is described as one."""
+    if action.as_sent:
+        return action.as_sent
+    edit = {"file_path": action.path, "old_string": "", "new_string": action.addition}
+    return {
+        "hook_event_name": "PreToolUse",
+        "session_id": action.actor.session_id,
+        "cwd": action.actor.cwd,
+        "tool_name": action.tool,
+        "tool_input": {"command": action.command} if action.kind == RUN else edit,
+    }

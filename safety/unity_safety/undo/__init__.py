@@ -1,0 +1,1 @@
+"""Saving what a command would destroy, and telling of what it did destroy."""

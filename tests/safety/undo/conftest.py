@@ -1,0 +1,10 @@
+import pytest
+
+from tests.safety.undo.scene import Scene, furnish
+
+
+@pytest.fixture
+def scene(project, monkeypatch):
+    """Unity in a repository with an edit, untracked work, secrets, a database, build output and a side branch."""
+    furnish(project)
+    return Scene(project, monkeypatch)

@@ -1,0 +1,1 @@
+"""How work gets done: the ledger, YOLO, usage, memory, personas, and the LAWs about them."""

@@ -1,0 +1,39 @@
+"""The workflow's settings."""
+
+from __future__ import annotations
+
+from unity_core.config.option import Option, changed, lowered, raised, switched_off
+from unity_core.project import Project
+from unity_safety.config import SafetyConfig
+from unity_workflow.laws import CHECKS
+
+OPTIONS = {
+    "read_before_edit.max_kilobytes": Option(64, "Past this size, read-before-edit only reminds", weakens=lowered),
+    "ledger.folder": Option("docs", "The folder that holds the ledger, from the project's root", weakens=changed),
+    "verify.command": Option("", "The project's check, which finished work must pass", weakens=changed),
+    "verify.timeout_seconds": Option(600, "How long that check may run before it counts as failed", weakens=raised),
+    "yolo.commit": Option(True, "Whether YOLO commits each task that it closes", weakens=switched_off),
+    "yolo.pause_seconds": Option(60, "How long YOLO waits for you before it takes the next task (3600 at most)"),
+    "yolo.max_continuations": Option(
+        50, "How many times YOLO may wake the model before it turns itself off", weakens=raised
+    ),
+    "yolo.max_hours": Option(8, "How long YOLO may run before it turns itself off", weakens=raised),
+    # Dispatch and the installer read these two, but the hooks must know them to tell a change that loosens them.
+    "dispatch.setup": Option("", "A command that makes a new worktree ready to run, such as `npm ci`", weakens=changed),
+    "privacy": Option(
+        True,
+        "Turn off telemetry, error reports, surveys, /feedback, auto-update and attribution",
+        weakens=switched_off,
+        personal=False,
+    ),
+}
+
+
+class WorkflowConfig(SafetyConfig):
+    OPTIONS = SafetyConfig.OPTIONS | OPTIONS
+    CHECKS = SafetyConfig.CHECKS | CHECKS
+
+
+def load_config(project: Project) -> WorkflowConfig:
+    """Every setting of the project."""
+    return WorkflowConfig.load(project)

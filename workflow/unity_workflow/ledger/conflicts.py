@@ -1,0 +1,126 @@
+"""Merging the ledger's files: for git as it merges, or afterwards, where git had no driver and left a conflict."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+
+from unity_core import git
+from unity_core.errors import UnityError
+from unity_core.project import Project
+from unity_workflow.ledger import FILE_NAMES, FINALIZED, TIERS
+from unity_workflow.ledger.actions import locked
+from unity_workflow.ledger.markdown import Document, Task, readable, split_lines
+from unity_workflow.ledger.merge import Disagreement, merge
+from unity_workflow.ledger.store import Store, decode, encode, read_source
+
+_MARKER = re.compile(r"\ufeff?(<{7}(?= )|\|{7}(?= |\r?$)|={7}(?=\r?$)|>{7}(?= ))")
+# Which versions a line belongs to after each marker: base, ours, theirs.
+_SHOWN = {"<": ("ours",), "|": ("base",), "=": ("theirs",), ">": ("base", "ours", "theirs")}
+
+
+class Archives:
+    """Git hands a driver one file at a time, so whether a branch archived a task must be looked up."""
+
+    def __init__(self, ledger_file: str) -> None:
+        self._folder = os.path.dirname(os.path.abspath(ledger_file))
+        self._name = FILE_NAMES[FINALIZED]
+
+    def hold(self, task: Task) -> bool:
+        return task.text in self._texts
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {line.partition("]")[2].strip() for line in readable(self._read()).split("\n")}
+
+    def _read(self) -> str:
+        """What the newest commits of any branch wrote to the archive, and what it holds here."""
+        top = git.checkout_root(self._folder) or self._folder
+        name = os.path.relpath(os.path.join(self._folder, self._name), top).replace(os.sep, "/")
+        merging = [key.removeprefix("GITHEAD_") for key in os.environ if re.fullmatch("GITHEAD_[0-9a-f]+", key)]
+        log = ("log", "--all", *merging, "-500", "-p", "-U0", "--no-ext-diff", "--no-color", "--format=")
+        history = git.run(top, *log, "--", f":(icase,literal){name}", timeout=30) or ""
+        return history + read_source(os.path.join(self._folder, self._name))
+
+
+def merge_files(base: str, ours: str, theirs: str, path: str) -> bool:
+    """Write the result over `ours`. If that cannot be had, leave it as it is and give False."""
+    kinds = {name.lower(): kind for kind, name in FILE_NAMES.items()}
+    try:
+        texts = [read_source(each) for each in (base, ours, theirs)]
+        kind = kinds.get(os.path.basename(path).lower(), "minor")
+        merged = merge(kind, texts[0], texts[1], texts[2], Archives(path).hold)
+    except (Disagreement, UnityError, RecursionError):
+        return False
+    with open(ours, "wb") as file:
+        file.write(encode(merged))
+    return True
+
+
+def resolve(project: Project) -> list[str]:
+    """Mend each file that holds conflict markers, and tell git so. Gives their paths."""
+    store = Store(project)
+    with locked(store):
+        texts = {kind: store.read(kind) for kind in (FINALIZED, *TIERS)}
+        mended = {
+            kind: _mended(store, kind, text) for kind, text in texts.items() if re.search("(?m)^\ufeff?<{7} ", text)
+        }
+        mended = {kind: text for kind, text in mended.items() if text != texts[kind]}
+        for kind, text in mended.items():
+            store.write(kind, text, before=texts[kind])
+    paths = [store.paths[kind] for kind in mended]
+    for path in paths:
+        if git.run(store.location.folder, "ls-files", "--unmerged", "--", path):
+            git.output(store.location.folder, "add", "--", path)
+    return paths
+
+
+def _mended(store: Store, kind: str, text: str) -> str:
+    if not Document(text, kind).conflict_line:
+        return text  # The markers are an example in a code fence.
+    path = store.paths[kind]
+    versions = _versions(text, path)
+    staged = git.call(store.location.folder, "cat-file", "--filters", f":1:./{os.path.basename(path)}")
+    archives = Archives(path)
+    if staged.returncode == 0:
+        versions["base"] = decode(staged.stdout)
+    elif kind != FINALIZED and "\n|||||||" not in text:
+        versions["base"] = _likely_base(kind, versions, archives)
+    try:
+        return merge(kind, versions["base"], versions["ours"], versions["theirs"], archives.hold)
+    except (Disagreement, RecursionError):
+        raise UnityError(
+            f"In {path}, both branches rewrote the same text, or one reworded or dropped a task that the other closed.",
+            state="No file was changed.",
+            fix="Settle that conflict by hand. For any others, run the command again.",
+        ) from None
+
+
+def _versions(text: str, path: str) -> dict[str, str]:
+    lines: dict[str, list[str]] = {"base": [], "ours": [], "theirs": []}
+    last = ">"
+    for line in split_lines(text):
+        marker = found[1][0] if (found := _MARKER.match(line)) else ""
+        if marker and marker in {">": "<", "<": "|=", "|": "=", "=": ">"}[last]:
+            last = marker
+        else:
+            for version in _SHOWN[last]:
+                lines[version].append(line)
+    if last != ">":
+        raise UnityError(f"A conflict in {path} has no closing >>>>>>> line.", state="No file was changed.")
+    return {version: "".join(each) for version, each in lines.items()}
+
+
+def _likely_base(kind: str, versions: dict[str, str], archives: Archives) -> str:
+    """Git no longer knows the base of a committed conflict. A task that one side lacks is new, unless archived."""
+    tasks = {name: Document(version, kind) for name, version in versions.items()}
+    words = {name: {task.text for task in document.tasks} for name, document in tasks.items()}
+    archived = [
+        "".join(tasks[side].lines[task.start : task.end])
+        for side, other in (("ours", "theirs"), ("theirs", "ours"))
+        for task in tasks[side].tasks
+        if task.text not in words[other] and not task.container and not task.pinned_id and archives.hold(task)
+    ]
+    base = versions["base"]
+    return base + ("" if base.endswith("\n") or not base else "\n") + "".join(archived)

@@ -1,0 +1,1 @@
+"""What a session keeps across turns: notes, requests and progress."""

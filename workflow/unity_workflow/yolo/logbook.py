@@ -1,0 +1,50 @@
+"""What a YOLO run has done so far. It outlives the run, since the closing words and the dollars come later."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+
+from unity_core import secrets
+from unity_core.session import Session
+from unity_workflow import usage
+from unity_workflow.ledger.markdown import Task
+from unity_workflow.yolo import LOGBOOK
+
+
+@dataclass
+class Closed:
+    id: str
+    tier: str
+    text: str
+    notes: list[str] = field(default_factory=list)
+    commits: list[str] = field(default_factory=list)
+    not_committed: str = ""  # Why.
+    time: str = field(default_factory=usage.timestamp)
+    reply: str | None = None  # What the model said next, which holds the test plan. None until its turn has ended.
+
+
+class Logbook:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        state = session.read(LOGBOOK)
+        self.path: str = state.get("path", "")  # Of the report.
+        self.started: str = state.get("started", "")  # In local time.
+        self.since: str = state.get("since", "")  # The same moment, as usage is stamped.
+        self.dollars_before: float = state.get("dollars_before", 0)
+        self.closed = [Closed(**entry) for entry in state.get("closed", [])]
+        self.ending: str = state.get("ending", "")
+        self.awaits_closing_words: bool = state.get("awaits_closing_words", False)
+        self.closing_words: str = state.get("closing_words", "")
+        self.left: list[str] = state.get("left", [])  # Lines on what needs the user.
+
+    def entry_for(self, task: Task) -> Closed:
+        mask = secrets.Masker(self._session.project).mask
+        new = Closed(task.id, task.tier, mask(task.text))
+        entry = next((entry for entry in self.closed if entry.id == task.id), new)
+        entry.notes = mask("\n".join(task.notes)).splitlines()
+        self.closed = [*(other for other in self.closed if other is not entry), entry]
+        return entry
+
+    def save(self) -> None:
+        state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        self._session.write(LOGBOOK, state | {"closed": list(map(asdict, self.closed))})
