@@ -1,6 +1,6 @@
 # Each LAW, written once. `rule` is its line in the index and the STABLE PREFIX, so every word of it is paid for in
-# every session. The other fields are its section of CONSTRAINTS.md. A LAW is checked only if the tool's table,
-# core/unity_core/laws/table.py, lists it; any other is advisory. For a team's LAWs, see docs/own-laws.md.
+# every session. The other fields are its section of CONSTRAINTS.md. A LAW is checked only if one of the tool's
+# `CHECKS` tables lists it; any other is advisory. For a team's LAWs, see docs/own-laws.md.
 - name: verbatim
   default: remind
   rule: Put the user's exact words into each task, commit and doc; one task per list item.

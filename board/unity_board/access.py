@@ -3,8 +3,6 @@
 An address holds a ticket, which the page trades for the token. Cookies would also go to every other port of this host.
 """
 
-from __future__ import annotations
-
 import math
 import os
 import secrets

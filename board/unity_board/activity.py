@@ -1,7 +1,5 @@
 """What a live session is doing, from its transcript and from Unity's state for it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice

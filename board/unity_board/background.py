@@ -1,7 +1,5 @@
 """Answers that are slow to get, such as another host's, so that the page never waits for one."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable

@@ -17,7 +17,7 @@ from unity_board.background import Answer, Question, Value
 from unity_board.dispatches import Dispatches
 from unity_board.jobs import Jobs
 from unity_board.render import exported_page, render
-from unity_board.sessions import Entry, Sidebar
+from unity_board.sessions import SessionRow, Sidebar
 from unity_core import git, worktree
 from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
@@ -36,16 +36,16 @@ USAGE_REST_SECONDS, CHECKPOINTS_REST_SECONDS = 1, 0.5
 
 
 @dataclass(frozen=True)
-class Part:
+class Section:
     html: Markup
     version: str
 
     @classmethod
-    def of(cls, html: Markup) -> Part:
+    def of(cls, html: Markup) -> Section:
         return cls(html, hashlib.sha256(html.encode()).hexdigest()[:16])
 
 
-NOTHING = Part.of(Markup())
+NOTHING = Section.of(Markup())
 
 
 @lru_cache(maxsize=1)
@@ -65,10 +65,10 @@ class Board:
         self._losses = Question(lambda: _losses(project, tuple(checkpoints.stamp(project))), CHECKPOINTS_REST_SECONDS)
         self._settings_stamp: object = None
         self._settings_gaps: Question[list[str]] = Question(list, 0)
-        self._rendered: dict[str, tuple[object, Part]] = {}
+        self._rendered: dict[str, tuple[object, Section]] = {}
         self._lock = threading.Lock()
 
-    def parts(self, selected: str = "", tab: str = "") -> dict[str, Part]:
+    def parts(self, selected: str = "", tab: str = "") -> dict[str, Section]:
         """Each part of the page by the id of its element."""
         with self._lock:
             masker = Masker(self.project)
@@ -86,7 +86,7 @@ class Board:
             masker = Masker(self.project)
             self._project_parts(sessions.sidebar(self.dispatches, masker), masker)
 
-    def session_list(self) -> dict[str, Part]:
+    def session_list(self) -> dict[str, Section]:
         with self._lock:
             return {"sessions": self._part("sessions", sidebar=sessions.sidebar(self.dispatches, Masker(self.project)))}
 
@@ -101,7 +101,7 @@ class Board:
         shown = {name: part.html for name, part in (self._project_parts(sidebar, masker) | self._slow_parts()).items()}
         return exported_page(Path(self.project.root).name, shown, details).html
 
-    def _project_parts(self, sidebar: Sidebar, masker: Masker) -> dict[str, Part]:
+    def _project_parts(self, sidebar: Sidebar, masker: Masker) -> dict[str, Section]:
         project = self.project
         gaps = protection.plain_gaps(project) or self._gaps_in_settings()
         holders = tasks.Holders.among(sidebar.entries.values())
@@ -121,7 +121,7 @@ class Board:
             ),
         }
 
-    def _slow_parts(self) -> dict[str, Part]:
+    def _slow_parts(self) -> dict[str, Section]:
         """Asked for last, so that the first page does not share its processor with them."""
         losses, spent = self._answer(self._losses), self._answer(self._usage)
         return {
@@ -129,7 +129,7 @@ class Board:
             "usage": self._part("usage", usage=spent.value, problem=spent.problem),
         }
 
-    def _session_parts(self, entry: Entry, tab: str, masker: Masker, *, ask: bool = True) -> dict[str, Part]:
+    def _session_parts(self, entry: SessionRow, tab: str, masker: Masker, *, ask: bool = True) -> dict[str, Section]:
         view = entry.dispatch
         if tab == "terminal" and view:
             pane = self._part("screen", key=entry.key, attach=view["attach"])
@@ -157,13 +157,13 @@ class Board:
     def _answer(self, question: Question[Value]) -> Answer[Value]:
         return question.now() if self._mode == "export" else question.latest()
 
-    def _part(self, template: str, **shown: object) -> Part:
+    def _part(self, template: str, **shown: object) -> Section:
         return self._cached(template, shown, lambda: shown)
 
-    def _cached(self, template: str, stamp: object, context: Callable[[], dict[str, object]]) -> Part:
+    def _cached(self, template: str, stamp: object, context: Callable[[], dict[str, object]]) -> Section:
         if template not in self._rendered or self._rendered[template][0] != stamp:
             try:
-                self._rendered[template] = stamp, Part.of(render(template, can_act=self.can_act, **context()))
+                self._rendered[template] = stamp, Section.of(render(template, can_act=self.can_act, **context()))
             except (UnityError, OSError) as error:  # The other parts can still be shown.
-                return Part.of(Markup('<h2>{}</h2><p class="problem">{}</p>').format(template.title(), error))
+                return Section.of(Markup('<h2>{}</h2><p class="problem">{}</p>').format(template.title(), error))
         return self._rendered[template][1]

@@ -1,7 +1,5 @@
 """The dispatches that the board shows, from this machine and from other hosts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,7 +20,7 @@ Value = TypeVar("Value")
 
 
 @dataclass
-class Listing:
+class DispatchRows:
     views: list[api.View] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     silent_hosts: set[str] = field(default_factory=set)  # Their dispatches are shown as they were last seen.
@@ -48,8 +46,8 @@ class Dispatches:
         }
         self._questions: dict[str, Question[Any]] = {}
 
-    def listing(self) -> Listing:
-        found = Listing()
+    def listing(self) -> DispatchRows:
+        found = DispatchRows()
         here = asked(partial(api.list_dispatches, look_only=True))
         if here.problem:
             found.problems.append(here.problem)

@@ -1,7 +1,5 @@
 """Actions in progress. One that is asked for twice, as by a double click, is done once."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -13,7 +11,7 @@ REPEAT_SECONDS = 2
 
 
 @dataclass
-class Outcome:
+class JobResult:
     """What the command would have printed. `session` is one to open, and `feedback` a text to offer to send it."""
 
     text: str
@@ -26,7 +24,7 @@ class Outcome:
 class Job:
     request: Hashable
     progress: str
-    outcome: Outcome = field(default_factory=lambda: Outcome("The action failed unexpectedly.", ok=False))
+    outcome: JobResult = field(default_factory=lambda: JobResult("The action failed unexpectedly.", ok=False))
     finished: threading.Event = field(default_factory=threading.Event)
     ended: float = 0
 
@@ -42,7 +40,7 @@ class Jobs:
     def running(self) -> list[Job]:
         return [job for job in self._jobs if not job.finished.is_set()]
 
-    def run(self, request: Hashable, title: str, work: Callable[[Job], Outcome]) -> Outcome:
+    def run(self, request: Hashable, title: str, work: Callable[[Job], JobResult]) -> JobResult:
         """Do the work, or wait for the same request's outcome."""
         with self._lock:
             job = next((job for job in self._repeatable() if job.request == request), None)
@@ -56,7 +54,7 @@ class Jobs:
         try:
             job.outcome = work(job)
         except (UnityError, OSError) as error:
-            job.outcome = Outcome(str(error), ok=False)
+            job.outcome = JobResult(str(error), ok=False)
         finally:
             job.ended = time.monotonic()
             job.finished.set()

@@ -1,14 +1,12 @@
 """What the tabs of the selected session show."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from itertools import islice
 
 from unity_board import activity
 from unity_board.background import Answer
 from unity_board.dispatches import MESSAGES_SHOWN, Dispatches, key_of
-from unity_board.sessions import Entry, masked
+from unity_board.sessions import SessionRow, masked
 from unity_core.claude import transcripts
 from unity_core.claude.live import LiveSession
 from unity_core.secrets import Masker
@@ -23,7 +21,7 @@ DIFF_PREAMBLE = ("index ", "--- ", "+++ ")
 
 
 @dataclass
-class Message:
+class ShownMessage:
     id: str
     role: str
     text: str
@@ -31,7 +29,7 @@ class Message:
 
 
 @dataclass
-class Check:
+class ShownCheck:
     command: str
     outcome: str
     passed: bool
@@ -42,8 +40,8 @@ class Check:
 class Overview:
     summary: str = ""
     spec: str = ""
-    check: Check | None = None
-    messages: list[Message] = field(default_factory=list)
+    check: ShownCheck | None = None
+    messages: list[ShownMessage] = field(default_factory=list)
     problem: str = ""
 
 
@@ -60,12 +58,12 @@ class ChangedFile:
 
 
 @dataclass
-class Changes:
+class ShownChanges:
     files: list[ChangedFile]
     is_cut: bool
 
 
-def overview(entry: Entry, dispatches: Dispatches, masker: Masker, *, ask: bool = True) -> Overview:
+def overview(entry: SessionRow, dispatches: Dispatches, masker: Masker, *, ask: bool = True) -> Overview:
     shown = Overview()
     if view := entry.dispatch:
         shown.summary = masked(masker, view["summary"], MAX_SPEC)
@@ -77,7 +75,7 @@ def overview(entry: Entry, dispatches: Dispatches, masker: Masker, *, ask: bool 
         shown.problem = answer.problem
         if answer.value:
             shown.spec = masked(masker, answer.value["spec"], MAX_SPEC)
-            shown.messages = [Message(m["id"], m["role"], m["text"], m["time"]) for m in answer.value["messages"]]
+            shown.messages = [ShownMessage(m["id"], m["role"], m["text"], m["time"]) for m in answer.value["messages"]]
         elif not answer.problem:
             shown.problem = "Loading\N{HORIZONTAL ELLIPSIS}"
     elif entry.live:
@@ -90,15 +88,15 @@ def overview(entry: Entry, dispatches: Dispatches, masker: Masker, *, ask: bool 
     return shown
 
 
-def _check(view: api.View, masker: Masker) -> Check | None:
+def _check(view: api.View, masker: Masker) -> ShownCheck | None:
     if not (check := view["check"]):
         return None
-    return Check(masker.mask(check["command"]), check["outcome"], check["passed"], masker.mask(check["tail"]))
+    return ShownCheck(masker.mask(check["command"]), check["outcome"], check["passed"], masker.mask(check["tail"]))
 
 
-def _messages(live: LiveSession) -> list[Message]:
+def _messages(live: LiveSession) -> list[ShownMessage]:
     latest = islice(transcripts.messages_backwards(activity.transcript_of(live)), MESSAGES_SHOWN)
-    return [Message(message.id, message.role, message.text, message.time) for message in latest][::-1]
+    return [ShownMessage(message.id, message.role, message.text, message.time) for message in latest][::-1]
 
 
 def changes_tab(view: api.View, diff: Answer[api.Diff], masker: Masker) -> dict[str, object]:
@@ -112,7 +110,7 @@ def changes_tab(view: api.View, diff: Answer[api.Diff], masker: Masker) -> dict[
     }
 
 
-def parse_diff(patch: str, is_cut: bool) -> Changes:
+def parse_diff(patch: str, is_cut: bool) -> ShownChanges:
     """Nothing here is masked: a review has to see a secret that is about to be merged."""
     *lines, rest = patch.split("\n", MAX_DIFF_LINES)
     files: list[ChangedFile] = []
@@ -127,7 +125,7 @@ def parse_diff(patch: str, is_cut: bool) -> Changes:
             if beyond := len(line[MAX_DIFF_LINE:]):
                 line = with_cut_note(line[:MAX_DIFF_LINE], beyond)
             files[-1].lines.append(DiffLine(LINE_KINDS.get(line[:1], "") if in_hunks else "hunk", line))
-    return Changes(files, is_cut or bool(rest))
+    return ShownChanges(files, is_cut or bool(rest))
 
 
 def _file_name(both: str) -> str:

@@ -1,12 +1,12 @@
 """Whatever keeps Unity from protecting the project, so that a quiet board is not taken for a safe one."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from unity_core import files
 from unity_core.claude.settings import own_files
 from unity_core.project import Project
+from unity_installer.doctor import in_force
+from unity_installer.target import Target
 from unity_workflow.config import load_config
 
 
@@ -27,9 +27,6 @@ def plain_gaps(project: Project) -> list[str]:
 
 def settings_gaps(project: Project) -> list[str]:
     """What `unity doctor` finds in the settings. It may ask the client, and the installer is slow to import."""
-    from unity_installer.doctor import in_force
-    from unity_installer.target import Target
-
     if not project.installed:
         return []
     return [str(found) for found in in_force.settings(Target(Path(project.root)), afresh=False) if found.failing]

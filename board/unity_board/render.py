@@ -1,7 +1,5 @@
 """Templates, and the pages that hold them. Only a page's own style and script may run, whatever a task holds."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 from dataclasses import dataclass

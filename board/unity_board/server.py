@@ -1,7 +1,5 @@
 """Serving the board to its owner's browser, and to no one else."""
 
-from __future__ import annotations
-
 import dataclasses
 import json
 import logging

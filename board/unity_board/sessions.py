@@ -29,7 +29,7 @@ WAITING_WORDS = {"permission prompt": "a permission", "input needed": "an answer
 
 
 @dataclass
-class Entry:
+class SessionRow:
     """One session. It has a `dispatch`, a `live` part, or both."""
 
     key: str
@@ -37,7 +37,7 @@ class Entry:
     dispatch: api.View | None = None
     live: LiveSession | None = None
     activity: Activity | None = None
-    parent: Link | None = None
+    parent: SessionLink | None = None
     stale: bool = False  # Its host does not answer.
 
     @property
@@ -86,7 +86,7 @@ class Entry:
 
 
 @dataclass
-class Link:
+class SessionLink:
     key: str
     name: str
 
@@ -95,12 +95,12 @@ class Link:
 class Group:
     title: str
     host: str
-    entries: list[Entry]
+    entries: list[SessionRow]
 
 
 @dataclass
 class Sidebar:
-    entries: dict[str, Entry]
+    entries: dict[str, SessionRow]
     groups: list[Group]
     problems: list[str] = field(default_factory=list)
     elsewhere: int = 0
@@ -127,10 +127,10 @@ def sidebar(dispatches: Dispatches, masker: Masker) -> Sidebar:
             live = None  # The record says how it ended.
         if view["waiting_for"]:  # It may quote an error.
             view["waiting_for"] = masker.mask(view["waiting_for"])
-        entries.append(Entry(key_of(view), view["name"], view, live, stale=view["host"] in listing.silent_hosts))
+        entries.append(SessionRow(key_of(view), view["name"], view, live, stale=view["host"] in listing.silent_hosts))
     for live in sorted(unclaimed.values(), key=lambda session: -session.started):
         if _is_current(live) and (dispatches.every_project or _runs_in(live, dispatches.project.root)):
-            entries.append(Entry(live.id, live.name, live=live))
+            entries.append(SessionRow(live.id, live.name, live=live))
     for entry in entries:
         if entry.live:
             entry.activity = _activity(entry.live, entry.dispatch, masker)
@@ -158,16 +158,16 @@ def _runs_in(live: LiveSession, root: str) -> bool:
     return os.path.normcase(find_project(live.cwd).root) == os.path.normcase(root)
 
 
-def _link_parents(entries: list[Entry]) -> None:
+def _link_parents(entries: list[SessionRow]) -> None:
     by_session = {entry.session_id: entry for entry in entries}
     by_key = {entry.key: entry for entry in entries}
     for entry in entries:
         if view := entry.dispatch:
             parent = by_key.get(f"{view['host'] or ''}/{view['parent_name']}") or by_session.get(view["parent"] or "")
-            entry.parent = Link(parent.key, parent.name) if parent else None
+            entry.parent = SessionLink(parent.key, parent.name) if parent else None
 
 
-def _grouped(entries: list[Entry]) -> list[Group]:
+def _grouped(entries: list[SessionRow]) -> list[Group]:
     """Those that wait, the user's own, the dispatches by host and group, and last those that crashed."""
     waiting, own, ended = Group("Waiting for you", "", []), Group("Started by hand", "", []), Group("Cut off", "", [])
     by_group = defaultdict(list)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
-from unity_board.sessions import Entry
+from unity_board.sessions import SessionRow
 from unity_core.project import Project
 from unity_core.secrets import Masker
 from unity_workflow.ledger import FINALIZED, TIERS
@@ -70,7 +70,7 @@ class Holders:
     dispatches: dict[str, str]
 
     @classmethod
-    def among(cls, entries: Iterable[Entry]) -> Holders:
+    def among(cls, entries: Iterable[SessionRow]) -> Holders:
         holders = cls({}, {})
         for entry in entries:
             if entry.is_open:

@@ -1,7 +1,5 @@
 """Usage as the numbers that the charts draw. Heights and widths are percentages."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,7 +8,7 @@ from unity_core.project import Project
 from unity_core.secrets import Masker
 from unity_workflow.usage import COUNTS, discovery, is_on
 from unity_workflow.usage.history import UsageHistory
-from unity_workflow.usage.report import Report, Total
+from unity_workflow.usage.report import Total, UsageReport
 from unity_workflow.usage.summary import Summary
 
 SERIES = dict(zip(COUNTS, ("Input", "Cache write", "Cache read", "Output"), strict=True))
@@ -63,7 +61,7 @@ def view(project: Project, *, record: bool) -> Usage:
 def _charts(summary: Summary, today: date, masker: Masker) -> Charts | None:
     """The last days of use, with the idle ones between them so that the axis is true to time."""
     summaries = {"": summary}
-    everything = Report(summaries)
+    everything = UsageReport(summaries)
     used = [date.fromisoformat(day) for day in everything.rows if day[:1].isdigit()]
     if not used:
         return None
@@ -72,7 +70,7 @@ def _charts(summary: Summary, today: date, masker: Masker) -> Charts | None:
         last = today
     length = min(MOST_DAYS, max(FEWEST_DAYS, (last - min(used)).days + 1), last.toordinal())
     first = last - timedelta(days=length - 1)
-    by_task = Report(summaries, "task", since=first)
+    by_task = UsageReport(summaries, "task", since=first)
     names = [(first + timedelta(days=offset)).isoformat() for offset in range(length)]
     days = {name: everything.rows.get(name, Total()) for name in names}
     top = _round_up(max(total.tokens for total in days.values()))

@@ -1,7 +1,5 @@
 """What several commands need: the project they act on, `--json`, and warnings."""
 
-from __future__ import annotations
-
 import json
 import os
 

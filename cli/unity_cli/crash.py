@@ -1,7 +1,5 @@
 """An error that nobody expected: a few lines for the user, and the rest in a log."""
 
-from __future__ import annotations
-
 import os
 import sys
 import traceback

@@ -1,7 +1,5 @@
 """The `unity` entry point: finds the command, and turns errors into a few plain lines."""
 
-from __future__ import annotations
-
 import importlib
 import io
 import sys
@@ -13,7 +11,7 @@ from unity_core.errors import UnityError
 from unity_core.system.startup import run_and_leave
 
 
-class Listing(NamedTuple):
+class CommandListing(NamedTuple):
     """A command is defined, under its own name, in a module of `unity_cli.commands` that loads only when it runs."""
 
     module: str
@@ -29,32 +27,32 @@ SAFETY, WORK, WATCH, SETUP, TOOL = (
     "This machine",
 )
 COMMANDS = {
-    "undo": Listing("undo", SAFETY, "Bring back what a command destroyed"),
-    "guard": Listing("guard", SAFETY, "Try a command, see what was stopped, let one through"),
-    "law": Listing("law", SAFETY, "See the LAWs, add one of your own, and try them"),
-    "config": Listing("config", SAFETY, "Read and change the settings"),
-    "start": Listing("start", WORK, "Open Claude Code on /workflow"),
-    "tasks": Listing("tasks", WORK, "List, add, start and close tasks"),
-    "note": Listing("note", WORK, "Keep a note across compaction"),
-    "scan": Listing("scan", WORK, "Print a short map of the project"),
-    "dispatch": Listing("dispatch", WORK, "Start named sessions, follow them and merge their work"),
-    "board": Listing("board", WATCH, "Open the page of sessions, tasks, usage and stops"),
-    "usage": Listing("usage", WATCH, "Show tokens and cost"),
-    "doctor": Listing("doctor", WATCH, "Check that Unity is in force, and name the fix if not"),
-    "install": Listing("install", SETUP, "Put Unity into a project"),
-    "update": Listing("install", SETUP, "Bring it up to date, keeping your edits"),
-    "diff": Listing("install", SETUP, "Show what an update would change"),
-    "rollback": Listing("rollback", SETUP, "Take back the last install or update"),
-    "uninstall": Listing("rollback", SETUP, "Remove Unity from a project, or the tool itself"),
-    "setup": Listing("setup", SETUP, "Say who you are and which LAWs hold"),
-    "persona": Listing("persona", SETUP, "Choose or make a voice"),
-    "memory": Listing("memory", SETUP, "Sync the memory notes"),
-    "projects": Listing("projects", TOOL, "List the projects that have Unity, and how they are"),
-    "upgrade": Listing("tool", TOOL, "Renew the tool, and so every project's hooks"),
-    "completion": Listing("completion", TOOL, "Print the script for your shell's completion"),
-    "bootstrap": Listing("tool"),
-    "slash": Listing("slash"),
-    "mergedriver": Listing("tasks_merge"),
+    "undo": CommandListing("undo", SAFETY, "Bring back what a command destroyed"),
+    "guard": CommandListing("guard", SAFETY, "Try a command, see what was stopped, let one through"),
+    "law": CommandListing("law", SAFETY, "See the LAWs, add one of your own, and try them"),
+    "config": CommandListing("config", SAFETY, "Read and change the settings"),
+    "start": CommandListing("start", WORK, "Open Claude Code on /workflow"),
+    "tasks": CommandListing("tasks", WORK, "List, add, start and close tasks"),
+    "note": CommandListing("note", WORK, "Keep a note across compaction"),
+    "scan": CommandListing("scan", WORK, "Print a short map of the project"),
+    "dispatch": CommandListing("dispatch", WORK, "Start named sessions, follow them and merge their work"),
+    "board": CommandListing("board", WATCH, "Open the page of sessions, tasks, usage and stops"),
+    "usage": CommandListing("usage", WATCH, "Show tokens and cost"),
+    "doctor": CommandListing("doctor", WATCH, "Check that Unity is in force, and name the fix if not"),
+    "install": CommandListing("install", SETUP, "Put Unity into a project"),
+    "update": CommandListing("install", SETUP, "Bring it up to date, keeping your edits"),
+    "diff": CommandListing("install", SETUP, "Show what an update would change"),
+    "rollback": CommandListing("rollback", SETUP, "Take back the last install or update"),
+    "uninstall": CommandListing("rollback", SETUP, "Remove Unity from a project, or the tool itself"),
+    "setup": CommandListing("setup", SETUP, "Say who you are and which LAWs hold"),
+    "persona": CommandListing("persona", SETUP, "Choose or make a voice"),
+    "memory": CommandListing("memory", SETUP, "Sync the memory notes"),
+    "projects": CommandListing("projects", TOOL, "List the projects that have Unity, and how they are"),
+    "upgrade": CommandListing("tool", TOOL, "Renew the tool, and so every project's hooks"),
+    "completion": CommandListing("completion", TOOL, "Print the script for your shell's completion"),
+    "bootstrap": CommandListing("tool"),
+    "slash": CommandListing("slash"),
+    "mergedriver": CommandListing("tasks_merge"),
 }
 
 

@@ -1,7 +1,5 @@
 """How a run of the installer is shown."""
 
-from __future__ import annotations
-
 import contextlib
 import difflib
 import json
@@ -16,13 +14,13 @@ from unity_installer.apply.changes import Kind, is_mine
 from unity_installer.blobs import Blob
 from unity_installer.original import migration
 from unity_installer.plan import settings
-from unity_installer.plan.outcomes import Action, Outcome, Plan
+from unity_installer.plan.outcomes import FileOutcome, Plan, Treatment
 from unity_installer.record import Template
 from unity_installer.request import Result
 
 # Routine outcomes are counted instead of listed when there are more than this.
 LISTED = 10
-COLOURS = {Action.CONFLICT: "yellow", Action.SKIPPED: "yellow", Action.REMOVED: "red", Action.KEPT: "cyan"}
+COLOURS = {Treatment.CONFLICT: "yellow", Treatment.SKIPPED: "yellow", Treatment.REMOVED: "red", Treatment.KEPT: "cyan"}
 
 
 @contextlib.contextmanager
@@ -82,12 +80,12 @@ def result_json(result: Result, dry_run: bool) -> dict[str, object]:
 
 
 def show_outcomes(plan: Plan, *, every: bool = False) -> None:
-    groups: dict[Action, list[Outcome]] = defaultdict(list)
+    groups: dict[Treatment, list[FileOutcome]] = defaultdict(list)
     for outcome in plan.outcomes:
         groups[outcome.action].append(outcome)
-    for action in Action:
+    for action in Treatment:
         routine = [each for each in groups[action] if not each.detail and each.path.startswith(".claude/")]
-        counted = routine if len(routine) > LISTED and not every and action is not Action.RETIRED else []
+        counted = routine if len(routine) > LISTED and not every and action is not Treatment.RETIRED else []
         if counted:
             _line(action, f"{len(counted)} files in .claude/", COLOURS.get(action))
         for outcome in groups[action]:
@@ -106,7 +104,7 @@ def show_result(result: Result, dry_run: bool) -> None:
         click.secho(f"{'Would update' if dry_run else 'Updated'} Unity in {root} to {origin}.", bold=True)
     show_outcomes(plan, every=dry_run)
     if result.personal and changed:
-        _line(Action.KEPT, f"your {', '.join(result.personal)}", COLOURS[Action.KEPT])
+        _line(Treatment.KEPT, f"your {', '.join(result.personal)}", COLOURS[Treatment.KEPT])
     if result.seeded:
         _line("seeded", counted(len(result.seeded), "memory note"), None)
     show_notes(result.notes)
@@ -125,7 +123,7 @@ def show_notes(notes: list[str]) -> None:
 
 
 def show_diffs(plan: Plan) -> None:
-    retired = {outcome.path for outcome in plan.outcomes if outcome.action is Action.RETIRED}
+    retired = {outcome.path for outcome in plan.outcomes if outcome.action is Treatment.RETIRED}
     for change in plan.changes:
         is_new = change.kind is Kind.TEXT and not change.before
         if is_new or change.kind is Kind.RECORD or is_mine(change.path) or change.path in retired:
@@ -153,7 +151,7 @@ def _show_settings_diff(path: str, before: Blob | None, after: Blob | None) -> N
 def _next_step(result: Result) -> str:
     if any(migration.COMMAND in warning for warning in result.warnings):
         return f"run `{migration.COMMAND}`."
-    if any(outcome.action is Action.CONFLICT for outcome in result.plan.outcomes):
+    if any(outcome.action is Treatment.CONFLICT for outcome in result.plan.outcomes):
         return "carry what you need from each .mine file into the file beside it, then delete the .mine file."
     if result.template.shared and any(change.path.endswith("record.json") for change in result.plan.changes):
         return "commit .claude/ and .gitignore. Each teammate then needs the tool, and runs `unity install` once."

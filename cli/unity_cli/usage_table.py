@@ -1,7 +1,5 @@
 """A usage report as a table. Rich's own table takes longer to load and lay out than the whole report to make."""
 
-from __future__ import annotations
-
 import sys
 
 import click
@@ -10,7 +8,7 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from unity_core.wording import on_one_line
 from unity_workflow.usage import percent, warmth
 from unity_workflow.usage.figures import cost_text, short_count
-from unity_workflow.usage.report import Report, Total
+from unity_workflow.usage.report import Total, UsageReport
 
 HEADINGS = ("Requests", "Input", "Cache write", "Cache read", "Output", "Hits", "Cost")
 NARROW_HEADINGS = ("Requests", "Input", "Write", "Read", "Output", "Hits", "Cost")
@@ -21,7 +19,7 @@ NARROW_BELOW, PIPED_WIDTH = 110, 200
 NARROWEST_NAME, WIDEST_NAME = 10, 60
 
 
-def print_table(report: Report) -> None:
+def print_table(report: UsageReport) -> None:
     screen = _screen_width()
     narrow = screen < NARROW_BELOW
     headings, bar_width = (NARROW_HEADINGS, 6) if narrow else (HEADINGS, 12)

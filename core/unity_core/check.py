@@ -1,7 +1,5 @@
 """Running a command that the user chose, such as the project's tests, under a time limit."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

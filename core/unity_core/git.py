@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from unity_core.errors import UnityError
 from unity_core.files import read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
     from subprocess import CompletedProcess
 
 SECONDS = 10
@@ -46,7 +46,8 @@ def git_dir(checkout: str) -> str:
 def main_checkout(checkout: str) -> str:
     """The checkout that a linked worktree belongs to; any other checkout is its own."""
     private = git_dir(checkout)
-    if not os.path.exists(pointer := os.path.join(private, "commondir")):
+    pointer = os.path.join(private, "commondir")
+    if not os.path.exists(pointer):
         return checkout
     common = os.path.realpath(os.path.join(private, read_text(pointer, 8192).strip()))
     return os.path.dirname(common) if os.path.basename(common) == ".git" else checkout

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from unity_core import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
     from typing import Any, BinaryIO
 
 # Well above any line that holds a reply. Longer ones are images and files.

@@ -1,7 +1,5 @@
 """Finding the project, and the names of the files that Unity keeps in it."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import git

@@ -1,7 +1,5 @@
 """The projects that this user has installed into. Both lists lie outside them, so no clone can enrol itself."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import files, git

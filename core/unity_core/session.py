@@ -7,13 +7,13 @@ import os
 import time
 
 from unity_core import files
+from unity_core.project import Project
 from unity_core.system import platforms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from unity_core.project import Project
 
 # The client's own figures for a session, as its status line last saw them.
 METER = "meter"

@@ -1,7 +1,5 @@
 """What differs from git, and what has changed since. This is the one reader of `git status`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 

@@ -13,9 +13,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from unity_core import git
 from unity_core.errors import UnityError
-from unity_dispatch.parts import Check as Check
+from unity_core.files import parse_object
+from unity_core.project import find_project
 from unity_dispatch.parts import Merged, Notification
+from unity_dispatch.parts import RecordedCheck as RecordedCheck
 from unity_dispatch.records import ACTIVE as ACTIVE
 from unity_dispatch.records import check_name
 from unity_dispatch.request import Request as Request
@@ -78,9 +81,6 @@ def _webhook_for(host: str | None) -> dict[str, str] | None:
 
 
 def _project_at(folder: str) -> str | None:
-    from unity_core import git
-    from unity_core.project import find_project
-
     project = find_project(folder)
     return project.root if project.installed or git.checkout_root(project.root) else None
 
@@ -171,7 +171,8 @@ def merge(
         for offer in offers:
             merger.check_belongs(offer)
         for offer in offers:
-            landings.append(landing := merger.land(offer))
+            landing = merger.land(offer)
+            landings.append(landing)
             if commit := landing["commit"]:
                 merged = Merged(into=landing["into"], commit=commit, head=offer["head"])
                 with suppress(UnityError):  # The work has landed, whether or not its record can say so.
@@ -192,7 +193,6 @@ def terminal_command(name: str, host: str | None = None) -> list[str]:
 
 def serve(message: bytes) -> str:
     """The far end of `ssh.call`."""
-    from unity_core.files import parse_object
     from unity_dispatch.ssh import ANSWER_MARK, PROTOCOL
 
     try:

@@ -1,7 +1,5 @@
 """Getting a terminal on a dispatch's session, which is opened again if it has settled."""
 
-from __future__ import annotations
-
 import os
 from contextlib import ExitStack
 

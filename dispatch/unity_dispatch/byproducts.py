@@ -44,7 +44,7 @@ class Leftovers:
         return self._untouched[path]
 
 
-class Watch:
+class Byproducts:
     """Made before a command runs in a worktree, to tell afterwards what it left."""
 
     def __init__(self, made: Worktree, *, is_setup: bool) -> None:

@@ -1,14 +1,12 @@
 """The commands that Unity runs for the user around a session's work: the set-up command and the check."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from unity_core.check import CheckResult, run_check
 from unity_core.project import Project, find_project
-from unity_dispatch.parts import Check
+from unity_dispatch.parts import RecordedCheck
 from unity_dispatch.records import DispatchRecord
 from unity_workflow.config import load_config
 
@@ -53,8 +51,8 @@ def run(
     return run_check(command, folder, settings(project).seconds, env=environment, should_stop=should_stop)
 
 
-def as_stored(result: CheckResult, attempt: int) -> Check:
-    return Check(
+def as_stored(result: CheckResult, attempt: int) -> RecordedCheck:
+    return RecordedCheck(
         command=result.command,
         passed=result.passed,
         outcome=result.outcome,

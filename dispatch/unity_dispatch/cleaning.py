@@ -1,7 +1,5 @@
 """Removing a dispatch's worktree, once it is certain that it holds nobody's work."""
 
-from __future__ import annotations
-
 import filecmp
 import os
 

@@ -1,7 +1,5 @@
 """Acting on a dispatch: stopping and cleaning it, and sending its notification again."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 
 from unity_core import files, git

@@ -6,6 +6,8 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from unity_core.project import find_project
+
 if TYPE_CHECKING:
     from unity_core.secrets import Masker
 
@@ -20,7 +22,6 @@ class Excerpts:
     @cached_property
     def _masker(self) -> Masker:
         # Most text is short enough, and `list` cuts none.
-        from unity_core.project import find_project
         from unity_core.secrets import Masker
 
         return Masker(find_project(self._folder))

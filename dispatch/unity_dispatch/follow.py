@@ -1,17 +1,17 @@
 """Looking at dispatches, and waiting for them."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import TypedDict
 
+from unity_core.claude import transcripts
 from unity_core.errors import UnityError
 from unity_dispatch import liveness, records, settle, views
 from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.records import DispatchRecord
+from unity_dispatch.request import read_spec
 from unity_dispatch.views import Conversation, Message, Peeked, View, Waited
 
 POLL_SECONDS = 0.1
@@ -35,8 +35,6 @@ def list_all(look_only: bool = False) -> list[View]:
 
 
 def conversation(name: str, limit: int) -> Conversation:
-    from unity_dispatch.request import read_spec
-
     record = records.load(name)
     return {"spec": read_spec(record), "messages": _latest_messages(record, limit)}
 
@@ -47,8 +45,6 @@ def peek(name: str, limit: int) -> Peeked:
 
 
 def _messages_backwards(record: DispatchRecord) -> Iterator[Message]:
-    from unity_core.claude import transcripts
-
     excerpts = Excerpts(record.cwd)
     for session in reversed(record.sessions):
         for message in transcripts.messages_backwards(transcripts.find(session, record.account_folder)):

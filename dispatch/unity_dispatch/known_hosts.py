@@ -1,7 +1,5 @@
 """Whether the user's ssh already knows a host. Finding out sends nothing, not even a name to be resolved."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

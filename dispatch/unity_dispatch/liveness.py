@@ -1,15 +1,14 @@
 """Whether a run's processes live, as far as this machine can tell."""
 
-from __future__ import annotations
-
 import os
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from unity_core import files
 from unity_core.system import locks
-from unity_dispatch import records
+from unity_dispatch import launchers, records
 from unity_dispatch.records import LOG, RUNNER_LOCK, STARTER_LOCK, DispatchRecord
 
 # Some clusters keep each node's locks to that node, so a runner also touches this file.
@@ -23,8 +22,6 @@ QUEUE_REST_SECONDS = 10
 @contextmanager
 def attending(record: DispatchRecord) -> Iterator[None]:
     """Show, for as long as this lasts, that the runner lives."""
-    import threading
-
     ended = threading.Event()
 
     def beat() -> None:
@@ -106,8 +103,6 @@ class Survey:
 
     def is_abandoned(self, record: DispatchRecord) -> bool:
         """Also sets the record's `stage`, if there is something to say."""
-        from unity_dispatch import launchers
-
         launcher = launchers.named(record.launcher)
         if launcher.queues and record.job:
             reason = self._queue(record.launcher).get(record.job, "")
@@ -124,10 +119,9 @@ class Survey:
 
     def _queue(self, name: str) -> dict[str, str | None]:
         """Why each job waits, or None if it has ended. A file keeps it for the other processes that poll."""
-        from unity_dispatch import launchers
-
         if name not in self._queues:
-            last = files.read_state(path := os.path.join(records.store(), f"{name}.queue.json"))
+            path = os.path.join(records.store(), f"{name}.queue.json")
+            last = files.read_state(path)
             if not 0 <= time.time() - last.get("time", 0) < self._rest_seconds:
                 jobs = [one.job for one in records.load_all() if one.active and one.job and one.launcher == name]
                 alive = launchers.named(name).alive(jobs)

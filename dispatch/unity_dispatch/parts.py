@@ -50,7 +50,7 @@ class Work(TypedDict):
     uncommitted: bool
 
 
-class Check(TypedDict):
+class RecordedCheck(TypedDict):
     command: str
     passed: bool
     outcome: str  # Completes "The check ".

@@ -1,7 +1,5 @@
 """Deciding which session and which folder a request means, and whether it can run."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import time

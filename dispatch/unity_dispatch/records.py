@@ -1,7 +1,5 @@
 """What Unity knows of each dispatch: a folder per name, with its record and a subfolder for each run."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -18,7 +16,7 @@ from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.system import folders, locks
 from unity_dispatch.excerpts import Excerpts
-from unity_dispatch.parts import Check, Merged, Notification, Report, Work, Worktree
+from unity_dispatch.parts import Merged, Notification, RecordedCheck, Report, Work, Worktree
 
 FORMAT = 1
 RECORD = "record.json"
@@ -84,7 +82,7 @@ class DispatchRecord:
     # What `--verify` gave the name, and the check of this run: that, or else the project's.
     own_verify: str | None = None
     verify: str = ""
-    check: Check | None = None
+    check: RecordedCheck | None = None
     claude: str = "claude"
     config_dir: str | None = None
     machine: str = ""
@@ -247,7 +245,8 @@ def save(record: DispatchRecord, path: str | None = None) -> None:
 
 def store_lock(folder: str) -> locks.Lock:
     """Held, briefly, for any change to any record."""
-    make_folder(root := os.path.dirname(folder))
+    root = os.path.dirname(folder)
+    make_folder(root)
     return locks.exclusive(os.path.join(root, "records.lock"), STORE_LOCK_SECONDS)
 
 

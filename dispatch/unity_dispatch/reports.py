@@ -1,7 +1,5 @@
 """A session's own word on its work. It is a file in the one folder that a sandboxed session may write."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import files

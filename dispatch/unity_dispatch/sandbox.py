@@ -1,7 +1,5 @@
 """Claude Code's sandbox, in which a command can read Unity's records but change none, and leaves no process."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.errors import UnityError

@@ -1,7 +1,5 @@
 """Giving a run its outcome, once: by its runner, or by whoever finds that the runner is gone."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +7,7 @@ from typing import NamedTuple
 
 from unity_core import files
 from unity_core.errors import UnityError
-from unity_dispatch import liveness, records, reports, sandbox
+from unity_dispatch import launchers, liveness, records, reports, sandbox
 from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.records import STOP, DispatchRecord
 from unity_dispatch.reports import MAX_SUMMARY_CHARACTERS
@@ -90,8 +88,6 @@ def _checked(
 
 
 def _abandoned(record: DispatchRecord) -> Outcome:
-    from unity_dispatch import launchers
-
     if os.path.exists(record.path(STOP)):
         return Outcome("exited", STOPPED)
     if record.job and launchers.named(record.launcher).queues:

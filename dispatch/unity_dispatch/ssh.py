@@ -1,7 +1,5 @@
 """Reaching the `unity` of another host through the user's own ssh program and configuration."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

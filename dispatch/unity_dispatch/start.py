@@ -1,7 +1,5 @@
 """Starting a run: claim the name, launch the runner, and see the client start."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import time

@@ -1,7 +1,5 @@
 """Submodules. A worktree keeps repositories of its own for them, which go when it does."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import git

@@ -1,12 +1,10 @@
 """What commands and the board are given. These keys are a contract; a record's own fields are not."""
 
-from __future__ import annotations
-
 import shlex
 from typing import TypedDict
 
 from unity_core.wording import counted, first_few
-from unity_dispatch.parts import Check, Commit, Diffstat, Merged, Notification
+from unity_dispatch.parts import Commit, Diffstat, Merged, Notification, RecordedCheck
 from unity_dispatch.records import LOG, DispatchRecord, now
 
 # Well past the last retry: a notification that is still pending then has lost its runner.
@@ -34,7 +32,7 @@ class View(TypedDict):
     diffstat: Diffstat | None
     uncommitted: bool
     verify: str
-    check: Check | None
+    check: RecordedCheck | None
     merged: Merged | None
     group: str
     parent: str | None

@@ -1,7 +1,5 @@
 """Telling OpenClaw that a run has settled."""
 
-from __future__ import annotations
-
 import ipaddress
 import json
 import os

@@ -1,7 +1,5 @@
 """A dispatch's place in git. Unity makes the worktree, since the client's own starts from origin and stays locked."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import shlex
@@ -40,7 +38,8 @@ def add(checkout: str, path: str, commit: str, *options: str) -> None:
 
 def write_files(path: str) -> None:
     """If an earlier try was cut short, somebody may have worked there since, so nothing is overwritten."""
-    if not os.path.isfile(marker := os.path.join(path, ".git")):  # git would find the user's checkout instead.
+    marker = os.path.join(path, ".git")
+    if not os.path.isfile(marker):  # git would find the user's checkout instead.
         raise UnityError(f"{path} is no longer a worktree.")
     present = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
     if any(file != marker for file in present):
@@ -68,7 +67,8 @@ def create(folder: str, name: str) -> Worktree:
     checkout = git.checkout_root(folder)
     if not checkout or not work.commit_at(checkout, "HEAD"):
         raise UnityError(f"--worktree needs a git repository with a commit, and {folder} is not in one.")
-    parent = home(main := git.main_checkout(checkout))
+    main = git.main_checkout(checkout)
+    parent = home(main)
     with lock():
         branches = git.output(checkout, "for-each-ref", "--format=%(refname)", "refs/heads/worktree-*").split()
         for number in itertools.count(1):

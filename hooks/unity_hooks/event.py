@@ -1,7 +1,5 @@
 """What a client told a hook, in Unity's own terms, and what the hook answers. An adapter in `clients` fills it in."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from unity_safety.action import Action, Verdict

@@ -1,7 +1,5 @@
 """`unity-hook NAME`: one process per event, which runs that event's steps in order."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -4,8 +4,6 @@
 switches them all at once, so a released name never goes.
 """
 
-from __future__ import annotations
-
 from unity_core.claude import EDIT_TOOLS, MCP_PREFIX, SHELL_TOOLS
 
 STATUS_LINE = "statusLine"

@@ -1,7 +1,5 @@
 """What a run tells the user, besides what happened to each file."""
 
-from __future__ import annotations
-
 import functools
 import shlex
 from collections import defaultdict
@@ -120,7 +118,7 @@ def _on_setup(result: Result, dry_run: bool) -> Iterator[str]:
 def _on_tracked_local_settings(target: Target) -> str:
     local = settings.parse(target.read(f".claude/{LOCAL_SETTINGS}"), LOCAL_SETTINGS)
     lines = [f"git tracks .claude/{LOCAL_SETTINGS}, so it is left as it is, and the hooks are wired in {user_path()}."]
-    if wiring.Merged(local, {}).has_wiring:
+    if wiring.MergedSettings(local, {}).has_wiring:
         lines.append("It names one machine's unity-hook, and blocks every shell command on any other.")
     lines.append(f"The client means that file to be personal. To untrack it (it stays):  {wiring.UNTRACK_LOCAL}")
     return "\n  ".join(lines)

@@ -1,7 +1,5 @@
 """`unity projects` and `unity update --all`: every project that this user has installed into."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Changing a project's settings, along with the index and the client settings that follow from them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -40,7 +38,8 @@ def save(project: Project, edits: Sequence[Edit], layer: str = PROJECT) -> Plan:
         if errors := WorkflowConfig.of(data, layer).errors:
             raise UnityError("\n".join(errors), fix="Fix that, then run the command again.")
 
-        before = target.read(path := f".claude/{FILES[layer]}")
+        path = f".claude/{FILES[layer]}"
+        before = target.read(path)
         after = replace(before or Blob(b"", PLAIN if layer == PROJECT else OWNER_ONLY), data=files.dump_json(data))
         plan = Plan()
         if record := load_record(target.claude):

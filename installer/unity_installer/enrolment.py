@@ -1,13 +1,11 @@
 """What this machine keeps about a project outside its files. It follows from the project's state, after every run."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.errors import UnityError
 from unity_installer import user_hooks
 from unity_installer.apply.backups import History
-from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.plan.outcomes import Plan, Treatment
 from unity_installer.record import MACHINE
 from unity_installer.target import Target
 from unity_installer.tool import environment
@@ -31,7 +29,7 @@ def follow_ledger(target: Target, plan: Plan, *, first: bool = False) -> None:
         if first:
             inherited.record(target.project)
     except (UnityError, OSError) as error:
-        plan.tell("the ledger's set-up in git", Action.SKIPPED, str(error).splitlines()[0])
+        plan.tell("the ledger's set-up in git", Treatment.SKIPPED, str(error).splitlines()[0])
 
 
 def follow_memory(target: Target, plan: Plan) -> None:
@@ -43,9 +41,9 @@ def follow_memory(target: Target, plan: Plan) -> None:
     try:
         for name in names:
             if {memory.MISSING, memory.OUTDATED} & set(memory.sync(project, name).values()):
-                plan.tell(f"the memory note {name}", Action.UPDATED)
+                plan.tell(f"the memory note {name}", Treatment.UPDATED)
     except (UnityError, OSError) as error:
-        plan.tell("the memory notes", Action.SKIPPED, str(error).splitlines()[0])
+        plan.tell("the memory notes", Treatment.SKIPPED, str(error).splitlines()[0])
 
 
 def is_seeded(target: Target) -> bool:

@@ -1,7 +1,5 @@
 """`unity install` and `unity update`."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os
@@ -18,7 +16,7 @@ from unity_installer.original import migration as original
 from unity_installer.original.migration import Migration
 from unity_installer.plan import wiring
 from unity_installer.plan.framework import plan_install
-from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.plan.outcomes import Plan, Treatment
 from unity_installer.record import MACHINE, Template, load_machine, load_record
 from unity_installer.request import InstallRequest, Result
 from unity_installer.source import choosing
@@ -155,7 +153,7 @@ def _tell_conflicts(interrupted: Run, plan: Plan) -> None:
     """The run that set these files aside never got to say so."""
     for beside, change in itertools.pairwise(interrupted.changes):
         if is_mine(beside.path) and beside.after and beside.path.startswith(change.path):
-            plan.tell(change.path, Action.CONFLICT, f"yours is now {beside.path}")
+            plan.tell(change.path, Treatment.CONFLICT, f"yours is now {beside.path}")
 
 
 def _seed_memory(result: Result) -> None:

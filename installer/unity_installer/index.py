@@ -1,7 +1,5 @@
 """The little that Unity asks of, and does to, git's index for `.claude/`."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Collection, Sequence

@@ -4,8 +4,6 @@ Its file has a second name, a hard link in the state folder. That tells a move f
 Across file systems there is no link, and nothing is known.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 
@@ -20,7 +18,8 @@ def link(project: Project, project_id: str) -> None:
         return
     with contextlib.suppress(OSError):
         unlink(project_id)
-        files.make_folders(os.path.dirname(path := _link_path(project_id)), 0o700)
+        path = _link_path(project_id)
+        files.make_folders(os.path.dirname(path), 0o700)
         os.link(project.path(USER_HOOKS_ID), path)
 
 

@@ -88,7 +88,7 @@ class Record(NamedTuple):
 
 
 @dataclass
-class Machine:
+class MachineState:
     root: str = ""  # Where the project was at the last run, so that its backups follow a move.
     source: str | None = None  # Chosen for this project.
     shared: bool = False
@@ -109,8 +109,8 @@ def parse_record(data: bytes) -> Record:
     return _parse_versioned(data, f"The saved copy of {RECORD}", _record_from_json, REINSTALL)
 
 
-def load_machine(claude: Path) -> Machine:
-    return load_versioned(claude / MACHINE, lambda stored: Machine(**stored)) or Machine()
+def load_machine(claude: Path) -> MachineState:
+    return load_versioned(claude / MACHINE, lambda stored: MachineState(**stored)) or MachineState()
 
 
 def load_versioned(path: Path, build: Callable[[dict[str, Any]], Stored], remedy: str = REINSTALL) -> Stored | None:

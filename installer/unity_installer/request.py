@@ -1,7 +1,5 @@
 """What a user asks of an install or an update, and what comes of it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """What sessions left behind. It is deleted outright: a backup of it would keep the very prompts that must go."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil
@@ -11,7 +9,7 @@ from pathlib import Path
 from unity_core.project import OWN_INDEX, STATE_FOLDER
 from unity_core.projects import USER_HOOKS_ID
 from unity_installer.apply.backups import History
-from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.plan.outcomes import Plan, Treatment
 from unity_installer.record import MACHINE
 from unity_installer.target import Target
 from unity_safety import guard_log
@@ -49,9 +47,11 @@ def _present(target: Target, names: Iterable[str]) -> list[str]:
 def tell(plan: Plan, paths: list[str]) -> None:
     history = [path for path in paths if path.removeprefix(".claude/") in HISTORY_FILES]
     for path in history:
-        plan.tell(path, Action.REMOVED, "for good")
+        plan.tell(path, Treatment.REMOVED, "for good")
     if len(paths) > len(history):
-        plan.tell(f".claude/{STATE_FOLDER}/", Action.REMOVED, "the sessions' state, for good, since prompts are in it")
+        plan.tell(
+            f".claude/{STATE_FOLDER}/", Treatment.REMOVED, "the sessions' state, for good, since prompts are in it"
+        )
 
 
 def remove(history: History, paths: list[str]) -> None:
@@ -71,13 +71,13 @@ def purge_outside(history: History, *, dry_run: bool) -> Plan:
 
     plan, project = Plan(), history.target.project
     for name in memory.unseed(project, dry_run=dry_run):
-        plan.tell(os.path.join(memory.memory_folder(project), name), Action.REMOVED)
+        plan.tell(os.path.join(memory.memory_folder(project), name), Treatment.REMOVED)
     if history.folder.exists():
-        plan.tell(str(history.folder), Action.REMOVED, "the backups")
+        plan.tell(str(history.folder), Treatment.REMOVED, "the backups")
         if not dry_run:
             _delete(history.folder)
     if (checkpoints := store.Store(project.root)).exists:
-        plan.tell(checkpoints.folder, Action.REMOVED, "what `unity undo` could bring back")
+        plan.tell(checkpoints.folder, Treatment.REMOVED, "what `unity undo` could bring back")
         if not dry_run:
             store.forget(project.root)
     return plan

@@ -1,7 +1,5 @@
 """`unity uninstall`: remove what Unity wrote, and put back what it displaced."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +13,8 @@ from unity_installer.apply.changes import Change, Kind, check_writable
 from unity_installer.blobs import Blob, same_text
 from unity_installer.plan import ignoring, settings, wiring
 from unity_installer.plan.merged_files import settings_change
-from unity_installer.plan.outcomes import Action, Plan
-from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, Machine, Record, load_machine, load_record
+from unity_installer.plan.outcomes import Plan, Treatment
+from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, MachineState, Record, load_machine, load_record
 from unity_installer.target import Target
 from unity_workflow.ledger.store import Store
 
@@ -66,7 +64,8 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
         _remove_framework(target, plan, record, machine)
         _remove_unused_ledger(target, plan)
     for name in (projects.USER_HOOKS_ID, RECORD, MACHINE):
-        plan.add(Change(path := f".claude/{name}", target.read(path), None, Kind.RECORD))
+        path = f".claude/{name}"
+        plan.add(Change(path, target.read(path), None, Kind.RECORD))
 
     traces.tell(plan, leftovers)
 
@@ -76,13 +75,13 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
         if after and after.data.rstrip(b"\r\n") == (original.data if original else b"").rstrip(b"\r\n"):
             change = replace(change, after=_with_bytes_of(original, after))
         if change.path != ignoring.ROOT_FILE and change.after and change.after != original:
-            plan.add(change, Action.KEPT, "it goes on hiding your private files from git")
+            plan.add(change, Treatment.KEPT, "it goes on hiding your private files from git")
         else:
             plan.add(change)
     return plan
 
 
-def _remove_framework(target: Target, plan: Plan, record: Record, machine: Machine) -> None:
+def _remove_framework(target: Target, plan: Plan, record: Record, machine: MachineState) -> None:
     shared = record.template.shared
     if not target.is_off_limits(SETTINGS, shared=shared):
         _unwire(target, plan, SETTINGS, record.settings, machine)
@@ -96,9 +95,9 @@ def _remove_framework(target: Target, plan: Plan, record: Record, machine: Machi
             rest, _ = settings.merge(settings.parse(present, path), own, {})
             plan.add(settings_change(path, present, rest) if rest else Change(path, present, None))
         elif present and not same_text(present, written):
-            plan.tell(path, Action.KEPT, "you edited it")
+            plan.tell(path, Treatment.KEPT, "you edited it")
         elif name in machine.displaced and (mine := target.read(machine.displaced[name])):
-            plan.add(Change(path, present, mine), Action.RESTORED, "your own version")
+            plan.add(Change(path, present, mine), Treatment.RESTORED, "your own version")
             plan.changes.append(Change(machine.displaced[name], mine, None))
         else:
             plan.add(Change(path, present, None))
@@ -113,15 +112,17 @@ def _remove_unused_ledger(target: Target, plan: Plan) -> None:
         path = Path(absolute).relative_to(target.root).as_posix()
         if git.run(str(target.root), "--literal-pathspecs", "ls-files", "--", path):
             continue
-        if same_text(present := target.read(path), Blob(ledger.starter(kind).encode())):
+        present = target.read(path)
+        if same_text(present, Blob(ledger.starter(kind).encode())):
             plan.add(Change(path, present, None), detail="nothing was written in it")
         else:
-            plan.tell(path, Action.KEPT, "your tasks")
+            plan.tell(path, Treatment.KEPT, "your tasks")
 
 
-def _unwire(target: Target, plan: Plan, name: str, recorded: settings.Settings, machine: Machine) -> None:
-    before = target.read(path := f".claude/{name}")
-    file = wiring.Merged.of(settings.parse(before, path), recorded)
+def _unwire(target: Target, plan: Plan, name: str, recorded: settings.Settings, machine: MachineState) -> None:
+    path = f".claude/{name}"
+    before = target.read(path)
+    file = wiring.MergedSettings.of(settings.parse(before, path), recorded)
     rest, _ = settings.merge(file.settings, file.owned, {})
     change = settings_change(path, before, rest)
     original = _original(machine, path)
@@ -136,6 +137,6 @@ def _with_bytes_of(original: Blob | None, present: Blob) -> Blob | None:
     return replace(present, data=original.data) if original else None
 
 
-def _original(machine: Machine, path: str) -> Blob | None:
+def _original(machine: MachineState, path: str) -> Blob | None:
     stored = machine.originals.get(path)
     return Blob.from_json(stored) if stored else None

@@ -3,8 +3,6 @@
 The entries follow from a list of the projects that need them, so they are not journalled: any run puts them right.
 """
 
-from __future__ import annotations
-
 import os
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -132,7 +130,8 @@ def _plan(members: Members) -> Plan:
         detail = f"Unity's hooks are out, since {' and '.join(members)} is gone. In a copy of it, run `unity update`"
         members = {}
     stored = {"format": 1, "projects": {root: members[root]._asdict() for root in sorted(members)}}
-    before = read_blob(Path(path := projects.user_hooks_file()))
+    path = projects.user_hooks_file()
+    before = read_blob(Path(path))
     after = replace(before or Blob(b"", OWNER_ONLY), data=files.dump_json(stored)) if members else None
     # The list last: it is the base of the next merge, and without it no run would look at the settings.
     plan.add(_settings_change(_handlers(listed), _handlers(members)), detail=detail)
@@ -148,7 +147,8 @@ def _handlers(members: Members) -> Entries:
 
 
 def _settings_change(base: Entries, wanted: Entries) -> Change:
-    before = read_blob(Path(path := user_path()))
+    path = user_path()
+    before = read_blob(Path(path))
     try:
         present = settings.parse(before, path)
     except UnityError:

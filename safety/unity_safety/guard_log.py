@@ -1,7 +1,5 @@
 """The project's log of what the guard and the LAWs stopped."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from unity_core import journal

@@ -1,7 +1,5 @@
 """The one way from an action to its verdict: the guard, then the LAWs, then undo."""
 
-from __future__ import annotations
-
 from unity_core.system.startup import function_named
 from unity_safety.action import OTHER, READ, RUN, WRITE, Action, Verdict
 

@@ -1,7 +1,5 @@
 """A program's arguments, split the way getopt does it."""
 
-from __future__ import annotations
-
 
 class Arguments:
     """`valued` lists the options that take a value, and `attached` the short ones that take it only as in `-i.bak`.

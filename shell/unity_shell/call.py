@@ -1,7 +1,5 @@
 """What is known about one run of one program."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.disk import MAX_READ
 from unity_shell.machine import HERE, Machine

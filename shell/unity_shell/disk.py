@@ -1,20 +1,14 @@
 """The file system as a command would find it: the real one, plus what its earlier parts have changed."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from unity_core.files import read_text
 from unity_core.paths import is_within
 from unity_core.system import platforms
 from unity_shell import paths
 from unity_shell.marks import SOME, UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from unity_shell.stream import Stream
+from unity_shell.stream import Stream
 
 MAX_LINKS = 40
 MAX_PATH_NAMES = 256

@@ -5,12 +5,12 @@ Paths are absolute, with forward slashes and with links resolved. Any text may h
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from unity_shell.marks import UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from unity_core.config.edits import Edit
     from unity_shell.call import Call
     from unity_shell.stream import Stream

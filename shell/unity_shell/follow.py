@@ -1,7 +1,5 @@
 """Following one command from start to end, without running any of it."""
 
-from __future__ import annotations
-
 import sys
 
 from unity_core.claude.shell import posix_name

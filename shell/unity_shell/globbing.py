@@ -1,20 +1,14 @@
 """Shell patterns: matching one against a name, and expanding one against the disk."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Callable
 from fnmatch import translate
 from functools import lru_cache
 
 from unity_shell import paths
 from unity_shell.marks import Swept, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from unity_shell.trace import Trace
+from unity_shell.trace import Trace
 
 # Past this many names a pattern stays as it is, and is judged by the folder that it lies in.
 MAX_NAMES = 20_000
@@ -125,7 +119,8 @@ class _Walk:
         for folder in found:  # It grows on the way.
             resolved = self.disk.resolve(folder or ".", self.cwd)
             for name in self._names(folder, "*"):
-                if self.disk.is_folder(path := paths.join(resolved, name)) and not os.path.islink(path):
+                path = paths.join(resolved, name)
+                if self.disk.is_folder(path) and not os.path.islink(path):
                     found.append(f"{folder}{name}/")
         return found
 

@@ -52,19 +52,24 @@ class Nesting:
 
 
 class Alarm:
-    """Interrupts even a stalled disk. Windows has no such signal, so there the budget's own clock has to do."""
+    """Interrupts even a stalled disk. On Windows, and off the main thread, the budget's own clock has to do."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = max(seconds, _AT_ONCE)
+        self.is_set = False
 
     def __enter__(self) -> None:
         if sys.platform != "win32":
-            self.outer_handler = signal.signal(signal.SIGALRM, out_of_time)
+            try:
+                self.outer_handler = signal.signal(signal.SIGALRM, out_of_time)
+            except ValueError:
+                return
+            self.is_set = True
             outer_seconds, _ = signal.setitimer(signal.ITIMER_REAL, self.seconds)
             self.outer_deadline = time.monotonic() + outer_seconds if outer_seconds else None
 
     def __exit__(self, *_: object) -> None:
-        if sys.platform != "win32":
+        if sys.platform != "win32" and self.is_set:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, self.outer_handler)
             if self.outer_deadline:

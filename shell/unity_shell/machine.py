@@ -1,7 +1,5 @@
 """Where a call runs: here, or on a host, in a container or in a pod that the command reaches."""
 
-from __future__ import annotations
-
 from unity_shell.disk import Disk
 
 HERE, HOST, CONTAINER, POD = "here", "host", "container", "pod"

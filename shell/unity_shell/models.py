@@ -4,14 +4,10 @@ A model takes a `Process` and records effects on it. An output function gives wh
 Modules load on first use, so a command pays only for the programs that it names.
 """
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from unity_shell.call import Call
 from unity_shell.marks import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _PACKAGE = "unity_shell.programs"
 

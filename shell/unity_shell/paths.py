@@ -1,7 +1,5 @@
 """Paths of any system in one spelling: absolute, with forward slashes, as `/usr/lib` or `C:/Users`."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.system import platforms

@@ -1,7 +1,5 @@
 """The regular expressions of grep, sed and find."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell.marks import is_known

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from unity_shell import models
 from unity_shell.call import KNOWN, OPAQUE, READS, Call
 from unity_shell.effects import Creation, Effect, FileChange, FileRead
@@ -9,10 +11,6 @@ from unity_shell.limits import BadSyntax, OutOfTime, Unreadable
 from unity_shell.marks import UNKNOWN, Swept
 from unity_shell.stream import Stream
 from unity_shell.trace import Trace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 # Each has `run_script(call, script, args)`.
 INTERPRETERS = {

@@ -1,14 +1,9 @@
 """How far a loop is followed item by item."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_shell.marks import SOME, UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_shell.trace import Trace
+from unity_shell.trace import Trace
 
 QUIET_ROUNDS = 12
 MAX_LOOP_STEPS = 3_000

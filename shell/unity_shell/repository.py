@@ -1,7 +1,5 @@
 """What a command has done to a git repository so far."""
 
-from __future__ import annotations
-
 from unity_shell.effects import Work
 
 

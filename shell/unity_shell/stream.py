@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from unity_shell.limits import Budget
 from unity_shell.marks import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from unity_shell.limits import Budget
 
 
 class Stream:

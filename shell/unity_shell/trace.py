@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unity_shell.bash.syntax import Node
 from unity_shell.call import OPAQUE, Call
 from unity_shell.effects import Effect, FileChange, FileRead, GitFileChange
 from unity_shell.limits import Budget
@@ -12,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
-    from unity_shell.bash.syntax import Node
     from unity_shell.repository import Repository
 
     Kind = TypeVar("Kind", bound=Effect)

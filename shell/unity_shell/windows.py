@@ -1,10 +1,6 @@
 """The variables that every Windows session has, for commands that are checked on any system."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_shell.process import Process
+from unity_shell.process import Process
 
 
 def environment(call: Process) -> dict[str, str]:

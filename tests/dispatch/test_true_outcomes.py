@@ -13,7 +13,7 @@ from tests.support.sandbox import require, wait_for
 from unity_dispatch import api as dispatch_api
 from unity_dispatch import control, liveness, records
 from unity_dispatch.excerpts import Excerpts
-from unity_dispatch.run.calls import Call
+from unity_dispatch.run.calls import ToolUse
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -78,7 +78,7 @@ def test_a_refusal_by_a_law_fails_only_a_run_that_gives_up(dispatch, client, pro
     ],
 )
 def test_looking_around_and_taking_notes_is_not_going_on_another_way(tool, command, does_work):
-    assert Call.of(tool, {"command": command}).does_work == does_work
+    assert ToolUse.of(tool, {"command": command}).does_work == does_work
 
 
 def test_no_cut_leaves_a_piece_of_a_secret(repository):

@@ -117,7 +117,7 @@ def test_an_edit_that_git_was_told_to_overlook_keeps_a_worktree(made, mark):
 @pytest.mark.parametrize("name", ["data/seed.csv", "README.md"])
 def test_what_the_set_up_left_keeps_a_worktree_once_somebody_has_changed_it(made, name):
     made, folder = made
-    watch = byproducts.Watch(made, is_setup=True)
+    watch = byproducts.Byproducts(made, is_setup=True)
     folder.write(name, "Seed")
     made["from_setup"] = watch.left()
     folder.write(name, "Work")

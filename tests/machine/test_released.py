@@ -1,4 +1,4 @@
-"""A user of the first release runs its `unity upgrade`, and all that they stored still opens."""
+"""A user of each release runs its `unity upgrade`, and all that they stored still opens."""
 
 import json
 import subprocess
@@ -11,16 +11,16 @@ from tests.support.dispatcher import report
 from tests.support.machine import copy_working_tree, unity
 from tests.support.sandbox import CHECKOUT, require, unavailable
 
-RELEASED = "d7b0c16"
+RELEASES = {"0.1.0": "d7b0c16", "0.2.0": "e327fb0"}
 SESSION = "0b0e7a52-5d0c-4c55-9d6e-3f1a2b3c4d5e"
 
 
 @pytest.fixture
-def source(sandbox):
+def source(sandbox, release):
     """A repository whose `main` is the release."""
-    archive = subprocess.run(["git", "archive", RELEASED], cwd=CHECKOUT, capture_output=True)
+    archive = subprocess.run(["git", "archive", RELEASES[release]], cwd=CHECKOUT, capture_output=True)
     if archive.returncode:
-        unavailable(f"this checkout lacks commit {RELEASED}")
+        unavailable(f"this checkout lacks commit {RELEASES[release]}")
     source = sandbox.folder("source")
     subprocess.run(["tar", "-x", "--exclude=tests"], cwd=source, input=archive.stdout, check=True)
     source.git("init", "-q")
@@ -45,6 +45,14 @@ def holds(new, old):
     return new == old
 
 
+def upgrade(sandbox, source):
+    source.git("rm", "-rq", ".")
+    copy_working_tree(source)
+    source.commit("Today")
+    assert "Upgraded" in unity(sandbox, "upgrade").stdout
+
+
+@pytest.mark.parametrize("release", RELEASES)
 def test_one_of_everything_opens_after_the_releases_own_upgrade(sandbox, source, uv, client, api, short_sockets):
     project = sandbox.repository()
     project.write("docs/TODO.md", "- [ ] The team's own task\n")
@@ -76,10 +84,7 @@ def test_one_of_everything_opens_after_the_releases_own_upgrade(sandbox, source,
     assert all(before.values())
     wiring = project.read(".claude/settings.local.json")
 
-    source.git("rm", "-rq", ".")
-    copy_working_tree(source)
-    source.commit("Today")
-    assert "Upgraded" in run("upgrade")
+    upgrade(sandbox, source)
 
     # The upgrade alone has switched the project's hooks, under their released names.
     assert project.read(".claude/settings.local.json") == wiring
@@ -106,3 +111,50 @@ def test_one_of_everything_opens_after_the_releases_own_upgrade(sandbox, source,
     assert project.read(".claude/settings.local.json") == wiring
     run("rollback")  # The release's own backup.
     assert not (project / ".claude/unity/record.json").exists() and project.read(".claude/.env") == "KEY=mine\n"
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_checkpoints_overlays_passes_own_laws_and_user_hooks_open_too(sandbox, source, uv, client, api):
+    project = sandbox.repository()
+    project.write(".claude/settings.local.json", {"model": "opus"})  # Tracked, so the hooks go into user settings.
+    project.commit()
+    overlay = sandbox.folder("overlay")
+    overlay.write(".claude/commands/deploy.md", "Deploy it.\n")
+    sandbox.run("bash", source / "install-globally.sh", project)
+
+    def run(*args, **options):
+        return unity(sandbox, *args, cwd=project, **options).stdout
+
+    def answers(*commands):
+        api.script(*(call("Bash", command=command) for command in commands))
+        client.ask(project, "Go on", "--allowedTools", "Bash")
+        return [text for text, _ in api.requests[-1].tool_results]
+
+    run("install", "--with", overlay)
+    project.commit()
+    project.write(".claude/laws/no-yes.yml", "rule: Never run yes.\nruns: yes\ndefault: enforce\n")
+    project.write("drafts/plan.md", "My plan\n")
+    project.write("notes.md", "My notes\n")
+    stopped = "docker volume rm absent"
+    answers("rm -r drafts", "python3 -c \"import os; getattr(os, 'unlink')('notes.md')\"", stopped)
+    run("guard", "allow", json.loads(run("guard", "log", "--json"))[0]["id"])
+    readers = ["undo --list", "law list", "projects --offline"]
+    before = {reader: json.loads(run(*reader.split(), "--json")) for reader in readers}
+    listed = (sandbox.home / ".claude/unity-projects.json").read_bytes()
+    assert all(before.values()) and not (project / "drafts").exists() and not (project / "notes.md").exists()
+
+    upgrade(sandbox, source)
+
+    for reader, old in before.items():
+        new = json.loads(run(*reader.split(), "--json"))
+        assert holds(new, old), (reader, new, old)
+    assert (sandbox.home / ".claude/unity-projects.json").read_bytes() == listed
+    allowed, stopped_again, refused = answers(stopped, stopped, "yes | head -1")
+    assert "Unity" not in allowed and "Unity" in stopped_again and "no-yes" in refused
+    run("undo", "--yes", "--path", "drafts")
+    run("undo", "--yes", "--path", "notes.md")
+    assert (project.read("drafts/plan.md"), project.read("notes.md")) == ("My plan\n", "My notes\n")
+    run("update")
+    assert project.read(".claude/commands/deploy.md") == "Deploy it.\n"
+    run("update", "--without", overlay)
+    assert not (project / ".claude/commands/deploy.md").exists()

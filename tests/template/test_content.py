@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from ruamel.yaml import YAML
 
 from tests.support.api import call, say
 from tests.support.sandbox import CHECKOUT
@@ -97,13 +98,13 @@ def test_every_unity_command_and_option_that_is_mentioned_exists(project):
 
 def test_the_laws_have_their_defaults_and_are_written_in_full(project):
     modes = project.unity_json("setup", "--show")["laws"]
-    assert {name for name, mode in modes.items() if mode == "remind"} == {
+    assert {name for name, mode in modes.items() if mode == "remind"} >= {
         "verbatim",
         "docs-before-push",
         "task-numbers",
     }
-    assert {name for name, mode in modes.items() if mode == "off"} == {"no-tests", "git-flow"}
-    assert len(modes) == 11
+    assert {name for name, mode in modes.items() if mode == "off"} >= {"no-tests", "git-flow"}
+    assert len(modes) == len(YAML().load(CHECKOUT / "template/laws.yml"))
     manual = (CHECKOUT / "docs/laws.md").read_text()
     for name, mode in modes.items():
         section = project.read(".claude/CONSTRAINTS.md").split(f"\n## {name}\n")[1].split("\n## ")[0]

@@ -1,7 +1,5 @@
 """The workflow's settings."""
 
-from __future__ import annotations
-
 from unity_core.config.option import Option, changed, lowered, raised, switched_off
 from unity_core.project import Project
 from unity_safety.config import SafetyConfig

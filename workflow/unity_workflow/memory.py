@@ -1,7 +1,5 @@
 """Carrying `.claude/memory-templates/` into the client's memory folder and its index."""
 
-from __future__ import annotations
-
 import os
 import re
 
@@ -65,7 +63,8 @@ def unseed(project: Project, *, dry_run: bool = False) -> list[str]:
     seeded = {name: text for name, text in memory.synced.items() if name in listed and memory.note(name) == text}
     if dry_run or not memory.synced:
         return list(seeded)
-    if os.path.exists(index := memory.path(INDEX)):
+    index = memory.path(INDEX)
+    if os.path.exists(index):
         own_lines = {_index_line(name, text).encode() for name, text in seeded.items()}
         with open(index, "rb") as file:
             rest = b"".join(line for line in file if line.rstrip(b"\r\n") not in own_lines)

@@ -1,7 +1,5 @@
 """The voice that the model speaks in: one short file per persona, and the user's choice among them."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import files

@@ -1,7 +1,5 @@
 """A map of a project that is small enough to hand to a model, whatever the project's size."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile

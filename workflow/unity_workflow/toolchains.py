@@ -1,7 +1,5 @@
 """How a project most likely runs its tests, by the files at its root. It is only ever offered, never run unasked."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 To renew the pins, edit package.json and run here:  npm install --package-lock-only --omit-lockfile-registry-resolved
 """
 
-from __future__ import annotations
-
 import hashlib
 import shutil
 import subprocess

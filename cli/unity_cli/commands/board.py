@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+import webbrowser
 from typing import TYPE_CHECKING
 
 import click
@@ -71,8 +72,6 @@ def _serve(shown: Board, port: int, no_open: bool) -> None:
     click.echo("Stop it with Ctrl-C.")
     # With no display, Python would start a text browser over this terminal.
     if not no_open and platforms.has_display():
-        import webbrowser
-
         threading.Thread(target=webbrowser.open, args=(server.new_address(for_command_line=True),), daemon=True).start()
     server.serve()
     for job in shown.jobs.running():

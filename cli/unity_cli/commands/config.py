@@ -1,7 +1,5 @@
 """`unity config`."""
 
-from __future__ import annotations
-
 import json
 
 import click
@@ -83,7 +81,7 @@ def _save(edit: Edit) -> None:
     # The model reads settings all day, and only writing them needs the installer.
     from unity_cli import report
     from unity_installer import configure
-    from unity_installer.plan.outcomes import Action
+    from unity_installer.plan.outcomes import Treatment
 
     project = installed_project()
     with report.nothing_changed_on_error():
@@ -94,7 +92,7 @@ def _save(edit: Edit) -> None:
     click.echo(f"{key} = {_shown(settings.get(key))}")
     if edit.layer != LOCAL and settings.source(key) == LOCAL:
         click.echo(f"You have a value of your own for it. Drop it with:  unity config unset --local {key}")
-    plan.outcomes = [outcome for outcome in plan.outcomes if outcome.action not in (Action.KEPT, Action.SKIPPED)]
+    plan.outcomes = [outcome for outcome in plan.outcomes if outcome.action not in (Treatment.KEPT, Treatment.SKIPPED)]
     report.show_outcomes(plan)
 
 

@@ -1,7 +1,5 @@
 """`unity doctor`."""
 
-from __future__ import annotations
-
 import click
 
 from unity_cli.common import echo_json, json_option, target_argument

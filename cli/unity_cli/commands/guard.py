@@ -1,7 +1,5 @@
 """`unity guard`: explain a verdict, list what was stopped, and let one command through."""
 
-from __future__ import annotations
-
 import os
 import sys
 
@@ -44,7 +42,6 @@ def check(command: str, tool: str, cwd: str, as_json: bool) -> None:
 
     Quote the command, or give - to read it from standard input. Exits 1 if it would be stopped.
     """
-
     command = sys.stdin.buffer.read().decode(errors="replace") if command == "-" else command
     cwd = os.path.abspath(cwd)
     here = current_project()

@@ -1,7 +1,5 @@
 """`unity install`, `update` and `diff`."""
 
-from __future__ import annotations
-
 import gc
 import re
 from typing import Any

@@ -1,7 +1,5 @@
 """`unity law`: see the LAWs, add one of your own, and try them."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys

@@ -1,7 +1,5 @@
 """`unity memory`: the memory templates and the client's memory folder."""
 
-from __future__ import annotations
-
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option

@@ -1,7 +1,5 @@
 """`unity note`: save something that must survive compaction."""
 
-from __future__ import annotations
-
 import sys
 
 import click

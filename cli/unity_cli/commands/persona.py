@@ -1,7 +1,5 @@
 """`unity persona`: see, choose and make the voices that the model speaks in."""
 
-from __future__ import annotations
-
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option

@@ -1,7 +1,5 @@
 """`unity projects`, and what `unity update --all` shows."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +11,7 @@ from unity_cli.common import echo_json, json_option
 from unity_core.wording import counted
 from unity_installer import all_projects
 from unity_installer.all_projects import Listed, Updated
-from unity_installer.plan.outcomes import Action
+from unity_installer.plan.outcomes import Treatment
 from unity_installer.record import Template
 from unity_installer.request import InstallRequest
 from unity_installer.source.template import Supplier
@@ -81,7 +79,7 @@ def _updated_json(updated: Updated, dry_run: bool) -> dict[str, object]:
 def _remarks(updated: Updated) -> list[str]:
     if not (result := updated.result):
         return [updated.failure or updated.skipped]
-    conflicts = [f"{each.path}: {each.detail}" for each in result.plan.outcomes if each.action is Action.CONFLICT]
+    conflicts = [f"{each.path}: {each.detail}" for each in result.plan.outcomes if each.action is Treatment.CONFLICT]
     return [*conflicts, *(result.notes if result.changed else ()), *result.warnings]
 
 
@@ -91,10 +89,10 @@ def _verdict(updated: Updated, dry_run: bool) -> str:
     if not result.changed:
         return "up to date"
     actions = [outcome.action for outcome in result.plan.outcomes]
-    changed = sum(action not in (Action.KEPT, Action.SKIPPED) for action in actions)
+    changed = sum(action not in (Treatment.KEPT, Treatment.SKIPPED) for action in actions)
     parts = [f"{'would update' if dry_run else 'updated'} {counted(changed, 'file')}"]
-    if Action.CONFLICT in actions:
-        parts.append(counted(actions.count(Action.CONFLICT), "conflict"))
+    if Treatment.CONFLICT in actions:
+        parts.append(counted(actions.count(Treatment.CONFLICT), "conflict"))
     if result.template.shared and not dry_run:
         parts.append("to commit")
     return ", ".join(parts)

@@ -1,7 +1,5 @@
 """`unity rollback` and `unity uninstall`."""
 
-from __future__ import annotations
-
 import sys
 
 import click

@@ -1,7 +1,5 @@
 """`unity scan`: print the map of a project."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import asdict
 from pathlib import Path

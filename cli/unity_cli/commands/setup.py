@@ -1,7 +1,5 @@
 """`unity setup`: save the answers to `/setup`."""
 
-from __future__ import annotations
-
 import time
 
 import click
@@ -10,6 +8,7 @@ from unity_cli.common import echo_json, installed_project, json_option
 from unity_core import files
 from unity_core.config.edits import SET, Edit
 from unity_core.project import USER_FILE, Project
+from unity_installer import configure
 from unity_safety import laws
 from unity_workflow import persona
 from unity_workflow.config import load_config
@@ -56,8 +55,6 @@ def setup(
 
 
 def _save(project: Project, told: dict[str, str], values: dict[str, str], voice: str | None) -> None:
-    from unity_installer import configure
-
     # Whatever can be wrong is checked before the first write.
     user = files.read_object(project.path(USER_FILE)) | told
     voice = voice and persona.checked(project, voice)

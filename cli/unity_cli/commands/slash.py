@@ -1,7 +1,5 @@
 """The hidden `unity slash`, behind `/unity-install` and `/unity-update`."""
 
-from __future__ import annotations
-
 import contextlib
 import sys
 

@@ -1,7 +1,5 @@
 """`unity start`: sync memory, then open Claude Code on `/workflow`."""
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess

@@ -1,7 +1,5 @@
 """The `unity tasks` commands that change the ledger."""
 
-from __future__ import annotations
-
 import sys
 
 import click

@@ -1,7 +1,5 @@
 """`unity mergedriver`: what git runs. It writes the file that it is given, so it is no part of `unity tasks`."""
 
-from __future__ import annotations
-
 import sys
 
 import click

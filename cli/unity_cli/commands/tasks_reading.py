@@ -1,13 +1,12 @@
 """The `unity tasks` commands that only read the ledger."""
 
-from __future__ import annotations
-
 import click
 
 from unity_cli.commands import tasks_text
 from unity_cli.common import current_project, echo_json, json_option, warn
 from unity_core.session import calling_session, in_sandbox
 from unity_workflow.ledger import TIERS
+from unity_workflow.ledger.actions import current_store
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.markdown import DONE, IN_PROGRESS, PENDING, folded
 from unity_workflow.ledger.model import BLOCKED, Ledger, state_of
@@ -78,12 +77,7 @@ def show(task: str, as_json: bool) -> None:
 def _read() -> tuple[Ledger, Agenda]:
     project = current_project()
     session = calling_session(project)
-    if in_sandbox():
-        from unity_workflow.ledger.actions import current_store
-
-        store = current_store(project, session)
-    else:
-        store = Store(project)
+    store = current_store(project, session) if in_sandbox() else Store(project)
     ledger = Ledger(store).require_sound()
     warn(ledger.problems)
     ledger.ids.remember_shown()

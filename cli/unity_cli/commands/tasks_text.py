@@ -1,7 +1,5 @@
 """Tasks as text. The model reads all that is printed, so every listing is bounded."""
 
-from __future__ import annotations
-
 from unity_core.wording import clip, first_few
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.markdown import IN_PROGRESS, MARKS, Task
@@ -49,7 +47,8 @@ def overview(tasks: list[Task], ledger: Ledger, agenda: Agenda, *, show_all: boo
         return lines_of(tasks, whole=True)
     if len(tasks) <= LIST_LINES:
         for whole in (True, False):
-            if len(lines := fitting(lines_of(tasks, whole))) == len(tasks):
+            lines = fitting(lines_of(tasks, whole))
+            if len(lines) == len(tasks):
                 return lines
     own = set(agenda.own_tasks(ledger))
     in_order = [

@@ -1,7 +1,5 @@
 """`unity upgrade`, and the hidden `unity bootstrap` with which a new environment takes over."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shlex

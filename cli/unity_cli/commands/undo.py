@@ -1,7 +1,5 @@
 """`unity undo`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from dataclasses import asdict

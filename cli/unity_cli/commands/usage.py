@@ -1,7 +1,5 @@
 """`unity usage`: tokens, cache and cost as a table."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from datetime import datetime
@@ -14,7 +12,7 @@ from unity_core import projects
 from unity_core.project import Project
 from unity_workflow.usage import OFF_SWITCH, discovery, is_on
 from unity_workflow.usage.history import UsageHistory
-from unity_workflow.usage.report import GROUPINGS, Report
+from unity_workflow.usage.report import GROUPINGS, UsageReport
 from unity_workflow.usage.summary import Summary
 
 # Less than this is read before a bar could be seen.
@@ -38,7 +36,7 @@ def usage(by: str, since: datetime | None, every_project: bool, as_json: bool) -
     else:
         project = installed_project()
         summaries = {project.root: _up_to_date(project)}
-    report = Report(summaries, by, since.date() if since else None)
+    report = UsageReport(summaries, by, since.date() if since else None)
     if as_json:
         echo_json(report.as_json())
     elif report.rows:

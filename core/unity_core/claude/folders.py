@@ -1,7 +1,5 @@
 """Where Claude Code keeps a project's memory and transcripts."""
 
-from __future__ import annotations
-
 import os
 import re
 

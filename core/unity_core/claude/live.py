@@ -18,6 +18,7 @@ from unity_core.claude.folders import client_config_dir
 if TYPE_CHECKING:
     from unity_core.claude.transcripts import Row
 
+
 # "unknown" is a session in a container or on another machine that shares this folder: its process cannot be seen.
 State = Literal["working", "idle", "waiting", "crashed", "unknown"]
 STATES: dict[str, State] = {"busy": "working", "idle": "idle", "waiting": "waiting"}

@@ -1,7 +1,5 @@
 """An administrator's settings, from whichever source on this machine the client takes them."""
 
-from __future__ import annotations
-
 import getpass
 import json
 import sys

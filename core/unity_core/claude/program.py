@@ -1,7 +1,5 @@
 """The Claude Code client on this machine."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

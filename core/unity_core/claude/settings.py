@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from unity_core import files
+from unity_core.project import Project
 from unity_core.system.platforms import MACOS, WINDOWS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from unity_core.project import Project
 
 USER, PROJECT, LOCAL, MANAGED = "user", "project", "local", "managed"
 

@@ -1,14 +1,9 @@
 """The shell in which the client runs the model's commands, a command's inline shell and the status line."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping
 
 from unity_core.system.platforms import WINDOWS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 _USUAL_GIT_FOLDERS = (r"C:\Program Files\Git", r"C:\Program Files (x86)\Git")
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterator
 from itertools import islice
 
 from unity_core import journal
@@ -14,7 +15,6 @@ from unity_core.claude.folders import client_config_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
     Row = dict[str, Any]

@@ -6,12 +6,12 @@ from unity_core.config import keys
 from unity_core.config.layers import FILES, PROJECT, Layer, load_layer
 from unity_core.config.option import Option, loses_members
 from unity_core.errors import UnityError
+from unity_core.project import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, ClassVar, Self
 
-    from unity_core.project import Project
 
 DEFAULT = "default"
 

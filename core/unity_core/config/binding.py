@@ -1,7 +1,5 @@
 """The files that bind the model. Only the user may change them, whichever tool the model reaches for."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.claude.settings import user_path

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from unity_core import files
 from unity_core.config import keys, last_good
@@ -12,7 +13,6 @@ from unity_core.project import CONFIG, LOCAL_CONFIG, Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     FindOption = Callable[[str], Option | None]

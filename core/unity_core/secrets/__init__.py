@@ -1,15 +1,10 @@
 """Masking secrets in text that Unity stores, shows or sends."""
 
-from __future__ import annotations
-
 import re
 
+from unity_core.project import Project
 from unity_core.secrets import env_files
 from unity_core.secrets.forms import CONTEXT_FORMS, MASK, TOKEN_FORMS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
 
 __all__ = ["MASK", "Masker", "mask"]
 

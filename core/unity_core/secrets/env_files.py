@@ -1,18 +1,12 @@
 """The secrets in a project's `.env` files."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Iterator
 
 from unity_core import file_kinds, files
+from unity_core.project import Project
 from unity_core.secrets.forms import MASK, SECRET_NAME, URL_PASSWORD
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_core.project import Project
 
 MAX_ENV_CHARACTERS = 1 << 20
 # How far `.env` files are looked for. This runs in hooks.

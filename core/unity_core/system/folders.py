@@ -1,7 +1,5 @@
 """Unity's folders in the user's home. These are the places that platformdirs names, without its import time."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.system.platforms import MACOS, WINDOWS

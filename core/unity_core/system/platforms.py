@@ -1,7 +1,5 @@
 """What differs between Linux, macOS and Windows."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

@@ -1,7 +1,5 @@
 """Where a run's runner is started. To add a place, write a `Launcher` and name it in this table."""
 
-from __future__ import annotations
-
 from unity_core.errors import UnityError
 from unity_dispatch.launchers.launcher import Launcher
 from unity_dispatch.launchers.slurm import Slurm

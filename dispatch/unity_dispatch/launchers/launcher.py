@@ -1,7 +1,5 @@
 """What a launcher is given, and what it must do."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """Queueing the runner as a Slurm job. The nodes must share the home folder with the machine that submits."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

@@ -1,7 +1,5 @@
 """Each run has a tmux server of its own, since a shared one would hand out the environment it first had."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal

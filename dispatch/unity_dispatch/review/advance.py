@@ -1,7 +1,5 @@
 """Moving the user's branch forward to a checked commit. Their uncommitted work never leaves their files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from unity_core import git

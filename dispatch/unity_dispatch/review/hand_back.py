@@ -1,7 +1,5 @@
 """Work that cannot land as it is, and the follow-up that has its session mend it."""
 
-from __future__ import annotations
-
 import shlex
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Seeing all that is in a checkout, without touching the index that its session or its user is working with."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import tempfile
@@ -74,7 +72,8 @@ def _add_untracked(checkout: str, env: dict[str, str], left_out: Callable[[str],
 def complete(checkout: str, left_out: Callable[[str], bool]) -> Iterator[dict[str, str]]:
     """Gives the variables with which git uses an index that hides no edit, and has the untracked files too."""
     with scratch() as env:
-        if os.path.exists(index := os.path.join(git.git_dir(checkout), "index")):
+        index = os.path.join(git.git_dir(checkout), "index")
+        if os.path.exists(index):
             # With its time, by which git knows the entries that it cannot trust.
             shutil.copy2(index, env["GIT_INDEX_FILE"])
         _uncover(checkout, env)

@@ -74,7 +74,8 @@ class Merger:
             raise UnityError(f"The record of {offer['name']} names no commit.")
         if not self.options.host and offer["main"] != git.main_checkout(self.checkout):
             raise UnityError(f"{offer['name']} worked on {offer['main']}.", fix="Merge it from there.")
-        if not self.options.host and offer["checkout"] == self.checkout != offer["main"]:
+        is_its_worktree = self.checkout == offer["checkout"] and self.checkout != offer["main"]
+        if not self.options.host and is_its_worktree:
             raise UnityError(f"This is the worktree of {offer['name']}.", fix=f"Merge from {offer['main']}")
 
     def land(self, offer: Offer) -> Landing:

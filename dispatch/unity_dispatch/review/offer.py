@@ -1,7 +1,5 @@
 """A dispatch's side of a merge, which may be on another machine: what it has to land, and that it has landed."""
 
-from __future__ import annotations
-
 import os
 from typing import TypedDict
 

@@ -1,7 +1,5 @@
 """What a dispatch has changed since its base commit."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """How the Claude Code client is called: its command line, its environment, and what it says is running."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil
@@ -56,11 +54,13 @@ def prepare(record: DispatchRecord) -> None:
     # `unity` goes on PATH alone: its own folder would put Unity's Python ahead of the project's.
     make_folder(record.path(_BIN))
     unity = shutil.which("unity", path=os.path.dirname(sys.executable)) or os.path.abspath(sys.argv[0])
-    files.remove(link := record.path(f"{_BIN}/unity"))
+    link = record.path(f"{_BIN}/unity")
+    files.remove(link)
     os.symlink(unity, link)
     # The model's shell reads the user's profile, which may export the token again, and then this file.
     write_private(record.path(_SHELL_SETUP), f"unset {' '.join(webhook.VARIABLES.values())}\n")
-    make_folder(inbox := record.path(reports.INBOX))
+    inbox = record.path(reports.INBOX)
+    make_folder(inbox)
     events = hook.INTERACTIVE_EVENTS if record.interactive else hook.HEADLESS_EVENTS
     settings = {
         "hooks": {event: [_handler(record, event)] for event in events},

@@ -1,7 +1,5 @@
 """Talking to a headless client: each message is one call of it, and all of a run's calls share one budget."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import threading

@@ -1,7 +1,5 @@
 """A headless run: one round, or with --ralph a loop of them."""
 
-from __future__ import annotations
-
 import os
 import uuid
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The hook of a run. It lets the report and the check through, and keeps an interactive run in step with its record."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys
@@ -9,7 +7,7 @@ import time
 from typing import NotRequired, TypedDict
 
 from unity_core import files
-from unity_dispatch import records, reports
+from unity_dispatch import checks, records, reports
 from unity_dispatch.records import DispatchRecord
 
 HEADLESS_EVENTS = ("PermissionRequest",)
@@ -26,7 +24,7 @@ _REPORT = re.compile(
 )
 
 
-class Event(TypedDict):
+class HookInput(TypedDict):
     hook_event_name: str
     session_id: str
     tool_name: NotRequired[str]
@@ -47,12 +45,11 @@ def _is_check(command: str, record: DispatchRecord) -> bool:
     """Whether Unity would run this anyway, when the run ends or when it is merged."""
     if not record.verify or not command:
         return False
-    from unity_dispatch import checks
 
     return command in (record.verify, checks.settings_of(record).verify)
 
 
-def _waiting_for(event: Event) -> str:
+def _waiting_for(event: HookInput) -> str:
     name = event["hook_event_name"]
     if name == "PermissionRequest":
         return f"permission to use {event.get('tool_name')}"
@@ -61,7 +58,7 @@ def _waiting_for(event: Event) -> str:
     return "a reply" if name == "Stop" and not event.get("background_tasks") else ""
 
 
-def _follow(run_folder: str, event: Event) -> None:
+def _follow(run_folder: str, event: HookInput) -> None:
     name = event["hook_event_name"]
     with records.editing(run_folder) as record:
         record.mark_running()
@@ -89,7 +86,7 @@ def _feedback(record: DispatchRecord) -> str:
 
 
 def main(run_folder: str) -> None:
-    event: Event = json.load(sys.stdin.buffer)
+    event: HookInput = json.load(sys.stdin.buffer)
     record = records.load_run(run_folder)
     if (event["hook_event_name"], event.get("tool_name")) == ("PermissionRequest", "Bash"):
         command = event["tool_input"]["command"]

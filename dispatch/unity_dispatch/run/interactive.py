@@ -1,7 +1,5 @@
 """An interactive run: an ordinary session in the runner's terminal, followed through hooks."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import time
@@ -54,7 +52,8 @@ class _Judge:
         record = self.supervisor.record
         reports.withdraw(record)
         self.retries_left, self.reported_at = self.retries_left - 1, None
-        records.write_private(path := record.path(hook.FEEDBACK), message)
+        path = record.path(hook.FEEDBACK)
+        records.write_private(path, message)
         was_taken = processes.until(lambda: not os.path.exists(path), HAND_BACK_SECONDS)
         files.remove(path)
         return was_taken

@@ -1,7 +1,5 @@
 """Finding and ending the processes of a run, wherever in the process tree they have got to."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable

@@ -1,13 +1,11 @@
 """The messages that a session is given, and the reply that ends a loop."""
 
-from __future__ import annotations
-
 from importlib import resources
 from itertools import pairwise
 
 import jinja2
 
-from unity_dispatch.parts import Check
+from unity_dispatch.parts import RecordedCheck
 from unity_dispatch.records import SPEC, DispatchRecord
 from unity_dispatch.request import Request
 
@@ -33,7 +31,7 @@ def task(record: DispatchRecord, request: Request) -> str:
     )
 
 
-def failed_check(check: Check, retries_left: int) -> str:
+def failed_check(check: RecordedCheck, retries_left: int) -> str:
     return _render("failed-check.md.jinja", check=check, retries_left=retries_left)
 
 

@@ -1,7 +1,5 @@
 """The process that sees one run through, the same under every launcher. Its stderr is the log."""
 
-from __future__ import annotations
-
 import sys
 import traceback
 

@@ -1,7 +1,5 @@
 """Finding out, before a run starts, that its client could not sign in."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

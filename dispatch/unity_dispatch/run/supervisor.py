@@ -1,7 +1,5 @@
 """What both kinds of run need from the runner: a client to watch over, the check, and one settlement."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import signal
@@ -13,7 +11,7 @@ from contextlib import AbstractContextManager, suppress
 from unity_core.check import CheckResult
 from unity_core.project import find_project
 from unity_dispatch import byproducts, checks, records, settle, webhook, workplace
-from unity_dispatch.parts import Check, Worktree
+from unity_dispatch.parts import RecordedCheck, Worktree
 from unity_dispatch.records import SPEC, STOP, DispatchRecord
 from unity_dispatch.request import DEFAULT_VERIFY_RETRIES, Request
 from unity_dispatch.run import client, processes
@@ -95,7 +93,7 @@ class Supervisor:
 
     def _set_up(self, made: Worktree) -> Outcome | None:
         command = checks.settings_of(self.record).setup
-        watch = byproducts.Watch(made, is_setup=True)
+        watch = byproducts.Byproducts(made, is_setup=True)
         result = self._run(command, find_project(self.record.cwd).work_root, "setting up")
         made["from_setup"] = watch.left()
         made["needs_setup"] = not result.passed
@@ -107,12 +105,12 @@ class Supervisor:
         again = f"unity dispatch start -n {record.name} --keep-options --spec-file {shlex.quote(record.path(SPEC))}"
         return self.interruption() or Outcome("failed", f"{problem}\n{result.tail}\n\nFix it, then:  {again}")
 
-    def check(self) -> Check | None:
+    def check(self) -> RecordedCheck | None:
         """Run the check and record its result. None if the run was interrupted."""
         with self.editing() as record:
             record.check = None
         made = record.worktree
-        watch = byproducts.Watch(made, is_setup=False) if made else None
+        watch = byproducts.Byproducts(made, is_setup=False) if made else None
         result = self._run(record.verify, checks.folder_of(record), "running the check")
         if self.interruption():
             return None

@@ -1,7 +1,5 @@
 """The tmux window in which an interactive session runs."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,7 +1,5 @@
 """What one headless call of the client came to, read from its stream of events."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Iterable
@@ -11,7 +9,7 @@ from typing import Any, TypedDict, cast
 from unity_core import journal
 from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.reports import NOT_RECORDED
-from unity_dispatch.run.calls import Call
+from unity_dispatch.run.calls import ToolUse
 from unity_dispatch.settle import Outcome
 
 MAX_CALL_CHARACTERS = 240
@@ -47,9 +45,9 @@ class Turn:
     idle_since: float | None = None
     # It tried to report `failed`, and that did not get through.
     lost_failure: bool = False
-    _unanswered: dict[str, Call] = field(default_factory=dict)
-    _refused: dict[str, Call] = field(default_factory=dict)
-    _denied: dict[str, Call] = field(default_factory=dict)
+    _unanswered: dict[str, ToolUse] = field(default_factory=dict)
+    _refused: dict[str, ToolUse] = field(default_factory=dict)
+    _denied: dict[str, ToolUse] = field(default_factory=dict)
 
     def take(self, line: bytes) -> None:
         event = journal.parse_line(line)
@@ -59,14 +57,14 @@ class Turn:
         elif kind == "assistant":
             self.api_error, self.idle_since = event.get("error"), None
             for block in _blocks(event, "tool_use"):
-                self._unanswered[block["id"]] = Call.of(block.get("name", ""), block.get("input", {}))
+                self._unanswered[block["id"]] = ToolUse.of(block.get("name", ""), block.get("input", {}))
         elif kind == "user":
             for block in _blocks(event, "tool_result"):
                 self._take_answer(block)
         elif kind == "result":
             self.result, self.idle_since = cast(Result, event), time.monotonic()
             for denial in event.get("permission_denials") or ():
-                call = Call.of(denial.get("tool_name", ""), denial.get("tool_input", {}))
+                call = ToolUse.of(denial.get("tool_name", ""), denial.get("tool_input", {}))
                 self._denied[denial.get("tool_use_id")] = self._refused.get(denial.get("tool_use_id"), call)
 
     def _take_answer(self, block: Event) -> None:
@@ -82,7 +80,7 @@ class Turn:
                 refused.was_replaced |= call.does_work or not refused.does_work
 
     @property
-    def denied(self) -> list[Call]:
+    def denied(self) -> list[ToolUse]:
         """The denied calls that the session found no way around."""
         return [call for call in self._denied.values() if not call.was_replaced]
 
@@ -98,7 +96,7 @@ class Turn:
         advice = "--allow grants a permission, but lifts no refusal by the guard or another hook."
         return f"Tool calls were denied: {self._listed(self.denied)}. {advice}"
 
-    def _listed(self, calls: Iterable[Call]) -> str:
+    def _listed(self, calls: Iterable[ToolUse]) -> str:
         texts = (self.excerpts.start(call.text, MAX_CALL_CHARACTERS, "...)") for call in calls)
         return self.excerpts.masked(", ".join(dict.fromkeys(texts)))
 

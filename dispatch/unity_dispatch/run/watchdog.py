@@ -1,7 +1,5 @@
 """A process that stays where a run was started, to settle it and notify if its runner is killed."""
 
-from __future__ import annotations
-
 import json
 import subprocess
 import sys
@@ -51,7 +49,8 @@ def _watch(run_folder: str, target: Webhook | None) -> None:
             if not webhook.is_pending(record):
                 return
             if not _has_runner(record):
-                if webhook.is_pending(record := records.load_run(run_folder)):
+                record = records.load_run(run_folder)
+                if webhook.is_pending(record):
                     webhook.deliver(record, target)
                 return
             if launchers.named(record.launcher).queues:

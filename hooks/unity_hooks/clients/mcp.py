@@ -1,12 +1,7 @@
 """What an MCP tool would run. The protocol names no field for it, so these are the names that servers use."""
 
-from __future__ import annotations
-
 import shlex
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from collections.abc import Mapping
 
 COMMAND_FIELDS = ("command", "cmd", "commandLine", "command_line", "cli_command", "shell_command", "cmdString")
 FOLDER_FIELDS = ("cwd", "workdir", "working_directory", "workingDirectory", "workingDir", "directory")
@@ -21,7 +16,8 @@ def command_of(given: Mapping[str, object]) -> str:
     line = command if isinstance(command, str) else shlex.join(_texts(command))
     if not line:
         return "\n".join(_texts(given.get("commands")))
-    if isinstance(arguments := given.get("args"), list):
+    arguments = given.get("args")
+    if isinstance(arguments, list):
         line = f"{line} {shlex.join(_texts(arguments))}"
     folder = next((text for name in FOLDER_FIELDS for text in _texts(given.get(name))), "")
     return f"cd {shlex.quote(folder)} || exit\n{line}" if folder else line

@@ -13,7 +13,7 @@ def note_read(event: Event, reply: Reply) -> None:
     if not (path := event.action.real_path) or not event.project.installed:
         return
     if event.lines_shown:
-        reads.note_read(event, path, reads.Span(*event.lines_shown))
+        reads.note_read(event, path, reads.LinesRead(*event.lines_shown))
     elif event.lines_shown_before:
         reads.note_read_again(event, path, *event.lines_shown_before)
     else:

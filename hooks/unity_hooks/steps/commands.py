@@ -1,7 +1,5 @@
 """Slash commands. The client sends this event for typed ones only, so the model cannot use them."""
 
-from __future__ import annotations
-
 from unity_core import files
 from unity_core.errors import UnityError
 from unity_hooks.event import Event, Reply

@@ -1,7 +1,5 @@
 """Fitting text under the client's cap: the least important part gives way, and a file keeps the whole."""
 
-from __future__ import annotations
-
 from unity_core import files
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 

@@ -1,7 +1,5 @@
 """Making the changes that a sandboxed `unity tasks` or `unity note` has left in the session's outbox."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.errors import UnityError

@@ -1,7 +1,5 @@
 """What the model should know about the project, a line for each fact, and which of them it has not been told."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import files, git

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from unity_core import git, secrets, worktree
 from unity_core.errors import UnityError
+from unity_core.project import Project
 from unity_core.wording import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
-
-    from unity_core.project import Project
 
     class GitState(TypedDict):
         branch: str | None

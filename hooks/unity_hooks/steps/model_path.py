@@ -1,7 +1,5 @@
 """Putting `unity`, and nothing else of its environment, on the PATH of the model's shell."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys

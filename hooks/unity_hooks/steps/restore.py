@@ -1,7 +1,5 @@
 """Re-anchoring the model after a compaction: what never changes, then where this session stands."""
 
-from __future__ import annotations
-
 from unity_core import files
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 from unity_hooks.steps import facts

@@ -1,8 +1,7 @@
 """Keeping a session's own records: that it is in use, where it forked, and what the user asked."""
 
-from __future__ import annotations
-
 from unity_core import journal
+from unity_core.claude import transcripts
 from unity_core.session import Session
 from unity_hooks.event import Event, Reply
 from unity_workflow import yolo
@@ -24,8 +23,6 @@ def note_fork(event: Event, reply: Reply) -> None:
         session.write("fork", {"time": journal.local_time(precise=True)})
     # Only the transcript names the parent, and it may not be written yet when the fork starts.
     elif event.name == "PreCompact" and (fork := session.read("fork")) and "ancestors" not in fork:
-        from unity_core.claude import transcripts
-
         ancestors: dict[str, str] = {}
         parted = fork
         for parent in reversed(transcripts.fork_parents(event.transcript)):

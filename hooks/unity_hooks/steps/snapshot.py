@@ -1,7 +1,5 @@
 """Saving where the work stands, just before a compaction."""
 
-from __future__ import annotations
-
 from unity_core import journal
 from unity_hooks.event import Event, Reply
 from unity_hooks.steps import facts, git_state

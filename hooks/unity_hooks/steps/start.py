@@ -1,7 +1,5 @@
 """Orienting a session as it starts. After a compaction, `restore` speaks instead."""
 
-from __future__ import annotations
-
 from unity_core import files, journal
 from unity_core.claude import shell as client_shell
 from unity_core.errors import UnityError

@@ -1,7 +1,5 @@
 """Telling the model what changed since it last heard. Whatever is said stays in the history, so silence is the rule."""
 
-from __future__ import annotations
-
 from unity_hooks.event import Event, Reply
 from unity_hooks.steps import facts
 from unity_workflow import usage, yolo

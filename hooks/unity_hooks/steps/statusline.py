@@ -1,7 +1,5 @@
 """The status line, from its payload and a few small files. It reads no transcript and starts no program."""
 
-from __future__ import annotations
-
 import os
 import time
 
@@ -45,7 +43,7 @@ def draw(event: Event, reply: Reply) -> None:
         reply.text = _paint(" | ", DIM).join(filter(None, parts))
 
 
-def _yolo(status: yolo.Status) -> str:
+def _yolo(status: yolo.YoloStatus) -> str:
     if status.state == yolo.RUNNING:
         return _paint("YOLO", RED)
     if status.state == yolo.OFF:

@@ -1,7 +1,5 @@
 """Recording usage when a turn ends, and catching up on whatever reached the disk later."""
 
-from __future__ import annotations
-
 import os
 import time
 

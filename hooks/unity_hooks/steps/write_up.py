@@ -1,7 +1,5 @@
 """Writing down the turn that just ended, for the next session and for after a compaction."""
 
-from __future__ import annotations
-
 import os
 import time
 

@@ -3,8 +3,6 @@
 So a run that was interrupted can be finished, and one that finished can be undone.
 """
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import itertools

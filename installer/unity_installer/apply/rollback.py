@@ -1,7 +1,5 @@
 """`unity rollback`: undo the last run, and keep whatever the user changed since."""
 
-from __future__ import annotations
-
 import json
 import shlex
 from collections.abc import Callable
@@ -19,7 +17,7 @@ from unity_installer.blobs import Blob, read_blob
 from unity_installer.plan import gitignore, ignoring
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.merged_files import strict_config
-from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.plan.outcomes import Plan, Treatment
 from unity_installer.record import load_machine, load_record
 from unity_installer.target import Target, open_target
 
@@ -141,7 +139,7 @@ def _plan_reversal(target: Target, run: Run) -> Plan:
     for change in (each.reversed() for each in reversed(run.changes)):
         is_inside = change.path.startswith(".claude/")
         if is_inside and target.is_off_limits(change.path, shared=shared) and change.path not in run.consented:
-            plan.tell(change.path, Action.SKIPPED, "git tracks it")
+            plan.tell(change.path, Treatment.SKIPPED, "git tracks it")
             continue
         is_framework = change.kind is Kind.TEXT and is_inside
         if is_framework and (obstacle := target.obstacle(change.path.removeprefix(".claude/"), leaving)):
@@ -150,16 +148,16 @@ def _plan_reversal(target: Target, run: Run) -> Plan:
         leaving |= {target.root / step.path for step in steps if not step.after}
         if len(steps) == 2:
             plan.changes.append(steps[0])
-            plan.add(steps[1], Action.CONFLICT, f"yours is now {steps[0].path}")
+            plan.add(steps[1], Treatment.CONFLICT, f"yours is now {steps[0].path}")
         elif not steps:
             if target.read(change.path) != change.after:
-                plan.tell(change.path, Action.KEPT, "you changed it since")
+                plan.tell(change.path, Treatment.KEPT, "you changed it since")
         elif steps[0].after != change.after:
-            plan.add(steps[0], Action.MERGED, "your changes since are kept")
+            plan.add(steps[0], Treatment.MERGED, "your changes since are kept")
         elif is_mine(change.path) and not change.after:
             plan.changes.append(steps[0])
         else:
-            plan.add(steps[0], Action.RESTORED if change.after else None)
+            plan.add(steps[0], Treatment.RESTORED if change.after else None)
     return plan
 
 
@@ -172,4 +170,4 @@ def _keep_new_files_hidden(target: Target, run: Run, plan: Plan) -> None:
     if backstop.after and backstop.after.data:
         plan.changes = [change for change in plan.changes if change.path != backstop.path]
         plan.outcomes = [outcome for outcome in plan.outcomes if outcome.path != backstop.path]
-        plan.add(backstop, Action.KEPT, "it goes on hiding your private files from git")
+        plan.add(backstop, Treatment.KEPT, "it goes on hiding your private files from git")

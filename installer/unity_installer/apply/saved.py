@@ -1,7 +1,5 @@
 """What `.claude/` last held before a wipe: a run's backup, brought up to date with what the hooks saved since."""
 
-from __future__ import annotations
-
 import os
 import stat
 from pathlib import Path

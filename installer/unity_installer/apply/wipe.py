@@ -1,7 +1,5 @@
 """Bringing files back from a backup after `.claude/` was wiped, as `git clean -fdx` does."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from unity_installer.apply.changes import set_aside, write
 from unity_installer.apply.saved import Saved, SavedFile, SavedLink
 from unity_installer.blobs import same_text
 from unity_installer.plan.ignoring import INNER_FILE
-from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.plan.outcomes import Plan, Treatment
 from unity_installer.record import MACHINE, Overlay, Record, parse_record
 from unity_installer.target import Target
 
@@ -77,13 +75,14 @@ def restore(target: Target, run: Run) -> Plan:
             continue
         if not os.path.lexists(place):
             _put_back(copy, place)
-            plan.tell(path, Action.RESTORED)
+            plan.tell(path, Treatment.RESTORED)
             continue
         is_the_users = _lasts(name) and not unedited and not target.tracks(name)
         mine = copy.read() if is_the_users and isinstance(copy, SavedFile) and place.is_file() else None
         if mine and not same_text(mine, target.read(path)):
-            write(target, beside := set_aside(target, path, mine))
-            plan.tell(beside.path, Action.RESTORED, f"your {name} from before the wipe")
+            beside = set_aside(target, path, mine)
+            write(target, beside)
+            plan.tell(beside.path, Treatment.RESTORED, f"your {name} from before the wipe")
     return plan
 
 
@@ -103,7 +102,8 @@ def _put_back(copy: SavedFile | SavedLink, place: Path) -> None:
     elif isinstance(copy.content, bytes):
         files.write_atomic(str(place), copy.content, mode=copy.mode)
     else:
-        copy_file(copy.content, temporary := Path(f"{place}{files.TEMP_SUFFIX}"))  # It may be of any size.
+        temporary = Path(f"{place}{files.TEMP_SUFFIX}")
+        copy_file(copy.content, temporary)  # It may be of any size.
         temporary.chmod(copy.mode)
         temporary.replace(place)
 

@@ -1,7 +1,5 @@
 """`unity doctor`: each check gives problems, and each problem names its fix."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import subprocess
@@ -25,7 +23,7 @@ from unity_installer.original import migration
 from unity_installer.plan import settings
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.ignoring import ROOT_FILE, backstop, private_patterns
-from unity_installer.plan.outcomes import Action
+from unity_installer.plan.outcomes import Treatment
 from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target, nearest_existing
 from unity_safety.undo.checkpoints import store
@@ -78,7 +76,7 @@ def _record(target: Target) -> Iterator[Problem]:
             # The backstop hides the same files, and "ignore rule" fails if git can see a private one.
             yield Problem(problem, fix, failing=change.path != ROOT_FILE)
     for outcome in plan.outcomes:
-        if outcome.action is Action.SKIPPED and not target.tracks(outcome.path):
+        if outcome.action is Treatment.SKIPPED and not target.tracks(outcome.path):
             yield Problem(f"{outcome.path} is not installed: {outcome.detail}.", f"Move that aside, then: {REPAIR}")
 
 
@@ -151,7 +149,8 @@ def _guard(target: Target) -> Iterator[Problem]:
 
 
 def _undo(target: Target) -> Iterator[Problem]:
-    if not os.access(folder := nearest_existing(Path(store.home())), os.W_OK):
+    folder = nearest_existing(Path(store.home()))
+    if not os.access(folder, os.W_OK):
         yield Problem(
             f"{folder} cannot be written, so nothing can be saved for `unity undo`.", "Make it yours to write."
         )

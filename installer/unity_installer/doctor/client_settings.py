@@ -1,7 +1,5 @@
 """Whether the client's settings leave Unity's hooks, commands, index and privacy in force."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -81,9 +79,11 @@ def _unreadable(managed: list[SettingsFile]) -> Iterator[Problem]:
 
 def _managed_limits(managed: list[SettingsFile]) -> Iterator[Problem]:
     # The client takes a value that it does not understand as the strictest.
-    if (file := client.deciding(managed, key := "allowManagedHooksOnly")) and file.get(key) is not False:
+    key = "allowManagedHooksOnly"
+    if (file := client.deciding(managed, key)) and file.get(key) is not False:
         yield Problem(f"{key} in {file.path} switches Unity's hooks off.", ASK_ADMINISTRATOR)
-    if (file := client.deciding(managed, key := "allowManagedPermissionRulesOnly")) and file.get(key) is not False:
+    key = "allowManagedPermissionRulesOnly"
+    if (file := client.deciding(managed, key)) and file.get(key) is not False:
         yield Problem(f"{key} in {file.path} makes the client ask about `unity tasks`.", ASK_ADMINISTRATOR)
     key = "strictPluginOnlyCustomization"
     last = client.deciding(managed, key)

@@ -1,7 +1,5 @@
 """What the client finds wrong in its settings files. One wrong type drops a whole file, and only it knows the types."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import os

@@ -1,7 +1,5 @@
 """Showing the guard a command, as the client would."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

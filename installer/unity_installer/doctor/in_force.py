@@ -1,7 +1,5 @@
 """Whatever keeps a hook, a LAW, a command or a setting from being in force. Install and update warn of the same."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from unity_core import files

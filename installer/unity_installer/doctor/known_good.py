@@ -1,7 +1,5 @@
 """Settings that the client is known to accept. Asking it about a file takes three times as long as an install."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Skills and commands that take the place of one of Unity's."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """What the user told the original template, in the form that Unity reads. Once carried over, nothing is left to do."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable, Collection
 
@@ -31,7 +29,8 @@ def plan_carry_over(target: Target, built: Collection[str] = ()) -> Plan:
     _convert(target, plan, CONFIG, _git_flow, "your Git Flow choice is carried over")
     _convert(target, plan, USER_FILE, _user_details, "your details are carried over")
     if name := _persona(target, built):
-        before = target.read(path := f".claude/{persona.STATE}")
+        path = f".claude/{persona.STATE}"
+        before = target.read(path)
         plan.add(Change(path, before, Blob(f"{name}\n".encode())), detail=f"your persona is carried over: {name}")
     return plan
 
@@ -39,7 +38,8 @@ def plan_carry_over(target: Target, built: Collection[str] = ()) -> Plan:
 def _convert(target: Target, plan: Plan, name: str, convert: Callable[[Settings], None], detail: str) -> None:
     if data := copy.deepcopy(_read(target, name)):
         convert(data)
-        plan.add(settings_change(path := f".claude/{name}", target.read(path), data), detail=detail)
+        path = f".claude/{name}"
+        plan.add(settings_change(path, target.read(path), data), detail=detail)
 
 
 def _read(target: Target, name: str) -> Settings:

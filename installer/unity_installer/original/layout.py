@@ -1,7 +1,5 @@
 """The original template's files and wiring, and how to tell that a project has them. Paths are inside `.claude/`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """Retiring the original template, as part of the run that installs Unity."""
 
-from __future__ import annotations
-
 import tempfile
 import time
 from dataclasses import dataclass, field, replace
@@ -17,7 +15,7 @@ from unity_installer.blobs import OWNER_ONLY, Blob, read_blob, same_text
 from unity_installer.original import choices, layout, personas
 from unity_installer.plan import settings
 from unity_installer.plan.merged_files import settings_change
-from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.plan.outcomes import Plan, Treatment
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, load_machine
 from unity_installer.target import Target
 from unity_workflow import memory
@@ -37,7 +35,7 @@ class Migration:
 
     @property
     def retired(self) -> list[str]:
-        return [outcome.path for outcome in self.plan.outcomes if outcome.action is Action.RETIRED]
+        return [outcome.path for outcome in self.plan.outcomes if outcome.action is Treatment.RETIRED]
 
     def leaving_index(self, target: Target, *, shared: bool) -> list[str]:
         """Unity's own files take some of the retired paths, and are committed only by a team that shares them."""
@@ -81,7 +79,8 @@ def plan_migration(target: Target, record: Record | None, *, again: bool = False
 
 def _plan_retirement(target: Target, plan: Plan, names: list[str], record: Record | None) -> None:
     for name in (SETTINGS, LOCAL_SETTINGS):
-        before = target.read(path := f".claude/{name}")
+        path = f".claude/{name}"
+        before = target.read(path)
         present = settings.parse(before, path)
         wired = {
             key: entry
@@ -99,9 +98,11 @@ def _plan_retirement(target: Target, plan: Plan, names: list[str], record: Recor
         f"{name}.mine" for name in (*layout.FILES, *layout.OLDER_FILES) if displaced.get(name) == f".claude/{name}.mine"
     ]
     for name in (*names, *(name for name in others if not target.obstacle(name))):
-        plan.add(Change(path := f".claude/{name}", target.read(path), None), Action.RETIRED)
+        path = f".claude/{name}"
+        plan.add(Change(path, target.read(path), None), Treatment.RETIRED)
     _plan_forgetting(target, plan)
-    plan.add(Change(path := f".claude/{DONE}", target.read(path), Blob(b"", OWNER_ONLY), Kind.RECORD))
+    path = f".claude/{DONE}"
+    plan.add(Change(path, target.read(path), Blob(b"", OWNER_ONLY), Kind.RECORD))
 
 
 def _plan_forgetting(target: Target, plan: Plan) -> None:
@@ -110,7 +111,7 @@ def _plan_forgetting(target: Target, plan: Plan) -> None:
     for name in (f"feedback_{topic}.md" for topic in layout.OWN_NOTES):
         copy = read_blob(folder / name)
         if copy and same_text(copy, target.read(f".claude/{memory.TEMPLATES}/{name}")):
-            plan.add(Change(str(folder / name), copy, None), Action.RETIRED)
+            plan.add(Change(str(folder / name), copy, None), Treatment.RETIRED)
             links.append(f"({name})".encode())
     if links and (listing := read_blob(folder / memory.INDEX)):
         lines = [line for line in listing.data.splitlines(keepends=True) if not any(link in line for link in links)]
@@ -126,7 +127,7 @@ def combine(migration: Plan, install: Plan) -> Plan:
             change = replace(change, before=earlier.pop(change.path).before)
         combined.changes.append(change)
     combined.changes = [change for change in (*combined.changes, *earlier.values()) if change.needed]
-    told = {outcome.path for outcome in migration.outcomes if outcome.action is not Action.RETIRED}
+    told = {outcome.path for outcome in migration.outcomes if outcome.action is not Treatment.RETIRED}
     combined.outcomes += [outcome for outcome in install.outcomes if outcome.path not in told]
     return combined
 

@@ -1,7 +1,5 @@
 """The personas that users built with the original template's `/template`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 
@@ -31,6 +29,7 @@ def built(target: Target, retired: Collection[str]) -> dict[str, str]:
 
 def plan_voices(target: Target, plan: Plan, personas: dict[str, str]) -> None:
     for name, file in personas.items():
-        if not target.obstacle(voice := f"{persona.FOLDER}/{name}.md"):
+        voice = f"{persona.FOLDER}/{name}.md"
+        if not target.obstacle(voice):
             text = VOICE.format(name=name, file=file)
             plan.add(Change(f".claude/{voice}", None, Blob(text.encode())), detail=f"your persona: /unity {name}")

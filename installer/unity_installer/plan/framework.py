@@ -1,7 +1,5 @@
 """Compares what the template wants, what is on disk and what Unity last wrote. It writes nothing."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -14,12 +12,12 @@ from unity_installer.apply.changes import Change, Kind, is_mine, set_aside
 from unity_installer.blobs import Blob, same_text
 from unity_installer.plan import ignore_rules, ignoring, merged_files
 from unity_installer.plan.merge import merge
-from unity_installer.plan.outcomes import Action, Plan
+from unity_installer.plan.outcomes import Plan, Treatment
 from unity_installer.record import (
     LOCAL_SETTINGS,
     MACHINE,
     SETTINGS,
-    Machine,
+    MachineState,
     Record,
     Template,
     load_machine,
@@ -63,7 +61,7 @@ def plan_install(
     if own_config:
         now_written[CONFIG] = own_config
     elif CONFIG in template.files and target.is_off_limits(CONFIG, shared=template.shared):
-        framework.tell(config_file.path, Action.SKIPPED, "git tracks it")
+        framework.tell(config_file.path, Treatment.SKIPPED, "git tracks it")
     framework.add(config_file)
     for change in (backstop, project_file, local_file, *root_ignore):
         if change.needed and (not record or change is local_file):
@@ -90,7 +88,7 @@ def plan_install(
     return plan
 
 
-def _machine_now(machine: Machine, target: Target, template: Template, chosen_source: str | None) -> Machine:
+def _machine_now(machine: MachineState, target: Target, template: Template, chosen_source: str | None) -> MachineState:
     paths = {each.source: each.local_path or machine.overlays.get(each.source) for each in template.overlays}
     return replace(
         machine,
@@ -139,7 +137,7 @@ def _tailor(template: Template, config: Config) -> dict[str, Blob]:
 
 
 def _plan_framework(
-    target: Target, plan: Plan, machine: Machine, wanted: dict[str, Blob], written: dict[str, Blob], shared: bool
+    target: Target, plan: Plan, machine: MachineState, wanted: dict[str, Blob], written: dict[str, Blob], shared: bool
 ) -> dict[str, Blob]:
     """Gives the files that are Unity's afterwards."""
     folded = {name.casefold(): name for name in wanted}
@@ -153,30 +151,30 @@ def _plan_framework(
         if same_text(mine, written[name]):
             plan.add(Change(path, mine, None))
         else:
-            plan.tell(path, Action.KEPT, "retired from the template, but you edited it")
+            plan.tell(path, Treatment.KEPT, "retired from the template, but you edited it")
 
     now_written, leaving = {}, {target.root / change.path for change in plan.changes}
     for name, fresh in sorted(wanted.items()):
         path, base = f".claude/{name}", written.get(name)
         obstacle = "git tracks it" if target.is_off_limits(name, shared=shared) else target.obstacle(name, leaving)
         if obstacle:
-            plan.tell(path, Action.SKIPPED, obstacle)
+            plan.tell(path, Treatment.SKIPPED, obstacle)
             continue
         mine, now_written[name] = target.read_unless_folder(path), fresh
         if mine is None:
-            plan.add(Change(path, None, fresh), Action.RESTORED if base else Action.ADDED)
+            plan.add(Change(path, None, fresh), Treatment.RESTORED if base else Treatment.ADDED)
         elif not (merged := merge(base, mine, fresh)):
             beside = set_aside(target, path, mine)
             plan.changes.append(beside)
-            plan.add(Change(path, mine, fresh), Action.CONFLICT, f"yours is now {beside.path}")
+            plan.add(Change(path, mine, fresh), Treatment.CONFLICT, f"yours is now {beside.path}")
             if name not in machine.displaced or not (target.root / machine.displaced[name]).exists():
                 machine.displaced[name] = beside.path
         elif same_text(merged, fresh):
             plan.add(Change(path, mine, merged))
         elif merged == mine:
-            plan.tell(path, Action.KEPT, "you edited it")
+            plan.tell(path, Treatment.KEPT, "you edited it")
         else:
-            plan.add(Change(path, mine, merged), Action.MERGED, "your edits are kept")
+            plan.add(Change(path, mine, merged), Treatment.MERGED, "your edits are kept")
     return now_written
 
 
@@ -189,6 +187,7 @@ def _removals_that_can_wait(changes: list[Change]) -> set[str]:
 
 
 def _bookkeeping(target: Target, name: str, after: Blob) -> Change:
-    before = target.read(path := f".claude/{name}")
+    path = f".claude/{name}"
+    before = target.read(path)
     unchanged = before and json.loads(before.data) == json.loads(after.data)
     return Change(path, before, before if unchanged else after, Kind.RECORD)

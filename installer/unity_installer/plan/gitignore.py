@@ -1,7 +1,5 @@
 """Unity's marked block in an ignore file. Every byte outside it stays as it is."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """Asking git which rule ignores a path: as things are, or as they would be with other rules."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from pathlib import Path
@@ -15,7 +13,7 @@ from unity_installer.target import Target
 FILE = ".gitignore"
 
 
-class Rule(NamedTuple):
+class IgnoreRule(NamedTuple):
     file: str
     line: str
     pattern: str
@@ -46,7 +44,9 @@ def would_ignore_all(target: Target, root_rules: bytes, names: list[str], exclud
     return bool(ignored) if target.claude.is_symlink() else len(ignored) == len(set(names))
 
 
-def would_ignore(target: Target, root_rules: bytes, names: list[str], excludes: bytes | None = None) -> dict[str, Rule]:
+def would_ignore(
+    target: Target, root_rules: bytes, names: list[str], excludes: bytes | None = None
+) -> dict[str, IgnoreRule]:
     """Those that the project's own rules would ignore, were `root_rules` its .gitignore and `excludes` its other file.
 
     Git is asked about a copy of the rules: in place, Unity's backstop and the user's global rules would answer too.
@@ -70,10 +70,10 @@ def would_ignore(target: Target, root_rules: bytes, names: list[str], excludes: 
     return {path: rule for path, rule in matches.items() if rule.hides}
 
 
-def matching_rules(folder: Path, paths: list[str], *options: str, global_rules: bool = True) -> dict[str, Rule]:
+def matching_rules(folder: Path, paths: list[str], *options: str, global_rules: bool = True) -> dict[str, IgnoreRule]:
     """The last rule that matches each path, if any does."""
     config = [] if global_rules else ["-c", f"core.excludesFile={os.devnull}"]
     check = [*config, "check-ignore", *options, "--verbose", "--stdin", "-z"]
     fields = (git.run(str(folder), *check, stdin="\0".join(paths)) or "").split("\0")
     rows = zip(fields[0::4], fields[1::4], fields[2::4], fields[3::4], strict=False)
-    return {path: Rule(file, line, pattern) for file, line, pattern, path in rows}
+    return {path: IgnoreRule(file, line, pattern) for file, line, pattern, path in rows}

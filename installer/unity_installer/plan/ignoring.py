@@ -1,7 +1,5 @@
 """What git must ignore in each kind of project, and in which files to say so."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Three-way merge of one file."""
 
-from __future__ import annotations
-
 import tempfile
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The files that Unity shares with the user, and merges as data."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 
@@ -14,7 +12,7 @@ from unity_installer import project_id
 from unity_installer.apply.changes import Change, Kind
 from unity_installer.blobs import OWNER_ONLY, PLAIN, Blob
 from unity_installer.plan import settings, wiring
-from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Machine, Record, Template
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, MachineState, Record, Template
 from unity_installer.target import Target
 from unity_workflow.config import WorkflowConfig
 
@@ -42,7 +40,8 @@ def settings_change(path: str, before: Blob | None, result: settings.Settings) -
 
 def plan_config(target: Target, template: Template, base: Blob | None) -> tuple[Change, Blob | None]:
     """A template's or an overlay's values merge with the project's own. Also gives those that are then Unity's."""
-    before, fresh = target.read(path := f".claude/{CONFIG}"), template.files.get(CONFIG)
+    path = f".claude/{CONFIG}"
+    before, fresh = target.read(path), template.files.get(CONFIG)
     if not (base or fresh) or target.is_off_limits(CONFIG, shared=template.shared):
         return Change(path, before, before, Kind.SETTINGS), None
     old, new = (settings.entries(settings.parse(blob, f"the template's {CONFIG}")) for blob in (base, fresh))
@@ -51,14 +50,16 @@ def plan_config(target: Target, template: Template, base: Blob | None) -> tuple[
     return change, Blob(files.dump_json(settings.from_entries(owned))) if owned else None
 
 
-def plan_settings(target: Target, template: Template, record: Record | None, machine: Machine, config: Config) -> Wired:
+def plan_settings(
+    target: Target, template: Template, record: Record | None, machine: MachineState, config: Config
+) -> Wired:
     """Unity's entries in the local file go to `machine`."""
     project_path, local_path = f".claude/{SETTINGS}", f".claude/{LOCAL_SETTINGS}"
     project_blob, local_blob = target.read(project_path), target.read(local_path)
     out_of_reach = target.is_off_limits(SETTINGS, shared=template.shared)
     recorded = record.settings if record and not out_of_reach else {}
-    present = wiring.Merged.of(settings.parse(project_blob, project_path), recorded)
-    local = wiring.Merged.of(settings.parse(local_blob, local_path), machine.settings)
+    present = wiring.MergedSettings.of(settings.parse(project_blob, project_path), recorded)
+    local = wiring.MergedSettings.of(settings.parse(local_blob, local_path), machine.settings)
     privacy = config.get("privacy")
 
     if LOCAL_SETTINGS in target.tracked:
@@ -70,7 +71,7 @@ def plan_settings(target: Target, template: Template, record: Record | None, mac
         project, local = wiring.wire(template, present, local, privacy=privacy, local_only=local_only)
         machine.settings = settings.from_entries(local.owned)
     if out_of_reach:
-        project = wiring.Merged(present.settings, {})
+        project = wiring.MergedSettings(present.settings, {})
     return Wired(
         settings_change(project_path, project_blob, project.settings),
         settings_change(local_path, local_blob, local.settings),
@@ -79,7 +80,8 @@ def plan_settings(target: Target, template: Template, record: Record | None, mac
 
 
 def plan_user_hooks_id(target: Target) -> Change:
-    before = target.read(path := f".claude/{USER_HOOKS_ID}")
+    path = f".claude/{USER_HOOKS_ID}"
+    before = target.read(path)
     if not wiring.needs_user_hooks(target):
         return Change(path, before, None, Kind.RECORD)
     own_id = user_hooks_id(target.project)

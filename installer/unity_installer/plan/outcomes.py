@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unity_installer.apply.changes import Change, Kind
 
 
-class Action(enum.StrEnum):
+class Treatment(enum.StrEnum):
     RETIRED = "retired"
     ADDED = "added"
     UPDATED = "updated"
@@ -21,18 +21,18 @@ class Action(enum.StrEnum):
     SKIPPED = "skipped"
 
 
-class Outcome(NamedTuple):
+class FileOutcome(NamedTuple):
     path: str
-    action: Action
+    action: Treatment
     detail: str = ""
 
 
 @dataclass
 class Plan:
     changes: list[Change] = field(default_factory=list)  # In the order of writing.
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[FileOutcome] = field(default_factory=list)
 
-    def add(self, change: Change, action: Action | None = None, detail: str = "") -> None:
+    def add(self, change: Change, action: Treatment | None = None, detail: str = "") -> None:
         """Note a change, if it is one. Unity's own bookkeeping is not worth telling."""
         if not change.needed:
             return
@@ -40,15 +40,15 @@ class Plan:
         if change.kind is not Kind.RECORD:
             self.tell(change.path, action or _usual_action(change), detail)
 
-    def tell(self, path: str, action: Action, detail: str = "") -> None:
-        self.outcomes.append(Outcome(path, action, detail))
+    def tell(self, path: str, action: Treatment, detail: str = "") -> None:
+        self.outcomes.append(FileOutcome(path, action, detail))
 
     def extend(self, other: Plan) -> None:
         self.changes += other.changes
         self.outcomes += other.outcomes
 
 
-def _usual_action(change: Change) -> Action:
+def _usual_action(change: Change) -> Treatment:
     if not change.after:
-        return Action.REMOVED
-    return Action.UPDATED if change.before else Action.ADDED
+        return Treatment.REMOVED
+    return Treatment.UPDATED if change.before else Treatment.ADDED

@@ -1,7 +1,5 @@
 """The client's settings files as data: taken apart into entries, and merged three ways."""
 
-from __future__ import annotations
-
 import copy
 import json
 import re
@@ -158,12 +156,14 @@ def _add(settings: Settings, key: Key, value: Any) -> bool:
     """False if a value of the user's is in the way."""
     *parents, name = key.path
     for parent in parents:
-        if not isinstance(child := settings.setdefault(parent, {}), dict):
+        child = settings.setdefault(parent, {})
+        if not isinstance(child, dict):
             return False
         settings = child
     if key.item is None:
         return settings.setdefault(name, value) is value
-    if not isinstance(members := settings.setdefault(name, []), list):
+    members = settings.setdefault(name, [])
+    if not isinstance(members, list):
         return False
     if key.is_hook:
         value = _matcher(value) | {"hooks": [{field: part for field, part in value.items() if field != "matcher"}]}

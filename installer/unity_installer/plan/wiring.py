@@ -31,12 +31,12 @@ KINDS: dict[tuple[str, ...], str] = {
 }
 
 
-class Merged(NamedTuple):
+class MergedSettings(NamedTuple):
     settings: Settings
     owned: Entries
 
     @classmethod
-    def of(cls, present: Settings, recorded: Settings) -> Merged:
+    def of(cls, present: Settings, recorded: Settings) -> MergedSettings:
         """If nothing is left of the last run, or nothing is known of it, Unity's wiring is still recognisable."""
         owned, entries = settings.entries(recorded), settings.entries(present)
         if not owned.keys() & entries.keys():
@@ -72,7 +72,7 @@ def is_user_handler(value: object) -> bool:
     return (settings.hook_name(value) or "").endswith(f" {USER_FLAG}")
 
 
-def wire_without_local(template: Template, project: Merged, *, privacy: bool) -> Merged:
+def wire_without_local(template: Template, project: MergedSettings, *, privacy: bool) -> MergedSettings:
     """With the local file out of reach, the other takes all but Unity's hooks, which the user's settings get."""
     if template.shared:
         return _wire_project(template, project, _portable(_common(template, privacy)))
@@ -100,8 +100,8 @@ def not_applied(target: Target, record: Record) -> list[str]:
 
 
 def wire(
-    template: Template, project: Merged, local: Merged, *, privacy: bool, local_only: bool
-) -> tuple[Merged, Merged]:
+    template: Template, project: MergedSettings, local: MergedSettings, *, privacy: bool, local_only: bool
+) -> tuple[MergedSettings, MergedSettings]:
     """The two settings files, brought from what they hold to what the template wants."""
     common, users_own = _common(template, privacy), _user_settings()
     project = _wire_project(template, project, {} if local_only else _portable(common))
@@ -112,19 +112,18 @@ def wire(
     wanted = {key: value for key, value in common.items() if key not in struck_out} | _of(template, LOCAL_SETTINGS)
     wanted = _yielding_to(users_own | _foreign(project), wanted)
     # A team's file is the same for everyone, so here the user's own value is put back on top of it.
-    wanted |= {
-        key: users_own[key]
-        for key in project.owned
-        if key.item is None and key in users_own and in_project.get(key) == project.owned[key] != users_own[key]
-    }
-    return project, Merged(*settings.merge(local.settings, local.owned, located(wanted)))
+    for key, written in project.owned.items():
+        user_has_another = key in users_own and users_own[key] != written
+        if key.item is None and in_project.get(key) == written and user_has_another:
+            wanted[key] = users_own[key]
+    return project, MergedSettings(*settings.merge(local.settings, local.owned, located(wanted)))
 
 
-def _wire_project(template: Template, project: Merged, wanted: Entries) -> Merged:
+def _wire_project(template: Template, project: MergedSettings, wanted: Entries) -> MergedSettings:
     if not template.shared:
         wanted = _yielding_to(_user_settings(), wanted)
     wanted = _yielding_to({OLD_ATTRIBUTION: project.settings.get("includeCoAuthoredBy")}, wanted)
-    return Merged(*settings.merge(project.settings, project.owned, wanted))
+    return MergedSettings(*settings.merge(project.settings, project.owned, wanted))
 
 
 def _common(template: Template, privacy: bool) -> Entries:
@@ -155,7 +154,7 @@ def _read(path: Path) -> Entries:
         return {}  # The client ignores it too; `unity doctor` reports it.
 
 
-def _foreign(file: Merged) -> Entries:
+def _foreign(file: MergedSettings) -> Entries:
     present = settings.entries(file.settings)
     return {key: value for key, value in present.items() if key not in file.owned or file.owned[key] != value}
 

@@ -1,13 +1,11 @@
 """Which template a run should bring a project to."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from unity_core import git
 from unity_core.errors import UnityError
-from unity_installer.record import Machine, Overlay, Template
+from unity_installer.record import MachineState, Overlay, Template
 from unity_installer.request import InstallRequest
 from unity_installer.source import layers, overlays
 from unity_installer.source.location import Source, choose_source, with_login
@@ -28,7 +26,7 @@ def choose(
     request: InstallRequest,
     target: Target,
     known: Template | None,
-    machine: Machine,
+    machine: MachineState,
     supplier: Supplier,
     wiped: Sequence[Overlay] = (),
 ) -> Chosen:
@@ -67,7 +65,7 @@ def choose(
     return chosen
 
 
-def own_source(known: Template, machine: Machine) -> Source | None:
+def own_source(known: Template, machine: MachineState) -> Source | None:
     """The source that the project follows, whatever the environment says now."""
     if name := known.source or machine.source:
         return with_login(Source.parse(name, chosen=name == machine.source))

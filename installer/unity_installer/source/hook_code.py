@@ -1,7 +1,5 @@
 """Whether a source's hooks are newer than those of the running tool."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import importlib.util

@@ -1,7 +1,5 @@
 """Laying overlays over a template: the later layer wins a path, and settings merge as data."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath

@@ -1,7 +1,5 @@
 """Overlays: which ones a project has, and getting their files."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Sequence
@@ -16,7 +14,7 @@ from unity_core.project import CONFIG, OWN_LAWS, PRIVATE, RECORD
 from unity_installer.blobs import Blob
 from unity_installer.plan import settings
 from unity_installer.plan.merged_files import strict_config
-from unity_installer.record import SETTINGS, Machine, Overlay, is_framework_path
+from unity_installer.record import SETTINGS, MachineState, Overlay, is_framework_path
 from unity_installer.source import tree
 from unity_installer.source.location import Source, is_local, with_login
 from unity_installer.source.template import Supplier
@@ -38,7 +36,7 @@ class Choice(NamedTuple):
 def choose(
     root: Path,
     recorded: Sequence[Overlay],
-    machine: Machine,
+    machine: MachineState,
     shared: bool,
     added: Sequence[str],
     removed: Sequence[str],
@@ -120,7 +118,7 @@ def _name(source: Source, root: Path, shared: bool) -> str:
     return LOCAL + Path(source.url).name if shared else source.name
 
 
-def _recorded_source(overlay: Overlay, root: Path, machine: Machine) -> Source | None:
+def _recorded_source(overlay: Overlay, root: Path, machine: MachineState) -> Source | None:
     place = machine.overlays.get(overlay.source) if overlay.source.startswith(LOCAL) else overlay.source
     return with_login(Source.parse(place, chosen=True, base=str(root))) if place else None
 

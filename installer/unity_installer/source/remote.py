@@ -1,7 +1,5 @@
 """Asking the source for its refs, without ever waiting on a prompt."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess
@@ -65,7 +63,7 @@ class Refs(NamedTuple):
         return listed(found, LISTED_REFS) or "none"
 
 
-class Commit(NamedTuple):
+class FetchedCommit(NamedTuple):
     id: str
     time: int
     tree: Tree

@@ -1,7 +1,5 @@
 """The only module that knows Copier."""
 
-from __future__ import annotations
-
 import tempfile
 import warnings
 from pathlib import Path

@@ -18,7 +18,7 @@ from unity_core.errors import UnityError
 from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
 from unity_installer.source import remote, tree
 from unity_installer.source.location import Source
-from unity_installer.source.remote import Commit, Reporter, Revision
+from unity_installer.source.remote import FetchedCommit, Reporter, Revision
 from unity_installer.source.tree import Tree
 
 FETCH_SECONDS = 900
@@ -34,7 +34,7 @@ class _ListedFile(NamedTuple):
     size: int
 
 
-def fetch(source: Source, revision: Revision, progress: Reporter, *paths: str) -> Commit:
+def fetch(source: Source, revision: Revision, progress: Reporter, *paths: str) -> FetchedCommit:
     """The commit's files: all, or those under `paths`."""
     unity_git.forget_inherited_repository()
     with tempfile.TemporaryDirectory(prefix="unity-", ignore_cleanup_errors=True) as folder:
@@ -46,7 +46,7 @@ def fetch(source: Source, revision: Revision, progress: Reporter, *paths: str) -
             store.init("--template=", quiet=True, bare=True, object_format=object_format)
             _download(store, source, revision, progress)
             time, commit = store.rev_list("FETCH_HEAD^{commit}", max_count=1, timestamp=True).split()
-            return Commit(commit, int(time), _read_tree(store, source.name, commit, paths))
+            return FetchedCommit(commit, int(time), _read_tree(store, source.name, commit, paths))
         except GitCommandError as error:
             said = " ".join(error.stderr.split()).removeprefix("stderr: ")
             raise UnityError(f"What is fetched from {source.name} cannot be kept in {folder}: {said}") from None

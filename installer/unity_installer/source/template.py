@@ -1,7 +1,5 @@
 """Getting a rendered template: from the record when nothing moved, else from the cache, the source or the package."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +12,7 @@ from unity_installer.blobs import Blob
 from unity_installer.record import HookCode, Template, blobs_from_json, blobs_to_json
 from unity_installer.source import cache, hook_code, remote, tree
 from unity_installer.source.location import Source
-from unity_installer.source.remote import Commit, Reporter, Revision
+from unity_installer.source.remote import FetchedCommit, Reporter, Revision
 from unity_workflow.config import WorkflowConfig
 
 Files = dict[str, Blob]
@@ -27,7 +25,7 @@ class Supplier:
         self.progress = progress
         self.may_write = may_write
         self._refs: dict[str, remote.Refs | UnityError] = {}
-        self._commits: dict[tuple[str, ...], Commit] = {}
+        self._commits: dict[tuple[str, ...], FetchedCommit] = {}
         self._made: dict[tuple[str, ...], Any] = {}
 
     def resolve(self, source: Source, ref: str | None) -> Revision:
@@ -36,7 +34,8 @@ class Supplier:
                 self._refs[source.url] = remote.list_refs(source, self.progress)
             except UnityError as error:
                 self._refs[source.url] = error
-        if isinstance(refs := self._refs[source.url], UnityError):
+        refs = self._refs[source.url]
+        if isinstance(refs, UnityError):
             raise refs
         return refs.resolve(ref)
 
@@ -83,7 +82,7 @@ class Supplier:
             )
         return folder
 
-    def _commit(self, source: Source, revision: Revision, *paths: str) -> Commit:
+    def _commit(self, source: Source, revision: Revision, *paths: str) -> FetchedCommit:
         if (key := (source.url, revision.commit, *paths)) not in self._commits:
             from unity_installer.source import store  # GitPython is slow to load, and most runs fetch nothing.
 

@@ -1,7 +1,5 @@
 """Files in memory, by path: one commit of a repository, or a plain folder."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from pathlib import Path
@@ -46,7 +44,8 @@ def read_folder(root: Path, folder: str) -> Tree:
                     waiting.append(name)
                 elif entry.is_file():
                     status = entry.stat()
-                    check_size(str(root), size := size + status.st_size)
+                    size = size + status.st_size
+                    check_size(str(root), size)
                     found[name] = Blob(Path(entry).read_bytes(), EXECUTABLE if status.st_mode & 0o100 else PLAIN)
     return Tree(str(root), found, links)
 

@@ -3,8 +3,6 @@
 The bootstrap scripts run this file before anything is installed, so it imports the standard library only.
 """
 
-from __future__ import annotations
-
 import glob
 import json
 import os
@@ -109,7 +107,8 @@ def own_env() -> dict[str, str]:
 def lasting_python() -> str:
     """The Python to build on. The active one may be a conda environment or a version that its manager will remove."""
     if chosen := os.environ.get(PYTHON_VARIABLE, "").strip():
-        if not _has(found := shutil.which(chosen) or chosen, NEEDED):
+        found = shutil.which(chosen) or chosen
+        if not _has(found, NEEDED):
             raise BuildError(f"{PYTHON_VARIABLE} names {chosen}, which is not a Python 3.11 or newer that runs.")
         return os.path.abspath(found)
     can_fill = shutil.which("uv") or _has(sys.executable, "pip")

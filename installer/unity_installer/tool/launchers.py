@@ -1,7 +1,5 @@
 """The `unity` and `unity-hook` programs, written so that the user's PYTHONHOME and PYTHONPATH do not reach them."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

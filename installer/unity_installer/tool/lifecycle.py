@@ -1,7 +1,5 @@
 """The tool itself: publishing a new environment, renewing it from the source, and removing it."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil
@@ -141,7 +139,8 @@ def remove() -> list[str]:
     folder = environment.program("unity").parent
     files.remove(str(folder / repair.NAME))
     for name in PROGRAMS:
-        launchers.vacate(program := environment.program(name))
+        program = environment.program(name)
+        launchers.vacate(program)
         files.remove(str(program))
         removed.append(str(program))
     shutil.rmtree(tool_folder(), ignore_errors=True)

@@ -3,8 +3,6 @@
 When the tool's Python is gone, nothing of Unity runs. This script needs neither that Python nor the clone.
 """
 
-from __future__ import annotations
-
 import codecs
 import re
 import shlex

@@ -1,7 +1,5 @@
 """`/unity-install` and `/unity-update`, which live in the user's own commands folder."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from pathlib import Path
@@ -54,7 +52,8 @@ def publish(unity: Path, written: dict[str, str], *, powershell: bool) -> tuple[
 
 def _copy_aside(path: Path) -> str:
     folder = Target(path.parent)
-    write(folder, beside := set_aside(folder, path.name, read_blob(path) or Blob(b"")))
+    beside = set_aside(folder, path.name, read_blob(path) or Blob(b""))
+    write(folder, beside)
     return str(path.parent / beside.path)
 
 

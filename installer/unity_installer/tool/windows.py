@@ -1,7 +1,5 @@
 """What publishing and removing the tool take on Windows alone."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """Matching a call against the commands that the user allows."""
 
-from __future__ import annotations
-
 import shlex
 from fnmatch import fnmatchcase
 

@@ -1,13 +1,8 @@
 """One rule that a command breaks, and what the user and the model are told about it."""
 
-from __future__ import annotations
-
 from unity_safety.guard.table import ASK, DENY, RULES
+from unity_shell.call import Call
 from unity_shell.marks import readable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_shell.call import Call
 
 # These two are no rules, and have no switch: the guard could not tell what the command does.
 UNREADABLE, SYNTAX = "unreadable", "syntax"

@@ -1,8 +1,7 @@
 """Putting a command before the rules that it could break."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
 from unity_core.project import PASSES
 from unity_core.system.startup import function_named
@@ -12,10 +11,6 @@ from unity_safety.guard.scene import Scene
 from unity_safety.guard.table import DENY, RULES
 from unity_shell import trace as tracing
 from unity_shell.limits import Unreadable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 
 def judge(action: Action, verdict: Verdict) -> None:

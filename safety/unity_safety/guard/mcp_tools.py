@@ -1,13 +1,8 @@
 """MCP tools that hand SQL to a database."""
 
-from __future__ import annotations
-
+from unity_safety.action import Action
 from unity_safety.guard.finding import UNREADABLE, Finding
 from unity_shell.limits import Budget, Unreadable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action
 
 
 def findings(action: Action) -> list[Finding]:

@@ -1,18 +1,11 @@
 """What the model and the user are told when a command is stopped."""
 
-from __future__ import annotations
-
 import re
 import shlex
 
-from unity_safety.action import OTHER
+from unity_safety.action import OTHER, Action
 from unity_safety.guard import passes
-from unity_safety.guard.finding import SYNTAX
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action
-    from unity_safety.guard.finding import Finding
+from unity_safety.guard.finding import SYNTAX, Finding
 
 # Half of a command would be worse than none.
 MAX_REPEATED = 4_000

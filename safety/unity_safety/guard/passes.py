@@ -1,7 +1,5 @@
 """A pass is the user's leave for one stopped command to run, once."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -11,11 +9,7 @@ from datetime import datetime
 from unity_core import files
 from unity_core.claude import transcripts
 from unity_core.project import PASSES, Project
-from unity_safety.action import OTHER
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action
+from unity_safety.action import OTHER, Action
 
 ID_LENGTH = 10
 LIFE_SECONDS = 3600

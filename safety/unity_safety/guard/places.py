@@ -1,25 +1,18 @@
 """What a path is to this project and this user, and so which rule deleting it would break."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 from itertools import chain
 
 from unity_core import git
-from unity_core.config import binding
+from unity_core.config import Config, binding
 from unity_core.paths import is_within
 from unity_core.project import PRESERVED, Project
 from unity_core.system import platforms
 from unity_shell import paths
 from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.paths import key
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_core.config import Config
-    from unity_shell.trace import Trace
+from unity_shell.trace import Trace
 
 # Everything in these is the system's.
 _SYSTEM = (

@@ -1,14 +1,9 @@
 """Asking git about a repository, without changing it, and never the same thing twice."""
 
-from __future__ import annotations
-
 from unity_core import git, worktree
 from unity_core.errors import UnityError
+from unity_shell.limits import Budget
 from unity_shell.programs.git import READ_ONLY
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_shell.limits import Budget
 
 
 class Unanswered(Exception):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from unity_core.project import Project
+from unity_safety.action import Action
 from unity_safety.guard.table import RULES
+from unity_shell.call import Call
+from unity_shell.effects import Effect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_core.project import Project
-    from unity_safety.action import Action
     from unity_safety.config import SafetyConfig
     from unity_safety.guard.places import Places
     from unity_safety.guard.questions import GitQuestions
-    from unity_shell.call import Call
-    from unity_shell.effects import Effect
     from unity_shell.trace import Kind
 
 

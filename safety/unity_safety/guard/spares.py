@@ -1,7 +1,5 @@
 """What may go without a question although it lies outside the project, since nothing is lost with it."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 
@@ -10,13 +8,10 @@ from unity_core.claude.folders import client_config_dir
 from unity_core.paths import is_within
 from unity_core.worktree import IGNORED
 from unity_safety.guard.questions import Unanswered
+from unity_safety.guard.scene import Scene
 from unity_shell import paths
 from unity_shell.effects import FileChange, FolderCopy
 from unity_shell.marks import UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.guard.scene import Scene
 
 HOME_CACHES = (
     ".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", ".npm", ".pnpm-store", ".yarn/cache",

@@ -1,21 +1,14 @@
 """Which of Unity's files a push would send, and which remotes may have them."""
 
-from __future__ import annotations
-
 import os
 import posixpath
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from unity_core import files, git
-from unity_core.project import CONFIG, PRIVATE, RECORD
+from unity_core.config import Config
+from unity_core.project import CONFIG, PRIVATE, RECORD, Project
 from unity_core.wording import listed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from unity_core.config import Config
-    from unity_core.project import Project
 
 MAX_LISTED = 5
 GIT_SECONDS = 60

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from itertools import islice
 
 from unity_core import files
 from unity_core.paths import is_within
-from unity_core.project import find_project
+from unity_core.project import Project, find_project
+from unity_safety.action import Action
+from unity_shell.limits import Budget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
     from typing import TypeVar
 
-    from unity_core.project import Project
-    from unity_safety.action import Action
     from unity_shell.call import Call
     from unity_shell.effects import Effect, FileChange, Switch
-    from unity_shell.limits import Budget
 
     Kind = TypeVar("Kind", bound=Effect)
 

@@ -3,8 +3,6 @@
 The client protects `.claude/` itself, except when it bypasses permissions.
 """
 
-from __future__ import annotations
-
 import json
 import os
 
@@ -12,13 +10,10 @@ from unity_core import files
 from unity_core.config import binding
 from unity_core.paths import is_within
 from unity_core.project import OWN_LAWS
+from unity_safety.action import Action, Verdict
+from unity_safety.laws.call import Write
 from unity_safety.laws.rulings import leave_to_user
 from unity_safety.laws.terms import names_a_check
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action, Verdict
-    from unity_safety.laws.call import Write
 
 
 def check(action: Action, verdict: Verdict, write: Write) -> None:

@@ -3,8 +3,6 @@
 A count is the size of a file that grows by a byte, so hooks that run side by side need no lock.
 """
 
-from __future__ import annotations
-
 import os
 
 from unity_core import files

@@ -1,17 +1,12 @@
 """Before a file tool runs: put the change before the LAWs."""
 
-from __future__ import annotations
-
 from functools import partial
 
+from unity_safety.action import Action, Verdict
 from unity_safety.laws import Occasion, consent
 from unity_safety.laws.call import ToolCall, Write, name_in, plain
 from unity_safety.laws.judge import hold_to_laws
 from unity_shell.limits import Budget
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action, Verdict
 
 STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 

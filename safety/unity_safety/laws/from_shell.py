@@ -1,21 +1,15 @@
 """A shell command's effects as a `ToolCall`."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
+from unity_safety.action import Action, Verdict
 from unity_safety.laws import Occasion
 from unity_safety.laws.call import ToolCall, Write, files_under, name_in, text_of
 from unity_safety.laws.judge import hold_to_laws
 from unity_safety.laws.rulings import leave_to_user
 from unity_shell import effects
 from unity_shell.marks import SOME, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.action import Action, Verdict
 
 OCCASIONS: dict[type[effects.Effect], str] = {
     effects.Stage: Occasion.STAGE,

@@ -3,17 +3,12 @@
 Their lines stand in a file of their own beside the index. It is this machine's, so a new LAW changes no tracked file.
 """
 
-from __future__ import annotations
-
 import os
 
 from unity_core import files
 from unity_core.project import OWN_INDEX, find_project
 from unity_safety import laws
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Actor, Verdict
+from unity_safety.action import Actor, Verdict
 
 HEADING = "# This project's own LAWs\n<!-- Unity writes this from .claude/laws/. -->\nThey bind like Unity's.\n"
 STATE = "own-laws"

@@ -1,7 +1,5 @@
 """Staging or pushing framework and private files, except for a trusted host."""
 
-from __future__ import annotations
-
 from unity_core.errors import UnityError
 from unity_safety.laws import outgoing
 from unity_safety.laws.boundary import Boundary

@@ -1,19 +1,14 @@
 """Putting a tool call before each LAW that it concerns."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_core.system.startup import function_named
 from unity_safety import laws
+from unity_safety.action import Verdict
 from unity_safety.laws import Occasion
+from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_shell.limits import OutOfTime
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.action import Verdict
-    from unity_safety.laws.call import ToolCall
 
 
 def hold_to_laws(call: ToolCall, verdict: Verdict, book: laws.LawBook | None = None) -> None:

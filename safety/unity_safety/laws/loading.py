@@ -1,17 +1,11 @@
 """Reading a project's LAWs: those that its template brought, and its own."""
 
-from __future__ import annotations
-
 from unity_core import files
 from unity_core.config import last_good
 from unity_core.config.keys import fold
 from unity_core.errors import UnityError
-from unity_core.project import LAWS_FILE, RECORD
+from unity_core.project import LAWS_FILE, RECORD, Project
 from unity_safety.laws import Check, Law, LawBook, own, parse_laws
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
 
 
 def load_law_book(project: Project, checks: dict[str, Check]) -> LawBook:

@@ -1,19 +1,14 @@
 """Asking git which files and commits the effects of a command would take. Paths are from the top of the checkout."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re
 
 from unity_core import git, worktree
 from unity_core.errors import UnityError
+from unity_safety.laws.call import ToolCall
 from unity_shell.effects import Commit, GitEffect, Push, Stage
 from unity_shell.marks import is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.laws.call import ToolCall
 
 
 def before(call: ToolCall, effect: GitEffect) -> list[GitEffect]:

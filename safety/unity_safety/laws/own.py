@@ -10,7 +10,7 @@ import json
 import os
 
 from unity_core import files
-from unity_core.project import LAST_GOOD, OWN_LAWS
+from unity_core.project import LAST_GOOD, OWN_LAWS, Project
 from unity_safety.laws import Law, LawBook
 from unity_safety.laws.terms import ENDINGS, MAX_BYTES, Command, Pattern, Terms
 
@@ -18,7 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from unity_core.project import Project
 
 # Among the files that bind the model.
 CACHE = f"{LAST_GOOD}/own-laws.cache"

@@ -1,19 +1,15 @@
 """`adds` of an own LAW: whether a change brings in a match that the file did not have."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections import Counter
+from difflib import SequenceMatcher
 
 from unity_core.system.platforms import WINDOWS
+from unity_safety.laws.call import Difference
+from unity_safety.laws.terms import Pattern
 from unity_shell import patterns
 from unity_shell.limits import Alarm, OutOfTime
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.laws.call import Difference
-    from unity_safety.laws.terms import Pattern
 
 # From this likeness on, a new line is an old one that was touched up.
 SAME_LINE = 0.7
@@ -65,6 +61,4 @@ def _matches(pattern: Pattern, lines: list[str]) -> Counter[tuple[str, str]]:
 
 
 def _alike(one: str, other: str) -> bool:
-    from difflib import SequenceMatcher
-
     return one in other or SequenceMatcher(None, one[:500], other[:500]).ratio() >= SAME_LINE

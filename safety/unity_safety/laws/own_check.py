@@ -1,18 +1,12 @@
 """`check` of an own LAW: a program of the team's decides."""
 
-from __future__ import annotations
-
 import json
 import os
 
 from unity_safety.action import RUN, Action
-from unity_safety.laws.call import name_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.laws.call import ToolCall
-    from unity_safety.laws.rulings import Ruling
-    from unity_safety.laws.terms import Terms
+from unity_safety.laws.call import ToolCall, name_in
+from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.terms import Terms
 
 MAX_SECONDS = 10
 MAX_OUTPUT = 1500

@@ -1,7 +1,5 @@
 """The folder of own LAWs: reading it so that a damaged file keeps its last good form, and adding a file to it."""
 
-from __future__ import annotations
-
 import os
 import re
 from contextlib import suppress

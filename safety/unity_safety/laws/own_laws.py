@@ -1,21 +1,17 @@
 """The one check behind all of a team's own LAWs. Matching comes first: most calls break none, and load nothing more."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 from itertools import chain, islice
 
-from unity_safety.laws.call import LEAVING
+from unity_safety.laws import Law, own_check, own_runs
+from unity_safety.laws.call import LEAVING, ToolCall
+from unity_safety.laws.own_adds import added_match
+from unity_safety.laws.own_paths import covers, found_by_searches, names
+from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.terms import Terms
 from unity_shell.marks import readable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.laws import Law
-    from unity_safety.laws.call import ToolCall
-    from unity_safety.laws.rulings import Ruling
-    from unity_safety.laws.terms import Terms
+from unity_shell.patterns import PatternError
 
 MAX_NAMED = 3
 
@@ -51,15 +47,11 @@ def _may_edit(call: ToolCall, terms: Terms, paths: str, takes_folder: bool) -> b
 
 
 def check(rule: str, terms: Terms, call: ToolCall, law: Ruling) -> None:
-    from unity_shell.patterns import PatternError
-
     try:
         breaches = [*_commands(call, terms), *islice(_edits(call, terms), MAX_NAMED)]
     except PatternError as error:
         return law.cannot_tell(f"the pattern in {terms.file} {error}.")
     if terms.check:
-        from unity_safety.laws import own_check
-
         own_check.protect(call, law, terms)
         if breaches or terms.checks_every_call:
             breaches = own_check.run(call, law, terms, breaches)
@@ -70,7 +62,6 @@ def check(rule: str, terms: Terms, call: ToolCall, law: Ruling) -> None:
 def _commands(call: ToolCall, terms: Terms) -> list[str]:
     if not terms.runs or not call.programs:
         return []
-    from unity_safety.laws import own_runs
 
     return own_runs.breaches(call, terms)
 
@@ -78,14 +69,12 @@ def _commands(call: ToolCall, terms: Terms) -> list[str]:
 def _edits(call: ToolCall, terms: Terms) -> Iterator[str]:
     if not (terms.edits or terms.adds):
         return
-    from unity_safety.laws.own_paths import covers, found_by_searches, names
 
     for write in chain(call.writes, found_by_searches(call, terms)):
         if not terms.adds:
             if name := next((name for name in names(write) if covers(terms, name)), ""):
                 yield f"It would change {readable(name)}."
         elif covers(terms, write.name) and not (write.moved_from and covers(terms, write.moved_from)):
-            from unity_safety.laws.own_adds import added_match
-
-            if (line := added_match(terms.adds, write.difference)) is not None:
+            line = added_match(terms.adds, write.difference)
+            if line is not None:
                 yield readable(f"It would add '{line[:200]}' to {write.name}.")

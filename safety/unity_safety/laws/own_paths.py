@@ -1,21 +1,15 @@
 """`edits` of an own LAW: which paths it covers, and which files a change of a folder or of a search's results takes."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from unity_core import file_kinds, git
-from unity_safety.laws.call import LEAVING, Write, name_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.laws.call import ToolCall
-    from unity_safety.laws.terms import Terms
-    from unity_shell.effects import FileChange
+from unity_safety.laws.call import LEAVING, ToolCall, Write, name_in
+from unity_safety.laws.searches import changed_among
+from unity_safety.laws.terms import Terms
+from unity_shell.effects import FileChange
 
 MAX_FILES = 20_000
 
@@ -44,8 +38,6 @@ def names(write: Write) -> list[str]:
 
 def found_by_searches(call: ToolCall, terms: Terms) -> Iterator[Write]:
     for search in call.searches:
-        from unity_safety.laws.searches import changed_among
-
         covered = (path for path, name in _searched(call, search).items() if covers(terms, name))
         yield from changed_among(call, search, covered)
 

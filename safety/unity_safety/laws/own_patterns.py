@@ -1,7 +1,5 @@
 """The `edits`, `adds` and `runs` of an own LAW as patterns. A ValueError's words follow the field's name."""
 
-from __future__ import annotations
-
 import re
 import shlex
 import warnings

@@ -1,21 +1,15 @@
 """`runs` of an own LAW: whether a program is given some words, in any order."""
 
-from __future__ import annotations
-
 import re
 from fnmatch import fnmatchcase
 
 from unity_safety.laws import spellings
-from unity_safety.laws.terms import INTERPRETERS
-from unity_shell.call import program_name
+from unity_safety.laws.call import ToolCall
+from unity_safety.laws.terms import INTERPRETERS, Command, Terms
+from unity_shell.call import Call, program_name
 from unity_shell.effects import Push
 from unity_shell.marks import readable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.laws.call import ToolCall
-    from unity_safety.laws.terms import Command, Terms
-    from unity_shell.call import Call
+from unity_shell.programs.git.line import GitLine
 
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 # After one of these, the words are not the package manager's own: `npm run install` is no `npm install`.
@@ -56,8 +50,6 @@ def _matches(call: Call, command: Command, implied: list[str], passed_on: Call |
     if passed_on and operands and passed_on.args.count(operands[0]) == args.count(operands[0]) > 0:
         return False
     if program == "git" and call.name == "git":
-        from unity_shell.programs.git.line import GitLine
-
         line = GitLine(call)
         if operands and line.subcommand not in operands:
             return False  # `git stash push` is no `git push`.

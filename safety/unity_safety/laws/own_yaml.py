@@ -1,7 +1,5 @@
 """Turning the file of one own LAW into that LAW, or into a message that names the line."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Callable
@@ -162,7 +160,8 @@ def _one_line(text: str) -> str:
 
 
 def _rule(text: str) -> str:
-    if len(rule := _one_line(text)) > MAX_RULE:
+    rule = _one_line(text)
+    if len(rule) > MAX_RULE:
         raise ValueError(f"is longer than {MAX_RULE} characters, and every session reads it. Move detail to `instead`.")
     return rule
 

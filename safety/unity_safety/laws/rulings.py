@@ -1,12 +1,7 @@
 """Turning what a check found into a refusal or a reminder, as the project chose."""
 
-from __future__ import annotations
-
 from unity_safety import laws
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action, Verdict
+from unity_safety.action import Action, Verdict
 
 # A command that writes a thousand files may break a LAW as often.
 MAX_SAID = 5

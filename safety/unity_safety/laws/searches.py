@@ -3,20 +3,13 @@
 The trace does not list those files. A LAW names the ones that it cares about, and learns which of them would change.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from unity_core.paths import is_within
-from unity_safety.laws.call import Write, name_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from unity_safety.laws.call import ToolCall
-    from unity_shell.effects import FileChange
+from unity_safety.laws.call import ToolCall, Write, name_in
+from unity_shell.effects import FileChange
 
 SEARCHERS = ("find", "fd", "grep", "rg")
 NARROWING = ("!", "-not", "-prune", "-path", "-ipath", "-regex", "-maxdepth", "-newer", "-v", "--invert-match", "-t")

@@ -1,15 +1,10 @@
 """Before a shell command runs: put what it would do before the LAWs. An everyday command loads none of them."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.project import OWN_LAWS
+from unity_safety.action import Action, Verdict
 from unity_shell import effects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action, Verdict
 
 CONCERNS = (
     effects.FileChange,

@@ -3,8 +3,6 @@
 The tables are by program, or for git by program and subcommand.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

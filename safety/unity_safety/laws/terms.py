@@ -1,7 +1,5 @@
 """What a team's own LAW can say."""
 
-from __future__ import annotations
-
 import re
 
 MAX_BYTES = 64 * 1024

@@ -1,7 +1,5 @@
 """Trying a command or an edit on the LAWs, as the hooks would, for `unity law test`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from unity_core.errors import UnityError

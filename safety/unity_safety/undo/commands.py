@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 
+from unity_core.errors import UnityError
+from unity_safety.action import Action, Verdict
 from unity_safety.undo import looking_back
 from unity_shell import effects
+from unity_shell.limits import OutOfTime
+from unity_shell.trace import Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_safety.action import Action, Verdict
-    from unity_safety.undo.checkpoints.watch import Watch
-    from unity_shell.trace import Trace
+    from unity_safety.undo.checkpoints.watch import StandingCopy
 
 RULE = "cannot-save"
 COMMIT_HOOKS = (".git/hooks/pre-commit", ".husky/pre-commit", ".githooks/pre-commit")
@@ -48,10 +50,7 @@ def _may_do_anything(trace: Trace) -> bool:
     return any(os.path.exists(f"{checkout}/{hook}") for checkout in checkouts for hook in COMMIT_HOOKS)
 
 
-def _save(action: Action, verdict: Verdict, current: Watch | None, *, has_risks: bool, watched: bool) -> None:
-    from unity_core.errors import UnityError
-    from unity_shell.limits import OutOfTime
-
+def _save(action: Action, verdict: Verdict, current: StandingCopy | None, *, has_risks: bool, watched: bool) -> None:
     try:
         if not action.config.get("undo.enabled"):
             return

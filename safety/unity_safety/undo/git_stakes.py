@@ -1,22 +1,16 @@
 """Saving what a command's git operations would drop."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
 from unity_core.paths import is_within
 from unity_core.worktree import IGNORED
 from unity_safety.undo.checkpoints import entries
+from unity_safety.undo.checkpoints.entries import Entry
 from unity_safety.undo.checkpoints.repository import Repository
+from unity_safety.undo.checkpoints.saving import Saver
 from unity_shell import effects
 from unity_shell.marks import SOME, UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.undo.checkpoints.entries import Entry
-    from unity_safety.undo.checkpoints.saving import Saver
 
 TRACKED = {"staged", "unstaged"}
 

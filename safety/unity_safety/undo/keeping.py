@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from unity_core.paths import is_within, is_within_any
+from unity_safety.action import Action, Verdict
 from unity_safety.undo import looking_back
-from unity_safety.undo.checkpoints import entries, renewable, watch
+from unity_safety.undo.checkpoints import entries, renewable, settling, watch
+from unity_safety.undo.checkpoints.entries import Entry
 from unity_safety.undo.checkpoints.naming import Casualties, shown_path
+from unity_safety.undo.checkpoints.running import Running
+from unity_safety.undo.checkpoints.settling import loses_most
 from unity_safety.undo.checkpoints.store import CannotSave, Store
-from unity_safety.undo.checkpoints.watch import Watch
+from unity_safety.undo.checkpoints.watch import StandingCopy
 from unity_safety.undo.stakes import Stakes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.action import Action, Verdict
-    from unity_safety.undo.checkpoints.entries import Entry
-    from unity_safety.undo.checkpoints.running import Running
     from unity_safety.undo.checkpoints.saving import Saver
 
 PART_FOR_WANTED = 10
@@ -26,7 +26,7 @@ MAX_NAMED = 3
 
 
 class Keeper:
-    def __init__(self, action: Action, verdict: Verdict, store: Store, current: Watch | None = None) -> None:
+    def __init__(self, action: Action, verdict: Verdict, store: Store, current: StandingCopy | None = None) -> None:
         self.action = action
         self.verdict = verdict
         self.store = store
@@ -38,8 +38,8 @@ class Keeper:
             self._leave_out_build_output()
         self.has_work = bool(stakes.needed or stakes.wanted or stakes.git_risks)
 
-    def _standing_copy(self) -> Watch:
-        self.standing = self.standing or Watch(self.store, self.folder)
+    def _standing_copy(self) -> StandingCopy:
+        self.standing = self.standing or StandingCopy(self.store, self.folder)
         return self.standing
 
     def _leave_out_build_output(self) -> None:
@@ -61,7 +61,6 @@ class Keeper:
         """Tells whether there was anything to save."""
         if not self.has_work:
             return False
-        from unity_safety.undo.checkpoints import settling
 
         casualties = Casualties(self.folder)
         with self.store as store:
@@ -140,7 +139,5 @@ class Keeper:
 
     def _is_sure(self, entry: Entry) -> bool:
         if entry.kind == entries.FILE and entry.path in self.stakes.replaced:
-            from unity_safety.undo.checkpoints.settling import loses_most
-
             return loses_most(self.store, entry, self.stakes.replaced[entry.path])
         return is_within_any(entry.path, self.stakes.destroyed)

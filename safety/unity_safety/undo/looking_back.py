@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from unity_core.wording import clip, printable
+from unity_safety.action import Actor, Verdict
 from unity_safety.undo.checkpoints.running import Running, note_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_safety.action import Actor, Verdict
     from unity_safety.undo.checkpoints.checkpoint import Checkpoint
     from unity_safety.undo.checkpoints.naming import Casualties
-    from unity_safety.undo.checkpoints.watch import Watch
+    from unity_safety.undo.checkpoints.watch import StandingCopy
 
 SECONDS = 8
 
@@ -21,22 +21,22 @@ def name_of(actor: Actor) -> str:
     return "+".join(filter(None, [actor.session_id, actor.subagent])) or "unknown"
 
 
-def at_last_command(actor: Actor, verdict: Verdict) -> Watch | None:
+def at_last_command(actor: Actor, verdict: Verdict) -> StandingCopy | None:
     """Gives the standing copy, if this brought it up to date."""
     path = note_path(name_of(actor))
     running = Running.read(path) if os.path.exists(path) else None
     return at(running, actor, verdict) if running else None
 
 
-def at(running: Running, actor: Actor, verdict: Verdict) -> Watch | None:
-    from unity_safety.undo.checkpoints import watch
+def at(running: Running, actor: Actor, verdict: Verdict) -> StandingCopy | None:
+    from unity_safety.undo.checkpoints import settling
     from unity_safety.undo.checkpoints.store import Store
 
     store = Store(running.root, seconds=SECONDS)
     if not store.exists:
         running.end()
         return None
-    standing = watch.up_to_date(store, running.folder, running) if running.watched else None
+    standing = settling.up_to_date(store, running.folder, running) if running.watched else None
     if not running.in_background and not store.may_have_checkpoint_after(running.last_id):
         running.end()  # It has no checkpoint, so it took nothing.
         return standing

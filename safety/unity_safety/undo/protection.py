@@ -1,25 +1,21 @@
 """Making one command safe to run: a checkpoint of what it is known to risk, and the standing copy for the rest."""
 
-from __future__ import annotations
-
 import os
 
+from unity_safety.action import Action, Verdict
 from unity_safety.undo import looking_back
-from unity_safety.undo.checkpoints import watch
+from unity_safety.undo.checkpoints import settling, watch
+from unity_safety.undo.checkpoints.naming import shown_path
 from unity_safety.undo.checkpoints.running import Running, unlisted_path
 from unity_safety.undo.checkpoints.store import Store
-from unity_safety.undo.checkpoints.watch import Watch
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action, Verdict
+from unity_safety.undo.checkpoints.watch import StandingCopy
 
 MAX_COMMAND = 1000
 # Kept back from the hook's time, to write down what was saved until then.
 RESERVE_SECONDS = 1.5
 
 
-def arrange(action: Action, verdict: Verdict, current: Watch | None, *, has_risks: bool, watched: bool) -> str:
+def arrange(action: Action, verdict: Verdict, current: StandingCopy | None, *, has_risks: bool, watched: bool) -> str:
     """Gives what could not be saved, and why; "" if all is well. `current` is a standing copy that is up to date."""
     store = Store(action.project.root, action.config, action.trace.budget.seconds_left() - RESERVE_SECONDS)
     if not has_risks:
@@ -38,7 +34,7 @@ def arrange(action: Action, verdict: Verdict, current: Watch | None, *, has_risk
     return keeper.problem
 
 
-def _standing_copy(action: Action, verdict: Verdict, store: Store, current: Watch | None) -> Watch:
+def _standing_copy(action: Action, verdict: Verdict, store: Store, current: StandingCopy | None) -> StandingCopy:
     folder = action.project.work_root
     last = Running.read(unlisted_path(looking_back.name_of(action.actor)))
     if last or os.path.exists(watch.file_of(store, folder, "due")):
@@ -50,14 +46,12 @@ def _standing_copy(action: Action, verdict: Verdict, store: Store, current: Watc
         if background.catch_up(store, folder):
             current = None
     if not current or not current.is_of(store, folder):
-        current = watch.up_to_date(store, folder)
+        current = settling.up_to_date(store, folder)
     if current.unannounced:
-        from unity_safety.undo.checkpoints.naming import shown_path
-
         names = ", ".join(shown_path(path, folder) for path in current.unannounced)
         verdict.notices.append(f"Unity: too large to keep safe from scripts, and not in git: {names}.")
         with store:
-            current = Watch(store, folder)
+            current = StandingCopy(store, folder)
             current.announced = current.left_out
             current.write(is_complete=False)
     return current
@@ -76,7 +70,7 @@ def _running(action: Action, store: Store, *, watched: bool) -> Running:
     return running
 
 
-def _start(action: Action, standing: Watch | None, running: Running) -> None:
+def _start(action: Action, standing: StandingCopy | None, running: Running) -> None:
     try:
         running.write()
         if standing and standing.is_large and action.id and os.path.isfile(action.actor.transcript):

@@ -1,7 +1,5 @@
 """For `unity guard check`: what would be saved before a command, found in the same way, with nothing kept."""
 
-from __future__ import annotations
-
 import os
 from typing import IO
 

@@ -1,7 +1,5 @@
 """`/undo`. A hook carries it out, since in the client's sandbox the model's shell cannot write to the store."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import shlex

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from unity_core import file_kinds
 from unity_core.files import read_text
 from unity_core.paths import is_within, is_within_any
 from unity_core.worktree import look
+from unity_safety.action import Action
 from unity_safety.undo.checkpoints.settling import MAX_COMPARED_BYTES
 from unity_shell import effects, paths
 from unity_shell.marks import SOME, UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.action import Action
     from unity_safety.guard.places import Places
 
 NOT_FILES = ("/dev/", "/proc/", "/sys/")

@@ -1,17 +1,12 @@
 """At a turn's start and end: look back, save the files of `.claude/`, and bring the standing copy up to date."""
 
-from __future__ import annotations
-
 from unity_core.system.locks import LockBusy
+from unity_safety.action import Actor, Verdict
 from unity_safety.undo import looking_back
-from unity_safety.undo.checkpoints import own_files, watch
+from unity_safety.undo.checkpoints import own_files, settling
 from unity_safety.undo.checkpoints.running import all_running
 from unity_safety.undo.checkpoints.store import CannotSave, Store
-from unity_safety.undo.checkpoints.watch import Watch
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Actor, Verdict
+from unity_safety.undo.checkpoints.watch import StandingCopy
 
 
 def at_start(actor: Actor, verdict: Verdict, *, of_session: bool) -> None:
@@ -48,19 +43,17 @@ def _store_with_own_files(actor: Actor) -> Store | None:
         own_files.save(store)
         store.note_landmarks()
         if store.needs_pruning or any(each.root == store.root and each.is_abandoned for each in all_running()):
-            from unity_safety.undo.checkpoints import settling
-
             settling.close_abandoned(store)
             settling.keep_within_limit(store)
     return store
 
 
-def _refresh(store: Store, folder: str, refreshed: Watch | None) -> bool:
+def _refresh(store: Store, folder: str, refreshed: StandingCopy | None) -> bool:
     """Bring the standing copy up to date, unless the folder is too slow to list. Tells whether it is quick."""
-    if (refreshed or Watch(store, folder)).is_slow_to_list():
+    if (refreshed or StandingCopy(store, folder)).is_slow_to_list():
         return False
     if not refreshed:
-        watch.up_to_date(store, folder)
+        settling.up_to_date(store, folder)
     return True
 
 

@@ -1,7 +1,5 @@
 """`name=value`, alone or after `export`, `local` and their like."""
 
-from __future__ import annotations
-
 from unity_shell.bash.expansion import Expansion
 from unity_shell.bash.state import State
 from unity_shell.bash.syntax import Array, Word, is_assignment, plain

@@ -1,7 +1,5 @@
 """Brace expansion: `a{b,c}` and `{1..3}`."""
 
-from __future__ import annotations
-
 import re
 from itertools import groupby
 

@@ -1,17 +1,12 @@
 """The builtins that change the shell. Each gives the states that it may leave."""
 
-from __future__ import annotations
-
 from unity_shell import models, paths
 from unity_shell.arguments import Arguments
+from unity_shell.bash.interpreter import Shell
 from unity_shell.bash.state import EITHER, FAILED, LIKELY, SUCCEEDED, UNLIKELY, State
 from unity_shell.call import OPAQUE
 from unity_shell.marks import SOME, UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_shell.bash.interpreter import Shell
-    from unity_shell.process import Process
+from unity_shell.process import Process
 
 MAX_SOURCED = 32 * 1024  # A larger one is a tool such as nvm, and would slow every command that loads it.
 _MAKING = ("new", "create", "init", "clone", "degit", "startproject", "venv", "unzip", "cmake")

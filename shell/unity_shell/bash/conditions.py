@@ -1,16 +1,11 @@
 """How a `test`, `[` or `[[` would come out."""
 
-from __future__ import annotations
-
 import operator
 
 from unity_shell.bash.state import EITHER, FAILED, LIKELY, SUCCEEDED, UNLIKELY
+from unity_shell.call import Call
+from unity_shell.disk import Disk
 from unity_shell.marks import UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_shell.call import Call
-    from unity_shell.disk import Disk
 
 MAX_WORDS = 64
 _ORDERS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")

@@ -1,20 +1,15 @@
 """Conditionals and loops."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator
 
 from unity_shell.bash import syntax
 from unity_shell.bash.conditions import decide, is_sure
 from unity_shell.bash.expansion import Expansion
+from unity_shell.bash.interpreter import Shell
 from unity_shell.bash.state import EITHER, State, branch, is_decided, settle
 from unity_shell.marks import SOME, is_known
 from unity_shell.repetition import rounds
 from unity_shell.stream import Stream
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from unity_shell.bash.interpreter import Shell
 
 MAX_ARGUMENT_ROUNDS = 12  # For a loop that goes through a script's arguments.
 

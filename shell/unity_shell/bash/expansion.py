@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 
+from unity_shell.bash.state import State, Values
 from unity_shell.bash.syntax import Arithmetic, Array, Parameter, Part, Substitution, Text, Word, plain
 from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.stream import Stream
@@ -11,7 +13,6 @@ from unity_shell.stream import Stream
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_shell.bash.interpreter import Shell
-    from unity_shell.bash.state import State, Values
 
 Field = list[Text]
 _ESCAPES = str.maketrans({char: f"[{char}]" for char in "*?[("})
@@ -165,7 +166,6 @@ class Expansion:
         if isinstance(part, Array):
             return tuple(self.all_fields(part.words))
         assert isinstance(part, Arithmetic)
-        import re
 
         for name in re.findall(r"\b([A-Za-z_]\w*+) *(?:[-+*/]?=(?!=)|\+\+|--)", self.text(part.expression)):
             self.state = self.state.assign(name, (SOME,))

@@ -1,15 +1,10 @@
 """The value of `$name` and of `${name...}` with its operators."""
 
-from __future__ import annotations
-
+from unity_shell.bash.expansion import Expansion
+from unity_shell.bash.state import Values
 from unity_shell.bash.syntax import Parameter, Text, plain
 from unity_shell.marks import SOME, UNKNOWN, is_known
 from unity_shell.repetition import any_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_shell.bash.expansion import Expansion
-    from unity_shell.bash.state import Values
 
 _NUMBERS = {"$", "!", "?", "RANDOM", "SRANDOM", "BASHPID", "PPID", "UID", "EUID", "SECONDS", "LINENO", "EPOCHSECONDS"}
 # The shell, or any login, sets these.

@@ -1,8 +1,6 @@
 """Bash's grammar, from words up to whole scripts."""
 
-from __future__ import annotations
-
-from unity_shell.bash.scanner import DIGITS, METACHARACTERS, NAME_CHARACTERS, Document, Scanner
+from unity_shell.bash.scanner import DIGITS, METACHARACTERS, NAME_CHARACTERS, HereDocument, Scanner
 from unity_shell.bash.syntax import (
     Arm,
     Block,
@@ -170,7 +168,7 @@ class Parser(Scanner):
             written = self.source[start : self.at]
             texts = [part.text for part in redirect.target if isinstance(part, Text)]
             delimiter = "".join(texts) if len(texts) == len(redirect.target) else written.replace('"', "")
-            self.open_documents.append(Document(redirect, delimiter, expands=delimiter == written))
+            self.open_documents.append(HereDocument(redirect, delimiter, expands=delimiter == written))
             redirect.target = []
         return redirect
 

@@ -1,7 +1,5 @@
 """Giving a call the input and the output that its redirections name."""
 
-from __future__ import annotations
-
 from unity_shell.bash.expansion import Expansion
 from unity_shell.bash.syntax import Redirect
 from unity_shell.limits import MAX_CHARACTERS

@@ -1,7 +1,5 @@
 """Reading Bash's words: quotes, expansions and here-documents."""
 
-from __future__ import annotations
-
 from unity_shell.bash.syntax import (
     Arithmetic,
     Array,
@@ -40,7 +38,7 @@ def _merged(pieces: list[str | Part], quoted: bool) -> Word:
     return [*word, Text("".join(run), quoted)] if run else word
 
 
-class Document:
+class HereDocument:
     """A here-document whose body starts on the next line."""
 
     def __init__(self, redirect: Redirect, delimiter: str, *, expands: bool) -> None:
@@ -56,7 +54,7 @@ class Scanner:
         self.source = source
         self.at = 0
         self.budget = budget
-        self.open_documents: list[Document] = []
+        self.open_documents: list[HereDocument] = []
         self.substitution_depth = 0
 
     def block(self) -> Node:

@@ -1,6 +1,6 @@
 """What PowerShell's own commands do, and what they pass down the pipeline. To add one, name it in `CMDLETS`."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from unity_shell import paths
 from unity_shell.effects import DiskErasure, Privilege
@@ -10,15 +10,10 @@ from unity_shell.marks import SOME, UNKNOWN, is_known
 from unity_shell.powershell.expressions import compare
 from unity_shell.powershell.invocation import Invocation
 from unity_shell.powershell.tokens import Token
+from unity_shell.process import Process
 from unity_shell.programs.remote import host, process_on
-from unity_shell.programs.search import Entry, search
+from unity_shell.programs.search import Found, search
 from unity_shell.programs.values import Values, appended, combined, home_expanded
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from unity_shell.process import Process
 
 _REGISTRY = ("hklm:", "hkcu:", "hkcr:", "hku:", "registry::", "microsoft.powershell.core\\registry::")
 
@@ -66,7 +61,7 @@ def get_child_item(use: Invocation) -> Values:
         use.named["filter"] = use.positional[0]
     kind = next((name[0] for name in ("directory", "file") if use.has(name)), "")
 
-    def selects(entry: Entry) -> bool:
+    def selects(entry: Found) -> bool:
         shown = use.has("force", "hidden") or ".git" not in entry.path.split("/")
         return (
             bool(entry.depth or entry.kind == "f") and shown and kind in ("", entry.kind) and _passes(use, entry.name)

@@ -1,7 +1,5 @@
 """The values of PowerShell's expressions: variables, strings, members and comparisons."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell import paths
@@ -178,7 +176,8 @@ class Expressions:
         if tokens and tokens[0].kind == "word" and not tokens[0].means("word", "-not", "!"):
             return _truth(self.statement(tokens) or [UNKNOWN])
         for word, decisive in (("-or", True), ("-and", False)):
-            if len(clauses := split(tokens, "word", word)) > 1:
+            clauses = split(tokens, "word", word)
+            if len(clauses) > 1:
                 results = [self.holds(clause) for clause in clauses]
                 if decisive in results:
                     return decisive

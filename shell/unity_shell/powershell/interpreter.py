@@ -1,7 +1,5 @@
 """Following a PowerShell script: its statements, pipelines and commands."""
 
-from __future__ import annotations
-
 from unity_shell import windows
 from unity_shell.call import program_name
 from unity_shell.limits import MAX_FOLDERS

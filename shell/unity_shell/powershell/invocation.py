@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from unity_shell.powershell.tokens import Statement, Token
+from unity_shell.process import Process
 from unity_shell.programs.values import Values, home_expanded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from unity_shell.powershell.interpreter import Runspace
-    from unity_shell.powershell.tokens import Statement, Token
-    from unity_shell.process import Process
 
 # A parameter may be cut short, and the first of these that starts that way is meant. Any other takes a value.
 _SWITCHES = (
@@ -52,7 +52,8 @@ class Invocation:
                     waiting += values
                     last, waiting = waiting, None
                 else:
-                    self.positional.append(last := list(values))
+                    last = list(values)
+                    self.positional.append(last)
 
     def _parameter(self, written: Values) -> tuple[Values, Values | None]:
         short, colon, _ = written[0][1:].lower().partition(":")

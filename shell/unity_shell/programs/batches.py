@@ -1,7 +1,5 @@
 """Programs that run another for each item of their input."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell import models, paths

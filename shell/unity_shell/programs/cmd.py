@@ -1,7 +1,5 @@
 """The Windows command prompt: its lines, its variables and its built-in commands."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell import paths, windows

@@ -1,7 +1,5 @@
 """gzip and its kin."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.process import Process
 from unity_shell.programs.reading import pass_on

@@ -1,7 +1,5 @@
 """Docker and its kin. A running container is another machine; a new one can harm only what is mounted into it."""
 
-from __future__ import annotations
-
 from unity_core.paths import is_within
 from unity_shell import paths
 from unity_shell.arguments import Arguments, all_but

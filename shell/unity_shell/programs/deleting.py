@@ -1,7 +1,5 @@
 """Programs that delete files, or lock their owner out of them."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.process import Process

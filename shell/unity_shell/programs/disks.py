@@ -1,7 +1,5 @@
 """Programs that partition, format or wipe disks, and those that take over a Windows folder."""
 
-from __future__ import annotations
-
 from unity_shell.effects import DiskErasure
 from unity_shell.marks import UNKNOWN
 from unity_shell.process import Process

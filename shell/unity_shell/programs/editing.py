@@ -1,10 +1,9 @@
 """Programs that edit a stream, or files in place."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell.arguments import Arguments
+from unity_shell.effects import DatabaseWrite
 from unity_shell.marks import UNKNOWN
 from unity_shell.process import Process
 from unity_shell.programs.reading import pass_on
@@ -94,8 +93,6 @@ def awk(call: Process) -> None:
 
 
 def sqlite(call: Process) -> None:
-    from unity_shell.effects import DatabaseWrite
-
     valued = ("-cmd", "-init", "-separator", "-newline", "-nullvalue", "-c", "-s")
     pairs = zip(["", *call.args], call.args, strict=False)
     database, *scripts = [arg for before, arg in pairs if not arg.startswith("-") and before not in valued] or [""]

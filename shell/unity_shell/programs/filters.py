@@ -1,7 +1,6 @@
 """What text filters would pass on. None is for output that cannot be known."""
 
-from __future__ import annotations
-
+import binascii
 import re
 
 from unity_shell import paths, posix_patterns
@@ -77,8 +76,6 @@ def tr(call: Process) -> str | None:
 
 
 def decode_base64(text: str, encoding: str = "utf-8") -> str:
-    import binascii
-
     try:
         return binascii.a2b_base64(text).decode(encoding, "replace")
     except ValueError:

@@ -11,7 +11,7 @@ from unity_shell.call import program_name
 from unity_shell.globbing import matches
 from unity_shell.marks import SOME, UNKNOWN, is_known
 from unity_shell.process import Process
-from unity_shell.programs.search import Entry, search
+from unity_shell.programs.search import Found, search
 from unity_shell.repetition import rounds
 
 _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
@@ -99,7 +99,7 @@ class Query:
     def reaching(self, action: Expression) -> list[str]:
         """The paths for which the action would be carried out."""
 
-        def selects(entry: Entry) -> bool:
+        def selects(entry: Found) -> bool:
             reached: list[Expression] = []
             # Files lie at any depth, so the made-up one is deep enough for any -mindepth.
             if entry.depth >= self.depths["-mindepth"] or not entry.real:
@@ -113,7 +113,7 @@ class Query:
         return [path for start in starts for path in search(self.call, start, selects, depth, names)]
 
 
-def _holds(expression: Expression, entry: Entry, reached: list[Expression]) -> bool | None:
+def _holds(expression: Expression, entry: Found, reached: list[Expression]) -> bool | None:
     """None when it may go either way."""
     operator, operands, values = expression.name, expression.operands, expression.values
     if operator == "not":
@@ -132,7 +132,7 @@ def _holds(expression: Expression, entry: Entry, reached: list[Expression]) -> b
     return _tested(operator, values[0] if values else "", entry)
 
 
-def _tested(test: str, value: str, entry: Entry) -> bool | None:
+def _tested(test: str, value: str, entry: Found) -> bool | None:
     if UNKNOWN in value:
         return None if value.strip("*") == UNKNOWN else False
     if test in ("-name", "-path", "-wholename", "-iname", "-ipath", "-iwholename"):
@@ -211,7 +211,7 @@ def _fd_search(call: Process) -> list[str]:
     narrowed = arguments.has("-e", "--extension", "-S", "--size")
     everything = pattern in ("", ".", ".*", "*", "^") and not narrowed
 
-    def selects(entry: Entry) -> bool:
+    def selects(entry: Found) -> bool:
         hidden = "/." in entry.path[len(entry.path.split("/")[0]) :] and not arguments.has("-H", "-u", "--hidden")
         named = (
             matches(entry.name, pattern)

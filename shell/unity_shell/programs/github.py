@@ -1,7 +1,5 @@
 """The command lines of GitHub and GitLab, where they do what git could."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.effects import BranchLoss, PullRequest
 from unity_shell.marks import UNKNOWN

@@ -1,7 +1,5 @@
 """just: reading a justfile, and running the recipes that are named, with their dependencies."""
 
-from __future__ import annotations
-
 import re
 import sys
 
@@ -25,7 +23,7 @@ class Recipe:
         self.body: list[str] = []
 
 
-class Parameter:
+class RecipeParameter:
     def __init__(self, name: str, signs: str) -> None:
         self.name = name
         self.takes_rest = "*" in signs or "+" in signs
@@ -48,8 +46,8 @@ def _terms(tokens: list[str]) -> list[list[str]]:
     return terms
 
 
-def _parameters(tokens: list[str]) -> list[Parameter]:
-    parameters: list[Parameter] = []
+def _parameters(tokens: list[str]) -> list[RecipeParameter]:
+    parameters: list[RecipeParameter] = []
     signs = ""
     for term in _terms(tokens):
         if term[0] in ("*", "+", "$", "="):
@@ -58,7 +56,7 @@ def _parameters(tokens: list[str]) -> list[Parameter]:
         if parameters and (signs == "=" or term[0] == "("):
             parameters[-1].default += term
         else:
-            parameters.append(Parameter(term[0], signs))
+            parameters.append(RecipeParameter(term[0], signs))
         signs = ""
     return parameters
 

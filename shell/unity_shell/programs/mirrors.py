@@ -1,7 +1,5 @@
 """Programs that make one folder like another, deleting what the other lacks."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.arguments import Arguments
 from unity_shell.effects import FolderCopy

@@ -1,9 +1,8 @@
 """npm, pnpm, yarn and bun, and the tools that run the scripts of package.json."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.arguments import Arguments
+from unity_shell.globbing import matches
 from unity_shell.marks import SOME, quoted
 from unity_shell.process import Process
 from unity_shell.programs.runners import run_tool
@@ -106,8 +105,6 @@ def _carry_out(
 
 def several(call: Process) -> None:
     """npm-run-all and its short names, whose operands are patterns of script names, each with its arguments."""
-    from unity_shell.globbing import matches
-
     call.may_change_anything()
     for package in _nearest(call, call.cwd):
         for operand in Arguments(call.args, "--max-parallel --npm-path").operands:

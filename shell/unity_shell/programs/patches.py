@@ -1,7 +1,5 @@
 """What a unified diff does to each of its files."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell.arguments import Arguments

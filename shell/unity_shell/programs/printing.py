@@ -1,18 +1,12 @@
 """What the small programs that paths are made with would print. None is for output that cannot be known."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable
 
 from unity_shell import paths
 from unity_shell.arguments import Arguments
 from unity_shell.marks import SOME, UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from unity_shell.process import Process
+from unity_shell.process import Process
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
 

@@ -1,8 +1,7 @@
 """The plain cases of inline Python: deletes, writes and commands whose arguments can be read off the script."""
 
-from __future__ import annotations
-
 import ast
+from collections.abc import Iterable
 from string import Template
 
 from unity_shell import paths
@@ -11,10 +10,6 @@ from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.process import Process
 from unity_shell.programs.values import Values, combined, home_expanded, joined, matching, written
 from unity_shell.stream import Stream
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _MARK_NAMES = {UNKNOWN: "unknown_to_the_guard_", SOME: "some_name_to_the_guard_"}
 _SAME_TEXT = {"str", "fspath", "list", "sorted", "strip", "as_posix", "normpath", "quote", "reversed"}

@@ -1,7 +1,5 @@
 """Programs that pass on the text of files, or of their input."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.process import Process
 

@@ -1,7 +1,5 @@
 """Programs that run a command on another machine."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.arguments import Arguments, all_but
 from unity_shell.limits import BadSyntax

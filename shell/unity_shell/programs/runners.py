@@ -1,7 +1,5 @@
 """Package and version managers, which run a tool in their environment."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.effects import UnityRemoval
 from unity_shell.process import Process

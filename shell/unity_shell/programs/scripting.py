@@ -1,7 +1,5 @@
 """The plain cases of inline JavaScript, and of Ruby, Perl and PHP, read as a flat run of tokens."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell.marks import SOME, UNKNOWN

@@ -1,7 +1,5 @@
 """Scripts in files. One that the command writes is part of it; one on the disk is followed as far as it can be."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.limits import MAX_CHARACTERS
 from unity_shell.marks import UNKNOWN

@@ -1,17 +1,13 @@
 """What the usual sed scripts, and Perl's `s///`, make of a text. Anything else gives None."""
 
-from __future__ import annotations
-
 import re
+
+from regex import Match
 
 from unity_shell.limits import Budget
 from unity_shell.marks import UNKNOWN, is_known
 from unity_shell.patterns import Pattern, PatternError
 from unity_shell.posix_patterns import translated
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from regex import Match
 
 MAX_SCRIPT = 20_000
 _ADDRESS = r"\d{1,9}|\$|/(?>(?:[^/\\\n]|\\.)+)/"
@@ -28,7 +24,7 @@ _COMMAND = re.compile(
 _SAFE_WITH_MARKS = r"\.\*|\^?[\w/ :=@.-]*\$?"
 
 
-class Command:
+class SedCommand:
     def __init__(self, parts: dict[str, str], dialect: str) -> None:
         """`dialect` is basic, extended or perl."""
         self.parts, self.dialect = parts, dialect
@@ -116,7 +112,7 @@ def edited(script: str, text: str, budget: Budget, *, dialect: str, quiet: bool 
         return None
 
 
-def _parsed(script: str, dialect: str) -> list[Command] | None:
+def _parsed(script: str, dialect: str) -> list[SedCommand] | None:
     if len(script) > MAX_SCRIPT or UNKNOWN in script:
         return None
     commands, at = [], 0
@@ -124,12 +120,12 @@ def _parsed(script: str, dialect: str) -> list[Command] | None:
         found = _COMMAND.match(script, at)
         if not found or found["first"] == "0" or (dialect == "perl" and (found["first"] or not found["mark"])):
             return None
-        commands.append(Command(found.groupdict(""), dialect))
+        commands.append(SedCommand(found.groupdict(""), dialect))
         at = found.end()
     return commands
 
 
-def _run(commands: list[Command], text: str, budget: Budget, quiet: bool) -> str | None:
+def _run(commands: list[SedCommand], text: str, budget: Budget, quiet: bool) -> str | None:
     plain = all(not each.parts["first"] and re.fullmatch(_SAFE_WITH_MARKS, each.parts["old"]) for each in commands)
     if not (plain or is_known(text)):
         return None
@@ -150,7 +146,7 @@ def _run(commands: list[Command], text: str, budget: Budget, quiet: bool) -> str
     return "".join(printed) if text.endswith("\n") else "".join(printed).removesuffix("\n")
 
 
-def _cycle(commands: list[Command], line: str, number: int, total: int, budget: Budget, quiet: bool) -> list[str]:
+def _cycle(commands: list[SedCommand], line: str, number: int, total: int, budget: Budget, quiet: bool) -> list[str]:
     printed, appended, kept = [], [], not quiet
     for command in commands:
         if not command.applies(line, number, total):

@@ -1,7 +1,5 @@
 """Shells and interpreters: finding the script that each would run."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.arguments import Arguments
 from unity_shell.marks import UNKNOWN

@@ -1,7 +1,5 @@
 """Unity's own commands."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.effects import NewTask, SettingChange, UnityCommand, UnityRemoval
 from unity_shell.marks import UNKNOWN

@@ -1,7 +1,5 @@
 """A program with no model may still be a wrapper: its arguments then end in a command."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.call import program_name
 from unity_shell.marks import UNKNOWN

@@ -1,17 +1,13 @@
 """Values in Python, JavaScript and PowerShell: each is the list of texts that it may be, or that it holds."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from unity_shell import paths
+from unity_shell.globbing import expand
 from unity_shell.marks import SOME, UNKNOWN
+from unity_shell.process import Process
 from unity_shell.stream import Stream
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from unity_shell.process import Process
-    from unity_shell.trace import Trace
+from unity_shell.trace import Trace
 
 Values = list[str]
 MAX_VALUES = 2_000
@@ -54,6 +50,5 @@ def matching(call: Process, path: str, *, filtered: bool) -> Values:
         return [path]
     if filtered or "**" in path:
         return [path.replace("**", SOME).replace("*", SOME)]
-    from unity_shell.globbing import expand
 
     return expand(call.trace, path, call.cwd)

@@ -1,7 +1,5 @@
 """JavaScript packages, and the members of a workspace."""
 
-from __future__ import annotations
-
 import json
 import re
 

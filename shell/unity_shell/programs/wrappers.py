@@ -1,7 +1,5 @@
 """Programs whose job is to run another."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.effects import DiskErasure, Privilege
 from unity_shell.process import Process

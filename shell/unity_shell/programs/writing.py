@@ -1,17 +1,12 @@
 """Programs that write, copy and move files."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_shell import paths
 from unity_shell.arguments import Arguments
 from unity_shell.effects import FolderCopy
+from unity_shell.process import Process
 from unity_shell.stream import Stream
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_shell.process import Process
 
 _TARGET = ("-t", "--target-directory")
 

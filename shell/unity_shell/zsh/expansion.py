@@ -1,10 +1,10 @@
 """From words to arguments in zsh, which neither splits a parameter's value nor takes it for a pattern."""
 
-from __future__ import annotations
-
 from unity_shell.bash.expansion import Expansion, Field, Texts
 from unity_shell.bash.state import Values
 from unity_shell.bash.syntax import Parameter, Part, Text, Word, plain
+from unity_shell.globbing import expand
+from unity_shell.zsh.parameters import value_of
 from unity_shell.zsh.parser import ZshParameter
 
 _QUALIFIERS = frozenset("DN.@/*^-+,[]0123456789amcLkMoOnhwFTUxr")
@@ -26,8 +26,6 @@ class ZshExpansion(Expansion):
 
     def _values(self, part: Part) -> Values:
         if isinstance(part, Parameter):
-            from unity_shell.zsh.parameters import value_of
-
             return value_of(part, self).texts
         return super()._values(part)
 
@@ -47,7 +45,6 @@ class ZshExpansion(Expansion):
         bare = "".join(piece.text for piece in field if not piece.quoted)
         if "(" not in bare or not match_files or "noglob" in self.state.options:
             return super()._matched(field, match_files)
-        from unity_shell.globbing import expand
 
         written = "".join(piece.text for piece in field)
         before, _, qualifiers = written.removesuffix(")").rpartition("(")

@@ -1,7 +1,5 @@
 """Following a zsh script."""
 
-from __future__ import annotations
-
 from unity_shell.bash import syntax
 from unity_shell.bash.expansion import Expansion
 from unity_shell.bash.interpreter import Shell

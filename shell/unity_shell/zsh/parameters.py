@@ -1,12 +1,11 @@
 """The value of a parameter in zsh: whole arrays, subscripts from 1, modifiers and flags."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.bash import parameters
 from unity_shell.bash.expansion import Expansion
 from unity_shell.bash.state import Values
 from unity_shell.bash.syntax import Parameter, Text, plain
+from unity_shell.globbing import matches
 from unity_shell.marks import SOME, UNKNOWN, is_known
 from unity_shell.repetition import any_of
 from unity_shell.zsh.parser import MODIFIERS, ZshParameter
@@ -100,8 +99,6 @@ def _operated(parameter: Parameter, value: Value, expansion: Expansion) -> Value
         return parameters.operated(parameter, value.texts, expansion, is_list=value.is_array or parameter.is_list)
     texts = value.texts or (() if value.is_array else (expansion.missing(parameter.name, required=False),))
     if not _modifiers(parameter):
-        from unity_shell.globbing import matches
-
         pattern = expansion.pattern([Text(plain(parameter.operand[:1])[1:]), *parameter.operand[1:]])
         return tuple(text for text in texts if not matches(text, pattern))
     for modifier in expansion.text(parameter.operand).split(":"):

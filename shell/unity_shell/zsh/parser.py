@@ -1,7 +1,5 @@
 """What zsh adds to Bash's grammar: short forms, bare groups in patterns, and more kinds of parameter."""
 
-from __future__ import annotations
-
 from unity_shell.bash.parser import Parser
 from unity_shell.bash.scanner import DIGITS, NAME_CHARACTERS
 from unity_shell.bash.syntax import (

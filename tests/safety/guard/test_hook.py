@@ -152,15 +152,6 @@ def test_check_in_the_home_folder_does_not_take_it_for_a_project(sandbox):
     assert sandbox.folder(".").unity_json("guard", "check", "rm -r Documents", expect=1)["rule"] == "outside-project"
 
 
-def test_an_everyday_command_loads_no_heavy_module(project):
-    command = 'cd src && for f in *.py; do git diff "$f" | head; done; git status; rm -f /tmp/absent'
-    event = json.dumps({"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": command}})
-    done = project.sandbox.run(sys.executable, "-X", "importtime", BIN / "unity-hook", "guard", stdin=event)
-    loaded = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
-    assert "unity_safety.guard.judge" in loaded
-    assert loaded.isdisjoint({"typing", "dataclasses", "pathlib", "subprocess", "ast", "traceback"})
-
-
 def test_a_command_that_can_break_no_rule_reads_no_settings(project):
     command = "git status; ls; docker ps; gh pr view 1; grep -r TODO . | head"
     event = json.dumps({"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": command}})

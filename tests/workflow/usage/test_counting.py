@@ -14,7 +14,7 @@ from unity_core.project import Project
 from unity_core.session import Session
 from unity_workflow.usage import discovery, recorder
 from unity_workflow.usage.history import UsageHistory
-from unity_workflow.usage.report import Report
+from unity_workflow.usage.report import UsageReport
 
 CAPTURED = Path(__file__).parent / "data/transcripts"
 CASES = sorted(path.name for path in CAPTURED.iterdir() if path.is_dir())
@@ -33,7 +33,7 @@ def catch_up(folder, transcript):
 
 
 def totals(history):
-    return Report({"app": history.summary()}).whole.counts_as_json()
+    return UsageReport({"app": history.summary()}).whole.counts_as_json()
 
 
 def served(expected):
@@ -232,4 +232,4 @@ def test_a_look_counts_a_turn_in_progress_and_leaves_its_recording_to_the_hooks(
     assert rows(project, "task", "requests") == {"Paint": 2, "(no task)": 1}
     history = UsageHistory(Project(str(project)))
     for since, expected in ((planning["timestamp"], 2), (planning["timestamp"] + "later", 1)):
-        assert Report({"": history.summary_of("one", since)}, "task").rows["Paint"].requests == expected
+        assert UsageReport({"": history.summary_of("one", since)}, "task").rows["Paint"].requests == expected

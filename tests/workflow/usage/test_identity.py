@@ -12,7 +12,7 @@ from tests.support.harness import COUNTS, PlayedSession, line, recorded, reply_r
 from unity_core.project import Project
 from unity_workflow.usage import discovery
 from unity_workflow.usage.history import UsageHistory
-from unity_workflow.usage.report import Report
+from unity_workflow.usage.report import UsageReport
 
 USAGE_FILE = ".claude/.session-usage.jsonl"
 USER = {"type": "user", "message": {"role": "user", "content": "go on"}}
@@ -27,7 +27,7 @@ def counted(project, by="session"):
     """(requests, output tokens) by row."""
     history = UsageHistory(Project(str(project)))
     assert discovery.catch_up(history) == []
-    return {key: (row.requests, row.counts[3]) for key, row in Report({"app": history.summary()}, by).rows.items()}
+    return {key: (row.requests, row.counts[3]) for key, row in UsageReport({"app": history.summary()}, by).rows.items()}
 
 
 def relayed(counts, key="relay", **fields):

@@ -14,7 +14,7 @@ from tests.workflow.usage.test_report import cost, request
 from unity_core import journal
 from unity_core.project import Project
 from unity_workflow.usage import history, index, requests
-from unity_workflow.usage.report import GROUPINGS, Report
+from unity_workflow.usage.report import GROUPINGS, UsageReport
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def zone(monkeypatch):
 
 def reports(project):
     summary = history.UsageHistory(project).summary()
-    return [Report({"app": summary}, by).as_json() for by in GROUPINGS]
+    return [UsageReport({"app": summary}, by).as_json() for by in GROUPINGS]
 
 
 @pytest.mark.parametrize("seed", range(6))

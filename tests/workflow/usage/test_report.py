@@ -14,7 +14,7 @@ from tests.support.sandbox import BIN
 from unity_core.project import Project
 from unity_workflow import usage
 from unity_workflow.usage.history import UsageHistory
-from unity_workflow.usage.report import GROUPINGS, Report
+from unity_workflow.usage.report import GROUPINGS, UsageReport
 
 
 def request(key, output, *, time="2026-03-01T12:00", session="s", model="m", branch="main", tasks=()):
@@ -34,7 +34,7 @@ def report(tmp_path):
     def report(entries, by, since=None):
         history = UsageHistory(Project(str(tmp_path)))
         history.record(entries)
-        return Report({"app": history.summary()}, by, since).as_json()
+        return UsageReport({"app": history.summary()}, by, since).as_json()
 
     return report
 

@@ -1,7 +1,5 @@
 """Finding Claude's co-author trailer or footer in a text."""
 
-from __future__ import annotations
-
 import re
 
 # Whole lines, or the client's own footer at a line's end: a message may talk about them. People are called Claude too.

@@ -1,7 +1,5 @@
 """What kind of file a path names, for a path from the project's root with forward slashes."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cache

@@ -1,21 +1,15 @@
 """Readings that have no record yet. The client does not wait for the hook after a Read, and runs none for an @."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterator
 
 from unity_core import worktree
 from unity_core.claude import transcripts
+from unity_safety.action import Actor
 from unity_workflow.laws import reads
+from unity_workflow.laws.reads import LinesRead
 from unity_workflow.session import user_requests
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.action import Actor
-    from unity_workflow.laws.reads import Span
 
 # That hook takes about 0.02 s, and the client writes its transcript about 0.1 s late.
 READ_SECONDS = 0.4
@@ -23,7 +17,7 @@ ATTACHMENT_SECONDS = 3
 POLL_SECONDS = 0.03
 
 
-def as_they_come(actor: Actor, path: str, *, patient: bool) -> Iterator[list[Span]]:
+def as_they_come(actor: Actor, path: str, *, patient: bool) -> Iterator[list[LinesRead]]:
     """All the readings known so far, again and again while one may be on its way. Only `patient` awaits a Read's."""
     began, is_mentioned = time.monotonic(), _is_mentioned(actor, path)
     awaits_read = patient and "CLAUDE_PID" in os.environ
@@ -44,7 +38,7 @@ def _is_mentioned(actor: Actor, path: str) -> bool:
     return any("@" in word and os.path.basename(path) in word for word in words)
 
 
-def _in_transcript(actor: Actor, path: str) -> list[Span]:
+def _in_transcript(actor: Actor, path: str) -> list[LinesRead]:
     """Those of the main agent."""
     if actor.subagent:
         return []
@@ -52,5 +46,5 @@ def _in_transcript(actor: Actor, path: str) -> list[Span]:
     for row in transcripts.rows(actor.transcript, holding=b'"totalLines"'):
         shown = transcripts.file_shown(row)
         if shown and os.path.realpath(shown["filePath"]) == path:
-            spans.append(reads.Span(*transcripts.lines_in(shown)))
+            spans.append(reads.LinesRead(*transcripts.lines_in(shown)))
     return spans

@@ -1,7 +1,5 @@
 """The ledger's files before and after a call, for finalize-before-delete and keep-task-text."""
 
-from __future__ import annotations
-
 import os
 from functools import cache, cached_property
 

@@ -1,11 +1,10 @@
 """Which tasks a change of the ledger would lose or reword."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from unity_core.project import Project
@@ -92,8 +91,6 @@ class TaskChanges:
 
     def _successor(self, task: Task) -> Task | None:
         """The new task that is this one in other words."""
-        from difflib import SequenceMatcher
-
         for other in self._gained[:MAX_COMPARED]:
             if (
                 task.text in other.text

@@ -1,7 +1,5 @@
 """Files that nobody reads whole to change a line: lock files, generated and vendored code, and data."""
 
-from __future__ import annotations
-
 import os
 import re
 

@@ -1,14 +1,10 @@
 """Telling the removal of a secret from any other change of words."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
-    from unity_core.secrets import Masker
+from unity_core.project import Project
+from unity_core.secrets import Masker
 
 # What people and models write in a secret's place.
 MASKS = r"(?i)[\[<](?:secret|redacted|masked|removed)[\]>]|\*{3,}|(?-i:\bREDACTED\b)"
@@ -22,8 +18,6 @@ class Masking:
 
     @cached_property
     def masker(self) -> Masker:
-        from unity_core.secrets import Masker
-
         return Masker(self._project)
 
     def holds_secret(self, text: str) -> bool:

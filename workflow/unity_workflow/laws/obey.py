@@ -3,8 +3,6 @@
 Each function raises UnityError for a LAW that is enforced, and returns the reminders to show.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from unity_core import git

@@ -1,15 +1,10 @@
 """Which lines of which files each agent was shown, for read-before-edit."""
 
-from __future__ import annotations
-
 import os
 from binascii import crc32
 
 from unity_core import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.action import Action, Actor
+from unity_safety.action import Action, Actor
 
 MAX_MOVED = 2000
 # The client cuts a command's output at this many characters.
@@ -18,7 +13,7 @@ EVERYONE = "*"
 MANY = 10**9
 
 
-class Span:
+class LinesRead:
     """`total` is how many lines the file had at the time."""
 
     def __init__(self, first: int, last: int, total: int) -> None:
@@ -27,10 +22,10 @@ class Span:
         self.total = total
 
 
-WHOLE = Span(1, 1, 1)
+WHOLE = LinesRead(1, 1, 1)
 
 
-def note_read(actor: Actor, path: str, span: Span) -> None:
+def note_read(actor: Actor, path: str, span: LinesRead) -> None:
     """Reads are recorded even while the LAW is off, since it may be turned on at any time."""
     _record(actor, path, _agent(actor), span)
 
@@ -40,7 +35,7 @@ def note_read_again(actor: Actor, path: str, first: int, count: int | None) -> N
     if first == 1 and not count and (earlier := recorded(actor, path)):
         note_read(actor, path, earlier[0])
     else:
-        note_read(actor, path, Span(first, first + (count or MANY) - 1, MANY))
+        note_read(actor, path, LinesRead(first, first + (count or MANY) - 1, MANY))
 
 
 def note_printed(action: Action) -> None:
@@ -66,10 +61,10 @@ def follow_move(actor: Actor, source: str, destination: str) -> None:
             files.write_atomic(_log(actor, destination + path.removeprefix(source)), readings)
 
 
-def recorded(actor: Actor, path: str) -> list[Span]:
+def recorded(actor: Actor, path: str) -> list[LinesRead]:
     rows = [line.split() for line in files.read_text(_log(actor, path)).splitlines()]
     return [
-        Span(*map(int, row[1:]))
+        LinesRead(*map(int, row[1:]))
         for row in rows
         if len(row) == 4 and row[0] in (EVERYONE, _agent(actor)) and "".join(row[1:]).isdecimal()
     ]
@@ -92,7 +87,7 @@ def _log(actor: Actor, path: str) -> str:
     return actor.session.path(os.path.join("reads", f"{crc32(os.fsencode(path.lower())):08x}"))
 
 
-def _record(actor: Actor, path: str, agent: str, span: Span) -> None:
+def _record(actor: Actor, path: str, agent: str, span: LinesRead) -> None:
     try:
         # A full disk may have left the last line unfinished.
         _append(actor, path, f"\n{agent} {span.first} {span.last} {span.total}\n")

@@ -3,29 +3,23 @@
 `session` is None for the user. Each function raises UnityError, having changed nothing, if it cannot be done.
 """
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable, Sequence
 
 from unity_core import secrets
 from unity_core.errors import UnityError
+from unity_core.project import Project
+from unity_core.session import Session
 from unity_core.system import locks
 from unity_workflow.config import load_config
 from unity_workflow.ledger import FINALIZED
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.changes import Editor, closable
 from unity_workflow.ledger.location import DEFAULT_FOLDER
+from unity_workflow.ledger.markdown import Task
 from unity_workflow.ledger.model import Ledger
 from unity_workflow.ledger.store import ChangedMeanwhile, Draft, Store
 from unity_workflow.session import outbox
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from unity_core.project import Project
-    from unity_core.session import Session
-    from unity_workflow.ledger.markdown import Task
 
 LOCK_SECONDS = 60
 ATTEMPTS = 3

@@ -1,17 +1,10 @@
 """One session's share of the ledger. What it added or claimed comes first, and a request is all that it works on."""
 
-from __future__ import annotations
-
-from unity_core.session import AGENDA
+from unity_core.session import AGENDA, Session
 from unity_workflow.ledger.claims import Claims
-from unity_workflow.ledger.model import position
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.session import Session
-    from unity_workflow.ledger.markdown import Task
-    from unity_workflow.ledger.model import Ledger
-    from unity_workflow.ledger.store import Store
+from unity_workflow.ledger.markdown import Task
+from unity_workflow.ledger.model import Ledger, position
+from unity_workflow.ledger.store import Store
 
 NOT_RECORDED = """\
 The request is not in the ledger yet. Add it with:  unity tasks add "THE USER'S WORDS"

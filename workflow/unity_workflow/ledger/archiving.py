@@ -1,7 +1,5 @@
 """Moving finished tasks to FINALIZED.md: write, read back, and only then remove."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

@@ -1,11 +1,11 @@
 """The changes that can be made to the ledger. `actions` makes each under a lock, on a fresh reading."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Sequence
 
 from unity_core import secrets
 from unity_core.errors import UnityError
+from unity_core.session import Session
 from unity_workflow.ledger import FINALIZED, TIERS, inherited
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.identity import derived_id
@@ -13,13 +13,7 @@ from unity_workflow.ledger.lines import Lines, quoted
 from unity_workflow.ledger.links import link_to
 from unity_workflow.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task, readable
 from unity_workflow.ledger.model import UNCHANGED, Ledger, lineage, named_tasks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from unity_core.session import Session
-    from unity_workflow.ledger.store import Store
+from unity_workflow.ledger.store import Store
 
 MAX_TEXT = 100_000
 

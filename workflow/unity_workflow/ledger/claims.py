@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import os
+from typing import TypedDict
 
+from unity_core.project import Project
 from unity_core.session import Session
-from unity_workflow.ledger.markdown import IN_PROGRESS
+from unity_workflow.ledger.markdown import IN_PROGRESS, Task
 from unity_workflow.ledger.store import Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TypedDict
-
-    from unity_core.project import Project
-    from unity_workflow.ledger.markdown import Task
 
     class Claim(TypedDict):
         session: str

@@ -1,7 +1,5 @@
 """Merging the ledger's files: for git as it merges, or afterwards, where git had no driver and left a conflict."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cached_property
@@ -16,8 +14,10 @@ from unity_workflow.ledger.merge import Disagreement, merge
 from unity_workflow.ledger.store import Store, decode, encode, read_source
 
 _MARKER = re.compile(r"\ufeff?(<{7}(?= )|\|{7}(?= |\r?$)|={7}(?=\r?$)|>{7}(?= ))")
-# Which versions a line belongs to after each marker: base, ours, theirs.
-_SHOWN = {"<": ("ours",), "|": ("base",), "=": ("theirs",), ">": ("base", "ours", "theirs")}
+# The parts of a conflict, each by the marker that opens it.
+OURS, BASE, THEIRS, OUTSIDE = "<", "|", "=", ">"
+_MAY_FOLLOW = {OUTSIDE: {OURS}, OURS: {BASE, THEIRS}, BASE: {THEIRS}, THEIRS: {OUTSIDE}}
+_VERSIONS_OF = {OURS: ["ours"], BASE: ["base"], THEIRS: ["theirs"], OUTSIDE: ["base", "ours", "theirs"]}
 
 
 class Archives:
@@ -99,15 +99,15 @@ def _mended(store: Store, kind: str, text: str) -> str:
 
 def _versions(text: str, path: str) -> dict[str, str]:
     lines: dict[str, list[str]] = {"base": [], "ours": [], "theirs": []}
-    last = ">"
+    part = OUTSIDE
     for line in split_lines(text):
-        marker = found[1][0] if (found := _MARKER.match(line)) else ""
-        if marker and marker in {">": "<", "<": "|=", "|": "=", "=": ">"}[last]:
-            last = marker
+        marker = _MARKER.match(line)
+        if marker and marker[1][0] in _MAY_FOLLOW[part]:
+            part = marker[1][0]
         else:
-            for version in _SHOWN[last]:
+            for version in _VERSIONS_OF[part]:
                 lines[version].append(line)
-    if last != ">":
+    if part != OUTSIDE:
         raise UnityError(f"A conflict in {path} has no closing >>>>>>> line.", state="No file was changed.")
     return {version: "".join(each) for version, each in lines.items()}
 

@@ -5,20 +5,13 @@ that say the same draw on one series of ids. Three things keep an id from passin
 ids that it took, Unity writes an `id:` note where it adds such a task, and this machine remembers where each stood.
 """
 
-from __future__ import annotations
-
 import re
 from binascii import crc32
 from collections import Counter
+from collections.abc import Container, Iterator
 
 from unity_workflow.ledger.markdown import DONE, ENTRY_IDS, Task
-from unity_workflow.ledger.store import encode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
-
-    from unity_workflow.ledger.store import Store
+from unity_workflow.ledger.store import Store, encode
 
 STATE = "task-ids"
 MAX_PLACES = 5000

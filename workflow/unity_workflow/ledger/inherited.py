@@ -1,15 +1,9 @@
 """The tasks that were there before Unity, and that it has not handled since. They are the team's to edit."""
 
-from __future__ import annotations
-
-from unity_workflow.ledger.markdown import readable
+from unity_core.project import Project
+from unity_workflow.ledger.markdown import Task, readable
 from unity_workflow.ledger.model import Ledger
 from unity_workflow.ledger.store import Store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
-    from unity_workflow.ledger.markdown import Task
 
 STATE = "inherited-tasks"
 

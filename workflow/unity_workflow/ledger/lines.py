@@ -1,15 +1,10 @@
 """A ledger file being changed. Lines that no change names keep their bytes."""
 
-from __future__ import annotations
-
 from unity_core.errors import UnityError
 from unity_workflow.ledger.identity import checksum
 from unity_workflow.ledger.markdown import BOM, Document, Task, newline_of, split_lines, with_mark
 from unity_workflow.ledger.model import UNCHANGED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_workflow.ledger.store import Store
+from unity_workflow.ledger.store import Store
 
 ENDS = "ledger-ends"
 

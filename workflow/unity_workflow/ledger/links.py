@@ -1,7 +1,5 @@
 """Which task is a part of which."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from unity_core.wording import clip
@@ -18,7 +16,7 @@ def link_to(parent: Task, mask: Callable[[str], str]) -> str:
     return f"{clip(mask(parent.text), LINK_LENGTH)} (id {parent.id})"
 
 
-class Names:
+class TaskNames:
     """Tasks by all that a note may call them. Of several, a name means the last that was added."""
 
     def __init__(self, tasks: list[Task]) -> None:
@@ -60,7 +58,7 @@ def link(tasks: list[Task], earlier: list[Task], *, adopt: bool) -> list[Task]:
     With `adopt`, it joins that one's `children`. A note can name only a task that comes before, which rules out a
     circle. Gives the tasks whose note names none.
     """
-    names, named_up_to = Names(earlier), 0
+    names, named_up_to = TaskNames(earlier), 0
     orphans = []
     for position, task in enumerate(tasks):
         if task.parent_link or task.parent_quote:

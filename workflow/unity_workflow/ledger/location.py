@@ -1,17 +1,12 @@
 """Where a project's ledger is. Nothing here opens one of its files."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import git, worktree
+from unity_core.config import Config
+from unity_core.project import Project
 from unity_workflow.config import load_config
 from unity_workflow.ledger import FILE_NAMES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.config import Config
-    from unity_core.project import Project
 
 DEFAULT_FOLDER = "docs"
 

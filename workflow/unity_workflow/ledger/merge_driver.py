@@ -7,14 +7,11 @@ import re
 import shlex
 
 from unity_core import files, git
+from unity_core.project import Project
 from unity_core.system import platforms
 from unity_workflow.ledger import FILE_NAMES
 from unity_workflow.ledger.location import DEFAULT_FOLDER, Location
 from unity_workflow.ledger.store import decode, encode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
 
 NAME = "unity-ledger"
 ATTRIBUTE = f"merge={NAME}"

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 
 from unity_core import secrets
 from unity_core.errors import UnityError
+from unity_core.project import Project
 from unity_core.wording import clip, listed
 from unity_workflow.ledger import FINALIZED, TIERS, links
 from unity_workflow.ledger.identity import Identities, give_archived_ids
 from unity_workflow.ledger.markdown import DONE, IN_PROGRESS, PENDING, Document, Task, folded, readable
 from unity_workflow.ledger.store import Draft, Store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
-    from unity_core.project import Project
 
 BLOCKED = "blocked"
 UNCHANGED = "The ledger was not changed."
@@ -87,7 +83,7 @@ class Ledger:
 
     def _report_orphans(self, orphans: list[Task]) -> None:
         if orphans:
-            archived = links.Names(self.finalized)
+            archived = links.TaskNames(self.finalized)
             orphans = [task for task in orphans if not archived.parent_of(task)]
         for task in orphans[:MAX_NAMED]:
             self.warnings.append(

@@ -1,20 +1,15 @@
 """Notes that survive compaction. A note is its session's; one with no session is everyone's."""
 
-from __future__ import annotations
-
 import os
 import re
 
 from unity_core import files, secrets
 from unity_core.errors import UnityError
 from unity_core.journal import append_lines, local_time, read_tail
+from unity_core.project import Project
+from unity_core.session import Session
 from unity_core.system import locks
 from unity_workflow.session import outbox
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
-    from unity_core.session import Session
 
 FILE = ".session-tidbits.md"
 ADD, CLEAR = "note", "clear-notes"  # In the outbox.
@@ -25,7 +20,8 @@ _STAMP = r"- \[(?P<time>\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)(?:, session (?P<owner>[\
 
 def add(project: Project, session: Session | None, text: str) -> str:
     """Gives the text as it was saved, with its secrets masked."""
-    if not 0 < len(text := text.strip()) <= MAX_CHARACTERS:
+    text = text.strip()
+    if not 0 < len(text) <= MAX_CHARACTERS:
         raise UnityError(
             f"A note takes 1 to {MAX_CHARACTERS:,} characters, not {len(text):,}.",
             state="Nothing was saved.",

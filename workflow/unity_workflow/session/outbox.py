@@ -4,18 +4,12 @@ There, a shell can write only below the folder that its session started in, and 
 subfolder or a worktree, that leaves out `.claude/`. Hooks run outside the sandbox.
 """
 
-from __future__ import annotations
-
 import os
 
 from unity_core import files, journal
-from unity_core.session import in_sandbox
+from unity_core.project import Project
+from unity_core.session import Session, in_sandbox
 from unity_core.system import locks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.project import Project
-    from unity_core.session import Session
 
 MAX_BYTES = 16 * 1024 * 1024
 

@@ -1,7 +1,5 @@
 """Which sessions' words may be kept, and passed on to another. For hooks, which have the client's environment."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.claude.settings import is_switched_on

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import cache, files, secrets, worktree
+from unity_core.project import Project
 from unity_core.session import AGENDA, Session
 from unity_workflow.ledger.location import Location
 
@@ -12,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
 
-    from unity_core.project import Project
     from unity_workflow.ledger.agenda import Agenda
     from unity_workflow.ledger.markdown import Task
     from unity_workflow.ledger.model import Ledger

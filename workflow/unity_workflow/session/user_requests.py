@@ -1,7 +1,5 @@
 """What the user asked of a session, word for word but for secrets."""
 
-from __future__ import annotations
-
 from unity_core import journal, secrets
 from unity_core.session import Session
 

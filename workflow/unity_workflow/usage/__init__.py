@@ -1,15 +1,10 @@
 """Token usage: read from the client's transcripts, kept in `.session-usage.jsonl`, and summed in reports."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from unity_core.project import Project
+from unity_core.project import Project
 
 FILE = ".session-usage.jsonl"
 STATE = "usage"  # Among each session's state.

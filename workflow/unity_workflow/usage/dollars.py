@@ -3,8 +3,6 @@
 The client writes a total whenever a session is closed. A resume continues it, and a fork may start from its parent's.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Counts and dollars as the tables and the board show them."""
 
-from __future__ import annotations
-
 from unity_workflow.usage.report import Total
 
 

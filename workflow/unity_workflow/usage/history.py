@@ -17,6 +17,7 @@ from unity_workflow.usage.summary import Calendar, Cost, Summary, with_requests
 if TYPE_CHECKING:
     from unity_workflow.usage.lines import Line
 
+
 # Fewer new bytes than this are parsed faster than the index is written.
 WORTH_SAVING = 50_000
 # Many small reads would starve the board's other threads: each one restarts their wait for the interpreter.

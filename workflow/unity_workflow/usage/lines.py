@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from operator import itemgetter
 
 from unity_core import journal
+from unity_core.project import Project
 from unity_core.system import locks
 from unity_workflow.usage import COUNTS, FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Literal, TypedDict
-
-    from unity_core.project import Project
 
     class Tokens(TypedDict):
         input_tokens: int

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, Any
+
 from unity_workflow.usage import COUNTS
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from unity_workflow.usage.lines import RequestLine
+
 
 SMALLEST_FIRST = ("active_decomposed", "active_minor", "active_major")
 

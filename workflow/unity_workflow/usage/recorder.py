@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 
 from unity_core.claude import transcripts
+from unity_core.session import Session
 from unity_core.system import locks
 from unity_workflow.usage import STATE, lines
 from unity_workflow.usage.timeline import Timeline
-from unity_workflow.usage.transcript import BATCH, Reader
+from unity_workflow.usage.transcript import BATCH, TranscriptReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
 
-    from unity_core.session import Session
     from unity_workflow.usage.history import UsageHistory
     from unity_workflow.usage.lines import Line
     from unity_workflow.usage.transcript import Place, SessionFile
@@ -65,7 +65,7 @@ def preview(session: Session, state: State, history: UsageHistory) -> None:
     """Count what a session has gained, and record nothing: the rest of its turn may yet decide who is charged."""
     timeline = Timeline(session)
     for name, file in files_of(session.id, state).items():
-        for batch in Reader(file, state.get("places", {}).get(name, {})).batches(BATCH):
+        for batch in TranscriptReader(file, state.get("places", {}).get(name, {})).batches(BATCH):
             _attribute(batch, session, timeline)
             history.preview(batch)
 
@@ -108,7 +108,7 @@ class Recorder:
             self.state["places"], self.state["named"] = {}, True
         timeline = Timeline(self.session)
         for name, file in files_of(self.session.id, self.state).items():
-            reader = Reader(file, self.state["places"].get(name, {}))
+            reader = TranscriptReader(file, self.state["places"].get(name, {}))
             for batch in reader.batches(BATCH):
                 self.state["places"][name] = reader.place
                 if reader.restarted:

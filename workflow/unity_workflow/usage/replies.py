@@ -6,11 +6,12 @@ since some gateways give every reply the same one.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from unity_workflow.usage import prompt_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import TypedDict
 
     from unity_core.claude.transcripts import Row

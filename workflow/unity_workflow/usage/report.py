@@ -1,7 +1,5 @@
 """Summing usage into rows, as `unity usage` and the board show them."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import date
@@ -53,7 +51,7 @@ class Total:
         }
 
 
-class Report:
+class UsageReport:
     """The usage of some projects, each given by its folder. The rows add up to `whole`."""
 
     def __init__(self, summaries: Mapping[str, Summary], by: str = "day", since: date | None = None) -> None:

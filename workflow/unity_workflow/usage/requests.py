@@ -14,6 +14,7 @@ from unity_workflow.usage.summary import Counted, Origin
 if TYPE_CHECKING:
     from unity_workflow.usage.lines import RequestLine
 
+
 # No request has had more tokens than this, so a line that says so is damaged.
 MAX_COUNT = 2**32
 # Requests are handed out in lots, to bound the memory that they take.
@@ -21,7 +22,7 @@ LOT = 20_000
 _COUNTED = "origin, time, uncached, written, read, output"
 
 
-class Request(NamedTuple):
+class ApiRequest(NamedTuple):
     reply: bytes  # Empty if it was recorded without a name.
     origin: int
     time: str
@@ -67,7 +68,7 @@ class Requests:
         self._database.execute(update, (merged.reply, merged.origin, merged.time, *merged.counts, row))
         return row
 
-    def _request_of(self, line: RequestLine) -> Request:
+    def _request_of(self, line: RequestLine) -> ApiRequest:
         counts = counts_of(line)
         if not (isinstance(sum(counts), int) and min(counts) >= 0 and max(counts) < MAX_COUNT):
             raise ValueError("a count is no whole number of tokens")
@@ -78,20 +79,20 @@ class Requests:
             self._numbers[origin] = len(self.origins)
             self.origins.append(origin)
         reply = (line.get("reply") or "").encode("utf-8", "replace")
-        return Request(reply, self._numbers[origin], line["time"], counts)
+        return ApiRequest(reply, self._numbers[origin], line["time"], counts)
 
-    def _insert(self, key: bytes, request: Request) -> int | None:
+    def _insert(self, key: bytes, request: ApiRequest) -> int | None:
         """Its row; None if the key is taken."""
         values = (key, request.reply, request.origin, request.time, *request.counts)
         done = self._database.execute("INSERT OR IGNORE INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
         return done.lastrowid if done.rowcount else None
 
-    def _find(self, key: bytes) -> tuple[int, Request]:
+    def _find(self, key: bytes) -> tuple[int, ApiRequest]:
         found = self._database.execute(f"SELECT rowid, reply, {_COUNTED} FROM requests WHERE key = ?", [key])
         row, reply, origin, time, *counts = found.fetchone()
-        return row, Request(reply, origin, time, tuple(counts))
+        return row, ApiRequest(reply, origin, time, tuple(counts))
 
-    def _same(self, earlier: Request, later: Request) -> bool:
+    def _same(self, earlier: ApiRequest, later: ApiRequest) -> bool:
         """Whether two requests with one id are one."""
         if not later.reply or later.reply == earlier.reply:
             return True
@@ -103,14 +104,14 @@ class Requests:
             return True
         return prompt_size(earlier.counts) == prompt_size(later.counts)
 
-    def _merged(self, earlier: Request, later: Request) -> Request:
+    def _merged(self, earlier: ApiRequest, later: ApiRequest) -> ApiRequest:
         gains_a_name = later.reply and not earlier.reply
         if gains_a_name and prompt_size(earlier.counts) != prompt_size(later.counts):
             counts = later.counts  # The earlier were the largest of several requests, which are now told apart.
         else:
             counts = tuple(map(max, earlier.counts, later.counts))
         charged = later if _knows_better(self.origins[later.origin], self.origins[earlier.origin]) else earlier
-        return Request(earlier.reply or later.reply, charged.origin, earlier.time, counts)
+        return ApiRequest(earlier.reply or later.reply, charged.origin, earlier.time, counts)
 
 
 def _knows_better(later: Origin, first: Origin) -> bool:

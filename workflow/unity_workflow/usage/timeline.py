@@ -1,15 +1,10 @@
 """Which tasks a session worked on during its turn. One may start and close before the turn's usage is recorded."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import git
+from unity_core.session import Session
 from unity_workflow import usage
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.session import Session
 
 MAX_TEXT = 500
 

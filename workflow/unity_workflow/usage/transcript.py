@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from binascii import crc32
+from collections.abc import Iterator, Sequence
 
 from unity_core import journal
 from unity_core.claude.transcripts import copied_from
@@ -11,7 +12,6 @@ from unity_workflow.usage import COUNTS, replies, timestamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
     from typing import BinaryIO, TypedDict
 
     from unity_core.claude.transcripts import Row
@@ -39,7 +39,7 @@ _TIME_KEY = b'"timestamp":'
 _CHECKED_BYTES = 1024
 
 
-class Reader:
+class TranscriptReader:
     """Gives the usage lines for what a session's file has gained, and moves `place` on."""
 
     def __init__(self, file: SessionFile, place: Place) -> None:

@@ -1,7 +1,5 @@
 """YOLO mode: whether a session is in it, how its run stands, and what that asks of the model."""
 
-from __future__ import annotations
-
 import os
 import time
 
@@ -54,7 +52,7 @@ class Run:
         return self.started + float(load_config(self.session.project).get("yolo.max_hours")) * HOUR - time.time()
 
 
-class Status:
+class YoloStatus:
     def __init__(self, state: str, reason: str = "") -> None:
         self.state = state
         self.reason = reason
@@ -65,22 +63,22 @@ def is_on(session: Session) -> bool:
     return session.project.has_yolo_flag and _has_state(session)
 
 
-def status(session: Session) -> Status:
+def status(session: Session) -> YoloStatus:
     """RUNNING only if the work will go on with nobody there."""
     if not is_on(session):
-        return Status(OFF)
+        return YoloStatus(OFF)
     run = Run(session)
     due = session.read(ALARM).get("due")
     if not session.is_live():
-        return Status(STALLED, "its session has ended")
+        return YoloStatus(STALLED, "its session has ended")
     if due and time.time() > due + OVERDUE_SECONDS:
-        return Status(STALLED, "no wake-up came")
+        return YoloStatus(STALLED, "no wake-up came")
     if run.stall:
-        return Status(STALLED, run.stall)
+        return YoloStatus(STALLED, run.stall)
     if run.paused:
-        return Status(PAUSED, "a milestone is closed")
+        return YoloStatus(PAUSED, "a milestone is closed")
     question = _open_question(session)
-    return Status(STALLED, question) if question else Status(RUNNING)
+    return YoloStatus(STALLED, question) if question else YoloStatus(RUNNING)
 
 
 def _open_question(session: Session) -> str:

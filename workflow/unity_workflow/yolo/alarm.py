@@ -4,18 +4,13 @@ When a turn ends, one hook decides whether a wake-up is due and leaves that in a
 background and sleeps on it. Both that one and the user's next prompt try to delete the file, so exactly one wins.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable
 
+from unity_core.session import Session
 from unity_workflow import yolo
 from unity_workflow.yolo import ALARM
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_core.session import Session
 
 MAX_PAUSE_SECONDS = 3600  # The wake hook's timeout is set just above this.
 POLL_SECONDS = 0.1

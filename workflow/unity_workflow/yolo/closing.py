@@ -1,7 +1,5 @@
 """What follows a change to the ledger under YOLO: a closed task is committed, and goes into the report."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager

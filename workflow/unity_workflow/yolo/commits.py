@@ -1,7 +1,5 @@
 """Committing some files under the LAWs, with the rest of the index left as it is. Nothing here pushes."""
 
-from __future__ import annotations
-
 import os
 import shlex
 
@@ -107,7 +105,8 @@ def _commit(checkout: str, paths: list[str], changed: Changes, message_option: s
             _on_paths(checkout, untracked, "add")
         _on_paths(checkout, paths, *command, message_option)
         # A hook that ends in `git add -u` takes in everyone's files. It has passed, so it is not run again.
-        if (changed.keys() - paths) & _files_between(checkout, before, made := head(checkout)):
+        made = head(checkout)
+        if (changed.keys() - paths) & _files_between(checkout, before, made):
             git.output(checkout, "update-ref", *(("HEAD", before, made) if before else ("-d", "HEAD", made)))
             _on_paths(checkout, paths, *command, "--no-verify", f"--reuse-message={made}")
     except UnityError:

@@ -1,7 +1,5 @@
 """A YOLO turn that an API error or Esc has ended: try again later if the error will pass, and else show the stall."""
 
-from __future__ import annotations
-
 import time
 
 from unity_core.session import Session

@@ -1,7 +1,5 @@
 """What a YOLO run has done so far. It outlives the run, since the closing words and the dollars come later."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass, field
 
 from unity_core import secrets

@@ -1,7 +1,5 @@
 """What a wake-up says. It is written after the pause, in which the user may have edited the ledger."""
 
-from __future__ import annotations
-
 from unity_core.wording import clip
 from unity_safety.action import Actor
 from unity_workflow import yolo

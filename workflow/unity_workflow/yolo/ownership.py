@@ -1,7 +1,5 @@
 """Whose each uncommitted change is, so that YOLO commits its own and no others."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Telling whether a turn moved the work on, and whether it closed a milestone."""
 
-from __future__ import annotations
-
 from unity_core import git, worktree
 from unity_core.errors import UnityError
 from unity_workflow.ledger.identity import checksum

@@ -16,7 +16,7 @@ from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.model import Ledger
 from unity_workflow.usage.history import UsageHistory
 from unity_workflow.usage.recorder import logged_cost
-from unity_workflow.usage.report import Report, Total
+from unity_workflow.usage.report import Total, UsageReport
 from unity_workflow.usage.timeline import MAX_TEXT
 from unity_workflow.yolo.logbook import Closed, Logbook
 from unity_workflow.yolo.ownership import Ownership
@@ -149,7 +149,7 @@ class _Costs:
     """The client prices only a whole session, so a task's dollars are a share by tokens."""
 
     def __init__(self, session: Session, logbook: Logbook) -> None:
-        self._usage = Report({"": UsageHistory(session.project).summary_of(session.id, logbook.since)}, "task")
+        self._usage = UsageReport({"": UsageHistory(session.project).summary_of(session.id, logbook.since)}, "task")
         self._dollars = _dollars_so_far(session) - logbook.dollars_before
 
     def of_all(self) -> str:

@@ -1,7 +1,5 @@
 """Whether the user, in their own words, told the model to stop."""
 
-from __future__ import annotations
-
 import re
 
 # What the user shows rather than says. The client wraps a long paste in a tag; a short one arrives unmarked.

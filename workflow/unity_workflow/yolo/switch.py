@@ -1,7 +1,5 @@
 """`/yolo` and `/sober`."""
 
-from __future__ import annotations
-
 from unity_core.session import Session
 from unity_safety.action import Actor
 from unity_workflow import yolo

@@ -1,7 +1,5 @@
 """When a session's tools were running. A file that changed at any other time was changed by someone else."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What YOLO does as a turn starts and ends."""
 
-from __future__ import annotations
-
 import time
 
 from unity_core import secrets
@@ -62,7 +60,6 @@ def at_session_end(session: Session, *, may_be_resumed: bool) -> None:
 
 def _next_wake_up(actor: Actor, verdict: Verdict, awaits_subagents: bool) -> float | None:
     """When to wake the model, if at all."""
-
     session = actor.session
     current = yolo.Run(session)
     current.failures, current.stall = 0, ""

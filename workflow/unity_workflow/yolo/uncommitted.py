@@ -1,7 +1,5 @@
 """What is uncommitted in a checkout, and which of it belongs in no commit, whoever made it."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Container

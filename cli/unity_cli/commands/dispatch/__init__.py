@@ -1,7 +1,5 @@
 """`unity dispatch`: start named Claude Code sessions, follow them and merge their work."""
 
-from __future__ import annotations
-
 import click
 
 from unity_cli.commands.dispatch import following, reviewing, starting

@@ -1,10 +1,9 @@
 """The commands that follow a dispatch."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -30,7 +29,8 @@ def calling_session() -> str:
 
 def _duration(_ctx: click.Context, _param: click.Parameter, given: str) -> float:
     part = r"(\d+(?:\.\d+)?)([smhd]|$)"
-    if not re.fullmatch(f"(?:{part})+", plain := given.replace(" ", "").lower()):
+    plain = given.replace(" ", "").lower()
+    if not re.fullmatch(f"(?:{part})+", plain):
         raise click.BadParameter(f"{given!r} is not a duration such as 90s, 15m or 1h30m.")
     return sum(float(amount) * _UNIT_SECONDS[unit or "s"] for amount, unit in re.findall(part, plain))
 
@@ -77,8 +77,6 @@ def peek(name: str, limit: int, host: str | None, as_json: bool) -> None:
 @host_option
 def attach(name: str, resume: bool, host: str | None) -> None:
     """Open an interactive session, or watch a headless one. Leaving does not stop it."""
-    import subprocess
-
     from unity_dispatch import attaching, ssh
 
     needs_terminal = UnityError("attach needs a terminal.", fix=f"Read its messages with:  unity dispatch peek {name}")

@@ -1,7 +1,5 @@
 """The commands that take a dispatch's work to the user's branch."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

@@ -1,7 +1,5 @@
 """`unity dispatch start`."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from typing import Any, BinaryIO

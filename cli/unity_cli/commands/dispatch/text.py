@@ -1,7 +1,5 @@
 """Dispatches as text for a terminal."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 

@@ -1,16 +1,11 @@
 """Trying a pack's entries on a call."""
 
-from __future__ import annotations
-
 from unity_core.system.startup import function_named
 from unity_safety.guard.packs import loading
-from unity_safety.guard.packs.use import Loss, Use
+from unity_safety.guard.packs.use import Danger, Use
+from unity_safety.guard.scene import Scene
+from unity_shell.call import Call
 from unity_shell.machine import CONTAINER
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.guard.scene import Scene
-    from unity_shell.call import Call
 
 # For programs that have no pack of their own.
 LONG_TAIL = "long-tail"
@@ -21,9 +16,9 @@ _NOT_IN_CONTAINERS = ("machine", "broad-kill")
 class Engine:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.entries: dict[str, list[loading.Entry]] = {}
+        self.entries: dict[str, list[loading.PackEntry]] = {}
 
-    def judge(self, call: Call, program: str, pack: str | None) -> tuple[str, Loss] | None:
+    def judge(self, call: Call, program: str, pack: str | None) -> tuple[str, Danger] | None:
         """The rule of the first entry that the call fits, and what it would lose."""
         use = Use(self.scene, call, program)
         if use.words.is_rehearsal:
@@ -32,7 +27,7 @@ class Engine:
             self.entries[program] = [entry for entry in loading.entries(pack or LONG_TAIL) if entry.is_for(program)]
         for entry in self.entries[program]:
             if _fits(use, entry) and self._applies(entry.rule, call) and (loss := _checked(use, entry)):
-                return entry.rule, Loss(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
+                return entry.rule, Danger(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
         return None
 
     def _applies(self, rule: str, call: Call) -> bool:
@@ -48,7 +43,7 @@ class Engine:
         return not (rule == "machine" and call.conditional) and not is_test_fixture(call, rule)
 
 
-def _fits(use: Use, entry: loading.Entry) -> bool:
+def _fits(use: Use, entry: loading.PackEntry) -> bool:
     return (
         (not entry.runs or use.words.fit_any(entry.runs))
         and not use.words.fit_any(entry.unless, surely=True)
@@ -56,8 +51,8 @@ def _fits(use: Use, entry: loading.Entry) -> bool:
     )
 
 
-def _checked(use: Use, entry: loading.Entry) -> Loss | None:
+def _checked(use: Use, entry: loading.PackEntry) -> Danger | None:
     if not entry.check:
-        return Loss()
-    loss: Loss | None = function_named(f"unity_safety.guard.packs.checks.{entry.check}")(use, entry)
+        return Danger()
+    loss: Danger | None = function_named(f"unity_safety.guard.packs.checks.{entry.check}")(use, entry)
     return loss

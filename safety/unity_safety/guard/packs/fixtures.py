@@ -1,14 +1,9 @@
 """Telling the database and the containers of a project's tests, which are there to be reset, from the real ones."""
 
-from __future__ import annotations
-
 from unity_safety.guard.packs.words import parts_of
 from unity_shell import paths
+from unity_shell.call import Call
 from unity_shell.machine import HOST
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_shell.call import Call
 
 _TEST_WORDS = {"test", "tests", "testing", "testdb", "e2e", "ci", "integration"}
 _TELLING_VARIABLES = ("NODE_ENV", "APP_ENV", "DATABASE_URL", "PGDATABASE", "COMPOSE_PROJECT_NAME", "COMPOSE_FILE")

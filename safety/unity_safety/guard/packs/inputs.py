@@ -1,23 +1,17 @@
 """The text that a client is given to run: by option, as an operand, in a file or on its input."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 from functools import lru_cache
 
+from unity_safety.guard.packs.loading import PackEntry
+from unity_safety.guard.packs.use import Use
+from unity_shell.call import Call
+from unity_shell.effects import FileRead
 from unity_shell.limits import OutOfTime, Unreadable
 from unity_shell.marks import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.packs.loading import Entry
-    from unity_safety.guard.packs.use import Use
-    from unity_shell.call import Call
-    from unity_shell.effects import FileRead
-    from unity_shell.stream import Stream
-    from unity_shell.trace import Trace
+from unity_shell.stream import Stream
+from unity_shell.trace import Trace
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 _SCRIPT_ENDINGS = (".sql", ".psql", ".cql", ".js")
@@ -25,7 +19,7 @@ _SCRIPT_ENDINGS = (".sql", ".psql", ".cql", ".js")
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": "", ".lz4": ""}
 
 
-def texts(use: Use, entry: Entry) -> Iterator[str]:
+def texts(use: Use, entry: PackEntry) -> Iterator[str]:
     """In `text`, `...` takes every operand. In `files`, `.sql` takes those that end so."""
     operands = [arg for arg in use.args if not arg.startswith("-")]
     yield from values(use.args, entry.text_options)

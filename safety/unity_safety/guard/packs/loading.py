@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Entry:
+class PackEntry:
     """One entry of a pack. A field that takes several values has one on each line."""
 
     def __init__(self, fields: dict[str, str], rule: str) -> None:
@@ -35,9 +35,9 @@ class Entry:
         return program in self.programs or self.programs == ["*"]
 
 
-def entries(pack: str) -> list[Entry]:
+def entries(pack: str) -> list[PackEntry]:
     content = load(pack)
-    return [Entry(fields, content["rule"]) for fields in content["entries"]]
+    return [PackEntry(fields, content["rule"]) for fields in content["entries"]]
 
 
 def load(pack: str) -> Any:

@@ -6,7 +6,7 @@ import operator
 import re
 from itertools import groupby
 
-from unity_safety.guard.packs.use import Loss
+from unity_safety.guard.packs.use import Danger
 from unity_shell.limits import Unreadable
 from unity_shell.marks import is_known
 
@@ -34,7 +34,7 @@ _COMPARISONS = {"=": operator.eq, "<>": operator.ne, "!=": operator.ne, "<": ope
 _ENDS_CONDITION = {"RETURNING", "ORDER", "LIMIT", *_VERBS, "SELECT", "INSERT"}
 
 
-def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
+def first_loss(text: str, dialect: str, depth: int = 0) -> Danger | None:
     if not re.search(_ANY_VERB, text):
         return None
     from unity_safety.guard.packs.sql_statements import (
@@ -46,7 +46,7 @@ def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
     statements = list(statements_in(text[:MAX_CHARACTERS], dialect))
     created = {each.object_after(0) for each in statements if each.words[0] == "CREATE"}
     fresh: set[str] = set()  # Made by this very text, so they hold nothing of the user's.
-    pending: Loss | None = None
+    pending: Danger | None = None
     in_transaction = False
     for statement in statements:
         first = statement.words[0]
@@ -72,10 +72,10 @@ def first_loss(text: str, dialect: str, depth: int = 0) -> Loss | None:
 
 def _loss_in(
     statement: Statement, dialect: str, depth: int, fresh: set[str], created: set[tuple[str, str]]
-) -> Loss | None:
+) -> Danger | None:
     words = statement.words
     if any(words[: start.count(" ") + 1] == start.split() for start in _REPLACING):
-        return Loss(statement.shown, "discard what is there now", "Dump it first.")
+        return Danger(statement.shown, "discard what is there now", "Dump it first.")
     if words[0] in _DEFINITIONS:
         return None
     if words[0] == "EXPLAIN" and "ANALYZE" not in statement.text[:40].upper():
@@ -91,7 +91,7 @@ def _loss_in(
         starts = at == 0 or words[at - 1] not in _NOT_A_STATEMENT or words[0] == "ALTER"
         if starts and (harm := _harm_at(statement, at, fresh, created)):
             instead = "Add a WHERE." if word in ("DELETE", "UPDATE") else "Dump it first, or rename it."
-            return Loss(statement.shown, harm, instead)
+            return Danger(statement.shown, harm, instead)
     return None
 
 

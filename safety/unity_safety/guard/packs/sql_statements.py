@@ -4,18 +4,13 @@ Its parser cannot take over. It leaves `DROP OWNED`, `DROP KEYSPACE`, `DO` and `
 fails on `DROP DATABASE a WITH (FORCE)`, so the words would have to be read as well.
 """
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from functools import cache
 
 from sqlglot import Dialect, Tokenizer, TokenType
 from sqlglot.errors import TokenError
 
 from unity_shell.limits import MAX_NESTING, Unreadable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _FILLERS = {"OR", "REPLACE", "TEMP", "TEMPORARY", "UNIQUE", "UNLOGGED", "MATERIALIZED", "IF", "EXISTS", "CONCURRENTLY"}
 

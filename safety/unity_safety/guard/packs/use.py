@@ -1,20 +1,15 @@
 """One call as a pack's entry sees it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from unity_safety.guard.packs.words import Words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.guard.scene import Scene
-    from unity_shell.call import Call
+from unity_safety.guard.scene import Scene
+from unity_shell.call import Call
 
 NEARBY = 8
 
 
-class Loss:
+class Danger:
     """What a check found. A field that is empty is taken from the entry or the call."""
 
     def __init__(self, target: str = "", harm: str = "", instead: str = "") -> None:

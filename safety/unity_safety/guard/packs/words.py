@@ -1,7 +1,5 @@
 """Matching a pattern such as `compose down -v|--volumes` against a call, without knowing the program's options."""
 
-from __future__ import annotations
-
 from unity_shell.marks import readable
 
 DELETING = {

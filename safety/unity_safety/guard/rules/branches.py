@@ -1,19 +1,13 @@
 """Deleting or force-pushing a branch that is protected, or that holds commits which would be lost."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_safety.branches import is_protected
 from unity_safety.guard.finding import Finding
 from unity_safety.guard.questions import Unanswered
+from unity_safety.guard.scene import Scene
 from unity_shell.effects import BranchLoss, Push, Switch, TreeUpdate
 from unity_shell.marks import UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
-
 
 MAX_COMMITS = 2_000
 # A rebase keeps a commit's author, its date and its subject.

@@ -1,19 +1,13 @@
 """Printing a private key or a cloud's credential file puts it in the transcript, and sends it to the API."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_core import file_kinds
 from unity_safety.guard.finding import Finding
+from unity_safety.guard.scene import Scene
 from unity_shell import paths
 from unity_shell.arguments import Arguments
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
-    from unity_shell.call import Call
-
+from unity_shell.call import Call
 
 _MAY_BE_KEY = (file_kinds.KEY, file_kinds.KEY_OR_CERTIFICATE, file_kinds.SOMETIMES_SECRET)
 _FIXTURES = {"test", "tests", "testdata", "fixtures", "__fixtures__", "spec", "node_modules", "site-packages"}

@@ -1,16 +1,10 @@
 """Writing to a disk, or to the kernel's switches, as if it were a file."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_safety.guard.finding import Finding, spelled
+from unity_safety.guard.scene import Scene
 from unity_shell.effects import DiskErasure, FileChange
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
-
 
 _NOT_DISKS = (
     "nul", "zero", "full", "random", "urandom", "std", "tty", "pts", "fd", "shm", "tcp", "udp", "console",

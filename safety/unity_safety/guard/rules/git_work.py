@@ -1,9 +1,8 @@
 """What a git command would really discard, given the state of its repository."""
 
-from __future__ import annotations
-
 import os
 from bisect import bisect_left
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from unity_core import file_kinds, git
@@ -12,17 +11,11 @@ from unity_core.wording import listed
 from unity_core.worktree import IGNORED
 from unity_safety.guard.finding import Finding
 from unity_safety.guard.questions import Unanswered
+from unity_safety.guard.scene import Scene
 from unity_shell import paths
 from unity_shell.effects import Discard, FileChange
 from unity_shell.globbing import matches
 from unity_shell.marks import SOME, UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
-
 
 SHOWN_FILES = 5
 # Git reads the whole index for each question. Past this many, it is asked about everything, once.

@@ -1,23 +1,17 @@
 """What counts on a host, in a container or in a pod, where the guard sees no disk and nothing is saved."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_core import file_kinds
 from unity_safety.guard.finding import Finding, spelled
 from unity_safety.guard.places import system_rule
 from unity_safety.guard.rules import branches, devices
+from unity_safety.guard.scene import Scene
 from unity_safety.guard.spares import MADE_AGAIN
 from unity_shell import paths
 from unity_shell.effects import BranchLoss, Discard, DiskErasure, Effect, FileChange, HistoryRewrite, ReflogExpiry
 from unity_shell.machine import HOST
 from unity_shell.marks import UNKNOWN, is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
-
 
 _TEMPS = ("/tmp/", "/var/tmp/", "/dev/shm/", "/var/lib/apt/lists/")
 _SCRATCH_NAMES = {"tmp", "temp", "cache", ".cache", "build", "dist", "target", "coverage", ".venv"}

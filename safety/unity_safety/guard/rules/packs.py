@@ -1,16 +1,11 @@
 """The engine of the rule packs: which entry, if any, each call of a command fits."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_safety.guard.finding import Finding, spelled
 from unity_safety.guard.packs.index import packs_by_program
+from unity_safety.guard.scene import Scene
 from unity_shell.call import OPAQUE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
 
 _ENDINGS = (".sh", ".bat", ".js", ".phar", ".ps1")
 # The starts of the verbs in `packs.words`. Most commands have none, and so load nothing more.

@@ -1,17 +1,12 @@
 """Changing the permissions of all that is in a system path or a home."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_safety.guard.finding import Finding
+from unity_safety.guard.scene import Scene
 from unity_shell import paths
 from unity_shell.effects import FileChange
 from unity_shell.marks import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
 
 
 def check(scene: Scene) -> Iterator[Finding]:

@@ -1,15 +1,10 @@
 """Running something as another user."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 from unity_safety.guard.finding import Finding, spelled
+from unity_safety.guard.scene import Scene
 from unity_shell.effects import Privilege
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.guard.scene import Scene
 
 
 def check(scene: Scene) -> Iterator[Finding]:

@@ -1,23 +1,17 @@
 """Changes to what binds the model: the guard's settings, the LAWs, Unity itself, and the user's passes."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterable, Iterator
 
 from unity_core.config import keys
 from unity_core.config.option import never
 from unity_core.paths import is_within
 from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, PASSES, find_project
 from unity_safety.guard.finding import Finding, spelled
+from unity_safety.guard.scene import Scene
+from unity_safety.laws.terms import names_a_check
 from unity_shell import effects, paths
 from unity_shell.marks import is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from unity_safety.guard.scene import Scene
-
 
 _GUARD_KEYS = ("guard.", keys.fold("git_flow.protected_branches"))
 # The LAWs depend on these, so they are held even with the guard off.
@@ -120,7 +114,6 @@ def _holds_claude_folder(scene: Scene, path: str) -> bool:
 def _is_new_law(scene: Scene, change: effects.FileChange) -> bool:
     if not (is_known(change.path) and _lies_in(scene, change.path, [OWN_LAWS])) or os.path.lexists(change.path):
         return False
-    from unity_safety.laws.terms import names_a_check
 
     text = change.text_after("")
     return text is not None and not names_a_check(text)

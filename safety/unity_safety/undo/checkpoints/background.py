@@ -1,7 +1,5 @@
 """Listing a large worktree in a process of its own, since `git status` there takes longer than a hook may."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -10,9 +8,11 @@ from unity_core import files, git
 from unity_core.errors import UnityError
 from unity_core.system import locks, platforms
 from unity_core.worktree import look
+from unity_safety.undo.checkpoints import settling
+from unity_safety.undo.checkpoints.listing import Listing
 from unity_safety.undo.checkpoints.running import Running, note_path, unlisted_path
 from unity_safety.undo.checkpoints.store import MEGABYTE, Store, short_key
-from unity_safety.undo.checkpoints.watch import WATCHES, Watch, file_of
+from unity_safety.undo.checkpoints.watch import WATCHES, StandingCopy, file_of
 
 SECONDS = 240
 LONGEST_WAIT = 660
@@ -72,14 +72,11 @@ def _listing_lock(store: Store, folder: str) -> locks.Lock:
 
 
 def _list(store: Store, folder: str, suspect: Running | None) -> None:
-    from unity_safety.undo.checkpoints import settling
-    from unity_safety.undo.checkpoints.listing import Listing
-
     listing = Listing(store, folder)
     if not suspect:  # Once in a turn is enough.
         listing.find_odd_modes()
     with store:
-        if Watch(store, folder).listed < listing.started:
+        if StandingCopy(store, folder).listed < listing.started:
             settling.refresh(store, folder, suspect=suspect, listing=listing)
             settling.keep_within_limit(store)
 

@@ -1,19 +1,14 @@
 """A checkpoint: what one command put at risk. `ID.json` describes it, and `ID.entries` has a line for each entry."""
 
-from __future__ import annotations
-
 import json
 import time
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from unity_core import files
 from unity_core.system import platforms
 from unity_safety.undo.checkpoints.entries import Entry
 from unity_safety.undo.checkpoints.store import BLOCK, Store, on_disk
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 FOLDER = "checkpoints"
 # What changed the files. BETWEEN is anything that happened while no command ran.

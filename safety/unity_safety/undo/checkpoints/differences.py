@@ -1,7 +1,5 @@
 """How restoring an entry would change a file, as the lines of a diff."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from collections.abc import Iterator

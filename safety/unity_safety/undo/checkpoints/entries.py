@@ -7,13 +7,12 @@ import stat
 import time
 
 from unity_core.worktree import look, stamp_of
-from unity_safety.undo.checkpoints.store import CHUNK, CannotSave
+from unity_safety.undo.checkpoints.store import CHUNK, CannotSave, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from unity_safety.undo.checkpoints.store import Store
 
 # What `content` is for each kind.
 FILE = "file"  # The digest of its bytes: in the store, or if it names a repository, in that one's Git LFS.

@@ -1,7 +1,5 @@
 """What `unity undo`, `/undo` and the board do: list what was lost, preview an undo, and carry it out."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import tempfile
@@ -22,7 +20,7 @@ from unity_safety.undo.checkpoints.entries import FOLDER, REF, Entry
 from unity_safety.undo.checkpoints.listing import Listing
 from unity_safety.undo.checkpoints.naming import shown_name
 from unity_safety.undo.checkpoints.planning import Loss as Loss
-from unity_safety.undo.checkpoints.planning import Plan, Undo, chosen_of, loss_of
+from unity_safety.undo.checkpoints.planning import Undo, UndoPlan, chosen_of, loss_of
 from unity_safety.undo.checkpoints.running import HOUR, all_running
 from unity_safety.undo.checkpoints.store import CannotSave, Store, known_roots
 
@@ -107,7 +105,7 @@ def undo(
         return plan.undo
 
 
-def _refuse_older_settings(project: Project, plan: Plan) -> None:
+def _refuse_older_settings(project: Project, plan: UndoPlan) -> None:
     """They may be looser than those that the user has chosen since."""
     places = set(binding.paths(project))
     for entry in plan.wanted:
@@ -119,7 +117,7 @@ def _refuse_older_settings(project: Project, plan: Plan) -> None:
             )
 
 
-def _carry_out(store: Store, plan: Plan, session: str) -> None:
+def _carry_out(store: Store, plan: UndoPlan, session: str) -> None:
     source = plan.source
     way_back = Checkpoint(store, source.folder, UNDO, f"unity undo {source.id}", session)
     way_back.settled = True
@@ -172,14 +170,14 @@ def _open(project: Project, *, by_hand_too: bool = True) -> Store:
         if by_hand_too:
             folders.add(project.work_root)
         for folder in folders:
-            if watch.Watch(store, folder).listed:
+            if watch.StandingCopy(store, folder).listed:
                 settling.refresh(store, folder, listing=Listing(store, folder))
         settling.close_abandoned(store)
     return store
 
 
 @contextlib.contextmanager
-def _plan(store: Store, project: Project, number: int | None, paths: Sequence[str], session: str) -> Iterator[Plan]:
+def _plan(store: Store, project: Project, number: int | None, paths: Sequence[str], session: str) -> Iterator[UndoPlan]:
     with tempfile.TemporaryDirectory(prefix="unity-undo-") as scratch:
         if number is not None:
             source = checkpoint.load(store, number)
@@ -187,13 +185,13 @@ def _plan(store: Store, project: Project, number: int | None, paths: Sequence[st
                 raise UnityError(f"There is no checkpoint {number} for {store.root}.", fix=_SEE_THE_LIST)
             if not (chosen := chosen_of(source, paths, named=True)):
                 raise UnityError(f"Checkpoint {number} has nothing at {', '.join(paths)}.", fix=_SEE_THE_LIST)
-            yield Plan(source, chosen, paths, scratch)
+            yield UndoPlan(source, chosen, paths, scratch)
             return
         for source in _candidates(store, project, session, any_cause=bool(paths)):
             chosen = chosen_of(source, paths, named=False)
             if all(entry.restored for entry in chosen):
                 continue
-            if (plan := Plan(source, chosen, paths, tempfile.mkdtemp(dir=scratch))).undo.steps:
+            if (plan := UndoPlan(source, chosen, paths, tempfile.mkdtemp(dir=scratch))).undo.steps:
                 yield plan
                 return
         raise _nothing(store, paths)
@@ -211,11 +209,17 @@ def _candidates(store: Store, project: Project, session: str, *, any_cause: bool
         and (each.taken or not each.settled)
         and (any_cause or each.folder == project.work_root or not os.path.exists(each.folder))
     ]
-    # What changed only in passing must not bury a real loss just before it.
-    here.sort(key=lambda each: each.time - HOUR * each.in_passing, reverse=True)
+    here.sort(key=_rank, reverse=True)
     if not os.path.isdir(project.work_root) or not os.listdir(project.work_root):
         return here
     return sorted(here, key=lambda each: (each.cause != COMMAND, not session or each.session != session))
+
+
+def _rank(each: Checkpoint) -> float:
+    """What changed only in passing must not bury a real loss just before it."""
+    if each.in_passing:
+        return each.time - HOUR
+    return each.time
 
 
 def _nothing(store: Store, paths: Sequence[str]) -> UnityError:

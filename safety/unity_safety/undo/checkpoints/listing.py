@@ -1,10 +1,9 @@
 """Which files of a worktree git could not give back: uncommitted work, and the small ignored files that matter."""
 
-from __future__ import annotations
-
 import os
 import stat
 import time
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from unity_core import git
@@ -15,10 +14,6 @@ from unity_safety.undo.checkpoints import modes, renewable
 from unity_safety.undo.checkpoints.repository import GitFailed, Repository
 from unity_safety.undo.checkpoints.scan import head_stamp
 from unity_safety.undo.checkpoints.store import MEGABYTE, Store, on_disk
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 # Each costs one look at the disk before every unknown program, and memory when one has changed.
 MAX_FILES = 3000

@@ -1,17 +1,12 @@
 """Git keeps only whether a file is a program. A private file that comes back from a commit must be private again."""
 
-from __future__ import annotations
-
 import os
 import stat
+from collections.abc import Iterator
 from itertools import islice
 
 from unity_core.worktree import look
 from unity_safety.undo.checkpoints import scan
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # With more than this, they are the file system's doing, or those of another umask.
 MAX_ODD = 2000

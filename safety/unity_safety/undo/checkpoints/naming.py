@@ -1,7 +1,5 @@
 """How saved files are named to the user."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.wording import listed, printable

@@ -1,7 +1,5 @@
 """The files of `.claude/`, copied at each turn's start and end, for `unity rollback` after that folder is wiped."""
 
-from __future__ import annotations
-
 import os
 import stat
 import time

@@ -1,7 +1,5 @@
 """What an undo of one checkpoint would do, worked out without changing anything."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -81,7 +79,7 @@ def _without_plain_folders(chosen: list[Entry]) -> list[Entry]:
     return [entry for entry in chosen if entry.kind not in (FOLDER, ABSENT) or entry.path not in parents]
 
 
-class Plan:
+class UndoPlan:
     def __init__(self, source: Checkpoint, chosen: list[Entry], paths: Sequence[str], scratch: str) -> None:
         self.source = source
         saved = {entry.path: entry for entry in source.entries() if entry.kind != REF}

@@ -1,7 +1,5 @@
 """Keeping the stores within their size and age."""
 
-from __future__ import annotations
-
 import os
 import time
 

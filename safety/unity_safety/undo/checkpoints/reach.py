@@ -1,9 +1,8 @@
 """All that goes with some paths, less what can be made again."""
 
-from __future__ import annotations
-
 import os
 import stat
+from collections.abc import Iterator
 from itertools import takewhile
 
 from unity_core import file_kinds
@@ -11,12 +10,7 @@ from unity_core.files import names_in
 from unity_core.paths import is_within, lineage
 from unity_core.worktree import look
 from unity_safety.undo.checkpoints import renewable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.undo.checkpoints.repository import Repository
+from unity_safety.undo.checkpoints.repository import Repository
 
 
 class Reach:

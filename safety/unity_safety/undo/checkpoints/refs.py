@@ -1,20 +1,14 @@
 """Branches, tags and stashes. Git collects the commits that nothing names, so those are packed into the store."""
 
-from __future__ import annotations
-
 import os
 import subprocess
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from unity_core import git
 from unity_safety.undo.checkpoints.entries import REF, Entry
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.undo.checkpoints.repository import Repository
-    from unity_safety.undo.checkpoints.store import Store
+from unity_safety.undo.checkpoints.repository import Repository
+from unity_safety.undo.checkpoints.store import Store
 
 STASH = "refs/stash"
 EMPTY_PACK_BYTES = 44  # A heading and the longest checksum.

@@ -1,7 +1,5 @@
 """The text of `unity undo` and `/undo`."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 

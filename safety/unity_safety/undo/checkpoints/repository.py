@@ -1,8 +1,8 @@
 """What checkpoints ask git. Nothing here changes a repository."""
 
-from __future__ import annotations
-
 import os
+import subprocess
+from collections.abc import Iterator
 
 from unity_core import git, worktree
 from unity_core.errors import UnityError
@@ -11,10 +11,6 @@ from unity_core.paths import is_within
 from unity_core.worktree import look, stamp_of
 from unity_safety.undo.checkpoints.entries import COMMITTED, Entry
 from unity_safety.undo.checkpoints.store import CannotSave, Store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 # A command line has a limit; past this many paths, git is asked about the folder that holds them all.
 MAX_PATHSPECS = 200
@@ -144,8 +140,6 @@ class Repository:
 
     def keep_output(self, *args: str, stdin: bytes = b"") -> tuple[str, int]:
         """Stream what git prints into the store, once it has read its input. Returns the digest and size."""
-        import subprocess
-
         pipe, command = subprocess.PIPE, git.command(self.checkout, *args)
         with subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=git.environment()

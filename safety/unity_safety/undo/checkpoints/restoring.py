@@ -1,7 +1,5 @@
 """Putting entries back. Whatever stands in their way is saved first, so this never loses anything."""
 
-from __future__ import annotations
-
 import filecmp
 import os
 import shutil
@@ -157,7 +155,8 @@ class Restorer:
             shutil.copyfile(source, entry.path)
             os.chmod(entry.path, entry.mode)
             return
-        files.remove(incoming := os.path.join(folder, INCOMING))
+        incoming = os.path.join(folder, INCOMING)
+        files.remove(incoming)
         try:
             if entry.kind == LINK or os.path.islink(source):
                 os.symlink(entry.content if entry.kind == LINK else os.readlink(source), incoming)

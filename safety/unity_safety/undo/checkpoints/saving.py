@@ -1,9 +1,8 @@
 """Saving what a command is known to put at risk: the bytes that git lacks, and for the rest where git has them."""
 
-from __future__ import annotations
-
 import os
 import stat
+from collections.abc import Iterator
 from itertools import islice
 
 from unity_core import file_kinds, git
@@ -14,12 +13,7 @@ from unity_safety.undo.checkpoints.entries import ABSENT, BLOB, FILE, FOLDER, LI
 from unity_safety.undo.checkpoints.reach import Reach
 from unity_safety.undo.checkpoints.repository import GitFailed, Repository
 from unity_safety.undo.checkpoints.store import MEGABYTE, CannotSave, Store, on_disk
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from unity_safety.undo.checkpoints.watch import Watch
+from unity_safety.undo.checkpoints.watch import StandingCopy
 
 # Up to here each file is compared with git's by its bytes. Beyond, that takes too long, and `git status` decides.
 MAX_COMPARED = 2000
@@ -30,7 +24,7 @@ PART_FOR_REMNANTS = 10
 class Saver:
     """Its methods give entries as they save. What they cannot save lands in `failures`, and they carry on."""
 
-    def __init__(self, store: Store, doomed: set[str], standing: Watch) -> None:
+    def __init__(self, store: Store, doomed: set[str], standing: StandingCopy) -> None:
         self.store = store
         self.doomed = doomed  # What the command deletes: a repository in there can give nothing back.
         self.room = store.max_bytes

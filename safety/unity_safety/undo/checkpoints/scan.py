@@ -1,9 +1,8 @@
 """Noticing change in a worktree without starting git."""
 
-from __future__ import annotations
-
 import os
 import time
+from collections.abc import Iterator
 from itertools import islice
 
 from unity_core import git
@@ -11,10 +10,6 @@ from unity_core.paths import is_within_any
 from unity_core.worktree import look, stamp_of
 from unity_safety.undo.checkpoints import renewable
 from unity_safety.undo.checkpoints.entries import COARSE_TICK_NS, TOO_FRESH, lasting_stamp
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 MAX_SCANNED = 2000
 MAX_NEARBY = 300

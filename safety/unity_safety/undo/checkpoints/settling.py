@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from unity_core import file_kinds, files, git
 from unity_core.worktree import look, stamp_of
@@ -13,12 +14,10 @@ from unity_safety.undo.checkpoints.entries import ABSENT, COMMITTED, FILE, REF, 
 from unity_safety.undo.checkpoints.naming import Casualties
 from unity_safety.undo.checkpoints.running import Running, all_running
 from unity_safety.undo.checkpoints.store import Store
-from unity_safety.undo.checkpoints.watch import Watch
+from unity_safety.undo.checkpoints.watch import StandingCopy, file_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from unity_safety.undo.checkpoints.listing import Listing
 
 MAX_COMPARED_BYTES = 128 * 1024
@@ -38,11 +37,13 @@ def new_checkpoint(store: Store, running: Running) -> Checkpoint:
     return new
 
 
-def refresh(store: Store, folder: str, *, suspect: Running | None = None, listing: Listing | None = None) -> Watch:
+def refresh(
+    store: Store, folder: str, *, suspect: Running | None = None, listing: Listing | None = None
+) -> StandingCopy:
     """Bring the standing copy up to date. No version leaves it without going into a checkpoint, unless it is known."""
     from unity_safety.undo.checkpoints.updating import Update
 
-    watch = Watch(store, folder)
+    watch = StandingCopy(store, folder)
     update = Update(watch)
     update.run(listing)
     lost = update.unexplained
@@ -168,3 +169,16 @@ def loses_most(store: Store, entry: Entry, after: str) -> bool:
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
+
+
+def up_to_date(store: Store, folder: str, suspect: Running | None = None) -> StandingCopy:
+    """Call it without the store's lock. What has changed is put down to the suspect."""
+    watch = StandingCopy(store, folder)
+    if watch.is_at_rest():
+        os.utime(file_of(store, folder, "json"))  # Its age is the time since it was last of use.
+        return watch
+    del watch  # It is read again under the lock, and two would take too much memory.
+    with store:
+        watch = refresh(store, folder, suspect=suspect)
+        keep_within_limit(store)
+    return watch

@@ -1,7 +1,5 @@
 """Where the bytes of an entry are: in the store, or in git, from which they are fetched into a scratch folder."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import stat
@@ -33,7 +31,8 @@ class Sources:
                 if entries.digest_of(path) == entry.content:
                     self.path_of[entry] = path
         for number, ((repository, commit), group) in enumerate(from_git.items()):
-            os.mkdir(folder := os.path.join(scratch, str(number)))
+            folder = os.path.join(scratch, str(number))
+            os.mkdir(folder)
             if commit:
                 self._check_out(repository, commit, group, folder)
             else:
@@ -50,7 +49,8 @@ class Sources:
             for entry in group:
                 batch.stdin.write(f"{entry.content}\n".encode())
                 batch.stdin.flush()
-                if len(heading := batch.stdout.readline().split()) != 3:
+                heading = batch.stdout.readline().split()
+                if len(heading) != 3:
                     continue
                 path, left = os.path.join(folder, entry.content), int(heading[2])
                 with open(path, "wb") as file:
@@ -69,7 +69,8 @@ class Sources:
         git.call(folder, *options, "read-tree", commit, env=env)
         git.call(folder, *options, "checkout-index", "-z", "--stdin", stdin=names, env=env)
         for entry in group:
-            if status := look(path := os.path.join(folder, entry.name)):
+            path = os.path.join(folder, entry.name)
+            if status := look(path):
                 self.path_of[entry] = path
                 entry.mode, entry.size = stat.S_IMODE(entry.mode or status.st_mode), status.st_size
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterator
 
 from unity_core import file_kinds
 from unity_core.paths import is_within, is_within_any
@@ -15,13 +16,11 @@ from unity_core.worktree import look, stamp_of
 from unity_safety.undo.checkpoints import entries, renewable, scan
 from unity_safety.undo.checkpoints.entries import FILE, TOO_FRESH, Entry
 from unity_safety.undo.checkpoints.store import MEGABYTE, CannotSave
+from unity_safety.undo.checkpoints.watch import StandingCopy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from unity_safety.undo.checkpoints.listing import Listing
-    from unity_safety.undo.checkpoints.watch import Watch
 
 MAX_TOUCHED_BYTES = 25 * MEGABYTE
 MAX_NAMED = 5
@@ -30,7 +29,7 @@ MAX_NAMED = 5
 class Update:
     """After `run`, put the earlier versions into a checkpoint, and only then write the watch: a kill loses nothing."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: StandingCopy) -> None:
         self.watch = watch
         self.store = watch.store
         self.touched = watch.take_touched()

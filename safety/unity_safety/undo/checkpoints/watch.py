@@ -4,8 +4,6 @@ This is its list, and the check that the list still holds, which most commands n
 no lock and starts no git. When it fails, `updating` brings the copy up to date.
 """
 
-from __future__ import annotations
-
 import os
 from functools import cached_property
 from itertools import starmap
@@ -14,7 +12,6 @@ from unity_core import files
 from unity_core.worktree import look, stamp_of
 from unity_safety.undo.checkpoints import scan
 from unity_safety.undo.checkpoints.entries import TOO_FRESH, Entry
-from unity_safety.undo.checkpoints.running import Running
 from unity_safety.undo.checkpoints.store import Store, short_key
 
 WATCHES = "watches"
@@ -35,7 +32,7 @@ def note_touched(store: Store, folder: str, paths: list[str]) -> None:
             file.write(b"".join(os.fsencode(path) + b"\0" for path in paths))
 
 
-class Watch:
+class StandingCopy:
     def __init__(self, store: Store, folder: str) -> None:
         self.store = store
         self.folder = folder
@@ -126,21 +123,6 @@ class Watch:
         self.store.write(self._file("json"), stored)
         if is_complete:
             files.remove(self._file("taken"))
-
-
-def up_to_date(store: Store, folder: str, suspect: Running | None = None) -> Watch:
-    """Call it without the store's lock. What has changed is put down to the suspect."""
-    watch = Watch(store, folder)
-    if watch.is_at_rest():
-        os.utime(file_of(store, folder, "json"))  # Its age is the time since it was last of use.
-        return watch
-    del watch  # It is read again under the lock, and two would take too much memory.
-    from unity_safety.undo.checkpoints import settling
-
-    with store:
-        watch = settling.refresh(store, folder, suspect=suspect)
-        settling.keep_within_limit(store)
-    return watch
 
 
 def _paths_in(list_path: str) -> list[str]:

@@ -1,7 +1,5 @@
 """Git: which function models each subcommand. The usual ones that only read load nothing more."""
 
-from __future__ import annotations
-
 from unity_shell import models
 from unity_shell.arguments import Arguments
 from unity_shell.process import Process

@@ -1,7 +1,5 @@
 """Git's commands that make or remove whole checkouts, and those that run other commands."""
 
-from __future__ import annotations
-
 from unity_core.paths import is_within
 from unity_shell import paths
 from unity_shell.arguments import Arguments

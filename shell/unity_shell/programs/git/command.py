@@ -1,7 +1,5 @@
 """One call to git, with what the models of its subcommands share."""
 
-from __future__ import annotations
-
 from unity_core import git
 from unity_shell.effects import Discard, GitEffect, Switch, TreeUpdate
 from unity_shell.marks import UNKNOWN, is_known

@@ -1,7 +1,5 @@
 """Git's commands that stage, commit, stash or bring commits together."""
 
-from __future__ import annotations
-
 from unity_shell.effects import Commit, Merge, Stage, Work
 from unity_shell.marks import UNKNOWN
 from unity_shell.programs.git.command import TRACKED, Git

@@ -1,7 +1,5 @@
 """Git's commands that replace or remove the files of a checkout."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.arguments import Arguments
 from unity_shell.effects import FileChange, GitFileChange, RefChange

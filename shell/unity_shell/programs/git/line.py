@@ -1,7 +1,5 @@
 """A call to git, split at its subcommand."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.call import Call
 from unity_shell.marks import UNKNOWN

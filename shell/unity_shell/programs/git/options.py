@@ -1,7 +1,5 @@
 """Git's options as git reads them: a long one may be cut short, and a later `--no-` takes one back."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 
 _MESSAGE = "-m/--message= -F/--file="

@@ -1,7 +1,5 @@
 """What the git commands that paths and branch names come from would print."""
 
-from __future__ import annotations
-
 from unity_core import git
 from unity_shell.arguments import Arguments
 from unity_shell.marks import SOME, is_known

@@ -1,7 +1,5 @@
 """Git's commands that move or delete branches and tags, here or on a remote, or that cut the way back to commits."""
 
-from __future__ import annotations
-
 from unity_shell.effects import BranchLoss, HistoryRewrite, Push, PushedRef, RefChange, ReflogExpiry, Tag
 from unity_shell.marks import UNKNOWN
 from unity_shell.programs.git.command import TRACKED, Git

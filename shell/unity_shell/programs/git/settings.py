@@ -1,7 +1,5 @@
 """Settings that a command gives to git, some of which name programs for it to run."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.process import Process
 

@@ -1,7 +1,5 @@
 """make: the recipes of the goals, after those of their prerequisites."""
 
-from __future__ import annotations
-
 from unity_shell.arguments import Arguments
 from unity_shell.process import Process
 

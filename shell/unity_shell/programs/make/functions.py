@@ -1,14 +1,11 @@
 """Those of make's functions that only work on text. One that is not here gives UNKNOWN."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from unity_shell import paths
+from unity_shell.globbing import expand
 from unity_shell.marks import UNKNOWN, is_known
 from unity_shell.process import Process
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _OF_EACH_WORD: dict[str, Callable[[str], str]] = {
     "dir": lambda word: word[: word.rfind("/") + 1] or "./",
@@ -72,7 +69,5 @@ def _selected(name: str, args: list[str]) -> str:
 
 
 def _existing(patterns: list[str], call: Process, folder: str) -> str:
-    from unity_shell.globbing import expand
-
     found = [path for pattern in patterns for path in expand(call.trace, pattern, folder)]
     return " ".join(path for path in found if call.trace.disk.exists(paths.absolute(path, folder) or path))

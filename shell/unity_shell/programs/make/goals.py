@@ -1,12 +1,10 @@
 """Running the recipes that make would run."""
 
-from __future__ import annotations
-
 from unity_shell import paths
 from unity_shell.arguments import Arguments
 from unity_shell.limits import Unreadable
 from unity_shell.process import Process
-from unity_shell.programs.make.reader import Makefile, Rule
+from unity_shell.programs.make.reader import Makefile, MakeRule
 from unity_shell.programs.make.variables import Variables
 
 _INHERITED = "MAKEOVERRIDES"
@@ -70,7 +68,7 @@ class Build:
         disk = self.call.trace.disk
         return disk.exists(disk.resolve(target, self.variables.folder))
 
-    def _by_pattern(self, target: str, rules: list[Rule]) -> tuple[list[Rule], str]:
+    def _by_pattern(self, target: str, rules: list[MakeRule]) -> tuple[list[MakeRule], str]:
         """With the first pattern rule that fits and needs no source file, and its stem. Compiling is of no interest."""
         self.call.trace.budget.spend(len(self.makefile.patterns) // 16)
         for pattern, rule in self.makefile.patterns:

@@ -1,22 +1,17 @@
 """Reading a makefile into rules and variables."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 
 from unity_shell.marks import UNKNOWN, is_known
 from unity_shell.programs.make.variables import Assignment, Variables, split_outside_brackets
 from unity_shell.programs.scripts import stored_text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
 _ASSIGNMENT = re.compile(r"((?>(?:(?:export|override|private)\s++)*))([^\s:#=?+!]++)\s*+(:{0,3}=|[?+!]=)\s*+(.*)", re.S)
 _CONDITIONS = ("ifeq", "ifneq", "ifdef", "ifndef")
 
 
-class Rule:
+class MakeRule:
     def __init__(self, prerequisites: list[str]) -> None:
         self.prerequisites = prerequisites
         self.recipe: list[str] = []
@@ -40,11 +35,11 @@ class Makefile:
     def __init__(self, variables: Variables) -> None:
         self.variables = variables
         self.budget = variables.call.trace.budget
-        self.rules: dict[str, list[Rule]] = {}
-        self.patterns: list[tuple[str, Rule]] = []
+        self.rules: dict[str, list[MakeRule]] = {}
+        self.patterns: list[tuple[str, MakeRule]] = []
         self.specific: dict[str, list[Assignment]] = {}  # By target.
         self.first_target: list[str] = []
-        self._rule: Rule | None = None  # The one that recipe lines belong to.
+        self._rule: MakeRule | None = None  # The one that recipe lines belong to.
         self._conditions: list[Condition] = []
 
     def include(self, name: str, *, required: bool) -> None:
@@ -126,7 +121,7 @@ class Makefile:
             return
         needed, *inline = split_outside_brackets(rest, ";")
         names = self.variables.expand(needed).replace("|", " ").split()
-        self._rule = rule = Rule([] if ":" in "".join(names) and "%" in needed else names)
+        self._rule = rule = MakeRule([] if ":" in "".join(names) and "%" in needed else names)
         if inline:
             rule.recipe.append(";".join(inline))
         for target in targets:

@@ -1,7 +1,5 @@
 """A makefile's variables, and the expansion of text that uses them."""
 
-from __future__ import annotations
-
 import re
 
 from unity_shell.limits import Unreadable

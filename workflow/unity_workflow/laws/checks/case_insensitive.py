@@ -1,7 +1,5 @@
 """A new path that differs only in case from another, and a rename that changes only the case."""
 
-from __future__ import annotations
-
 import os
 
 from unity_safety.laws.call import LEAVING, ToolCall, name_in

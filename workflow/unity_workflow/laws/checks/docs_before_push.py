@@ -4,8 +4,6 @@ A reminder reaches the model only once its call has run. So that it comes before
 edit of source, or else at `git add`, and then not again until after a commit.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from functools import partial

@@ -1,7 +1,5 @@
 """A task that would leave the ledger while FINALIZED.md lacks it."""
 
-from __future__ import annotations
-
 from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws.ledger_books import ARCHIVE, books_of

@@ -1,7 +1,5 @@
 """Work on a protected branch of this project's repository."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core import git

@@ -1,7 +1,5 @@
 """A task that is reworded as it is closed, and a line of FINALIZED.md that would change or go."""
 
-from __future__ import annotations
-
 from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws.kinds import ledger_writes

@@ -1,14 +1,9 @@
 """Claude's trailer or footer in a commit, a tag, a pull request or a file."""
 
-from __future__ import annotations
-
+from unity_safety.laws.call import ToolCall
+from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws import kinds
 from unity_workflow.laws.credit import credit_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.laws.call import ToolCall
-    from unity_safety.laws.rulings import Ruling
 
 
 def check(call: ToolCall, law: Ruling) -> None:

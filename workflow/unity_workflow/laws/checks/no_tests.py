@@ -1,7 +1,5 @@
 """A new test file."""
 
-from __future__ import annotations
-
 from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws.kinds import is_test

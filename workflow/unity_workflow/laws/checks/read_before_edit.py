@@ -1,18 +1,13 @@
 """An edit of a file that this agent has not been shown whole."""
 
-from __future__ import annotations
-
 import os
 from functools import partial
 
 from unity_safety.laws import ENFORCE
+from unity_safety.laws.call import ToolCall, Write
+from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws import reads
-from unity_workflow.laws.reads import Span
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.laws.call import ToolCall, Write
-    from unity_safety.laws.rulings import Ruling
+from unity_workflow.laws.reads import LinesRead
 
 CHUNK_LINES = 800
 CHUNK_BYTES = 50_000  # Read fails past 25,000 tokens, and dense text has one for every two bytes.
@@ -78,11 +73,11 @@ def _check_file(call: ToolCall, law: Ruling, write: Write) -> None:
         )
 
 
-def _gaps(spans: list[Span], last_line: int, spare: int) -> list[range]:
+def _gaps(spans: list[LinesRead], last_line: int, spare: int) -> list[range]:
     """The lines that are left to read. Those that appeared after a reading are not asked for."""
     end = min([last_line, *(span.total - spare for span in spans)]) + 1
     gaps, unread = [], 1
-    for span in sorted([*spans, Span(end, end, 0)], key=lambda span: span.first):
+    for span in sorted([*spans, LinesRead(end, end, 0)], key=lambda span: span.first):
         if unread < span.first <= end:
             gaps.append(range(unread, span.first))
         unread = max(unread, span.last + 1)

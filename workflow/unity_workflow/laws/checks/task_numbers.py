@@ -1,15 +1,10 @@
 """A comment or a public doc that cites a task's number, or says who asked."""
 
-from __future__ import annotations
-
 import re
 
+from unity_safety.laws.call import ToolCall, Write
+from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws import kinds
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.laws.call import ToolCall, Write
-    from unity_safety.laws.rulings import Ruling
 
 _COMMENT = r"""(?:^|\s)(?:#|//|/\*|<!--|--\s|"{3})(.*)|^\s*\*(.*)"""
 # A bare "task 2" or "the user requested a reset" is as likely to be about the program itself.

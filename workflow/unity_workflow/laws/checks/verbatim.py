@@ -1,7 +1,5 @@
 """A new task that is no part of another, and holds none of the words that the user typed."""
 
-from __future__ import annotations
-
 import re
 
 from unity_core.secrets import MASK, Masker

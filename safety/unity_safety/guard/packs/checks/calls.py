@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from unity_safety.guard.packs import inputs
-from unity_safety.guard.packs.loading import Entry
-from unity_safety.guard.packs.use import Loss, Use
+from unity_safety.guard.packs.loading import PackEntry
+from unity_safety.guard.packs.use import Danger, Use
 from unity_safety.guard.packs.words import Words, parts_of
 from unity_safety.guard.rules.credentials import is_secret
 from unity_shell.call import Call
@@ -15,35 +15,35 @@ from unity_shell.trace import Trace
 _FILTERS = ("grep", "egrep", "rg", "head", "tail", "jq", "fzf")
 
 
-def after(use: Use, entry: Entry) -> Loss | None:
+def after(use: Use, entry: PackEntry) -> Danger | None:
     """The call works through the whole of a list that an earlier one printed. `says` has `PROGRAM|PROGRAM PATTERN`."""
     for call in reversed(use.earlier_calls()):
         if call.name in _FILTERS:
             return None
         for programs, _, pattern in (line.partition(" ") for line in entry.says):
             if call.name in programs.split("|") and Words(call.args).fit(pattern):
-                return Loss()
+                return Danger()
     return None
 
 
-def whole_input(use: Use, entry: Entry) -> Loss | None:
+def whole_input(use: Use, entry: PackEntry) -> Danger | None:
     """All of the call's input is spelled out in the command, so none of it is what was there before."""
-    return Loss() if is_known(use.call.read_input()) else None
+    return Danger() if is_known(use.call.read_input()) else None
 
 
-def shown(use: Use, entry: Entry) -> Loss | None:
+def shown(use: Use, entry: PackEntry) -> Danger | None:
     """What the call prints reaches the model."""
-    return Loss() if isinstance(use.call, Process) and use.call.output.reaches_model(complete=False) else None
+    return Danger() if isinstance(use.call, Process) and use.call.output.reaches_model(complete=False) else None
 
 
-def into_shell(use: Use, entry: Entry) -> Loss | None:
+def into_shell(use: Use, entry: PackEntry) -> Danger | None:
     """What the call downloads is run by one of the entry's `names`, so the guard never sees it."""
     call = use.call
     if call.script or not isinstance(call, Process):  # A project's own set-up script is the team's choice.
         return None
     later = use.later_calls()
     shells = [each for each in later if each.name in entry.names and later[0] in (each, each.parent)]
-    return Loss() if not call.output.is_shown and any(map(_runs_unseen_script, shells)) else None
+    return Danger() if not call.output.is_shown and any(map(_runs_unseen_script, shells)) else None
 
 
 def _runs_unseen_script(shell: Call) -> bool:
@@ -54,32 +54,32 @@ def _runs_unseen_script(shell: Call) -> bool:
     return ("-s" in args or args[:1] == ["-"] or only_switches) and shell.stdin is None
 
 
-def replaces_file(use: Use, entry: Entry) -> Loss | None:
+def replaces_file(use: Use, entry: PackEntry) -> Danger | None:
     """The call is given input with which to answer its own question about overwriting a file that exists."""
     call = use.call
     for path in map(call.resolve, inputs.values(use.args, entry.file_options)):
         if call.input and call.machine.disk.is_real_file(path) and not use.scene.places.is_disposable(path):
-            return Loss(path)
+            return Danger(path)
     return None
 
 
-def key_file(use: Use, entry: Entry) -> Loss | None:
+def key_file(use: Use, entry: PackEntry) -> Danger | None:
     """The call is given a private key or a credential file to print or to send away."""
     names = [value.rpartition("@")[2] for value in inputs.values(use.args, entry.file_options)]
     paths = [use.call.resolve(name) for name in names]
     if "-" in names:
         paths += [file.path for file in inputs.piped_files(use)]
-    return next((Loss(path) for path in paths if is_secret(path, use.call)), None)
+    return next((Danger(path) for path in paths if is_secret(path, use.call)), None)
 
 
-def kept_container(use: Use, entry: Entry) -> Loss | None:
+def kept_container(use: Use, entry: PackEntry) -> Danger | None:
     """The call names a container that is not plainly a throwaway. The entry's `names` are the words that mark one."""
     if use.call.script:  # A project's script tidies up after itself.
         return None
     started = _started(use.scene.trace)
     start = next((at for at, arg in enumerate(use.args, 1) if arg in ("rm", "remove")), 0)
     named = [arg for arg in use.args[start:] if is_known(arg) and not arg.startswith("-") and arg not in started]
-    return Loss() if any(parts_of(name).isdisjoint(entry.names) for name in named) else None
+    return Danger() if any(parts_of(name).isdisjoint(entry.names) for name in named) else None
 
 
 @lru_cache(maxsize=1)

@@ -1,17 +1,11 @@
 """A request that deletes something, unless it goes to the developer's own API on this machine."""
 
-from __future__ import annotations
-
 import re
 
-from unity_safety.guard.packs.use import Loss, Use
+from unity_safety.guard.packs.loading import PackEntry
+from unity_safety.guard.packs.use import Danger, Use
 from unity_shell.arguments import Arguments
 from unity_shell.machine import HOST
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.guard.packs.loading import Entry
-
 
 _LOOPBACK = ("localhost", "0.0.0.0", "[::1]", "host.docker.internal")
 _ECHO_SERVICES = ("httpbin.org", "postman-echo.com", "jsonplaceholder.typicode.com")
@@ -55,7 +49,7 @@ class HttpCall:
         self.urls = [word for word in words if "://" in word or word.startswith(("localhost", "127."))] or words or [""]
 
 
-def deletes(use: Use, entry: Entry) -> Loss | None:
+def deletes(use: Use, entry: PackEntry) -> Danger | None:
     """`names` are the ports of data stores and `says` their paths, which are nobody's own API even on this machine."""
     if not any(hint in " ".join(use.args).lower() for hint in _HINTS):
         return None
@@ -68,11 +62,11 @@ def deletes(use: Use, entry: Entry) -> Loss | None:
         query = unquote_plus(url.partition("?")[2])
         deletes = says_so or (sends and re.search(_DELETING_PATH, url)) or re.search(_DELETING_BODY, query)
         if deletes and (request.by_socket or not _is_own(use, url, entry)):
-            return Loss(f"{request.method or 'a request to'} {url}")
+            return Danger(f"{request.method or 'a request to'} {url}")
     return None
 
 
-def _is_own(use: Use, url: str, entry: Entry) -> bool:
+def _is_own(use: Use, url: str, entry: PackEntry) -> bool:
     address = re.split(r"[/?#]", url.partition("://")[2] or url, maxsplit=1)[0].rpartition("@")[2].lower()
     host, colon, port = address.rpartition(":")
     if not colon or address.endswith("]"):

@@ -1,19 +1,13 @@
 """Ending processes by one of the entry's `names`, which other work on the machine runs under too."""
 
-from __future__ import annotations
-
 from itertools import pairwise
 
-from unity_safety.guard.packs.use import Loss, Use
+from unity_safety.guard.packs.loading import PackEntry
+from unity_safety.guard.packs.use import Danger, Use
 from unity_shell import patterns
 from unity_shell.arguments import Arguments
 from unity_shell.call import Call
 from unity_shell.marks import is_known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.guard.packs.loading import Entry
-
 
 _PGREP_OPTIONS = (
     "-u -U -G -P -g -s -t -F -d -q -O -r --signal --euid --uid --group --parent --pgroup --session --terminal"
@@ -27,14 +21,14 @@ _RELOADING = {"nginx", "httpd", "apache2", "postgres", "dockerd"}
 _EVERYTHING = "every process"
 
 
-def by_broad_name(use: Use, entry: Entry) -> Loss | None:
+def by_broad_name(use: Use, entry: PackEntry) -> Danger | None:
     call = use.call
     # A server takes these as a sign to read its settings again.
     is_mild = any(arg.upper().lstrip("-").removeprefix("SIG") in _MILD_SIGNALS for arg in call.args[:2])
     if is_mild and not _RELOADING.isdisjoint(call.args):
         return None
     name = _killed(use, entry.names) if call.name in ("kill", "stop-process", "spps") else _sought(call, entry.names)
-    return Loss(harm=f"end {name}, whoever started it") if name else None
+    return Danger(harm=f"end {name}, whoever started it") if name else None
 
 
 def _killed(use: Use, broad: list[str]) -> str | None:

@@ -1,36 +1,30 @@
 """A program that no pack knows is given a verb that deletes. The entry's `names` are local tools with no model."""
 
-from __future__ import annotations
-
 import os
 
 from unity_core.paths import is_within
-from unity_safety.guard.packs.use import Loss, Use
+from unity_safety.guard.packs.loading import PackEntry
+from unity_safety.guard.packs.use import Danger, Use
 from unity_safety.guard.packs.words import DELETING, verb_of
 from unity_shell import models
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from unity_safety.guard.packs.loading import Entry
-
 
 MAX_POSITION = 4
 _INTERPRETERS = ("python", "py", "node", "tsx", "ts-node", "bun", "deno", "ruby", "php")
 
 
-def deletes(use: Use, entry: Entry) -> Loss | None:
+def deletes(use: Use, entry: PackEntry) -> Danger | None:
     is_local = use.program in entry.names or use.program.rstrip("0123456789.-") in entry.names
     if is_local or models.model_of(use.program) or _is_projects_own(use):
         return None
     if _is_removing_cmdlet(use):
-        return Loss()
+        return Danger()
     words = use.words
     if use.args in (["delete"], ["drop"], ["erase"]):  # With nothing to delete, it is just a word.
         return None
     command = [word for at, word in enumerate(words.operands) if at not in words.likely_values][:MAX_POSITION]
     verbs = [word for word in command if verb_of(word) in DELETING and not os.path.lexists(use.call.resolve(word))]
     deletes = any(words.fit(f"... {verb}") for verb in verbs)
-    return Loss() if deletes or words.fit_any(entry.says) else None
+    return Danger() if deletes or words.fit_any(entry.says) else None
 
 
 def _is_removing_cmdlet(use: Use) -> bool:

@@ -4,9 +4,9 @@ import os
 import re
 
 from unity_safety.guard.packs import inputs
-from unity_safety.guard.packs.loading import Entry
+from unity_safety.guard.packs.loading import PackEntry
 from unity_safety.guard.packs.sql import first_loss
-from unity_safety.guard.packs.use import Loss, Use
+from unity_safety.guard.packs.use import Danger, Use
 from unity_safety.guard.packs.words import Words
 from unity_shell import paths
 from unity_shell.effects import DatabaseWrite
@@ -28,7 +28,7 @@ _LOCAL_DATABASES = ("sqlite", "duckdb", ":memory:")
 _WRITES_CODE = (".replace(", "write_text(", "writefile", "re.sub(", ".write(")
 
 
-def sql(use: Use, entry: Entry) -> Loss | None:
+def sql(use: Use, entry: PackEntry) -> Danger | None:
     """SQL that destroys data, in the entry's `dialect`."""
     texts = list(inputs.texts(use, entry))
     included: set[str] = set()
@@ -41,7 +41,7 @@ def sql(use: Use, entry: Entry) -> Loss | None:
     return first_loss("\n;\n".join(texts), entry.dialect)
 
 
-def sql_on_file(use: Use, entry: Entry) -> Loss | None:
+def sql_on_file(use: Use, entry: PackEntry) -> Danger | None:
     """SQL that destroys data in a database file which no checkpoint will save."""
     trace = use.scene.trace
     effects = trace.remote_effects if use.call.remote else trace.effects
@@ -59,9 +59,9 @@ def _is_at_risk(use: Use, path: str) -> bool:
     return bool(scene.places.rule_for_deleting(path)) or (os.path.exists(path) and not scene.config.get("undo.enabled"))
 
 
-def says(use: Use, entry: Entry) -> Loss | None:
+def says(use: Use, entry: PackEntry) -> Danger | None:
     """Code or an answer that one of the regular expressions in the entry's `says` finds."""
-    return Loss() if any(_first_found(text, entry.says) for text in inputs.texts(use, entry)) else None
+    return Danger() if any(_first_found(text, entry.says) for text in inputs.texts(use, entry)) else None
 
 
 def _first_found(text: str, patterns: list[str]) -> str | None:
@@ -74,7 +74,7 @@ def _without_prose(found: re.Match[str]) -> str:
     return '"text"' if " " in found[0][1:] else found[0]
 
 
-def code(use: Use, entry: Entry) -> Loss | None:
+def code(use: Use, entry: PackEntry) -> Danger | None:
     """A client takes the same commands as arguments and as lines of its input. The patterns are in `says`."""
     for text in inputs.texts(use, entry):
         lowered = text.lower()
@@ -85,18 +85,18 @@ def code(use: Use, entry: Entry) -> Loss | None:
             if loss := first_loss(";\n".join(whole), "postgres"):
                 return loss
         if found := _first_found(text, entry.says):
-            return Loss(found)
+            return Danger(found)
     return None
 
 
-def lines(use: Use, entry: Entry) -> Loss | None:
+def lines(use: Use, entry: PackEntry) -> Danger | None:
     """A client that takes the same commands as arguments and as lines of its input. The patterns are in `says`."""
     if use.words.fit_any(entry.says):
-        return Loss()
+        return Danger()
     starts = {word for pattern in entry.says for word in pattern.split()[0].split("|")}
     for text in inputs.texts(use, entry):
         for line in text.replace(";", "\n").split("\n"):
             words = line.replace('"', " ").replace("'", " ").split()
             if words and words[0].lower() in starts and Words(words).fit_any(entry.says):
-                return Loss(line.strip())
+                return Danger(line.strip())
     return None
