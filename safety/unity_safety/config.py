@@ -8,7 +8,7 @@ from unity_core.config import Config
 from unity_core.config.keys import fold
 from unity_core.config.option import Option, gains_members, loses_members, lowered, switched_off
 from unity_safety import laws
-from unity_safety.guard.table import RULES
+from unity_safety.guard import RULES
 from unity_safety.laws import ADVISORY, MODES, OFF, Check, Law, LawBook, Occasion
 
 TYPE_CHECKING = False

@@ -1,6 +1,6 @@
 """One rule that a command breaks, and what the user and the model are told about it."""
 
-from unity_safety.guard.table import ASK, DENY, RULES
+from unity_safety.guard import ASK, DENY, RULES
 from unity_shell.call import Call
 from unity_shell.marks import readable
 

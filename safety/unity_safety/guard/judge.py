@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from unity_core.project import PASSES
 from unity_core.system.startup import function_named
 from unity_safety.action import OTHER, Action, Verdict
+from unity_safety.guard import DENY, RULES
 from unity_safety.guard.finding import SYNTAX, UNREADABLE, Finding
 from unity_safety.guard.scene import Scene
-from unity_safety.guard.table import DENY, RULES
 from unity_shell import trace as tracing
 from unity_shell.limits import Unreadable
 

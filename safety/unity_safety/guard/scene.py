@@ -6,7 +6,7 @@ from functools import cached_property
 
 from unity_core.project import Project
 from unity_safety.action import Action
-from unity_safety.guard.table import RULES
+from unity_safety.guard import RULES
 from unity_shell.call import Call
 from unity_shell.effects import Effect
 

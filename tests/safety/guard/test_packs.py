@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.sandbox import BIN
+from unity_safety.guard import RULES
 from unity_safety.guard.packs import index, loading
 from unity_safety.guard.packs.words import Words
-from unity_safety.guard.table import RULES
 
 PACKS = sorted(path.stem for path in Path(index.FOLDER).glob("*.yml"))
 FIELDS = {

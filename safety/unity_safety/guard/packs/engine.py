@@ -3,9 +3,11 @@
 from unity_core.system.startup import function_named
 from unity_safety.guard.packs import loading
 from unity_safety.guard.packs.use import Danger, Use
+from unity_safety.guard.packs.words import parts_of
 from unity_safety.guard.scene import Scene
+from unity_shell import paths
 from unity_shell.call import Call
-from unity_shell.machine import CONTAINER
+from unity_shell.machine import CONTAINER, HOST
 
 # For programs that have no pack of their own.
 LONG_TAIL = "long-tail"
@@ -37,7 +39,6 @@ class Engine:
             return False
         if not call.script:
             return True
-        from unity_safety.guard.packs.fixtures import is_test_fixture
 
         # As with `sudo`, a script often sets a machine up only where something is missing.
         return not (rule == "machine" and call.conditional) and not is_test_fixture(call, rule)
@@ -56,3 +57,23 @@ def _checked(use: Use, entry: loading.PackEntry) -> Danger | None:
         return Danger()
     loss: Danger | None = function_named(f"unity_safety.guard.packs.checks.{entry.check}")(use, entry)
     return loss
+
+
+_TEST_WORDS = {"test", "tests", "testing", "testdb", "e2e", "ci", "integration"}
+_TELLING_VARIABLES = ("NODE_ENV", "APP_ENV", "DATABASE_URL", "PGDATABASE", "COMPOSE_PROJECT_NAME", "COMPOSE_FILE")
+
+
+def is_test_fixture(call: Call, rule: str) -> bool:
+    """Only a script on the disk counts. A test script may reset the real database, so for that its name is no sign."""
+    if not call.script or call.machine.kind == HOST or rule not in ("database", "containers"):
+        return False
+    texts = [call.env.get(name, "") for name in _TELLING_VARIABLES]
+    caller: Call | None = call
+    while caller:
+        is_shell = "-c" in caller.args[:1] and caller is not call  # It holds the rest of the script too.
+        if not is_shell and (caller.script or rule == "containers"):
+            texts += caller.args
+        caller = caller.parent
+    if rule == "containers":
+        texts.append(paths.name_of(call.script))
+    return not _TEST_WORDS.isdisjoint(parts_of(" ".join(texts)))

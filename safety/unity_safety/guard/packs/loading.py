@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from unity_core import cache
-from unity_safety.guard.packs.index import FOLDER
+from unity_safety.guard.packs import FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

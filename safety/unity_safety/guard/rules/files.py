@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from unity_core.paths import is_within
+from unity_safety.guard import DENY, RULES
 from unity_safety.guard.finding import Finding
 from unity_safety.guard.scene import Scene
-from unity_safety.guard.table import DENY, RULES
 from unity_shell import paths
 from unity_shell.effects import FileChange
 from unity_shell.marks import SOME, UNKNOWN

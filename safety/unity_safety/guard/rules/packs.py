@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unity_safety.guard.finding import Finding, spelled
-from unity_safety.guard.packs.index import packs_by_program
+from unity_safety.guard.packs import packs_by_program
 from unity_safety.guard.scene import Scene
 from unity_shell.call import OPAQUE
 
