@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.sandbox import BIN
-from unity_safety.guard import RULES
-from unity_safety.guard.packs import index, loading
+from unity_safety.guard import RULES, packs
+from unity_safety.guard.packs import loading
 from unity_safety.guard.packs.words import Words
 
-PACKS = sorted(path.stem for path in Path(index.FOLDER).glob("*.yml"))
+PACKS = sorted(path.stem for path in Path(packs.FOLDER).glob("*.yml"))
 FIELDS = {
     "programs", "rule", "runs", "unless", "unless_set", "check", "would", "instead", "text", "files",
     "dialect", "says", "names", "stops", "passes",
@@ -50,7 +50,7 @@ def test_a_pack_is_well_formed(pack):
 
 
 def test_the_index_is_what_the_packs_give():
-    assert index.packs_by_program() == loading.make_index(), "run scripts/pack-index"
+    assert packs.packs_by_program() == loading.make_index(), "run scripts/pack-index"
 
 
 @pytest.mark.parametrize("pack", PACKS)
@@ -78,7 +78,7 @@ def test_a_packs_rule_can_be_switched_off_or_one_command_allowed(lived_in):
 @pytest.mark.parametrize("damage", ["{", '{"source": "rule: other", "content": {"rule": "x", "entries": []}}', "[]"])
 def test_a_stale_or_damaged_compiled_pack_changes_nothing(tmp_path, monkeypatch, damage):
     expected = loading.load("forge")
-    shutil.copy(Path(index.FOLDER, "forge.yml"), tmp_path)
+    shutil.copy(Path(packs.FOLDER, "forge.yml"), tmp_path)
     monkeypatch.setattr(loading, "FOLDER", str(tmp_path))
     (tmp_path / "__pycache__").mkdir()
     (tmp_path / "__pycache__/forge.json").write_text(damage)

@@ -1,1 +1,1 @@
-"""Each module has `check(scene)`, which yields findings. The table of rules is in `unity_safety.guard.table`."""
+"""Each module has `check(scene)`, which yields findings. The table of rules is in `unity_safety.guard`."""
