@@ -1,6 +1,6 @@
-"""Checkpoints against a shadow repository, and the shell hook against cc-safety-net, in one large project.
+"""The shell hook against what a user would combine for the same job: cc-safety-net, then a shadow repository.
 
-    python -m benchmarks.undo [FOLDER/node_modules/.bin/cc-safety-net] [FILES]
+    python -m benchmarks.undo FOLDER/node_modules/.bin/cc-safety-net [TRACKED:IGNORED ...]
 
 The commands are input to the hooks, and none is run. What is restored, this script deleted in its scratch folder.
 """
@@ -14,23 +14,27 @@ import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks.guard import EVERYDAY
 from benchmarks.timing import Sample, race, report, run_once
 from tests.support.sandbox import BIN, Sandbox
 
-BARE, SHADOW, PEER = "bare interpreter", "shadow repository", "cc-safety-net"
+SHADOW, PEER, BOTH = "shadow repository", "cc-safety-net", "cc-safety-net and a shadow repository"
+SIZES = ("1500:0", "50000:0", "1500:20000")
+# In this order, so that each read pays for looking back at the program before it.
+MIX = ("pytest -q", "git status --short", "node build.js", "grep -rn TODO src/0", "cargo test", "ls -la")
+READS = ("ls -la", "git status --short", "grep -rn TODO src/0", "cat README.md")
 FILE_BYTES = 3000
-FIRST = ("pytest -q", "rm -rf drafts", "git reset --hard", "rm -rf src")
-WRITING = ("sed -i s/a/b/ src/0/0.txt", "rm -rf drafts", "cp .env.example .env", "echo done > notes.txt")
+FIRST = ("rm -rf drafts", "rm -rf src", "pytest -q")
 UNITY = [BIN / "unity-hook", "guard"]
 
 
-def lived_in_project(sandbox, count):
+def lived_in_project(sandbox, count, ignored):
     project = sandbox.repository()
     project.unity("install")
     for number in range(count):
         project.write(f"src/{number // 100}/{number}.txt", os.urandom(FILE_BYTES // 2).hex())
-    project.write(".gitignore", project.read(".gitignore") + ".env\nbuild/\n")
+    project.write(".gitignore", project.read(".gitignore") + ".env\nbuild/\ndata/\n")
+    for number in range(ignored):
+        project.write(f"data/{number // 100}/{number}.png", os.urandom(FILE_BYTES))
     time.sleep(1)  # Git reads again, every time, a file that is as new as its index.
     project.git("config", "gc.auto", "0")
     project.commit()
@@ -54,41 +58,43 @@ def kilobytes(folder):
     return sum(path.lstat().st_blocks for path in folder.rglob("*")) // 2
 
 
-def first_checkpoints(project):
-    store, shadow = project.sandbox.home / ".local/state/unity-workflow/checkpoints", project.sandbox.root / "shadow"
-    project.git("init", "-q", "--bare", shadow)
+def shadow_commit(project):
+    shadow = project.sandbox.root / "shadow"
+    if not shadow.exists():
+        project.git("init", "-q", "--bare", shadow)
     env = project.sandbox.env | {"GIT_DIR": str(shadow), "GIT_WORK_TREE": str(project)}
-    results = {SHADOW: run_once(["sh", "-c", "git add -A && git write-tree"], cwd=project, env=env)}
-    sizes = {SHADOW: kilobytes(shadow)}
+    return run_once(["sh", "-c", "git add -A && git write-tree"], cwd=project, env=env)
 
-    def first(command):
+
+def first_checkpoints(project):
+    store = project.sandbox.home / ".local/state/unity-workflow/checkpoints"
+    results, sizes = {SHADOW: shadow_commit(project)}, {SHADOW: kilobytes(project.sandbox.root / "shadow")}
+    for command in FIRST:
         shutil.rmtree(store, ignore_errors=True)
-        sample = hook(project, UNITY, command)
-        sizes[command] = kilobytes(store)
-        return sample
-
-    print("The first checkpoint, as the whole hook (the limit is 0.05 x)")
-    report(results | race({command: partial(first, command) for command in FIRST}, rounds=3), SHADOW)
-    print("Its store (the limit is 2,048 kB)")
+        results[command], sizes[command] = hook(project, UNITY, command), kilobytes(store)
+    print("The first checkpoint, as the whole hook")
+    report(results, SHADOW)
     print("\n".join(f"{name:<44}{size:9,} kB" for name, size in sizes.items()), end="\n\n")
 
 
 def everyday(project, peer):
-    """Each command is timed after itself, so that it pays for looking back at one like it."""
-    results = race({BARE: partial(hook, project, [sys.executable, "-c", "pass"], "")})
-    for command in (*EVERYDAY, *WRITING):
-        contenders = {command[:42]: partial(hook, project, UNITY, command)}
-        if peer:
-            rival = [shutil.which("node"), Path(peer).resolve(), "hook", "--claude-code"]
-            contenders[PEER, command] = partial(hook, project, rival, command)
-        results |= race(contenders, rounds=7)
-    print("The shell hook")
-    report({name: sample for name, sample in results.items() if isinstance(name, str)}, BARE)
-    if peer:
-        for title, lines in (("everyday commands (the limit is 0.50 x)", EVERYDAY), ("commands that destroy", WRITING)):
-            print(f"Its mean on {title}")
-            groups = {"Unity": [results[line[:42]] for line in lines], PEER: [results[PEER, line] for line in lines]}
-            report({name: mean(samples) for name, samples in groups.items()}, PEER)
+    rival = [shutil.which("node"), Path(peer).resolve(), "hook", "--claude-code"]
+
+    def combined(command):
+        parts = hook(project, rival, command), shadow_commit(project)
+        return Sample(sum(part.seconds for part in parts), max(part.megabytes for part in parts))
+
+    for title, commands, name, other in (
+        ("Unknown programs and reads in turns", MIX, BOTH, combined),
+        ("Nothing but reads", READS, PEER, partial(hook, project, rival)),
+    ):
+        contenders = {}
+        for command in commands:
+            contenders["Unity", command] = partial(hook, project, UNITY, command)
+            contenders[name, command] = partial(other, command)
+        results = race(contenders, rounds=7)
+        print(title)
+        report({who: mean([results[who, command] for command in commands]) for who in ("Unity", name)}, name)
 
 
 def mean(samples):
@@ -110,17 +116,20 @@ def restoring(project):
         assert all((project / path).exists() for path in paths)
     project.sandbox.run("rm", "-r", *clean, cwd=project)
     results["git restore of the same"] = run_once(["git", "restore", *clean], cwd=project, env=project.sandbox.env)
-    print("Saving and restoring (the limits are 25 MB for a hook and 150 MB for a command)")
+    print("Saving and restoring")
     report(results, next(iter(results)))
 
 
-def main(peer=None, count="50000"):
-    with tempfile.TemporaryDirectory() as scratch:
-        project = lived_in_project(Sandbox(scratch), int(count))
-        print(f"{int(count):,} files of {FILE_BYTES // 1000} kB, with 10 edited and 10 untracked\n")
-        first_checkpoints(project)
-        everyday(project, peer)
-        restoring(project)
+def main(peer, *sizes):
+    for size in sizes or SIZES:
+        tracked, ignored = map(int, size.split(":"))
+        with tempfile.TemporaryDirectory() as scratch:
+            project = lived_in_project(Sandbox(scratch), tracked, ignored)
+            print(f"== {tracked:,} tracked and {ignored:,} ignored files of 3 kB, 10 edited and 10 untracked\n")
+            first_checkpoints(project)
+            everyday(project, peer)
+            if size == SIZES[1]:
+                restoring(project)
 
 
 if __name__ == "__main__":

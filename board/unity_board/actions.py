@@ -139,7 +139,8 @@ def _preview_undo(board: Board, fields: Fields, job: Job) -> JobResult:
 
 
 def _undo(board: Board, fields: Fields, job: Job) -> JobResult:
-    return JobResult("\n".join(undo_report.outcome(checkpoints.undo(board.project, _checkpoint(fields)))))
+    done = checkpoints.undo(board.project, _checkpoint(fields))
+    return JobResult("\n".join(undo_report.outcome(done)), ok=not done.missing)
 
 
 def _prepare_terminal(board: Board, fields: Fields, job: Job) -> JobResult:

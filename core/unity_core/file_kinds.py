@@ -71,6 +71,13 @@ ACCOUNT_WORDS = ("service", "credential", "key", "adminsdk")
 # What SQLite adds to a database's name for the files beside it.
 SQLITE_SUFFIXES = ("-wal", "-shm", "-journal")
 START_OF_FILE = 8_192
+# What people type: code, markup and settings.
+SOURCE = Names(
+    end=".py .pyi .js .jsx .mjs .cjs .ts .tsx .vue .svelte .astro .rb .php .go .rs .java .kt .kts .scala .swift .c .h"
+    " .cc .cpp .hpp .cs .fs .m .mm .dart .ex .exs .erl .hs .ml .clj .lua .pl .r .jl .zig .sh .bash .zsh .ps1 .bat .sql"
+    " .html .css .scss .txt .tex .rst .adoc .toml .yml .yaml .ini .cfg .conf .tf .nix .proto .graphql"
+    " .prisma .gradle .cmake"
+)
 
 # Names that only a tool gives to a folder.
 _FOLDER_NAMES = {
@@ -84,6 +91,9 @@ FOLDERS = {name: kind for kind, names in _FOLDER_NAMES.items() for name in names
 PACKAGES_IF_MARKED = {".venv": "pyvenv.cfg", "venv": "pyvenv.cfg", "target": "CACHEDIR.TAG"}
 # These mark a TOOL_FOLDER, but only with a fitting name: `python -m venv .` leaves one beside real work.
 TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
+# The first line of a CACHEDIR.TAG, by https://bford.info/cachedir/.
+CACHE_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55"
+IN_A_VENV = {"pyvenv.cfg", ".gitignore", ".lock", "bin", "scripts", "include", "lib", "lib64", "share", "etc", "man"}
 # Where a project keeps other people's code.
 THIRD_PARTY = {"vendor", "vendored", "_vendor", "third_party", "third-party", "site-packages", "pods"}
 
@@ -138,6 +148,23 @@ def of_folder(path: str) -> str:
         "env" in name.lower() or "cache" in name.lower() or name in OUTPUT_FOLDERS or name in OUTPUT_SIGNS
     )
     return TOOL_FOLDER if has_fitting_name and _holds_any(path, TOOL_MARKS) else ""
+
+
+def is_proven_cache(folder: str) -> bool:
+    """As `of_folder`, and also a folder of any name whose marks leave no doubt."""
+    if of_folder(folder):
+        return True
+    tag = os.path.join(folder, "CACHEDIR.TAG")
+    if os.path.exists(tag):
+        return start_of(tag).startswith(CACHE_SIGNATURE)
+    is_venv = os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+    return is_venv and {name.lower() for name in files.names_in(folder)} <= IN_A_VENV
+
+
+def is_source(path: str) -> bool:
+    """A name with no ending counts, as a script's or a Makefile's does."""
+    name = os.path.basename(path).lower()
+    return SOURCE.fit(name) or "." not in name[1:]
 
 
 def looks_like_output(folder: str) -> bool:

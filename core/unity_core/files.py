@@ -130,3 +130,11 @@ def open_private(path: str) -> BinaryIO:
     if is_new:
         platforms.give_to_owner_of(path, os.path.dirname(path))
     return file
+
+
+def create_private(path: str) -> BinaryIO:
+    """A new file for its owner alone, in place of any that is there. Its folder must exist."""
+    remove(path)
+    file = open(path, "x+b", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+    platforms.give_to_owner_of(path, os.path.dirname(path))
+    return file

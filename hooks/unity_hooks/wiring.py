@@ -4,7 +4,7 @@
 switches them all at once, so a released name never goes.
 """
 
-from unity_core.claude import EDIT_TOOLS, MCP_PREFIX, SHELL_TOOLS
+from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, SHELL_TOOLS
 
 STATUS_LINE = "statusLine"
 # The client otherwise redraws that line only for a new message, and a stall brings none.
@@ -79,7 +79,7 @@ HOOKS = {
     "guard": Hook(
         ["PreToolUse"],
         [GUARD_STEP, "before_tool.note_printed", "before_tool.note_whose_changes"],
-        matcher="|".join([*SHELL_TOOLS, f"{MCP_PREFIX}.*"]),
+        matcher="|".join([*SHELL_TOOLS, LEAVING_TOOL, f"{MCP_PREFIX}.*"]),
         timeout=60,
         needs_install=False,
         handler={"onFailure": "block"},
@@ -122,6 +122,7 @@ HOOKS = {
         ],
         timeout=60,
     ),
+    "subagent-stop": Hook(["SubagentStop"], ["safety.save_after_subagent"]),
     "stop-early": Hook(
         ["StopFailure", "Interrupt"],
         [

@@ -12,6 +12,7 @@ from unity_installer import uninstall as removing
 from unity_installer import user_hooks
 from unity_installer.apply import rollback as undoing
 from unity_installer.target import Target, open_target
+from unity_safety.undo.checkpoints.store import Store
 
 
 @click.command()
@@ -76,6 +77,11 @@ def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_
         click.echo("Your own files stay.")
     else:
         click.echo("Your files and notes stay; --purge deletes Unity's history. `unity rollback` puts Unity back.")
+        if (checkpoints := Store(str(folder.root))).size:
+            click.echo(
+                f"Undo still holds copies of files that git lacks, such as any .env, in {checkpoints.folder}."
+                "\nTo delete them, with the rest of Unity's history:  unity uninstall --purge"
+            )
     if not dry_run and (shown := removing.shown_by_git(folder)):
         click.echo(f"git shows {counted(len(shown), 'file')} of your own in .claude/, such as {shown[0]}.")
     for root in user_hooks.missing_roots():

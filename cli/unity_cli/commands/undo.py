@@ -11,7 +11,7 @@ from unity_core.errors import UnityError
 from unity_core.paths import is_within
 from unity_core.project import Project
 from unity_safety.undo.checkpoints import history, report
-from unity_safety.undo.checkpoints.planning import UNAVAILABLE, Undo
+from unity_safety.undo.checkpoints.planning import Undo
 
 
 @click.command()
@@ -21,7 +21,7 @@ from unity_safety.undo.checkpoints.planning import UNAVAILABLE, Undo
 @click.option("--path", "named", multiple=True, metavar="PATH", help="Only this file or folder. May be repeated.")
 @click.option("--project", "folder", metavar="FOLDER", help="The project, if it is not the one here. It may be gone.")
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Overwriting later changes needs the ID too.")
 @json_option
 def undo(
     number: int | None,
@@ -33,9 +33,10 @@ def undo(
     yes: bool,
     as_json: bool,
 ) -> None:
-    """Bring back what a shell command destroyed.
+    """Bring back what a command or a tool deleted or replaced.
 
-    Without an ID, that is the latest such command. What this must overwrite is saved first, so it can be undone too.
+    Without an ID, that is the latest such command; run it again for the one before. --path also reaches a file's text
+    from before an edit. What this overwrites is saved first. It exits with 1 if anything stays missing.
     """
     here = _current_folder()
     start = os.path.join(here, folder) if folder else here
@@ -52,14 +53,13 @@ def undo(
         if dry_run:
             _show_diff(project, planned, paths, as_json)
             return
-        click.echo("\n".join(report.plan(planned)), err=as_json)
-        if not planned.steps:
-            return
-        _confirm(planned.loss.id)
+        if planned.changes_anything:
+            click.echo("\n".join(report.plan(planned)), err=as_json)
+            _confirm(planned.loss.id)
         number = planned.loss.id
     done = history.undo(project, number, paths, session, by_model=bool(os.environ.get("CLAUDECODE")))
     _show(asdict(done) if as_json else None, report.outcome(done))
-    if any(step.action == UNAVAILABLE for step in done.steps):
+    if done.missing:
         sys.exit(1)
 
 
@@ -90,6 +90,8 @@ def _show_diff(project: Project, planned: Undo, paths: list[str], as_json: bool)
 
 def _confirm(number: int) -> None:
     if not sys.stdin.isatty():
-        raise UnityError("Nobody is here to ask.", state="No files were changed.", fix=f"Add --yes to undo {number}.")
+        raise UnityError(
+            "Nobody is here to ask.", state="No files were changed.", fix=f"To go ahead, add --yes, and the ID {number}"
+        )
     if not click.confirm("Bring these back?", err=True):
         raise UnityError("Not undone.", state="No files were changed.")

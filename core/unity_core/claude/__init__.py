@@ -2,4 +2,5 @@
 
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+LEAVING_TOOL = "ExitWorktree"
 MCP_PREFIX = "mcp__"

@@ -8,6 +8,7 @@ WINDOWS = sys.platform == "win32"
 MACOS = sys.platform == "darwin"
 IGNORES_CASE = WINDOWS or MACOS
 REPLACE_SECONDS = 3
+FICLONE = 0x40049409
 
 
 def executable_name(program: str) -> str:
@@ -74,23 +75,14 @@ def give_to_owner_of(path: str, model: str) -> None:
         pass  # Only root may give a file away.
 
 
-def run_detached(module: str, *args: str) -> None:
-    """Run a module's `main` in a process that outlives this one. Call it with one thread, and no lock held.
+def clone(source: int, destination: int) -> bool:
+    """Make an empty file share another's blocks, as Btrfs and XFS can. Takes descriptors, and tells if it worked."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
 
-    That process holds none of a hook's pipes, for which the client would wait.
-    """
-    if sys.platform == "win32":
-        import subprocess
-
-        quiet, apart = subprocess.DEVNULL, subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        command = [sys.executable, "-I", "-m", module, *args]
-        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=os.sep, creationflags=apart)
-    elif not os.fork():  # A new interpreter would take longer to load the modules than to do the work.
-        try:
-            os.setpgid(0, 0)
-            nowhere = os.open(os.devnull, os.O_RDWR)
-            for number in range(3):
-                os.dup2(nowhere, number)
-            sys.modules[module].main(*args)
-        finally:
-            os._exit(0)
+    try:
+        fcntl.ioctl(destination, FICLONE, source)
+    except OSError:
+        return False
+    return True

@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from unity_core.claude import EDIT_TOOLS, MCP_PREFIX
+from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX
 from unity_hooks.event import Event, Reply
 from unity_safety.action import OTHER, READ, RUN, WRITE, Action, Replacement
 
@@ -82,7 +82,9 @@ def _action(event: Event, data: dict[str, Any]) -> Action:
     elif tool.startswith(MCP_PREFIX):
         from unity_hooks.clients import mcp
 
-        action = Action(event, OTHER, tool, command=mcp.command_of(given), sql=mcp.sql_of(tool, given))
+        action = mcp.action_of(event, tool, given)
+    elif tool == LEAVING_TOOL:
+        action = Action(event, OTHER, tool, command=_removal_of_worktree(event, given))
     else:
         language = "powershell" if tool == "PowerShell" else "bash"
         action = Action(event, RUN, tool, command=given.get("command") or "", language=language)
@@ -90,6 +92,28 @@ def _action(event: Event, data: dict[str, Any]) -> Action:
     action.in_background = tool == "Monitor" or bool(given.get("run_in_background"))
     action.as_sent = data
     return action
+
+
+def _removal_of_worktree(event: Event, given: dict[str, Any]) -> str:
+    """The command that would do what the tool does. The call does not name the worktree, but the transcript does."""
+    import shlex
+
+    from unity_core import git
+    from unity_core.claude.transcripts import rows_backwards
+
+    rows = (row for row in rows_backwards(event.transcript, b'"worktree-state"') if row.get("type") == "worktree-state")
+    entered, here = next(rows, {}), git.checkout_root(event.cwd) or event.cwd
+    folder = here if git.main_checkout(here) != here else _text(entered, "worktreeSession.worktreePath")
+    if given.get("action") != "remove" or not folder:
+        return ""
+    is_as_entered = _text(entered, "worktreeSession.worktreePath") == folder
+    branch = _text(entered, "worktreeSession.worktreeBranch") if is_as_entered else git.branch(folder)
+    force = ["--force"] if given.get("discard_changes") else []
+    in_main = ["git", "-C", git.main_checkout(folder)]
+    commands = [[*in_main, "worktree", "remove", *force, folder]]
+    if branch:
+        commands.append([*in_main, "branch", "--delete", *force, branch])
+    return " && ".join(map(shlex.join, commands))
 
 
 def _replacements(given: dict[str, Any]) -> list[Replacement]:

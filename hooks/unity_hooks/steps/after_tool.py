@@ -4,7 +4,7 @@ import os
 
 from unity_hooks.event import Event, Reply
 from unity_safety.action import READ, WRITE
-from unity_safety.undo import edits
+from unity_safety.undo import looking_back
 from unity_workflow.laws import DOCS_REMINDER, reads
 from unity_workflow.ledger import FILE_NAMES
 
@@ -37,7 +37,7 @@ def tell_laws(event: Event, reply: Reply) -> None:
 
 def tell_undo(event: Event, reply: Reply) -> None:
     if event.action.kind == WRITE and event.action.path:
-        edits.after(event.action)
+        looking_back.after_file_tool(event, reply)
 
 
 def sync_memory(event: Event, reply: Reply) -> None:

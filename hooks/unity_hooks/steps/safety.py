@@ -15,3 +15,7 @@ def save_at_start(event: Event, reply: Reply) -> None:
 
 def save_at_end(event: Event, reply: Reply) -> None:
     turns.at_end(event, reply, of_session=event.name == "SessionEnd", has_background_tasks=event.has_background_tasks)
+
+
+def save_after_subagent(event: Event, reply: Reply) -> None:
+    turns.at_end_of_subagent(event, reply)

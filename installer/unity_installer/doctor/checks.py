@@ -12,6 +12,7 @@ from unity_core.claude import program
 from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, HOOK_FAILURES
+from unity_core.wording import listed
 from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind, is_mine
@@ -26,7 +27,7 @@ from unity_installer.plan.ignoring import ROOT_FILE, backstop, private_patterns
 from unity_installer.plan.outcomes import Treatment
 from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target, nearest_existing
-from unity_safety.undo.checkpoints import store
+from unity_safety.undo.checkpoints import checkpoint, store
 from unity_workflow import memory
 from unity_workflow.config import load_config
 from unity_workflow.ledger.model import Ledger
@@ -153,6 +154,13 @@ def _undo(target: Target) -> Iterator[Problem]:
     if not os.access(folder, os.W_OK):
         yield Problem(
             f"{folder} cannot be written, so nothing can be saved for `unity undo`.", "Make it yours to write."
+        )
+    checkpoints = store.Store(str(target.root))
+    if damaged := checkpoint.damaged(checkpoints):
+        yield Problem(
+            f"Undo cannot read all of these checkpoints: {listed(list(map(str, damaged)), 10)}.",
+            f"`unity undo ID` brings back what it still can. Then delete ID.json and ID.entries in"
+            f" {checkpoints.path(checkpoint.FOLDER)}.",
         )
 
 

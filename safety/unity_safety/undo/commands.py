@@ -1,68 +1,69 @@
-"""Before a shell command, once the guard and the LAWs have decided: save what it would destroy, or ask."""
+"""Before a call, once the guard and the LAWs have decided: save what it would destroy, or ask."""
 
 from __future__ import annotations
 
 import os
 
 from unity_core.errors import UnityError
-from unity_safety.action import Action, Verdict
-from unity_safety.undo import looking_back
-from unity_shell import effects
-from unity_shell.limits import OutOfTime
-from unity_shell.trace import Trace
+from unity_safety.action import WRITE, Action, Verdict
+from unity_safety.undo import name_of, note_path
+from unity_shell.limits import Budget, OutOfTime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from unity_safety.undo.checkpoints.watch import StandingCopy
+    from unity_safety.undo.checkpoints.standing import StandingCopy
 
 RULE = "cannot-save"
-COMMIT_HOOKS = (".git/hooks/pre-commit", ".husky/pre-commit", ".githooks/pre-commit")
-RISKS = (
-    effects.FileChange,
-    effects.FolderCopy,
-    effects.DatabaseWrite,
-    effects.GitFileChange,
-    effects.Discard,
-    effects.TreeUpdate,
-    effects.WorktreeRemoval,
-    effects.BranchLoss,
-    effects.RefChange,
-)
 
 
 def judge(action: Action, verdict: Verdict) -> None:
-    current = None
+    fresh = []
     try:
-        if not action.rehearsal:
-            current = looking_back.at_last_command(action.actor, verdict)
+        if not action.rehearsal and os.path.exists(note_path(name_of(action.actor))):
+            from unity_safety.undo import looking_back
+
+            fresh = looking_back.at_last_command(action.actor, verdict)
     finally:
         if verdict.decision != "deny":
-            has_risks, watched = action.trace.has(*RISKS), _may_do_anything(action.trace)
+            has_risks, watched = _dangers(action)
             if has_risks or watched:
-                _save(action, verdict, current, has_risks=has_risks, watched=watched)
+                _save(action, verdict, fresh, has_risks=has_risks, watched=watched)
 
 
-def _may_do_anything(trace: Trace) -> bool:
-    """A script on the disk is followed only as far as it is plain, and a commit's hooks not at all."""
-    if trace.problem or trace.opaque_calls() or any(call.script for call in trace.known_calls()):
-        return True
-    checkouts = {commit.checkout for commit in trace.of(effects.Commit) if commit.checkout}
-    return any(os.path.exists(f"{checkout}/{hook}") for checkout in checkouts for hook in COMMIT_HOOKS)
+def _dangers(action: Action) -> tuple[bool, bool]:
+    """Whether it names something that it may destroy, and whether it may change more than it names."""
+    if action.kind == WRITE:
+        return bool(action.path), action.is_opaque
+    from unity_shell import effects
+
+    trace = action.trace
+    has_risks = trace.has(effects.FileChange, effects.FolderCopy, effects.DatabaseWrite, effects.GitEffect)
+    # A script on the disk is followed only as far as it is plain.
+    runs_unseen = trace.problem or trace.opaque_calls() or any(call.script for call in trace.known_calls())
+    # Git runs hooks, wherever its settings put them, and goes into submodules.
+    runs_git = any(not isinstance(effect, effects.Stage | effects.Tag) for effect in trace.of(effects.GitEffect))
+    return has_risks, bool(action.is_opaque or runs_unseen or runs_git)
 
 
-def _save(action: Action, verdict: Verdict, current: StandingCopy | None, *, has_risks: bool, watched: bool) -> None:
+def _save(action: Action, verdict: Verdict, fresh: list[StandingCopy], *, has_risks: bool, watched: bool) -> None:
     try:
         if not action.config.get("undo.enabled"):
             return
-        with action.trace.budget.alarm():
+        budget = Budget() if action.kind == WRITE else action.trace.budget
+        with budget.alarm():
+            seconds = budget.seconds_left()
             if action.rehearsal:
                 from unity_safety.undo import rehearsal
 
-                problem = rehearsal.describe(action, verdict, watched=watched)
+                problem = rehearsal.describe(action, verdict, seconds, watched=watched)
+            elif action.kind == WRITE and action.content is None and not watched:
+                from unity_safety.undo import edits
+
+                return edits.save(action, verdict)
             else:
                 from unity_safety.undo import protection
 
-                problem = protection.arrange(action, verdict, current, has_risks=has_risks, watched=watched)
+                problem = protection.arrange(action, verdict, seconds, fresh, has_risks=has_risks, watched=watched)
     except OutOfTime:
         problem = "time ran out"
     except UnityError as error:

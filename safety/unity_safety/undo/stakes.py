@@ -10,7 +10,7 @@ from unity_core import file_kinds
 from unity_core.files import read_text
 from unity_core.paths import is_within, is_within_any
 from unity_core.worktree import look
-from unity_safety.action import Action
+from unity_safety.action import WRITE, Action
 from unity_safety.undo.checkpoints.settling import MAX_COMPARED_BYTES
 from unity_shell import effects, paths
 from unity_shell.marks import SOME, UNKNOWN, is_known
@@ -33,21 +33,24 @@ class Stakes:
         self.deleted: set[str] = set()
         self.destroyed: set[str] = set()  # Sure to go, so the user can be told at once.
         self.replaced: dict[str, str] = {}  # The same, if this new text lacks most of the old.
-        self.written: set[str] = set()
-        self.moved: list[str] = []
+        self.written: set[str] = set()  # Changed in any way.
         self.git_risks: dict[str, list[effects.GitEffect]] = {}  # By checkout.
         self.unforeseeable = False  # It may destroy more than this.
         self._moves: dict[str, list[str]] = {}  # Sources by destination.
         self._moved_away: set[str] = set()
         self._places: Places | None = None
+        if action.kind == WRITE:
+            self._write(action)
+            return
         for effect in action.trace.effects:
             self._weigh(effect)
         for risk in filter(_is_git_risk, action.trace.of(effects.GitEffect)):
             if risk.checkout and not self.is_scratch(os.path.normpath(risk.checkout)):
                 self.git_risks.setdefault(risk.checkout, []).append(risk)
-            # What a pull brings is not known yet, and a folder may not be.
-            if isinstance(risk, effects.TreeUpdate) or not risk.folder:
-                self.unforeseeable = True
+
+    def _write(self, action: Action) -> None:
+        if not os.path.isdir(action.real_path) and self._risk(action.real_path) and action.content is not None:
+            self.replaced[action.real_path] = action.content
 
     def _weigh(self, effect: effects.Effect) -> None:
         if isinstance(effect, effects.GitFileChange) and effect.change.kind != "delete":
@@ -130,8 +133,6 @@ class Stakes:
         replaces = destination in self._moves or os.path.lexists(destination)
         if not destination or replaces or self.is_scratch(destination):
             self.wanted.update([] if self.is_scratch(source) else [source])
-        else:
-            self.moved.append(source)
         if destination:
             if not os.path.isdir(destination) or os.path.islink(destination):
                 self._risk(destination)

@@ -102,11 +102,18 @@ class Scene:
         program.chmod(0o755)
         return name
 
-    def edit(self, name, text):
-        tool = {"tool_name": "Write", "tool_input": {"file_path": str(self.folder / name), "content": text}}
-        self.send("before-edit", "PreToolUse", **tool)
+    def edit(self, name, text, tool="Write"):
+        path = str(self.folder / name)
+        if tool.startswith("mcp__"):
+            reply = self.send("guard", "PreToolUse", tool_name=tool, tool_input={"path": path, "content": text})
+            self.folder.write(name, text)
+            return reply
+        given = {"content": text} if tool == "Write" else {"old_string": self.folder.read(name), "new_string": text}
+        call = {"tool_name": tool, "tool_input": {"file_path": path, **given}}
+        reply = self.send("before-edit", "PreToolUse", **call)
         self.folder.write(name, text)
-        self.send("after-tool", "PostToolUse", **tool)
+        self.send("after-tool", "PostToolUse", **call)
+        return reply
 
     def prompt(self):
         return self.send("prompt", "UserPromptSubmit", prompt="go on")

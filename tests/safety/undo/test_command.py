@@ -72,7 +72,10 @@ def test_later_work_is_saved_and_an_undo_can_be_undone(scene):
     scene.folder.write("drafts/chapter.md", "written again\n")
     scene.folder.write("drafts/second.md", "later\n")
     later = picture(scene.folder)
-    done = json.loads(scene.folder.unity("undo", "--yes", "--json").stdout)
+    assert "later changes to drafts/chapter.md" in scene.folder.unity("undo", "--yes", expect=1).stderr
+    assert "give the ID" in scene.send("command", "UserPromptExpansion", command_name="undo").notices[0]
+    assert picture(scene.folder) == later
+    done = json.loads(scene.folder.unity("undo", scene.losses()[0].id, "--yes", "--json").stdout)
     assert {"name": "drafts/chapter.md", "action": "replace", "note": "changed since; that is saved first"} in done[
         "steps"
     ]

@@ -1,13 +1,15 @@
 """Through the real client. Each command destroys only files that the test made, in its scratch home."""
 
 import json
-import os
+import re
+
+import pytest
 
 from tests.safety.undo.scene import furnish, picture
 from tests.support.api import Answer, call, say
 from tests.support.harness import failures
-from tests.support.sandbox import BIN, require, wait_for
-from unity_safety.undo.checkpoints import scan
+from tests.support.sandbox import BIN, require
+from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, SHELL_TOOLS
 
 KEPT = [
     'sqlite3 data/app.db "UPDATE accounts SET balance = 0"',
@@ -26,6 +28,10 @@ KEPT = [
     "echo B=2 > .claude/.env",
     "rm -rf libs/theme && git clone ../theme.git libs/theme",
 ]
+DELETE_NO_FILE = (
+    "Agent Workflow Read Skill ToolSearch DeferredToolPlaceholder ListAgents ReportFindings ScheduleWakeup"
+    " CronCreate CronDelete CronList EnterWorktree SendMessage TaskStop WebFetch WebSearch"
+)
 ASKED = ["git rm -q .gitignore && git clean -fd data", "git switch -c spare && git rm -rf . && git clean -fd"]
 
 
@@ -123,7 +129,7 @@ def test_calls_in_one_message_each_get_their_own_checkpoint(project, client, api
 
 
 def test_in_a_large_project_what_one_call_makes_is_safe_from_the_next_in_the_message(project, client, api):
-    for number in range(scan.MAX_SCANNED):
+    for number in range(2100):
         project.write(f"many/{number // 50}/{number}", "")
     project.commit()
     project.write("make.pl", "open F, '>many/7/made.txt'; print F 'by a program';\n")
@@ -134,20 +140,67 @@ def test_in_a_large_project_what_one_call_makes_is_safe_from_the_next_in_the_mes
     assert project.read("many/7/made.txt") == "by a program"
 
 
-def test_a_large_project_is_listed_in_the_background_when_a_program_ends(project, client, api):
-    for number in range(scan.MAX_SCANNED):
-        project.write(f"many/{number}", "")
-    project.commit()
-    project.write("make.pl", "sleep 1; open F, '>made.txt'; print F 'by a program';\n")
-    project.write("wipe.pl", "unlink 'made.txt';\n")
-    state = project.sandbox.home / ".local/state"
+@pytest.mark.parametrize("discard", [False, True])
+def test_leaving_a_worktree_is_judged_as_removing_it(project, client, api, discard):
+    project.write(".git/info/exclude", ".env\n")
+    worktree = project / ".claude/worktrees/spike"
+    work = "echo A=1 > .env" + ("; echo 1 > done.py; git add done.py; git commit -qm Done; echo 2 > idea.py" * discard)
+    leave = call("ExitWorktree", action="remove", discard_changes=discard)
 
-    def once_listed(_):
-        wait_for(lambda: any(b"made.txt" in path.read_bytes() for path in state.glob("**/watches/*.json")), 30)
-        return call("Bash", command="perl wipe.pl")
+    def allow_and_retry(_):
+        assert (worktree / "idea.py").exists()
+        project.unity("guard", "allow", project.unity_json("guard", "log")[0]["id"])
+        return call("ExitWorktree", action="remove", discard_changes=True)
 
-    api.script(call("Bash", command="perl make.pl"), once_listed)
-    client.ask(project, "Make it", "--allowedTools", "Bash")
-    assert not os.path.exists(project / "made.txt")
+    api.script(call("EnterWorktree", name="spike"), call("Bash", command=work), leave, *[allow_and_retry] * discard)
+    client.ask(project, "Try it", *approve_all(project.sandbox))
+    assert not worktree.exists() and not failures(project)
+    assert bool(project.unity_json("guard", "log")) == discard
     project.unity("undo", "--yes")
-    assert project.read("made.txt") == "by a program"
+    assert (worktree / ".env").read_text() == "A=1\n"
+    if discard:
+        assert (worktree / "idea.py").read_text() == "2\n"
+        assert project.git("show", "worktree-spike:done.py") == "1"
+
+
+def test_write_and_a_notebook_edit_are_undone_after_a_headless_run(project, client, api):
+    cell = {"id": "one", "cell_type": "markdown", "metadata": {}, "source": "Findings"}
+    notebook = project.write("lab.ipynb", {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+    guests = project.write("guests.csv", "".join(f"guest {number},yes\n" for number in range(400)))
+    before = picture(project)
+    api.script(
+        call("Read", file_path=str(guests), limit=5),
+        call("Write", file_path=str(guests), content="name,coming\n"),
+        call("Read", file_path=str(notebook)),
+        call("NotebookEdit", notebook_path=str(notebook), cell_id="one", edit_mode="delete", new_source=""),
+    )
+    client.ask(project, "Tidy up", mode="acceptEdits")
+    assert "Findings" not in notebook.read_text() and "git does not have: guests.csv" in api.requests[-1].text
+    assert "Write guests.csv" in project.unity("undo", "--yes").stdout
+    project.unity("undo", "--yes", "--path", "lab.ipynb")
+    assert picture(project) == before
+
+
+def test_an_ignored_file_outlives_the_worktree_of_the_subagent_that_wrote_it(project, client, api):
+    project.write(".git/info/exclude", "results.csv\n")
+    written = []
+
+    def write(_):
+        written.append(next(project.path.glob(".claude/worktrees/*")) / "results.csv")
+        return call("Write", file_path=str(written[0]), content="1,2\n")
+
+    task = {"description": "Measure", "prompt": "Measure it", "isolation": "worktree", "run_in_background": False}
+    api.script(call("Agent", **task), write, say("Measured."), say("Done."))
+    client.ask(project, "Have it measured", *approve_all(project.sandbox))
+    assert not written[0].exists()
+    project.unity("undo", "--yes", "--path", written[0])
+    assert written[0].read_text() == "1,2\n"
+
+
+def test_each_of_the_clients_tools_is_hooked_or_known_to_delete_no_file(project, client, api):
+    client.ask(project, "Hello")
+    request = api.requests[-1]
+    deferred = re.search(r"deferred tools[^\n]*\n((?:\w+\n)+)", request.text + "\n")[1].split()
+    tools = {tool["name"] for tool in request.body["tools"]} | set(deferred)
+    assert {"Write", "ExitWorktree"} <= tools
+    assert tools - {*SHELL_TOOLS, *EDIT_TOOLS, LEAVING_TOOL} - set(DELETE_NO_FILE.split()) == set()

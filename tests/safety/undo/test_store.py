@@ -7,16 +7,17 @@ import os
 import shutil
 import subprocess
 import time
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 
 from tests.safety.undo.scene import picture
 from tests.support.harness import PlayedSession
-from tests.support.sandbox import BIN
+from tests.support.sandbox import BIN, unavailable
 from unity_core.errors import UnityError
 from unity_core.system import platforms
-from unity_safety.undo.checkpoints import own_files, store
+from unity_safety.undo.checkpoints import own_files, standing, store
 from unity_safety.undo.checkpoints.running import all_running
 from unity_shell import limits
 
@@ -39,15 +40,21 @@ def test_it_is_the_owners_alone_and_holds_each_content_once(scene):
     assert not scene.store.exists
 
 
-def test_the_oldest_give_way(scene):
+def test_the_oldest_give_way_but_not_within_a_day(scene, monkeypatch):
     scene.folder.unity("config", "set", "undo.max_megabytes", "2")
-    for number in range(6):
-        scene.folder.write(f"{number}.bin", data := os.urandom(600_000))
+    now, versions = time.time(), [os.urandom(700_000) for _ in range(3)]
+    for number in (0, 1):
+        scene.folder.write(f"{number}.bin", versions[number])
         assert scene.run(f"rm {number}.bin").decision == ""
-        assert on_disk(scene) <= 2 << 20
-    assert [loss.files for loss in scene.losses()] == [["5.bin"], ["4.bin"]]
-    scene.undo()
-    assert (scene.folder / "5.bin").read_bytes() == data
+    scene.folder.write("2.bin", versions[2])
+    for command in ("rm 2.bin", scene.hidden("rm 2.bin")):
+        reply = scene.before(command)
+        assert reply.decision == "ask" and "2.bin cannot be saved, as losses of the last 24 hours" in reply.reason
+    assert scene.stored() >= set(versions[:2])
+    monkeypatch.setattr(time, "time", lambda: now + DAY + 60)
+    assert scene.run("rm 2.bin").decision == ""
+    assert on_disk(scene) <= 2 << 20
+    assert [loss.files for loss in scene.losses()] == [["2.bin"], ["1.bin"]]
 
 
 def test_what_does_not_fit_is_asked_about_and_pushes_nothing_out(scene):
@@ -58,7 +65,8 @@ def test_what_does_not_fit_is_asked_about_and_pushes_nothing_out(scene):
     assert reply.decision == "ask"
     assert "drafts/film.mov" in reply.reason
     assert "undo.max_megabytes" in reply.reason
-    assert [loss.files for loss in scene.losses()] == [["drafts/chapter.md"], ["notes.txt"]]
+    assert [loss.files for loss in scene.losses()] == [["drafts/chapter.md", "drafts/film.mov"], ["notes.txt"]]
+    assert [step.name for step in scene.undo().missing] == ["drafts/film.mov"]
 
 
 def test_under_yolo_the_question_is_a_refusal(scene):
@@ -73,7 +81,7 @@ def test_later_work_that_cannot_be_saved_is_not_overwritten(scene):
     scene.run("rm notes.txt")
     scene.folder.write("notes.txt", later := os.urandom(2 << 20))
     with pytest.raises(UnityError, match="cannot be saved"):
-        scene.undo()
+        scene.undo(scene.losses()[0].id)
     assert (scene.folder / "notes.txt").read_bytes() == later
 
 
@@ -117,7 +125,7 @@ def test_old_checkpoints_go_also_those_of_a_project_that_is_gone(scene, monkeypa
 def test_a_newer_format_is_left_alone(scene):
     scene.run("rm notes.txt")
     path = Path(scene.store.path("store.json"))
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
     assert "newer Unity" in scene.before("rm -r drafts").reason
 
 
@@ -175,6 +183,8 @@ def test_sessions_save_at_once_while_the_store_is_pruned(scene):
     scene.folder.unity("config", "set", "undo.max_megabytes", "3")
     scene.folder.write("old.bin", os.urandom(2_000_000))
     scene.run("rm old.bin")
+    heading = Path(scene.store.path("checkpoints", f"{scene.losses()[0].id}.json"))
+    heading.write_text(json.dumps(json.loads(heading.read_text()) | {"time": time.time() - 2 * DAY}))
     shared, hooks = os.urandom(300_000), []
     for number in range(4):
         scene.folder.write(f"part{number}/shared", shared)
@@ -217,3 +227,83 @@ def test_another_project_never_takes_over_a_store(scene):
     scene.folder.sandbox.run("git", "clone", "-q", scene.folder, clone)
     shutil.rmtree(scene.folder)
     assert not store.Store(str(clone)).exists
+
+
+DAMAGE = {
+    "garbage": lambda lines: [b"\xff{not json\n", *lines[1:]],
+    "another form": lambda lines: [b'["a list"]\n', b'{"path": 3, "kind": "file"}\n', *lines[1:]],
+    "cut short": lambda lines: lines[1:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_list_breaks_nothing_else_and_is_named(scene, damage):
+    scene.run("rm .env")
+    scene.run("rm notes.txt private/plan.md")
+    number = scene.losses()[0].id
+    path = Path(scene.store.path("checkpoints", f"{number}.entries"))
+    path.write_bytes(b"".join(DAMAGE[damage](path.read_bytes().splitlines(keepends=True))))
+    listing = scene.folder.unity("undo", "--list").stdout
+    assert "its list is damaged" in listing and "rm .env" in listing
+    assert f"checkpoints: {number}." in scene.folder.unity("doctor", expect=1).stdout
+    assert "its list is damaged" in scene.folder.unity("undo", "--yes", expect=1).stdout
+    assert (scene.folder / "private/plan.md").exists()
+    assert scene.undo().loss.files == [".env"]
+
+
+def damage_objects(scene):
+    for path in Path(scene.store.path("objects")).glob("*/*"):
+        path.write_bytes(path.read_bytes().replace(b"untracked", b"UNTRACKED"))
+
+
+def test_a_damaged_copy_is_not_used_for_a_new_save(scene):
+    scene.prompt()
+    damage_objects(scene)
+    scene.run("rm notes.txt")
+    scene.undo()
+    assert scene.folder.read("notes.txt") == "untracked notes\n"
+
+
+def test_a_damaged_copy_is_not_promised(scene):
+    scene.before(tool := scene.hidden("rm notes.txt"))
+    damage_objects(scene)
+    scene.execute(tool)
+    assert "cannot be brought back" in scene.before("ls").context[0]
+
+
+def test_on_a_full_disk_a_missing_file_comes_back(project):
+    script = f"""
+        set -e
+        mount -t tmpfs -o size=4m tmpfs disk
+        cp -a '{project}' disk/app && cd disk/app
+        export XDG_STATE_HOME="$PWD/../state" TMPDIR="$PWD/.."
+        head -c 300000 /dev/urandom > film.mov && sha256sum film.mov
+        printf '{{"cwd": "%s", "tool_name": "Bash", "tool_input": {{"command": "rm film.mov"}}}}' "$PWD" |
+            '{BIN}/unity-hook' guard >/dev/null
+        rm film.mov
+        cat /dev/zero > ../filler || true
+        '{BIN}/unity' undo --yes >&2 && sha256sum film.mov
+    """
+    project.sandbox.folder("disk")
+    if project.sandbox.run("unshare", "-rm", "true", expect=None).returncode:
+        unavailable("this machine allows no mount namespace")
+    before, after = project.sandbox.run("unshare", "-rm", "bash", "-c", script).stdout.splitlines()
+    assert before == after
+
+
+def test_uninstall_says_that_copies_remain_and_how_to_remove_them(scene):
+    scene.prompt()
+    said = scene.folder.unity("uninstall").stdout
+    assert ".env" in said and scene.store.folder in said and "unity uninstall --purge" in said
+    scene.folder.unity("uninstall", "--purge", "--yes")
+    assert not scene.store.exists
+
+
+def test_a_standing_copy_of_format_1_still_gives_back_a_file(scene):
+    scene.prompt()
+    path, data = Path(standing.file_of(scene.store, str(scene.folder), "json")), b"untracked notes\n"
+    entry = {"path": "notes.txt", "kind": "file", "content": sha256(data).hexdigest(), "mode": 0o644, "size": len(data)}
+    path.write_text(json.dumps({"listed": 1, "changed": [], "announced": [], "saved": [entry | {"stamp": 7}]}))
+    (scene.folder / "notes.txt").unlink()
+    scene.undo(None, "notes.txt")
+    assert scene.folder.read("notes.txt") == data.decode()

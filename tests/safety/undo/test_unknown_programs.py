@@ -9,21 +9,11 @@ import pytest
 
 from tests.safety.undo.scene import picture
 from tests.support.sandbox import Folder
-from unity_core.system import platforms
-from unity_safety.undo.checkpoints import background, entries, scan
-from unity_safety.undo.checkpoints.repository import Repository
-from unity_safety.undo.checkpoints.store import Store
+from unity_core import worktree
+from unity_safety.undo.checkpoints import entries
 
 
-@pytest.fixture(params=["small", "large"])
-def any_size(request, monkeypatch):
-    """In a large worktree, the background's work is done at once and in this process."""
-    if request.param == "large":
-        monkeypatch.setattr(scan, "MAX_SCANNED", 0)
-        monkeypatch.setattr(platforms, "run_detached", lambda _, *args: background.main(*args))
-
-
-def test_what_a_script_destroys_comes_back(scene, any_size):
+def test_what_a_script_destroys_comes_back(scene):
     before = picture(scene.folder)
     scene.prompt()
     tool = scene.hidden("rm -r src drafts data private node_modules; echo > .env")
@@ -37,7 +27,7 @@ def test_what_a_script_destroys_comes_back(scene, any_size):
     assert not {b"from the registry\n", b"compiled\n", b"committed src/util.py\n"} & scene.stored()
 
 
-def test_work_of_this_very_turn_is_covered(scene, any_size):
+def test_work_of_this_very_turn_is_covered(scene):
     scene.prompt()
     scene.edit("src/util.py", "by the Edit tool\n")
     scene.edit("new/file.py", "by the Write tool\n")
@@ -50,7 +40,7 @@ def test_work_of_this_very_turn_is_covered(scene, any_size):
     assert picture(scene.folder) == before
 
 
-def test_the_users_work_between_turns_is_covered_and_is_no_commands_doing(scene, any_size):
+def test_the_users_work_between_turns_is_covered_and_is_no_commands_doing(scene):
     scene.prompt()
     scene.run(scene.hidden("true"))
     scene.folder.write("notes.txt", "rewritten by hand\n")
@@ -74,25 +64,13 @@ def test_what_one_program_makes_is_safe_from_the_next(scene):
 
 
 def test_a_change_within_one_tick_of_a_coarse_clock_is_seen(scene, monkeypatch):
-    monkeypatch.setattr(entries, "hash", lambda facts: hash((facts[0], facts[3])), raising=False)
+    monkeypatch.setattr(worktree, "hash", lambda facts: hash((facts[0], facts[3])), raising=False)
     monkeypatch.setattr(entries, "TICK_NS", 10**12)
     scene.run(scene.hidden("true"))
     (scene.folder / "notes.txt").write_text("UNTRACKED NOTES\n")
     scene.run(scene.hidden("rm notes.txt"))
     scene.undo()
     assert scene.folder.read("notes.txt") == "UNTRACKED NOTES\n"
-
-
-def test_git_is_not_started_while_nothing_new_happens(scene, any_size, monkeypatch):
-    monkeypatch.setattr(entries, "TICK_NS", 0)
-    monkeypatch.setattr(entries, "COARSE_TICK_NS", 0)
-    scene.prompt()
-    monkeypatch.setattr(Repository, "ask", lambda *args, **_: pytest.fail(f"git ran: {args}"))
-    for text in ("one\n", "two\n"):
-        scene.before(scene.hidden("true"))
-        scene.edit("src/util.py", text)
-    scene.before(scene.hidden("true"))
-    assert b"two\n" in scene.stored()
 
 
 def test_routine_changes_are_not_told(scene):
@@ -129,7 +107,7 @@ def test_another_sessions_edit_is_saved_while_a_program_runs(scene):
     tool = scene.hidden("rm -r drafts")
     scene.before(tool)
     scene.other("two").edit("drafts/second.md", "written meanwhile\n")
-    scene.other("two").edit("notes.txt", "not the program's doing\n")
+    scene.other("two").edit("notes.txt", "not the program's doing\n", "Edit")
     scene.execute(tool)
     scene.stop()
     scene.undo()
@@ -151,16 +129,14 @@ def test_each_worktree_and_session_undoes_its_own(scene):
     assert not (scene.folder / "drafts").exists()
 
 
-def test_a_servers_database_neither_buries_a_loss_nor_comes_back_torn(scene):
+def test_a_servers_database_does_not_come_back_torn(scene):
     path = scene.folder / "data/app.db"
     with closing(sqlite3.connect(path, isolation_level=None)) as server:
         server.executescript("PRAGMA journal_mode=WAL; INSERT INTO accounts VALUES (200);")
-        scene.run("rm notes.txt")
         scene.before(scene.hidden("true"))
         server.execute("DELETE FROM accounts")
         scene.stop()
-    assert scene.undo().loss.files == ["notes.txt"]
-    scene.undo()
+    scene.undo(scene.losses()[0].id)
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT sum(balance) FROM accounts").fetchone() == (300,)
 
@@ -175,7 +151,7 @@ def test_a_project_that_holds_the_store_does_not_save_it(scene, monkeypatch):
 
 def test_work_that_is_too_large_is_named_once(scene):
     scene.folder.unity("config", "set", "undo.max_megabytes", "4")
-    scene.folder.write("video.mov", os.urandom(2 << 20))
+    scene.folder.write("video.mov", os.urandom(5 << 20))
     for _ in range(2):
         assert scene.run(scene.hidden("true")).decision == ""
     assert len(scene.heard) == 1
@@ -188,13 +164,13 @@ def test_after_the_whole_project_is_gone(scene):
     before = picture(scene.folder)
     scene.before(scene.hidden("true"))
     shutil.rmtree(scene.folder)
-    scene.folder.unity("undo", "--yes", cwd=clone.parent)
+    assert "src/util.py" in scene.folder.unity("undo", "--yes", cwd=clone.parent, expect=1).stdout
     after = picture(scene.folder)
     assert after.items() <= before.items()
     assert {".env", "src/main.py", "drafts/chapter.md", "data/app.db"} <= after.keys()
 
 
-def test_work_that_no_hook_saw_is_covered_where_work_is_going_on(scene, any_size):
+def test_work_that_no_hook_saw_is_covered(scene):
     scene.prompt()
     scene.run(scene.hidden("true"))
     for name in ("by-hand.txt", "src/util.py", "drafts/second.md", "fresh/plan.md"):
@@ -205,16 +181,7 @@ def test_work_that_no_hook_saw_is_covered_where_work_is_going_on(scene, any_size
         assert picture(scene.folder) == before
 
 
-def test_a_log_that_keeps_growing_does_not_start_git(scene, monkeypatch):
-    monkeypatch.setattr(scan, "MAX_SCANNED", 0)
-    scene.folder.write(".git/info/exclude", "*.log\n")
-    scene.run(scene.hidden("true"))
-    monkeypatch.setattr(Repository, "ask", lambda *args, **_: pytest.fail(f"git ran: {args}"))
-    scene.folder.write("server.log", "started\n")
-    assert scene.run(scene.hidden("true")).decision == ""
-
-
-def test_clean_files_come_back_with_the_modes_that_git_does_not_keep(scene, any_size):
+def test_clean_files_come_back_with_the_modes_that_git_does_not_keep(scene):
     scene.folder.write("keys/deploy", "committed, and private\n").chmod(0o600)
     scene.folder.write("keys/run.sh", "true\n").chmod(0o750)
     (scene.folder / "keys").chmod(0o700)
@@ -225,35 +192,3 @@ def test_clean_files_come_back_with_the_modes_that_git_does_not_keep(scene, any_
     scene.run(scene.hidden("rm -r keys"))
     scene.undo()
     assert picture(scene.folder) == before
-
-
-@pytest.mark.parametrize("harmless", ["echo formatted >> README.md", "sed -i s/an/one/ src/main.py private/plan.md"])
-def test_a_program_that_only_edits_does_not_bury_a_loss(scene, any_size, harmless):
-    before = picture(scene.folder)
-    scene.prompt()
-    scene.run("rm -r drafts")
-    scene.run(scene.hidden(harmless))
-    assert scene.undo().loss.command == "rm -r drafts"
-    scene.undo()
-    assert picture(scene.folder) == before
-
-
-def test_what_lies_beside_a_data_set_is_covered_and_the_data_is_left_alone(scene, any_size):
-    for number in range(600):
-        scene.folder.write(f"data/images/{number}.png", "an image\n")
-    scene.folder.write("data/labels.csv", "made by hand\n")
-    scene.folder.write("data/notes/plan.txt", "so is this\n")
-    before = picture(scene.folder)
-    scene.prompt()
-    assert scene.run(scene.hidden("rm -r data/labels.csv data/notes data/app.db")).decision == ""
-    scene.undo()
-    assert picture(scene.folder) == before
-    assert b"an image\n" not in scene.stored()
-
-
-def test_a_worktree_at_rest_needs_no_lock(scene, any_size, monkeypatch):
-    monkeypatch.setattr(entries, "TICK_NS", 0)
-    monkeypatch.setattr(entries, "COARSE_TICK_NS", 0)
-    scene.prompt()
-    monkeypatch.setattr(Store, "lock", lambda *_: pytest.fail("the lock was taken"))
-    assert [scene.before(command).decision for command in (scene.hidden("true"), "make", "ls")] == ["", "", ""]

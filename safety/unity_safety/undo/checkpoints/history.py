@@ -2,26 +2,28 @@
 
 import contextlib
 import os
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from unity_core import file_kinds
 from unity_core.config import binding
 from unity_core.errors import UnityError
 from unity_core.paths import is_within, is_within_any
 from unity_core.project import Project, find_project
-from unity_core.worktree import look, stamp_of
+from unity_core.wording import clip
 from unity_safety.config import SafetyConfig
-from unity_safety.undo.checkpoints import checkpoint, settling, watch
-from unity_safety.undo.checkpoints.checkpoint import BETWEEN, COMMAND, UNDO, Checkpoint
+from unity_safety.undo.checkpoints import checkpoint, settling, standing
+from unity_safety.undo.checkpoints.checkpoint import COMMAND, EDIT, UNDO, Checkpoint
 from unity_safety.undo.checkpoints.differences import differences
-from unity_safety.undo.checkpoints.entries import FOLDER, REF, Entry
-from unity_safety.undo.checkpoints.listing import Listing
-from unity_safety.undo.checkpoints.naming import shown_name
+from unity_safety.undo.checkpoints.entries import ABSENT, FOLDER, REF, Entry
+from unity_safety.undo.checkpoints.naming import shown_name, summary
+from unity_safety.undo.checkpoints.planning import CHANGED_SINCE, Undo, UndoPlan, chosen_of, loss_of
 from unity_safety.undo.checkpoints.planning import Loss as Loss
-from unity_safety.undo.checkpoints.planning import Undo, UndoPlan, chosen_of, loss_of
-from unity_safety.undo.checkpoints.running import HOUR, all_running
+from unity_safety.undo.checkpoints.refreshing import SPARE_SECONDS, close_abandoned, refresh
+from unity_safety.undo.checkpoints.restoring import is_as_wanted
+from unity_safety.undo.checkpoints.running import all_running
+from unity_safety.undo.checkpoints.sources import Scratch
 from unity_safety.undo.checkpoints.store import CannotSave, Store, known_roots
 
 
@@ -66,9 +68,9 @@ def stamp(project: Project) -> list[int]:
 
 def _losses(store: Store, everything: bool, paths: Sequence[str]) -> Iterator[Loss]:
     for each in checkpoint.load_all(store):
-        if everything or paths or (each.cause != BETWEEN and (each.taken or not each.settled)):
+        if everything or paths or (each.cause in (COMMAND, UNDO) and (each.taken or not each.settled)):
             chosen = chosen_of(each, paths, named=everything)
-            if chosen:
+            if chosen or (each.is_damaged and not paths):
                 yield loss_of(each, chosen)
 
 
@@ -88,6 +90,7 @@ def diff(project: Project, number: int, paths: Sequence[str] = ()) -> Iterator[s
 def undo(
     project: Project, number: int | None = None, paths: Sequence[str] = (), session: str = "", *, by_model: bool = False
 ) -> Undo:
+    """With neither a number nor paths, it changes nothing if that would overwrite later work."""
     store = _open(project)
     if not store.exists:
         raise _nothing(store, paths)
@@ -98,11 +101,22 @@ def undo(
             fix="Type /undo in the session, or run `unity undo` in a terminal of your own.",
         )
     with store, _plan(store, project, number, paths, session) as plan:
+        if number is None and not paths:
+            _refuse_over_later_work(plan.undo)
         if by_model:
             _refuse_older_settings(project, plan)
-        if plan.wanted:
-            _carry_out(store, plan, session)
+        _carry_out(store, plan, session)
         return plan.undo
+
+
+def _refuse_over_later_work(planned: Undo) -> None:
+    if later := [step.name for step in planned.steps if step.note == CHANGED_SINCE]:
+        number = planned.loss.id
+        raise UnityError(
+            f"Undoing `{clip(planned.loss.command, 60)}` would overwrite later changes to {summary(later)}.",
+            state="No files were changed.",
+            fix=f"See them with `unity undo {number} --dry-run`. To go ahead, give the ID:  unity undo {number}",
+        )
 
 
 def _refuse_older_settings(project: Project, plan: UndoPlan) -> None:
@@ -119,19 +133,7 @@ def _refuse_older_settings(project: Project, plan: UndoPlan) -> None:
 
 def _carry_out(store: Store, plan: UndoPlan, session: str) -> None:
     source = plan.source
-    way_back = Checkpoint(store, source.folder, UNDO, f"unity undo {source.id}", session)
-    way_back.settled = True
-    try:
-        way_back.write(plan.restorer.save_present())
-        settling.keep_within_limit(store, way_back, source)
-    except (CannotSave, OSError) as error:
-        problem = error.problem if isinstance(error, CannotSave) else error.strerror
-        raise UnityError(
-            f"What this would overwrite cannot be saved first: {problem}.",
-            state="No files were changed.",
-            fix="Make room, or move the present files aside, then run the command again.",
-        ) from None
-    watch.note_touched(store, source.folder, [entry.path for entry in plan.wanted if entry.kind != REF])
+    way_back = _save_present(store, plan, session)
     try:
         plan.restorer.apply()
     except OSError as error:
@@ -140,21 +142,52 @@ def _carry_out(store: Store, plan: UndoPlan, session: str) -> None:
             state="Nothing is lost, and no file is half written.",
             fix=f"Remove the cause, then run:  unity undo {source.id}",
         ) from None
+    written = [entry for entry in plan.wanted if entry.kind not in (REF, ABSENT)]
+    plan.leave_out([entry for entry in written if not is_as_wanted(entry, plan.sources)], "it changed again at once")
     plan.undo.saved_as = way_back.id or None
-    way_back.write(_as_left(way_back))
-    done = {(entry.path, entry.name) for entry in plan.handled}
-    source.write(_marked_restored(source, done, whole=plan.is_whole))
+    # The files are back, even if a full disk keeps that from being written down.
+    with contextlib.suppress(OSError):
+        way_back.write(_as_left(way_back))
+        source.is_reported = source.is_damaged
+        source.write(_marked(plan))
+        source.write_heading()
+
+
+def _save_present(store: Store, plan: UndoPlan, session: str) -> Checkpoint:
+    """If what is in the way cannot be saved, only what is missing comes back."""
+    way_back = Checkpoint(store, plan.source.folder, UNDO, f"unity undo {plan.source.id}", session)
+    way_back.settled = True
+    try:
+        way_back.write(plan.restorer.save_present())
+        settling.keep_within_limit(store, way_back, plan.source)
+    except (CannotSave, OSError) as error:
+        problem = error.problem if isinstance(error, CannotSave) else error.strerror
+        way_back.id = 0
+        wanted = [entry for entry in plan.wanted if entry.kind != REF]
+        taken = {file_kinds.database_of(entry.path) for entry in wanted if plan.restorer.in_place_of(entry)}
+        blocked = [entry for entry in wanted if file_kinds.database_of(entry.path) in taken]
+        if len(blocked) == len(plan.wanted):
+            raise UnityError(
+                f"What this would overwrite cannot be saved first: {problem}.",
+                state="No files were changed.",
+                fix="Make room, or move the present files aside, then run the command again.",
+            ) from None
+        plan.leave_out(blocked, f"what is there now cannot be saved first: {problem}")
+    return way_back
 
 
 def _as_left(way_back: Checkpoint) -> Iterator[Entry]:
     for entry in way_back.entries():
-        entry.after = stamp_of(look(entry.path))
+        settling.mark_taken(entry)
         yield entry
 
 
-def _marked_restored(source: Checkpoint, done: set[tuple[str, str]], *, whole: bool) -> Iterator[Entry]:
-    for entry in source.entries():
-        if (entry.path, entry.name) in done or (whole and entry.taken):
+def _marked(plan: UndoPlan) -> Iterator[Entry]:
+    done, missing = {entry.key for entry in plan.handled}, {entry.key for entry in plan.missing}
+    for entry in plan.source.entries():
+        if entry.key in missing or (entry.whole_folder and entry.taken and missing):
+            entry.taken = entry.reported = True
+        elif entry.key in done or (plan.is_whole and entry.taken and not entry.aside):
             entry.taken = entry.restored = True
         yield entry
 
@@ -166,32 +199,36 @@ def _open(project: Project, *, by_hand_too: bool = True) -> Store:
         return store
     # Reading still works on a full disk, or from the client's sandbox.
     with contextlib.suppress(OSError, CannotSave), store:
-        folders = {each.folder for each in all_running() if each.root == store.root and each.watched}
+        folders = {folder for each in all_running() if each.root == store.root for folder in each.watched_folders}
         if by_hand_too:
             folders.add(project.work_root)
-        for folder in folders:
-            if watch.StandingCopy(store, folder).listed:
-                settling.refresh(store, folder, listing=Listing(store, folder))
-        settling.close_abandoned(store)
+        for folder in sorted(folders):
+            if os.path.exists(standing.file_of(store, folder, "json")):
+                refresh(store, folder, seconds=SPARE_SECONDS)
+        close_abandoned(store)
     return store
 
 
 @contextlib.contextmanager
 def _plan(store: Store, project: Project, number: int | None, paths: Sequence[str], session: str) -> Iterator[UndoPlan]:
-    with tempfile.TemporaryDirectory(prefix="unity-undo-") as scratch:
+    with Scratch() as scratch:
         if number is not None:
             source = checkpoint.load(store, number)
             if not source:
-                raise UnityError(f"There is no checkpoint {number} for {store.root}.", fix=_SEE_THE_LIST)
-            if not (chosen := chosen_of(source, paths, named=True)):
+                state = "is damaged" if number in store.checkpoint_ids() else "does not exist"
+                raise UnityError(f"There is no checkpoint {number} for {store.root}: it {state}.", fix=_SEE_THE_LIST)
+            chosen = chosen_of(source, paths, named=True)
+            if not chosen and not source.is_damaged:
                 raise UnityError(f"Checkpoint {number} has nothing at {', '.join(paths)}.", fix=_SEE_THE_LIST)
             yield UndoPlan(source, chosen, paths, scratch)
             return
         for source in _candidates(store, project, session, any_cause=bool(paths)):
             chosen = chosen_of(source, paths, named=False)
-            if all(entry.restored for entry in chosen):
+            has_untold_damage = source.is_damaged and not source.is_reported and not paths
+            if all(entry.restored or entry.reported for entry in chosen) and not has_untold_damage:
                 continue
-            if (plan := UndoPlan(source, chosen, paths, tempfile.mkdtemp(dir=scratch))).undo.steps:
+            plan = UndoPlan(source, chosen, paths, scratch)
+            if plan.steps or has_untold_damage:
                 yield plan
                 return
         raise _nothing(store, paths)
@@ -201,25 +238,21 @@ _SEE_THE_LIST = "See what there is with:  unity undo --list --all"
 
 
 def _candidates(store: Store, project: Project, session: str, *, any_cause: bool) -> list[Checkpoint]:
-    """In the order in which a plain `unity undo` tries them."""
+    """In the order in which an undo without an ID tries them: the latest first, a session's own before others."""
+    found = [each for each in checkpoint.load_all(store) if each.cause != UNDO]
+    found.sort(key=lambda each: each.time, reverse=True)
+    if any_cause:
+        return found
     here = [
         each
-        for each in checkpoint.load_all(store)
-        if each.cause != UNDO
+        for each in found
+        if each.cause != EDIT
         and (each.taken or not each.settled)
-        and (any_cause or each.folder == project.work_root or not os.path.exists(each.folder))
+        and (each.folder == project.work_root or not os.path.exists(each.folder))
     ]
-    here.sort(key=_rank, reverse=True)
     if not os.path.isdir(project.work_root) or not os.listdir(project.work_root):
         return here
     return sorted(here, key=lambda each: (each.cause != COMMAND, not session or each.session != session))
-
-
-def _rank(each: Checkpoint) -> float:
-    """What changed only in passing must not bury a real loss just before it."""
-    if each.in_passing:
-        return each.time - HOUR
-    return each.time
 
 
 def _nothing(store: Store, paths: Sequence[str]) -> UnityError:

@@ -2,34 +2,41 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from functools import cache
 from itertools import islice
 
+from unity_core.files import names_in
 from unity_core.worktree import look
-from unity_safety.undo.checkpoints import scan
+from unity_safety.undo.checkpoints import renewable
 
 # With more than this, they are the file system's doing, or those of another umask.
 MAX_ODD = 2000
 
 
-def odd_in(tops: list[str], passed_over: set[str]) -> dict[str, int]:
+def odd_in(tops: list[str], passed_over: Container[str]) -> dict[str, int]:
     """The files and folders at or below the tops whose mode a checkout would not give, each with its `st_mode`."""
-    return dict(islice(_odd(tops, passed_over), MAX_ODD))
+    odd = ((path, status.st_mode) for path, status in _all_in(tops, passed_over) if is_odd(status.st_mode))
+    return dict(islice(odd, MAX_ODD))
 
 
-def _odd(tops: list[str], passed_over: set[str]) -> Iterator[tuple[str, int]]:
+def is_odd(mode: int) -> bool:
+    return mode not in _usual() and (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
+
+
+@cache
+def _usual() -> tuple[int, ...]:
     umask = os.umask(0o077)
     os.umask(umask)
     plain, program = 0o666 & ~umask, 0o777 & ~umask
-    usual = (stat.S_IFREG | plain, stat.S_IFREG | program, stat.S_IFDIR | program)
-    for path in _all_in(tops, passed_over):
-        status = look(path)
-        if status and status.st_mode not in usual and (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
-            yield path, status.st_mode
+    return stat.S_IFREG | plain, stat.S_IFREG | program, stat.S_IFDIR | program
 
 
-def _all_in(tops: list[str], passed_over: set[str]) -> Iterator[str]:
-    for top in tops:
-        yield top
-        if not os.path.islink(top):
-            yield from (child.path for child in scan.walk(top, passed_over))
+def _all_in(tops: list[str], passed_over: Container[str]) -> Iterator[tuple[str, os.stat_result]]:
+    waiting = list(tops)
+    for path in waiting:
+        if status := look(path):
+            yield path, status
+            if stat.S_ISDIR(status.st_mode) and (path in tops or not renewable.is_never_watched(path, is_folder=True)):
+                inner = (os.path.join(path, name) for name in names_in(path) if name != ".git")
+                waiting += [each for each in inner if each not in passed_over]

@@ -1,4 +1,4 @@
-"""All that goes with some paths, less what can be made again."""
+"""All that goes with some paths, with build output and caches set apart."""
 
 import os
 import stat
@@ -16,14 +16,14 @@ from unity_safety.undo.checkpoints.repository import Repository
 class Reach:
     """Iterating walks the disk anew and keeps no list of files, so its memory does not grow with their number."""
 
-    def __init__(self, tops: list[str], repository: Repository | None, root: str, output: set[str]) -> None:
-        """`output` is what is known to be build output, so that git need not be asked."""
+    def __init__(self, tops: list[str], repository: Repository | None, root: str) -> None:
         self.repository = repository
         self.tops = tops
         self.passed_over: set[str] = set()  # Build output and caches.
+        self.output: set[str] = set()  # Of those, all but the proven caches.
         self.checkouts: set[str] = set()  # Repositories inside, which have rules of their own.
         self._boundary = repository.checkout if repository else root
-        self._ignored = dict.fromkeys(output, True)
+        self._ignored: dict[str, bool] = {}
 
     def __iter__(self) -> Iterator[tuple[str, os.stat_result]]:
         waiting = self._outside_output()
@@ -40,8 +40,9 @@ class Reach:
                     doubtful.append(path)
                 elif self._ignored.get(path) or (is_folder and self._is_cache(path)):
                     self.passed_over.add(path)
-                    if is_folder and not self._is_cache(path):
-                        waiting += _kept_in_output(path)
+                    if not (self._is_cache(path) if is_folder else renewable.is_litter(path)):
+                        self.output.add(path)
+                        waiting += _kept_in_output(path) if is_folder else []
                 else:
                     yield path, status
                     if is_folder:
@@ -50,13 +51,13 @@ class Reach:
             waiting = doubtful
 
     def _is_cache(self, folder: str) -> bool:
-        return folder != self._boundary and not _is_gits(folder) and renewable.is_cache(folder)
+        return folder != self._boundary and renewable.is_cache(folder)
 
     def _is_doubtful(self, path: str, *, is_folder: bool) -> bool:
         """Whether it is build output depends on whether git ignores it, and git has not been asked yet."""
         if not self.repository or path in self._ignored or path == self._boundary:
             return False
-        return renewable.is_output_if_ignored(path, is_folder=is_folder) and not _is_gits(path)
+        return renewable.is_output_if_ignored(path, is_folder=is_folder)
 
     def _ask_git(self, paths: list[str]) -> None:
         if paths and self.repository:
@@ -75,6 +76,9 @@ class Reach:
                 kept.append(top)
             else:
                 self.passed_over.add(top)
+                in_cache = any(map(self._is_cache, above[os.path.dirname(top)]))
+                if not os.path.isdir(top) or not (in_cache or self._is_cache(top)):
+                    self.output.add(top)
         return kept[::-1]
 
     def _up_from(self, folder: str) -> Iterator[str]:
@@ -104,8 +108,3 @@ def _is_kept_in_output(path: str) -> bool:
 
 def _children(folder: str) -> list[str]:
     return [os.path.join(folder, name) for name in sorted(names_in(folder), reverse=True)]
-
-
-def _is_gits(path: str) -> bool:
-    """A branch may well be named `build` or `cache`."""
-    return f"{os.sep}.git{os.sep}" in path

@@ -1,53 +1,62 @@
 """Branches, tags and stashes. Git collects the commits that nothing names, so those are packed into the store."""
 
-import os
 import subprocess
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from unity_core import git
 from unity_safety.undo.checkpoints.entries import REF, Entry
-from unity_safety.undo.checkpoints.repository import Repository
+from unity_safety.undo.checkpoints.repository import STASH, GitFailed, Repository, in_repository, stashes
 from unity_safety.undo.checkpoints.store import Store
 
-STASH = "refs/stash"
 EMPTY_PACK_BYTES = 44  # A heading and the longest checksum.
 
 
 def save(repository: Repository, patterns: set[str]) -> Iterator[Entry]:
     """The refs that match, unless other refs reach all of their commits. STASH is every stash."""
-    listing = os.fsdecode(repository.ask("for-each-ref", "--format=%(refname) %(objectname)"))
-    tips = dict(line.split(" ") for line in listing.split("\n") if line)
+    tips = repository.refs()
     going = [name for name in tips if any(fnmatchcase(name, pattern) for pattern in patterns)]
-    staying = "".join(f"^{tip}\n" for name, tip in tips.items() if name not in going)
+    staying = [tip for name, tip in tips.items() if name not in going]
     for name in going:
-        for tip, message in _stashes(repository.folder) if name == STASH else [(tips[name], "")]:
-            revisions = f"{tip}\n{staying}".encode()
-            digest, size = repository.keep_output("pack-objects", "--revs", "--stdout", "--quiet", stdin=revisions)
-            unsaved = size > EMPTY_PACK_BYTES
-            if unsaved or name.startswith("refs/tags/"):
-                facts = {"repository": repository.folder, "name": name, "object_id": tip, "note": message}
-                yield Entry(repository.checkout, REF, digest, size=size, unsaved=unsaved, **facts)
+        for tip, message in stashes(repository.folder) if name == STASH else [(tips[name], "")]:
+            entry = _packed(repository, name, tip, message, staying)
+            if entry.unsaved or name.startswith("refs/tags/"):
+                yield entry
 
 
-def in_repository(folder: str) -> list[str]:
-    """Git's options for a repository whose checkout may be gone."""
-    return [f"--git-dir={folder}", f"--work-tree={folder}"]
+def dropped(repository: Repository, before: list[list[str]], now: list[list[str]]) -> Iterator[Entry]:
+    """Those of some earlier `Repository.tips` whose commits no ref reaches any more. Git still has them for a while."""
+    gone = [each for each in before if each not in now]
+    staying = [*repository.refs().values(), *(tip for _, tip, _ in now)] if gone else []
+    for name, tip, message in gone:
+        try:
+            entry = _packed(repository, name, tip, message, staying)
+        except GitFailed:
+            entry = _entry(repository, name, tip, message)  # It has no pack, as the commits were collected at once.
+        if entry.unsaved:
+            yield entry
+
+
+def _entry(repository: Repository, name: str, tip: str, message: str) -> Entry:
+    facts = {"repository": repository.folder, "name": name, "object_id": tip, "note": message}
+    return Entry(repository.checkout, REF, "", unsaved=True, **facts)
+
+
+def _packed(repository: Repository, name: str, tip: str, message: str, staying: list[str]) -> Entry:
+    entry = _entry(repository, name, tip, message)
+    revisions = "".join([f"{tip}\n", *(f"^{each}\n" for each in staying)]).encode()
+    entry.content, entry.size = repository.keep_output("pack-objects", "--revs", "--stdout", "--quiet", stdin=revisions)
+    entry.unsaved = entry.size > EMPTY_PACK_BYTES
+    return entry
 
 
 def _run(folder: str, *args: str) -> str | None:
     return git.run(folder, *in_repository(folder), *args)
 
 
-def _stashes(folder: str) -> list[tuple[str, str]]:
-    """Oldest first, as they must be put back."""
-    lines = (_run(folder, "reflog", "show", "-z", "--format=%H %gs", STASH, "--") or "").split("\0")
-    return [(line.partition(" ")[0], line.partition(" ")[2]) for line in reversed(lines) if line]
-
-
 def is_intact(entry: Entry) -> bool:
     if entry.name == STASH:
-        return any(tip == entry.object_id for tip, _ in _stashes(entry.repository))
+        return any(tip == entry.object_id for tip, _ in stashes(entry.repository))
     if entry.name.startswith("refs/tags/"):
         return _tip(entry.repository, entry.name) == entry.object_id
     return _run(entry.repository, "merge-base", "--is-ancestor", entry.object_id, entry.name) is not None

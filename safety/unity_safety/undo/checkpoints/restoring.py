@@ -1,5 +1,6 @@
 """Putting entries back. Whatever stands in their way is saved first, so this never loses anything."""
 
+import errno
 import filecmp
 import os
 import shutil
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 
 from unity_core import files
 from unity_core.errors import UnityError
-from unity_core.paths import is_within_any
+from unity_core.paths import is_within, is_within_any
 from unity_core.system import platforms
 from unity_core.worktree import look, stamp_of
 from unity_safety.undo.checkpoints import entries, refs
@@ -42,6 +43,7 @@ class Restorer:
         self.wanted = sorted((entry for entry in wanted if entry.kind != REF), key=lambda entry: entry.path)
         self._ours = {folder, store.root, *(entry.path for entry in self.wanted if entry.kind == FOLDER)}
         self._stamps: dict[str, int] = {}  # Of all that was saved.
+        self._linked: set[str] = set()  # Copies in the store that a restored file now shares.
         self._false_folders = self._find_false_folders()
 
     def _find_false_folders(self) -> set[str]:
@@ -113,6 +115,8 @@ class Restorer:
         for entry in reversed(self.wanted):
             if entry.kind == FOLDER:
                 os.chmod(entry.path, entry.mode)
+        for source in self._linked:
+            files.remove(source)  # Or a change to the file would change the store.
         for entry in self.refs:
             refs.restore(self.store, entry)
 
@@ -163,14 +167,27 @@ class Restorer:
             elif first_name != entry.path:
                 os.link(first_name, incoming)
             else:
-                with open(source, "rb") as saved, files.open_private(incoming) as file:
-                    shutil.copyfileobj(saved, file)
+                self._copy(source, incoming)
                 os.chmod(incoming, entry.mode)
             platforms.give_to_owner_of(incoming, folder)
             self._check_unchanged(entry.path)
             platforms.replace(incoming, entry.path)
         finally:
             files.remove(incoming)
+
+    def _copy(self, source: str, destination: str) -> None:
+        try:
+            with open(source, "rb") as saved, files.create_private(destination) as file:
+                if not platforms.clone(saved.fileno(), file.fileno()):
+                    shutil.copyfileobj(saved, file)
+        except OSError as error:
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            if not is_full or not is_within(source, self.store.folder) or source in self._linked:
+                raise
+            # A second name for the store's copy takes no room.
+            files.remove(destination)
+            os.link(source, destination)
+            self._linked.add(source)
 
 
 def _is_folder(path: str) -> bool:

@@ -7,23 +7,13 @@ import os
 import time
 
 from unity_core import files
-from unity_core.system import folders, platforms
+from unity_core.system import platforms
+from unity_safety.undo import note_path
 
 HOUR = 3600
 LONGEST = 6 * HOUR
 # How long a command that went on in the background is blamed for files that vanish.
 LINGERS = HOUR / 6
-
-
-def note_path(actor: str) -> str:
-    """An actor is a session or one of its subagents. It runs one command at a time."""
-    name = "".join(char if char.isalnum() or char in "-+" else "_" for char in actor[:200])
-    return folders.state("checkpoints", "running", f"{name}.json")
-
-
-def unlisted_path(actor: str) -> str:
-    """A copy of the note, for as long as the listing after its command is still to be made."""
-    return f"{note_path(actor)}.unlisted"
 
 
 class Running:
@@ -38,10 +28,15 @@ class Running:
         self.client = os.environ.get("CLAUDE_PID", "")
         self.machine = platforms.machine()
         self.watched = False  # It may change more than was saved for it.
+        self.entered: list[str] = []  # Other checkouts, in which it may do so too.
         self.in_background = False
         self.lingering = 0.0  # Since when it has gone on without its session waiting for it.
         self.last_id = 0  # Its checkpoint comes after this one.
-        self.stashes = False  # What vanishes is in a stash, so it is no news.
+        self.rewrites_history = False  # As by a rebase, which is meant, and which git's reflog takes back.
+
+    @property
+    def watched_folders(self) -> list[str]:
+        return [self.folder, *self.entered] if self.watched else []
 
     @classmethod
     def read(cls, path: str) -> Running | None:
@@ -52,8 +47,8 @@ class Running:
         vars(running).update(stored)
         return running
 
-    def write(self, path: str = "") -> None:
-        path = path or note_path(self.actor)
+    def write(self) -> None:
+        path = note_path(self.actor)
         files.make_folders(os.path.dirname(path), 0o700)
         files.write_atomic(path, json.dumps(vars(self)), mode=0o600)
 

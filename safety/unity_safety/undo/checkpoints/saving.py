@@ -3,17 +3,17 @@
 import os
 import stat
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 from unity_core import file_kinds, git
 from unity_core.paths import is_within, is_within_any
-from unity_core.worktree import Change, look, stamp_of
+from unity_core.worktree import Change, look
 from unity_safety.undo.checkpoints import entries, renewable
-from unity_safety.undo.checkpoints.entries import ABSENT, BLOB, FILE, FOLDER, LINK, STAGED, Entry
+from unity_safety.undo.checkpoints.entries import ABSENT, BLOB, FILE, FOLDER, STAGED, Entry
 from unity_safety.undo.checkpoints.reach import Reach
 from unity_safety.undo.checkpoints.repository import GitFailed, Repository
 from unity_safety.undo.checkpoints.store import MEGABYTE, CannotSave, Store, on_disk
-from unity_safety.undo.checkpoints.watch import StandingCopy
 
 # Up to here each file is compared with git's by its bytes. Beyond, that takes too long, and `git status` decides.
 MAX_COMPARED = 2000
@@ -24,14 +24,30 @@ PART_FOR_REMNANTS = 10
 class Saver:
     """Its methods give entries as they save. What they cannot save lands in `failures`, and they carry on."""
 
-    def __init__(self, store: Store, doomed: set[str], standing: StandingCopy) -> None:
+    def __init__(self, store: Store, doomed: set[str]) -> None:
         self.store = store
         self.doomed = doomed  # What the command deletes: a repository in there can give nothing back.
-        self.room = store.max_bytes
         self.failures: dict[str, str] = {}
-        # What the standing copy has learned from git spares starting it again.
-        self._standing = standing if standing.is_as_listed else None
-        self._output = standing.output if self._standing else set()
+        self.output: set[str] = set()  # Build output that it has met, and not saved.
+        self.limit = store.max_bytes
+        self.used = 0
+        self._free = store.max_bytes - store.size
+
+    def has_room(self, size: int) -> bool:
+        """All but the last day's losses can give way. Those are counted only if the free room is not enough."""
+        needed = self.used + size
+        return needed <= self.limit and (needed <= self._free or needed <= self.store.max_bytes - self._promised)
+
+    @cached_property
+    def _promised(self) -> int:
+        from unity_safety.undo.checkpoints import pruning
+
+        return pruning.promised_bytes(self.store)
+
+    def _why_not(self, size: int) -> str:
+        if self.used + size > self.limit:
+            return self.store.too_large
+        return "the disk has no room for a copy" if self.has_room(size) else self.store.crowded
 
     def paths(self, paths: list[str]) -> Iterator[Entry]:
         """Files, links, and folders with all in them."""
@@ -55,47 +71,39 @@ class Saver:
             yield from self._save(None, tops, boundary=checkout)
 
     def _save(self, repository: Repository | None, tops: list[str], boundary: str | None = None) -> Iterator[Entry]:
-        reach = Reach(tops, repository, boundary or self.store.root, self._output)
+        reach = Reach(tops, repository, boundary or self.store.root)
         blobs: dict[str, str] = {}
         if repository and not is_within_any(repository.folder, self.doomed):
             if next(islice(reach, MAX_COMPARED, None), None):
-                reach = Reach([], repository, self.store.root, self._output)
+                reach = Reach([], repository, self.store.root)
                 yield from self._by_status(repository, tops, reach)
-            elif not self._is_all_known(reach):
+            else:
                 blobs = repository.blobs(tops)
-        room_before = self.room
         fits = self._fits(reach, blobs)
+        remnants_end = self.used + self.limit // PART_FOR_REMNANTS
         for path, status in self._with_tracked_output(reach, blobs):
             self.store.seconds_left()
             if repository and (entry := self._in_git(repository, path, status, blobs.get(path))):
                 yield entry
-            elif not fits and status.st_size + room_before - self.room > room_before // PART_FOR_REMNANTS:
-                continue
-            elif entry := self._copy(path, status):
+            elif not fits and stat.S_ISREG(status.st_mode) and self.used + status.st_size > remnants_end:
+                yield entries.lost(path, entries.NO_ROOM, status)
+            elif entry := self.copy(path, status):
                 entry.unsaved = entry.kind != FOLDER and not _differs_only_in_form(entry, blobs.get(path))
-                if os.path.dirname(path) in reach.passed_over and renewable.is_document(path):
-                    entry.told = True  # Most likely a build put it there.
+                # Most likely a build put it there.
+                entry.output = os.path.dirname(path) in reach.output and renewable.is_document(path)
                 yield entry
+        self.output |= reach.output
         for inner in sorted(reach.checkouts):
             yield from self._in_checkout(inner, [inner])
-
-    def _is_all_known(self, reach: Reach) -> bool:
-        """Whether git is known to have none of it."""
-        if not all(stat.S_ISDIR(status.st_mode) or self._known(path, status) for path, status in reach):
-            return False
-        return all(is_within_any(path, self._output) for path in reach.passed_over)
-
-    def _known(self, path: str, status: os.stat_result) -> Entry | None:
-        entry = self._standing.saved.get(path) if self._standing else None
-        return entry if entry and entry.stamp == stamp_of(status) else None
 
     def _by_status(self, repository: Repository, tops: list[str], reach: Reach) -> Iterator[Entry]:
         """Remember the commit for what is clean, and leave the rest to `reach`."""
         pathspecs, named = repository.pathspecs(tops), set(tops)
         status = repository.status(pathspecs)
         changed = [change.path for change in status.tracked]
-        rest = [*changed, *repository.unreported(pathspecs), *repository.others(pathspecs, "--directory")]
-        rest += repository.submodules()
+        index = repository.index(pathspecs)
+        rest = [*changed, *repository.unreported(pathspecs, index), *repository.others(pathspecs, "--directory")]
+        rest += repository.submodules(index)
         # Git names an untracked folder even if only a part of it was asked about.
         untracked = set(rest)
         reach.tops = sorted({path for path in rest if is_within_any(path, named)})
@@ -115,13 +123,13 @@ class Saver:
                 total += on_disk(status.st_size)
                 if status.st_size >= largest_size:
                     largest, largest_size = path, status.st_size
-                if total > self.room:
+                if total > self.limit:
                     break
-        if total <= self.room and self.store.has_room(total):
+        if not total or (self.has_room(total) and self.store.has_room(total)):
             return True
         if largest_size * 2 < total:
             largest = next((top for top in reach.tops if is_within(largest, top)), largest)
-        self.failures[largest] = self.store.too_large if total > self.room else "the disk has no room for a copy"
+        self.failures[largest] = self._why_not(total)
         return False
 
     def _with_tracked_output(self, reach: Reach, blobs: dict[str, str]) -> Iterator[tuple[str, os.stat_result]]:
@@ -143,25 +151,28 @@ class Saver:
                 return entry
         return None
 
-    def _copy(self, path: str, status: os.stat_result) -> Entry | None:
+    def copy(self, path: str, status: os.stat_result) -> Entry | None:
+        """If it cannot be saved, the entry says so."""
+        size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+        if size and not self.has_room(size):
+            self.failures[path] = self._why_not(size)
+            return entries.lost(path, entries.NO_ROOM, status)
         try:
             if stat.S_ISDIR(status.st_mode) and not os.access(path, os.R_OK | os.X_OK):
                 raise CannotSave("it cannot be read")
-            if status.st_size > self.room:
-                raise CannotSave(self.store.too_large)
-            known = self._known(path, status)
-            entry = known.copy() if known else entries.capture(self.store, path)
+            entry = entries.capture(self.store, path)
         except CannotSave as error:
             self.failures[path] = error.problem
-            return None
+            return entries.lost(path, entries.NOT_COPIED, status)
         if entry and entry.kind == FILE:
-            self.room -= on_disk(entry.size)
+            self.used += on_disk(entry.size)
         return entry
 
     def uncommitted(self, repository: Repository, pathspecs: list[str], *, staged: bool) -> Iterator[Entry]:
         """Edits to tracked files, and with `staged` the versions that only the index has."""
         changes = repository.status(pathspecs).tracked
-        yield from self.paths(_standing_at([change.path for change in changes] + repository.unreported(pathspecs)))
+        hidden = repository.unreported(pathspecs, repository.index(pathspecs))
+        yield from self.paths(_standing_at([change.path for change in changes] + hidden))
         for change in filter(_is_only_in_index, changes if staged else ()):
             path, object_id = change.path, change.staged_id
             digest, size = repository.keep_output("cat-file", "blob", object_id)
@@ -238,13 +249,6 @@ def _with_database_files(paths: list[str]) -> Iterator[str]:
 
 def _differs_only_in_form(entry: Entry, blob: str | None) -> bool:
     """Whether a tracked file that had to be copied holds no edit: it is a link, or git converts its line endings."""
-    if not blob or entry.size > MEGABYTE:
+    if not blob or entry.kind == entries.LOST or entry.size > MEGABYTE:
         return False
-    import hashlib
-
-    if entry.kind == LINK:
-        data = os.fsencode(entry.content)
-    else:
-        with open(entry.path, "rb") as file:
-            data = file.read(MEGABYTE).replace(b"\r\n", b"\n")
-    return hashlib.new(entries.algorithm_of(blob), b"blob %d\0" % len(data) + data).hexdigest() == blob
+    return blob in entries.blob_ids(entry.path, like=blob)

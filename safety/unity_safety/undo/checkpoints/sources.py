@@ -4,6 +4,7 @@ import contextlib
 import os
 import stat
 import subprocess
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,32 +12,42 @@ from unity_core import git
 from unity_core.worktree import look
 from unity_safety.undo.checkpoints import entries
 from unity_safety.undo.checkpoints.entries import BLOB, COMMITTED, FILE, IN_STORE, Entry
-from unity_safety.undo.checkpoints.refs import in_repository
+from unity_safety.undo.checkpoints.repository import in_repository
 from unity_safety.undo.checkpoints.saving import lfs_path
 from unity_safety.undo.checkpoints.store import CHUNK, Store
+
+
+class Scratch(contextlib.ExitStack):
+    """Temporary folders, made only when needed: on a full disk there may be none."""
+
+    def folder(self) -> str:
+        return self.enter_context(tempfile.TemporaryDirectory(prefix="unity-undo-"))
 
 
 class Sources:
     """`path_of[entry]` is a file or link to copy. An entry that is not in there can no longer be had."""
 
-    def __init__(self, store: Store, wanted: list[Entry], scratch: str) -> None:
+    def __init__(self, store: Store, wanted: list[Entry], scratch: Scratch) -> None:
         self.path_of: dict[Entry, str] = {}
-        self._scratch = scratch
+        self.problem = ""  # What kept git from giving its files, if that was not the lack of them.
         from_git: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in wanted:
             if entry.kind in (BLOB, COMMITTED):
                 from_git[entry.repository, entry.content if entry.kind == COMMITTED else ""].append(entry)
             elif entry.kind in IN_STORE:
                 path = lfs_path(entry) if entry.kind == FILE and entry.repository else store.object_path(entry.content)
-                if entries.digest_of(path) == entry.content:
+                if entry.content and entries.digest_of(path) == entry.content:
                     self.path_of[entry] = path
-        for number, ((repository, commit), group) in enumerate(from_git.items()):
-            folder = os.path.join(scratch, str(number))
-            os.mkdir(folder)
-            if commit:
-                self._check_out(repository, commit, group, folder)
-            else:
-                self._read_blobs(repository, group, folder)
+        for (repository, commit), group in from_git.items():
+            try:
+                folder = os.path.join(scratch.folder(), "files")
+                os.mkdir(folder)
+                if commit:
+                    self._check_out(repository, commit, group, folder)
+                else:
+                    self._read_blobs(repository, group, folder)
+            except OSError as error:
+                self.problem = f"git has it, but no temporary file can be written: {error.strerror}"
 
     def _read_blobs(self, repository: str, group: list[Entry], folder: str) -> None:
         """As they are stored, for these were compared byte for byte."""

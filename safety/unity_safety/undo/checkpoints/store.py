@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from unity_core.config import Config
 
-FORMAT = 1
+FORMAT = 2
 MEGABYTE = 1 << 20
 CHUNK = 256 * 1024
 BLOCK = 4096
@@ -26,6 +26,7 @@ FOREVER = 365 * DAY
 # Filling the disk would break the very command that the copy is for.
 SPARE_BYTES = 32 * MEGABYTE
 MAX_LANDMARKS = 40
+STANDING_COPIES = "watches"
 
 
 class CannotSave(UnityError):
@@ -69,6 +70,7 @@ class Store:
         self.last_id: int = stored.get("last_id", 0)
         self.pruned: float = stored.get("pruned", 0)
         self.landmarks: dict[str, int] = stored.get("landmarks", {})
+        self.watched: list[str] = stored.get("watched", [])  # The folders that have a standing copy.
         self.earlier_root: str = stored.get("earlier_root", "")
         if stored.get("root", self.root) != self.root:
             self.earlier_root = stored["root"]
@@ -110,20 +112,17 @@ class Store:
     def path_of(self, name: str) -> str:
         return self.root if name == "." else os.path.join(self.root, name)
 
-    def may_have_checkpoint_after(self, number: int) -> bool:
-        """As of now, and without the lock."""
-        return (
-            os.path.exists(self.path("writing")) or files.read_state(self.path("store.json")).get("last_id") != number
-        )
-
     def seconds_left(self) -> float:
         if (left := self.deadline - time.monotonic()) <= 0:
             raise CannotSave("time ran out")
         return left
 
-    def lock(self, name: str) -> locks.Lock:
-        for folder in (home(), home("projects"), self.folder):
+    def make_folders(self, *names: str) -> None:
+        for folder in (home(), home("projects"), self.folder, self.path(*names)):
             files.make_folders(folder, 0o700)
+
+    def lock(self, name: str) -> locks.Lock:
+        self.make_folders()
         return locks.exclusive(self.path(f"{name}.lock"), min(self.seconds_left(), 300))
 
     def __enter__(self) -> Store:
@@ -156,12 +155,14 @@ class Store:
                 self._save()
                 if failure is None and self._writing and not self.has_strays:
                     files.remove(self.path("writing"))
+        except OSError:
+            pass  # On a full disk. The mark of writing stays, so the next to come counts anew.
         finally:
             self._writing = False
             self._lock.__exit__()
 
     def _save(self) -> None:
-        names = ("root", "earlier_root", "size", "last_id", "pruned", "max_bytes", "max_days", "landmarks")
+        names = ("root", "earlier_root", "size", "last_id", "pruned", "max_bytes", "max_days", "landmarks", "watched")
         current = {"format": FORMAT} | {name: getattr(self, name) for name in names}
         if current != self._stored:
             self.write("store.json", current)
@@ -187,51 +188,65 @@ class Store:
     def create(self, name: str) -> IO[bytes]:
         """An empty file of the owner's alone. Fill it, then rename it into place."""
         self.begin_writing()
-        files.remove(self.path(name))
-        return files.open_private(self.path(name))
+        return files.create_private(self.path(name))
 
     def put(self, stream: IO[bytes]) -> tuple[str, int]:
-        """Keep all that a stream gives. Returns its digest and size."""
-        import hashlib
-
-        chunk = stream.read(CHUNK)
-        hashed, size = hashlib.sha256(chunk), len(chunk)
-        if size < CHUNK and self.holds(hashed.hexdigest(), size):
-            return hashed.hexdigest(), size
+        """Keep all that a stream gives. Returns its digest and size. An earlier copy may be damaged, so it goes."""
         incoming = f"incoming-{os.getpid()}{files.TEMP_SUFFIX}"
         try:
             with self.create(incoming) as file:
-                file.write(chunk)
-                while chunk := stream.read(CHUNK):
-                    self.seconds_left()
-                    hashed.update(chunk)
-                    file.write(chunk)
-                    if (size := size + len(chunk)) > self.max_bytes:
-                        raise CannotSave(self.too_large)
-            digest = hashed.hexdigest()
-            if not self.holds(digest, size):
-                files.make_folders(self.path("objects"), 0o700)
-                files.make_folders(self.path("objects", digest[:2]), 0o700)
-                platforms.replace(self.path(incoming), self.object_path(digest))
-                self.size += on_disk(size)
-        finally:
+                if platforms.clone(stream.fileno(), file.fileno()):
+                    digest, size = self._read(file)
+                else:
+                    digest, size = self._read(stream, copy=file)
+            is_new = not self.holds(digest, size)
+            files.make_folders(self.path("objects"), 0o700)
+            files.make_folders(self.path("objects", digest[:2]), 0o700)
+            platforms.replace(self.path(incoming), self.object_path(digest))
+        except BaseException:
             files.remove(self.path(incoming))
+            raise
+        if is_new:
+            self.size += on_disk(size)
         return digest, size
+
+    def _read(self, stream: IO[bytes], copy: IO[bytes] | None = None) -> tuple[str, int]:
+        import hashlib
+
+        hashed, size = hashlib.sha256(), 0
+        while chunk := stream.read(CHUNK):
+            self.seconds_left()
+            hashed.update(chunk)
+            size += len(chunk)
+            if size > self.max_bytes:
+                raise CannotSave(self.too_large)
+            if copy:
+                copy.write(chunk)
+        return hashed.hexdigest(), size
+
+    @property
+    def megabytes(self) -> str:
+        return f"{self.max_bytes // MEGABYTE:,} MB"
 
     @property
     def too_large(self) -> str:
-        return f"it does not fit in the {self.max_bytes // MEGABYTE:,} MB of undo.max_megabytes"
+        return f"it does not fit in the {self.megabytes} of undo.max_megabytes"
 
-    def has_room(self, size: int) -> bool:
-        """Whether the disk can take that much more. A small write is simply tried."""
-        if size < SPARE_BYTES:
-            return True
+    @property
+    def crowded(self) -> str:
+        return f"losses of the last 24 hours fill the {self.megabytes} of undo.max_megabytes"
+
+    def free_on_disk(self) -> int:
         import shutil
 
         place = self.folder
         while not os.path.isdir(place):  # A rehearsal makes no store.
             place = os.path.dirname(place)
-        return shutil.disk_usage(place).free > size + SPARE_BYTES
+        return shutil.disk_usage(place).free
+
+    def has_room(self, size: int) -> bool:
+        """Whether the disk can take that much more. A small write is simply tried."""
+        return size < SPARE_BYTES or self.free_on_disk() > size + SPARE_BYTES
 
     def note_landmarks(self) -> None:
         self.landmarks = _landmarks(self.root) or self.landmarks
@@ -248,6 +263,15 @@ class Store:
                     except OSError:
                         self.folder = self.folder if self.exists else folder  # Another was quicker, or it is read-only.
                     return
+
+
+class Sink(Store):
+    """A store that keeps nothing, for finding out what would be saved."""
+
+    def put(self, stream: IO[bytes]) -> tuple[str, int]:
+        if stream.seekable():
+            return "-", stream.seek(0, os.SEEK_END)
+        return "-", sum(map(len, iter(lambda: stream.read(CHUNK), b"")))
 
 
 class _Stored:
@@ -296,7 +320,7 @@ def forget(root: str) -> bool:
     if not store.exists:
         return False
     with store.lock("store"):
-        for name in ("checkpoints", "watches", "objects"):  # Contents last, so that nothing names what is gone.
+        for name in ("checkpoints", STANDING_COPIES, "objects"):  # Contents last, so that nothing names what is gone.
             shutil.rmtree(store.path(name), ignore_errors=True)
     shutil.rmtree(store.folder)
     return True
