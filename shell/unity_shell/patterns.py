@@ -1,5 +1,7 @@
 """Running a regular expression that a user or the model wrote, so that it cannot stall a hook on any system."""
 
+from __future__ import annotations
+
 import math
 import re
 import time
@@ -7,8 +9,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 
-import regex
-from regex import Match
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from regex import Match
 
 MAX_SECONDS = 1.0  # Of work, over all the uses of one pattern.
 MAX_MATCHES = 10_000
@@ -24,6 +27,8 @@ class Pattern:
     """Python's syntax, with POSIX classes. `^` and `$` match at each line. With `longest`, POSIX picks the match."""
 
     def __init__(self, expression: str, *, fold_case: bool = False, longest: bool = False) -> None:
+        import regex  # Unlike `re`, it can stop in the middle of a match.
+
         copies = math.prod(int(count) or 1 for count in re.findall(r"\{\s*(\d+)", expression[:MAX_LENGTH]))
         nested = re.search(r"[)}]\s*\{", expression[:MAX_LENGTH])
         if len(expression) > MAX_LENGTH or (copies > MAX_COPIES and (nested or re.search(r"\{\s*\d{5}", expression))):

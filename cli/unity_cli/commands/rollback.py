@@ -104,8 +104,8 @@ def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:
             raise UnityError("The tool is still in use.", fix="Run `unity uninstall` in each first, or add --yes.")
     removed = []
     if not dry_run:
-        removed = lifecycle.remove()
-        removed += [f"Unity's hooks in {outcome.path}" for outcome in user_hooks.forget().outcomes]
+        hooks = user_hooks.forget()  # First, since nothing can be imported once the tool is gone.
+        removed = lifecycle.remove() + [f"Unity's hooks in {outcome.path}" for outcome in hooks.outcomes]
     if as_json:
         echo_json({"dependents": dependents, "removed": removed, "dry_run": dry_run})
     elif dry_run:

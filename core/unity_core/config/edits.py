@@ -1,12 +1,17 @@
 """One change of one setting: the value that it leads to, and whether that loosens what binds the model."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Sequence
-from typing import Any
 
 from unity_core.config import Config, keys
 from unity_core.config.layers import LOCAL, PROJECT, Layer
 from unity_core.errors import UnityError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 SET, ADD, UNSET = "set", "add", "unset"
 

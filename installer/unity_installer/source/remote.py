@@ -52,6 +52,8 @@ class Refs(NamedTuple):
                 return Revision(name, tagged or self.commits[full_ref], full_ref)
         if ref and re.fullmatch(r"[0-9a-f]+", commit := ref.lower()) and len(commit) in OBJECT_FORMATS:
             return Revision(commit, commit, commit)
+        if not self.commits:
+            raise UnityError(f"{self.source.name} has no commits.", fix="Commit its files, then try again.")
         raise UnityError(
             f"{self.source.name} has no branch or tag named {ref or 'main'!r}.\n"
             f"Branches: {self._names('refs/heads/')}. Tags: {self._names('refs/tags/')}.",
@@ -130,4 +132,6 @@ def _unreachable(source: Source, cause: str) -> UnityError:
             f"{source.name} wants credentials, and Unity never prompts for them: {cause}",
             fix="Set up a git credential helper or an ssh agent, so that `git ls-remote` works there without a prompt.",
         )
+    if "corrupt" in cause:
+        return UnityError(f"{source.name} is damaged: {cause}", fix="Repair it there; `git fsck` names the damage.")
     return UnityError(f"Cannot reach {source.name}: {cause}", fix="Check the address, or name another with --source.")

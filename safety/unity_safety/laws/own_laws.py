@@ -6,7 +6,6 @@ from itertools import chain, islice
 
 from unity_safety.laws import Law, own_check, own_runs
 from unity_safety.laws.call import LEAVING, ToolCall
-from unity_safety.laws.own_adds import added_match
 from unity_safety.laws.own_paths import covers, found_by_searches, names
 from unity_safety.laws.rulings import Ruling
 from unity_safety.laws.terms import Terms
@@ -75,6 +74,8 @@ def _edits(call: ToolCall, terms: Terms) -> Iterator[str]:
             if name := next((name for name in names(write) if covers(terms, name)), ""):
                 yield f"It would change {readable(name)}."
         elif covers(terms, write.name) and not (write.moved_from and covers(terms, write.moved_from)):
+            from unity_safety.laws.own_adds import added_match  # Loads difflib.
+
             line = added_match(terms.adds, write.difference)
             if line is not None:
                 yield readable(f"It would add '{line[:200]}' to {write.name}.")

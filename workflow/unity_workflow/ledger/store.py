@@ -1,9 +1,10 @@
 """The ledger's files, and what this machine remembers about them: on the disk, or as a draft in memory."""
 
+from __future__ import annotations
+
 import json
 import os
 from binascii import crc32
-from typing import Any
 
 from unity_core import files
 from unity_core.errors import UnityError
@@ -11,6 +12,10 @@ from unity_core.project import Project
 from unity_core.system import folders, platforms
 from unity_workflow.ledger import FILE_NAMES
 from unity_workflow.ledger.location import Location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_BYTES = 32 * 1024 * 1024
 
