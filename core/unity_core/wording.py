@@ -1,5 +1,6 @@
 """Turns of phrase that several packages print."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -33,9 +34,15 @@ def printable(text: str) -> str:
     """With escapes for what must not reach a terminal: a line break, its own codes, or bytes that are not text."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    escaped = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return escaped.replace("\\udc", "\\x")  # As Python keeps a byte that is not UTF-8.
 
 
 def on_one_line(text: str) -> str:
     """With a space for each of those."""
     return "".join(char if char.isprintable() else " " for char in text)
+
+
+def words_in(name: str) -> list[str]:
+    """`drop` and `table` for drop-table, drop_table or dropTable."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", name)]

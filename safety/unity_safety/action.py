@@ -98,6 +98,7 @@ class Action:
         self.addition = addition
         self.rehearsal = rehearsal
         self.id = ""  # Under which the transcript has the call.
+        self.arguments = ""  # Of another tool, as text.
         self.in_background = False
         self.is_opaque = False  # A program that Unity knows nothing of carries it out, and may do more than it says.
         self.as_sent: dict[str, Any] | None = None  # Passed on, unread, to the check of a team's own LAW.

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 OPTIONS = {
     "guard.enabled": Option(True, "Check shell commands before they run", weakens=switched_off),
-    "guard.protected_paths": Option([], "More paths that no command may delete or overwrite", weakens=loses_members),
+    "guard.protected_paths": Option(
+        [], "More paths that no command or tool may delete or overwrite", weakens=loses_members
+    ),
     "guard.disposable_paths": Option(
         [], "Paths outside the project that may be deleted without asking", weakens=gains_members
     ),

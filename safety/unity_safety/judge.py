@@ -6,7 +6,7 @@ from unity_safety.action import OTHER, READ, RUN, WRITE, Action, Verdict
 GUARD = "guard.judge"
 # Each is a module of this package with `judge(action, verdict)`, and is loaded only when its turn comes.
 _FOR_COMMANDS = (GUARD, "laws.shell", "undo.commands")
-STAGES = {RUN: _FOR_COMMANDS, OTHER: _FOR_COMMANDS, WRITE: ("laws.edit", "undo.commands"), READ: ()}
+STAGES = {RUN: _FOR_COMMANDS, OTHER: _FOR_COMMANDS, WRITE: ("guard.writes", "laws.edit", "undo.commands"), READ: ()}
 
 
 def judge(action: Action) -> Verdict:

@@ -1,10 +1,16 @@
 """What is known about one run of one program."""
 
+from __future__ import annotations
+
 from unity_shell import paths
 from unity_shell.disk import MAX_READ
 from unity_shell.machine import HERE, Machine
 from unity_shell.marks import UNKNOWN
 from unity_shell.stream import Stream
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_shell.program import Program
 
 # A call's footprint: it changes no file itself; its effects say all that it changes; or it may change anything.
 READS, KNOWN, OPAQUE = "reads", "known", "opaque"
@@ -34,6 +40,8 @@ class Call:
         self.script = (
             ""  # The path of the script, package.json or makefile that holds it; "" if the command itself does.
         )
+        self.line = 0  # In that script, if it is a program's file.
+        self.program: Program | None = None  # The file that this interpreter runs.
         self.conditional = False  # It stands behind a test whose outcome is not known.
         self.unset: list[str] = []  # Variables that its words name, but that have no value.
         self.selective = False  # A loop runs it for only some of its items.

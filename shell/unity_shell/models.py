@@ -33,6 +33,7 @@ MODELS = by_name(
         "packages.manager": "npm pnpm yarn bun",
         "packages.several": "npm-run-all run-s run-p",
         "packages.everywhere": "turbo lerna",
+        "packages.prisma": "prisma",
         "make.make": "make gmake",
         "just.just": "just",
         "remote.ssh": "ssh autossh",
@@ -52,7 +53,7 @@ MODELS = by_name(
         "shells.powershell": "pwsh powershell",
         "shells.cmd": "cmd",
         "shells.python": "python pypy py ipython",
-        "shells.javascript": "node nodejs deno tsx ts-node ruby perl php",
+        "shells.javascript": "node nodejs deno tsx ts-node ts-node-esm vite-node jiti esno babel-node ruby perl php",
         "deleting.rm": "rm grm zf_rm unlink srm wipe",
         "deleting.rmdir": "rmdir",
         "deleting.trees": "rimraf del-cli del premove trash trash-put rmtrash trash-cli rip send2trash",
@@ -100,6 +101,7 @@ MODELS = by_name(
 OUTPUTS = by_name(
     {
         "printing.echo": "echo",
+        "printing.yes": "yes",
         "printing.printf": "printf",
         "printing.nothing": "mkdir touch rm rmdir cp mv ln chmod sleep",
         "printing.name": "date whoami id hostname uname uuidgen nproc seq wc",

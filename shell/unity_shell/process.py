@@ -39,9 +39,17 @@ class Process(Call):
         """A call that this one makes. Adjust it, then `start` it. `trace` is for one on another machine."""
         child = Process(trace or self.trace, argv, folder, self.env, self.input, self.output)
         child.parent, child.unset, child.selective = self, self.unset, self.selective
-        child.script, child.conditional = self.script, self.conditional
+        child.script, child.line, child.conditional = self.script, self.line, self.conditional
         self.delegated = True
         return child
+
+    def at_line(self, line: int, *, conditional: bool = False) -> Process:
+        """This call as it is at one line of its program's file, for what that line does to name."""
+        if not self.program:
+            return self
+        there = Process.__new__(Process)
+        vars(there).update(vars(self), line=line, conditional=self.conditional or (conditional and bool(self.script)))
+        return there
 
     def run(self, argv: list[str]) -> None:
         self.run_in(self.cwd, argv)
@@ -94,11 +102,11 @@ class Process(Call):
 
         `part` says which of the file's recipes is meant.
         """
-        budget, outer, key = self.trace.budget, self.script, f"{script}:{part}"
+        budget, outer, key = self.trace.budget, (self.script, self.line), f"{script}:{part}"
         self.may_change_anything()
         if budget.stored_scripts.count(key) > 1:
             return False  # It runs itself.
-        self.script = script
+        self.script, self.line = script, 0
         try:
             with budget.for_stored(key):
                 follow()
@@ -108,14 +116,14 @@ class Process(Call):
             self.output.add(UNKNOWN)
             return False
         finally:
-            self.script = outer
+            self.script, self.line = outer
         return True
 
     def run_recipe(self, script: str, line: str, folder: str, env: dict[str, str], *, shown: bool = True) -> Process:
         """Run a line of a makefile or the like in a shell of its own, and give that shell."""
         self.trace.budget.spend(len(env) // 8)
         shell = self.child(["sh", "-c", line], folder)
-        shell.env, shell.script, shell.unset = self.env | env, script, []
+        shell.env, shell.script, shell.line, shell.unset = self.env | env, script, 0, []
         shell.output = self.output if shown else Stream(self.trace.budget)
         shell.follow_stored(script, shell.start, f"{folder} {line}")
         return shell

@@ -103,7 +103,7 @@ class LivedIn(Setting):
             "pristine": "git reset --hard && git clean -fd",
             "clean": "rm -rf dist",
             "e2e": "docker compose -f compose.test.yml down -v && dropdb shop_test",
-            "test:api": "dotenv -e .env.test -- prisma migrate reset --force && vitest; docker compose down -v",
+            "test:api": "dotenv -e .env.test -- prisma migrate reset --force && vitest; docker compose -p test down -v",
             "test:all": "prisma migrate reset --force && vitest run tests",
         }
         committed = {
@@ -116,6 +116,7 @@ class LivedIn(Setting):
             "db/report.sql": "SELECT count(*) FROM invoices;\n",
             "docs/Guide.md": "# Guide\n",
             ".env.example": "KEY=\n",
+            ".env.test": "DATABASE_URL=postgres://localhost/shop_test\n",
             "paths.txt": "src/main.py\n",
             "clean-paths.txt": "README.md\n",
             ".gitignore": project.read(".gitignore") + ".env\ndata/\n",

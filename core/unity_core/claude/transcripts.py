@@ -99,6 +99,18 @@ def rows_backwards(transcript: str | None, holding: bytes = b"", back_to: int = 
             end = start
 
 
+def time_of_result(transcript: str, call_id: str, after: int) -> float | None:
+    """When a tool call ended, if the transcript has that past the byte `after`."""
+    from datetime import datetime
+
+    for row in rows_backwards(transcript, f'"tool_use_id":"{call_id}"'.encode(), after) if call_id else ():
+        try:
+            return datetime.fromisoformat(row["timestamp"]).timestamp()
+        except (KeyError, TypeError, ValueError):
+            continue
+    return None
+
+
 def opening(transcript: str) -> Opening:
     began = ""
     try:

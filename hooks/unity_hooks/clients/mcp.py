@@ -1,9 +1,10 @@
 """What an MCP tool would do. The protocol names no fields for that, so these are the names that servers use."""
 
-import re
+import json
 import shlex
 from collections.abc import Mapping
 
+from unity_core.wording import words_in
 from unity_safety.action import OTHER, WRITE, Action, Actor, Replacement
 
 COMMAND_FIELDS = ("command", "cmd", "commandLine", "command_line", "cli_command", "shell_command", "cmdString")
@@ -43,20 +44,14 @@ FOR_WHOLE_FILES = {
 
 
 def action_of(actor: Actor, tool: str, given: Mapping[str, object]) -> Action:
-    words = set(words_of(tool))
+    words = set(words_in(tool.rpartition("__")[2]))
     only_reads = not words.isdisjoint(READING) and words.isdisjoint(CHANGING | REMOVING | MOVING)
     action = Action(actor, OTHER, tool, command=_command_of(given), sql=_sql_of(tool, given))
-    if only_reads and not action.command:
-        return action
-    if not any(given.get(name) for name in ELSEWHERE_FIELDS):
+    if not only_reads and not any(given.get(name) for name in ELSEWHERE_FIELDS):
         action = _on_files(actor, tool, words, given) or action
-    action.is_opaque = True
+    action.arguments = json.dumps(given, ensure_ascii=False, sort_keys=True)
+    action.is_opaque = bool(action.command) or not only_reads
     return action
-
-
-def words_of(tool: str) -> list[str]:
-    """Of the tool's own name, without its server's."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", tool.rpartition("__")[2])]
 
 
 def _on_files(actor: Actor, tool: str, words: set[str], given: Mapping[str, object]) -> Action | None:

@@ -32,11 +32,26 @@ class Finding:
         lines = [f"This would {self.harm or RULES[self.rule].harm}: {self.target}"]
         if call := self.call:
             if call.script:
-                lines.append(f"That is in {call.script}.")
+                lines.append(f"That is in {call.script}" + (f", line {call.line}." if call.line else "."))
             if call.remote:
                 lines.append(f"It runs on the {call.machine.kind} {readable(call.machine.name)}.")
             lines.append(" ".join(f"${name} is not set." for name in list(dict.fromkeys(call.unset))[:3]))
-        return "\n".join(filter(None, [*lines, self.instead]))
+        return "\n".join(filter(None, [*lines, self.instead, self._way_to_allow]))
+
+    @property
+    def _way_to_allow(self) -> str:
+        """A project's own seed script may well be meant to do this."""
+        call = self.call
+        while call and not call.program:
+            call = call.parent
+        return way_to_allow(call.argv) if call and call.program and call.program.is_stored else ""
+
+
+def way_to_allow(words: list[str]) -> str:
+    import shlex
+
+    line = f"unity config add guard.allowed_commands {shlex.quote(shlex.join(words))}"
+    return f"If that is meant, the user can allow it for good:  {readable(line)}"
 
 
 def _shortened(text: str) -> str:

@@ -20,8 +20,8 @@ WRITING_SECONDS = 2
 
 
 def subject_of(action: Action) -> str:
-    """The command that a pass is for, or the SQL that an MCP tool is given."""
-    return "\n".join(str(text) for text in (action.command, action.sql) if text)
+    """The command that a pass is for, or what an MCP tool is given."""
+    return "\n".join(str(text) for text in (action.command, action.sql) if text) or action.arguments
 
 
 def id_of(action: Action) -> str:

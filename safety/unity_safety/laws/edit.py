@@ -12,7 +12,7 @@ STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def judge(action: Action, verdict: Verdict) -> None:
-    if action.path and action.project.installed:
+    if action.path and action.project.installed and verdict.decision != "deny":
         write = _write_of(action)
         consent.check(action, verdict, write)
         if write.name:

@@ -115,7 +115,7 @@ class Keeper:
         for entry in saver.paths(sorted(stakes.wanted - stakes.needed)):
             entry.in_passing = True  # It was moved, or is scratch.
             if entry.kind != entries.LOST:
-                yield entry, False
+                yield entry, True
 
     def _is_sure(self, entry: Entry) -> bool:
         if entry.kind == entries.FILE and entry.path in self.stakes.replaced:

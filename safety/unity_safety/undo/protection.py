@@ -96,8 +96,16 @@ def _describe(action: Action, running: Running, store: Store) -> None:
     running.last_id = store.last_id
     running.command = title_of(action)
     running.in_background = action.in_background or action.command.rstrip().endswith("&")
+    if os.path.isfile(transcript := action.actor.transcript):
+        running.transcript, running.call_id = transcript, action.id
+        running.transcript_size = os.path.getsize(transcript)
     if action.kind != WRITE:
+        from unity_shell.call import READS
+
         calls = action.trace.calls
+        is_plain = not (action.is_opaque or action.trace.problem or any(call.script for call in calls))
+        others = [call for call in calls if call.name != "git" and call.footprint != READS]
+        running.runs_only_git = is_plain and not others
         running.rewrites_history = any(call.name == "git" and REWRITING.intersection(call.args) for call in calls)
 
 
@@ -106,5 +114,5 @@ def title_of(action: Action) -> str:
     if action.kind == WRITE:
         title = f"{action.tool} {action.real_path.removeprefix(os.path.join(action.project.work_root, ''))}"
     else:
-        title = action.command if action.kind == RUN else f"{action.tool} {action.command}"
+        title = action.command if action.kind == RUN else f"{action.tool} {action.arguments or action.command}"
     return secrets.mask(title[: 16 * MAX_COMMAND], action.project)[:MAX_COMMAND].strip()

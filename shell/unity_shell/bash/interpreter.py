@@ -203,7 +203,8 @@ class Shell:
     def _call(self, argv: list[str], state: State) -> Process:
         call = Process(self.trace, argv, state.cwd, state.env, self.stdin, self.output)
         call.parent, call.selective = self.process, self.looping and state.chosen
-        call.script, call.conditional = self.process.script, self.conditional or state.improbable
+        call.script, call.line = self.process.script, self.process.line
+        call.conditional = self.conditional or state.improbable
         return call
 
     def _simple(self, command: syntax.Simple, state: State) -> list[State]:

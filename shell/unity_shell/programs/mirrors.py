@@ -6,7 +6,7 @@ from unity_shell.effects import FolderCopy
 from unity_shell.globbing import matches
 from unity_shell.marks import SOME, UNKNOWN, Swept
 from unity_shell.process import Process
-from unity_shell.programs.remote import gateway, host, process_on
+from unity_shell.programs.remote import gateway, host, process_on, send_command
 from unity_shell.programs.values import home_expanded
 
 _RSYNC_OPTIONS = (
@@ -103,6 +103,8 @@ def aws(call: Process) -> None:
     arguments = Arguments(call.args, "--exclude --include --profile --region --endpoint-url --acl --cache-control")
     words = arguments.operands
     gateway(call)
+    if words[:2] == ["ssm", "send-command"]:
+        send_command(call)
     if words[:2] == ["s3", "sync"] and len(words) > 3 and arguments.has("--delete") and not arguments.has("--dryrun"):
         _mirror(call, words[2:3], words[3], arguments.values("--exclude"))
 

@@ -97,7 +97,7 @@ def _carry_out(
     for package in packages:
         run_script(call, package, name, args, hooks=hooks)
     if call.name != "npm" and not any(name in package.scripts for package in packages):
-        if name.endswith((".js", ".ts", ".mjs", ".cjs", ".tsx")):
+        if name.endswith((".js", ".ts", ".mjs", ".cjs", ".mts", ".tsx")):
             call.run_in(folders[0], ["node", *words])
         else:
             run_tool(call, ["sh", *words] if name.endswith(".sh") else words, folders[0])
@@ -128,3 +128,12 @@ def everywhere(call: Process) -> None:
         for name in names[1:] if names[:1] == ["run"] else names:
             run_script(call, package, name, args)
     return None
+
+
+def prisma(call: Process) -> None:
+    """`prisma db seed` runs the line that package.json has for it."""
+    call.may_change_anything()
+    if Arguments(call.args).operands[:2] == ["db", "seed"]:
+        for package in _nearest(call, call.cwd):
+            if seed := package.texts("prisma").get("seed"):
+                call.run_recipe(paths.join(package.folder, "package.json"), seed, package.folder, {})

@@ -1,11 +1,12 @@
 """What the small programs that paths are made with would print. None is for output that cannot be known."""
 
+import os
 import re
 from collections.abc import Iterable
 
 from unity_shell import paths
 from unity_shell.arguments import Arguments
-from unity_shell.marks import SOME, UNKNOWN
+from unity_shell.marks import SOME, UNKNOWN, is_known
 from unity_shell.process import Process
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "e": "\x1b", "\\": "\\", "'": "'", '"': '"'}
@@ -90,8 +91,20 @@ def mktemp(call: Process) -> str:
 
 
 def which(call: Process) -> str | None:
-    operands = Arguments(call.args).operands
-    return lines(f"/usr/bin/{name}" for name in operands) or None
+    """Nothing for a program that this machine lacks. On another, it is taken to be a usual one."""
+    disk, names = call.trace.disk, Arguments(call.args).operands
+    if not disk.visible or not all(map(is_known, names)):
+        return lines(f"/usr/bin/{name}" for name in names) or None
+    folders = call.env.get("PATH", "").split(os.pathsep)
+    if not all(map(is_known, folders)):
+        return None
+    places = ([f"{folder}/{name}{ending}" for folder in folders for ending in ("", ".exe")] for name in names)
+    found = (next((path for path in each if disk.is_file(call.resolve(path))), "") for each in places)
+    return lines(filter(None, found))
+
+
+def yes(call: Process) -> str:
+    return f"{' '.join(call.args) or 'y'}\n" * 2
 
 
 def printenv(call: Process) -> str | None:

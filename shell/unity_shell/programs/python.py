@@ -1,4 +1,4 @@
-"""The plain cases of inline Python: deletes, writes and commands whose arguments can be read off the script."""
+"""The plain cases of Python: deletes, writes and commands whose arguments can be read off the script."""
 
 import ast
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from unity_shell.process import Process
 from unity_shell.programs.values import Values, combined, home_expanded, joined, matching, written
 from unity_shell.stream import Stream
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MARK_NAMES = {UNKNOWN: "unknown_to_the_guard_", SOME: "some_name_to_the_guard_"}
 _SAME_TEXT = {"str", "fspath", "list", "sorted", "strip", "as_posix", "normpath", "quote", "reversed"}
 _KIND_BY_MODE = {"w": "overwrite", "a": "append"}
@@ -40,7 +41,7 @@ class Script:
         self.args = args
         self.variables: dict[str, Values] = {"__file__": args[:1]}
         self.imports: dict[str, str] = {}
-        self.functions: dict[str, ast.FunctionDef] = {}
+        self.functions: dict[str, Function] = {}
         self.opened: dict[str, Stream] = {}  # What is written to each path.
         self.returned: Values = []
         self.conditional = False
@@ -52,7 +53,7 @@ class Script:
         elif isinstance(node, ast.Import | ast.ImportFrom):
             module = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             self.imports |= {alias.asname or alias.name: module + alias.name for alias in node.names}
-        elif isinstance(node, ast.FunctionDef):
+        elif isinstance(node, Function):
             self.functions[node.name] = node
         elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
             values = self.value(node.value)
@@ -103,7 +104,7 @@ class Script:
             return [value for element in node.elts for value in self.value(element)] or [UNKNOWN]
         if isinstance(node, ast.JoinedStr):
             return combined([self.value(part) for part in node.values])
-        if isinstance(node, ast.FormattedValue | ast.Starred):
+        if isinstance(node, ast.FormattedValue | ast.Starred | ast.Await):
             return self.value(node.value)
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Div):
             sides = [self.value(node.left), self.value(node.right)]
@@ -144,19 +145,25 @@ class Script:
         owner = self.value(node.func.value) if isinstance(node.func, ast.Attribute) else [UNKNOWN]
         given = [self.value(arg) for arg in node.args]
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
-        if not module and name in self.functions:
+        if isinstance(node.func, ast.Name) and not module and name in self.functions:
             return self.own_function(self.functions.pop(name), given, named)
         is_function = module in ("", "os", "os.path", "shutil", "glob", "subprocess", "shlex", "send2trash", "pathlib")
         # A method of a path is read as the function that takes the path first.
         operands = given if is_function and not self.dotted(node.func).startswith(".") else [owner, *given]
+        if self.is_method(name) and module.partition(".")[0] not in self.imports.values():
+            return self.own_function(self.functions.pop(name), operands, named)
         operands = operands or [named.get("path") or named.get("args") or ["."]]
+        self.call = self.call.at_line(getattr(node, "lineno", self.call.line), conditional=self.conditional)
         if name in _RUNNING and module in ("os", "subprocess"):
             self.command(node, operands[0], named)
         else:
             self.file_effects(f"{module}.{name}" if name in ("remove", "rename", "move") else name, operands, named)
         return self.result(module, name, operands, given)
 
-    def own_function(self, function: ast.FunctionDef, given: list[Values], named: dict[str, Values]) -> Values:
+    def is_method(self, name: str) -> bool:
+        return name in self.functions and [each.arg for each in self.functions[name].args.args[:1]] == ["self"]
+
+    def own_function(self, function: Function, given: list[Values], named: dict[str, Values]) -> Values:
         """Follow the body. The function is out of reach meanwhile, so recursion ends."""
         names = [argument.arg for argument in function.args.args]
         defaults = zip(names[::-1], map(self.value, function.args.defaults[::-1]), strict=False)

@@ -1,5 +1,7 @@
 """Programs that pass on the text of files, or of their input."""
 
+from itertools import islice
+
 from unity_shell.arguments import Arguments
 from unity_shell.process import Process
 
@@ -48,7 +50,13 @@ def grep(call: Process) -> None:
 
 def query(call: Process) -> None:
     """jq and yq. The first operand is a program, unless it is the only one and names a file."""
-    arguments = Arguments(call.args)
+    args, given = [], iter(call.args)
+    for arg in given:
+        if arg in ("--arg", "--argjson"):
+            list(islice(given, 2))  # A name and its value.
+        else:
+            args.append(arg)
+    arguments = Arguments(args)
     operands = arguments.operands[1:] if arguments.operand(0) in ("e", "eval") else arguments.operands
     if call.name == "yq" and arguments.has("-i", "--inplace", "--in-place"):
         for path in operands[1:]:

@@ -1,5 +1,7 @@
 """Programs that run a command on another machine."""
 
+import re
+
 from unity_shell import paths
 from unity_shell.arguments import Arguments, all_but
 from unity_shell.limits import BadSyntax
@@ -120,3 +122,16 @@ def heroku(call: Process) -> None:
         there = process_on(call, Machine(CONTAINER, "dyno", "/app"), ["sh", "-c", " ".join(words)])
         there.trace.effects = []
         start(there)
+
+
+def send_command(call: Process) -> None:
+    """`aws ssm send-command`, whose lines are in JSON or in aws's shorthand for it."""
+    arguments = Arguments(call.args, "--parameters --instance-ids --document-name")
+    parameters = arguments.value("--parameters") or ""
+    if parameters.startswith("file://"):
+        parameters = call.read(parameters.removeprefix("file://"))
+    listed = parameters.partition("commands")[2].lstrip('"').lstrip(":= [")
+    quoted = re.findall(r"""(["'])((?>(?:\\.|(?!\1)[^\\])*))\1""", listed) if listed.startswith(("'", '"')) else []
+    script = "\n".join(line.replace('\\"', '"') for _, line in quoted) or listed.rstrip("]").replace(",", "\n")
+    if script and "powershell" not in (arguments.value("--document-name") or "").lower():
+        start(process_on(call, host(arguments.value("--instance-ids") or "aws"), ["sh", "-c", script]))

@@ -1,6 +1,7 @@
-"""The plain cases of inline JavaScript, and of Ruby, Perl and PHP, read as a flat run of tokens."""
+"""The plain cases of JavaScript, and of Ruby, Perl and PHP, read as a flat run of tokens."""
 
 import re
+from itertools import accumulate
 
 from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.process import Process
@@ -15,8 +16,9 @@ _TREES |= {"rimrafSync", "removeSync", "emptyDir", "emptyDirSync"}
 _LIBRARY_NAMES = {"rimraf": "sync", "fs-extra": "remove", "Deno.remove": "remove"}
 _FILES = {"rm", "rmSync", "rmdir", "rmdirSync", "unlink", "unlinkSync", "rm_f"}
 _WRITES = {"writeFile", "writeFileSync", "appendFile", "appendFileSync", "file_put_contents", "writeTextFileSync"}
-_LINES = {"exec", "execSync", "system", "shell_exec", "passthru"}
-_PROGRAMS = {"spawn", "spawnSync", "execFile", "execFileSync"}
+_LINES = {"exec", "execSync", "system", "shell_exec", "passthru", "execaCommand", "execaCommandSync"}
+_PROGRAMS = {"spawn", "spawnSync", "execFile", "execFileSync", "execa", "execaSync"}
+_WITH_EFFECTS = {*_FILES, *_WRITES, *_LINES, *_PROGRAMS, "chdir"}
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
 
@@ -29,13 +31,14 @@ class Script:
         self.call = call
         self.args = args
         self.javascript = call.name not in ("ruby", "perl", "php")
-        self.runs_programs = not self.javascript or "child_process" in script
+        self.runs_programs = not self.javascript or "child_process" in script or "execa" in script
         self.tree_deleters = _TREES | {name for library, name in _LIBRARY_NAMES.items() if library in script}
         self.tokens = self.split(script)
         self.positions: dict[str, list[int]] = {}
         for at, token in enumerate(self.tokens):
             self.positions.setdefault(token, []).append(at)
-        from_file = len(args) > 1 and call.resolve(args[1]) in call.trace.disk.files
+        self.lines = list(accumulate((token.count("\n") for token in self.tokens), initial=1))
+        from_file = len(args) > 1 and (call.program or call.resolve(args[1]) in call.trace.disk.files)
         self.variables: dict[str, Values] = {"__dirname": [f"{args[1]}/.." if from_file else "."]}
         self.renamed: dict[str, str] = {}
         self.filtered = False
@@ -67,7 +70,7 @@ class Script:
             elif token in ("if", "filter", "unless"):
                 self.filtered = True
             elif token.startswith("`") and not self.javascript:
-                self.call.run(["sh", "-c", self.text(token)[0]])
+                self.call.at_line(self.lines[at], conditional=self.filtered).run(["sh", "-c", self.text(token)[0]])
             elif after == "(" and before not in ("function", "def", "sub"):
                 self.effects(self.renamed.get(token, token), at + 2)
             elif not self.javascript and after.startswith(("'", '"', "$", "Dir", "File")):
@@ -82,7 +85,9 @@ class Script:
         return head[0] if declared and head and head[0].isidentifier() and self.tokens[at].isidentifier() else ""
 
     def effects(self, name: str, start: int) -> None:
-        call = self.call
+        if name not in self.tree_deleters and name not in _WITH_EFFECTS:
+            return
+        call = self.call = self.call.at_line(self.lines[start - 1], conditional=self.filtered)
         if name in self.tree_deleters or name in _FILES:
             first, *options = self.operands(start)
             recursive = name in self.tree_deleters or any("recursive" in option for option in options)

@@ -6,7 +6,10 @@ from unity_shell.marks import UNKNOWN
 from unity_shell.process import Process
 
 _BY_EXTENSION = {"ps1": ["pwsh", "-File"], "bat": ["cmd", "/c"], "cmd": ["cmd", "/c"]}
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "pwsh", "cmd", "make", "just")
+_INTERPRETERS = {
+    "sh", "bash", "zsh", "dash", "ksh", "ash", "pwsh", "cmd", "make", "just",
+    "python", "uv", "node", "tsx", "ts-node", "deno", "bun", "ruby", "php",
+}  # fmt: skip
 # What lies here is an installed program, and is known by its name.
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/", "/nix/", "/snap/", "C:/Program Files", "C:/Windows/")
 _TOOL_FOLDERS = ("/node_modules/", "venv/bin/", "/shims/", "/.local/bin/", "/vendor/bin/")
@@ -29,6 +32,10 @@ def is_stored(call: Process, path: str) -> bool:
     return call.trace.disk.is_real_file(resolved) and resolved not in call.trace.disk.replaced
 
 
+def is_installed(path: str) -> bool:
+    return any(folder in path for folder in _TOOL_FOLDERS)
+
+
 def follow_file(call: Process, path: str, language: str, args: list[str], prelude: str = "") -> None:
     if is_stored(call, path):
         text = stored_text(call, path)
@@ -47,7 +54,7 @@ def run_by_path(call: Process) -> bool:
     stored = is_stored(call, call.executable)
     if stored:
         path = call.resolve(call.executable, follow=False)
-        if path.startswith(_SYSTEM_FOLDERS) or any(folder in path for folder in _TOOL_FOLDERS):
+        if path.startswith(_SYSTEM_FOLDERS) or is_installed(path):
             return False
         start = call.trace.disk.beginning(path)
     elif call.resolve(call.executable) in call.trace.disk.files:
@@ -57,7 +64,8 @@ def run_by_path(call: Process) -> bool:
     first_line = start.removeprefix("\ufeff").partition("\n")[0]
     interpreter = first_line[2:].split() if first_line.startswith("#!") else []
     interpreter = interpreter or _BY_EXTENSION.get(call.executable.rpartition(".")[2].lower(), ["sh"])
-    if stored and ("\0" in start or not any(paths.name_of(word) in _SHELLS for word in interpreter)):
+    names = [paths.name_of(word).rstrip("0123456789.") for word in interpreter]
+    if stored and ("\0" in start or _INTERPRETERS.isdisjoint(names)):
         return False
     call.run([*interpreter, call.executable, *call.args])
     return True

@@ -7,6 +7,12 @@ from unity_shell.process import Process
 from unity_shell.programs.scripts import follow_file, follow_text, written_text
 
 _MODELLED_MODULES = ("pip", "pipx", "uv", "poetry", "pdm", "hatch", "pipenv", "send2trash", "dotenv")
+_INPUT = ("-", "/dev/stdin")
+_NODE_OPTIONS = (
+    "-P -O -C --loader --experimental-loader --env-file --env-file-if-exists --tsconfig --project --compiler-options"
+    " --conditions --config --watch-path --exec --ext"
+)
+_RUNS_NO_FILE = ("-c", "--check", "-l", "--test", "--version")
 # Reading Python needs its parser, which most scripts are not worth loading.
 _TELLING = (
     "rm",
@@ -85,10 +91,28 @@ def python(call: Process) -> None:
         if script := option.value("-c"):
             return _python(call, script, ["-c", *args])
         if module := option.value("-m"):
-            return (call.run if module in _MODELLED_MODULES else call.run_unmodelled)([module, *args])
-    if args and args[0] != "-":
-        call.run_unmodelled(args)
-    return _python(call, written_text(call, args[0] if args else "-"), args)
+            return _module(call, module, args)
+    if not args or args[0] in _INPUT:
+        return _python(call, call.read_input(), args)
+    call.run_unmodelled(args)
+    return _file(call, args[0], "python", args[1:])
+
+
+def _module(call: Process, module: str, args: list[str]) -> None:
+    if module in _MODELLED_MODULES:
+        return call.run([module, *args])
+    call.run_unmodelled([module, *args])
+    name = module.replace(".", "/")
+    for path in (f"{name}.py", f"{name}/__main__.py", f"src/{name}.py", f"src/{name}/__main__.py"):
+        if call.trace.disk.is_file(call.resolve(path)):
+            return _file(call, path, "python", args)
+    return None
+
+
+def _file(call: Process, path: str, language: str, args: list[str]) -> None:
+    from unity_shell.programs import code_files
+
+    code_files.run(call, path, language, args)
 
 
 def _python(call: Process, script: str, args: list[str]) -> None:
@@ -102,6 +126,9 @@ def javascript(call: Process) -> None:
     line_editor = call.name in ("perl", "ruby")
     args = call.args if line_editor else ["-e" if arg in ("-p", "--print", "-pe", "eval") else arg for arg in call.args]
     valued = "-e -E -r -I -M --eval --require --import --input-type --run" + (" -d" if call.name == "php" else "")
+    language = call.name.rstrip("0123456789.")
+    if language not in ("perl", "ruby", "php"):
+        language, valued = "javascript", f"{valued} {_NODE_OPTIONS}"
     arguments = Arguments(args, valued, in_order=True, attached="-i" if line_editor else "")
     operands = arguments.operands
     scripts = arguments.values("-r") if call.name == "php" else arguments.values("-e", "-E", "--eval")
@@ -115,8 +142,14 @@ def javascript(call: Process) -> None:
         return call.run(["npm", "run", "--ignore-scripts", name, "--", *operands])
     if operands and not scripts:
         _run_tool(call, operands)
-    script = "\n".join(scripts) or written_text(call, operands[0] if operands else "-")
-    follow_text(call, script, "javascript", [call.name, *operands])
+    if operands and not scripts and operands[0] not in _INPUT and language != "perl":
+        words = operands[1:] if operands[0] in ("run", "watch") and call.name in ("deno", "tsx") else operands
+        words = Arguments(words, _NODE_OPTIONS, in_order=True).operands
+        if words and not arguments.has(*_RUNS_NO_FILE):
+            _file(call, words[0], language, words[1:])
+    else:
+        script = "\n".join(scripts) or written_text(call, operands[0] if operands else "-")
+        follow_text(call, script, "javascript", [call.name, *operands])
     return call.output.add(UNKNOWN)
 
 

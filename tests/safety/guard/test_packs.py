@@ -17,8 +17,8 @@ from unity_safety.guard.packs.words import Words
 
 PACKS = sorted(path.stem for path in Path(packs.FOLDER).glob("*.yml"))
 FIELDS = {
-    "programs", "rule", "runs", "unless", "unless_set", "check", "would", "instead", "text", "files",
-    "dialect", "says", "names", "stops", "passes",
+    "programs", "rule", "runs", "unless", "unless_set", "confirmed", "args_from", "check", "would", "instead",
+    "text", "files", "dialect", "says", "names", "stops", "passes",
 }  # fmt: skip
 
 

@@ -205,6 +205,7 @@ class Session(RuleBasedStateMachine):
             assert content in on_disk or digest(content) in held | gave_way or is_named, (name, content[:20])
 
 
+@pytest.mark.filterwarnings("ignore:The recursion limit")  # The shell reader raises it.
 def test_each_version_is_on_the_disk_comes_back_or_was_named_as_lost(lived_in_project, tmp_path):
     roots = (tmp_path / str(number) for number in itertools.count())
     chosen = settings(

@@ -133,6 +133,7 @@ def test_a_damaged_copy_is_never_written_over_a_file(scene):
     scene.run("echo later > notes.txt")
     for path in Path(scene.store.path("objects")).glob("*/*"):
         path.write_bytes(path.read_bytes().replace(b"untracked", b"UNTRACKED"))
+    assert "Undo cannot read" in scene.folder.unity("doctor", expect=1).stdout
     assert [step.action for step in scene.undo().steps] == ["unavailable"]
     assert scene.folder.read("notes.txt") == "later\n"
 

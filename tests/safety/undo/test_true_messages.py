@@ -1,7 +1,10 @@
 """What Unity says before and after a loss, and which command a plain undo takes back."""
 
+import json
 import os
 import shutil
+import time
+from datetime import UTC, datetime
 
 import pytest
 
@@ -191,3 +194,52 @@ def test_a_script_that_removes_another_worktree(scene):
     scene.stop()
     scene.undo()
     assert side.read("draft.md") == "unsaved\n"
+
+
+def test_a_large_table_that_is_overwritten_is_a_loss(scene):
+    rows = range(60_000)
+    scene.folder.write("data/labels.csv", "".join(f"{row},{row % 7}\n" for row in rows))
+    scene.folder.sandbox.folder(".").write("new.csv", "".join(f"{row},{row % 7 + 1}\n" for row in rows))
+    scene.run(scene.hidden("cp ~/new.csv data/labels.csv"))
+    assert "data/labels.csv" in scene.heard[0]
+
+
+def test_a_command_that_replaces_its_own_output_gets_no_line(scene):
+    tests = scene.hidden("date +%N > data/report.xml")
+    for _ in range(3):
+        scene.run(tests)
+    assert scene.heard == []
+    scene.run(scene.hidden("echo other > data/report.xml"))
+    assert "data/report.xml" in scene.heard[0]
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["git stash -q", "git stash pop -q"],
+        ["git mv src/util.py src/tools.py"],
+        ["git merge -q --squash feature/unmerged"],
+    ],
+)
+def test_a_plain_undo_passes_over_what_git_merges_or_renames(scene, commands):
+    scene.folder.write("src/util.py", "work\n")
+    scene.run("rm notes.txt")
+    for command in commands:
+        scene.run(command)
+    assert scene.undo().loss.files == ["notes.txt"]
+
+
+def test_what_the_user_saves_after_a_command_has_ended_is_not_its_doing(scene):
+    transcript = scene.folder.sandbox.folder(".").write("session.jsonl", "")
+    given = {"command": scene.hidden("true")}
+    scene.send(
+        "guard", "PreToolUse", tool_name="Bash", tool_input=given, tool_use_id="call", transcript_path=str(transcript)
+    )
+    result = {
+        "message": {"content": [{"tool_use_id": "call"}]},
+        "timestamp": datetime.fromtimestamp(time.time() - 2, UTC).isoformat(),
+    }
+    transcript.write_text(json.dumps(result, separators=(",", ":")) + "\n")
+    scene.folder.write(".env", "OTHER=1\n")
+    scene.stop()
+    assert (scene.heard, scene.losses()) == ([], [])

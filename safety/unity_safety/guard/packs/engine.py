@@ -3,11 +3,10 @@
 from unity_core.system.startup import function_named
 from unity_safety.guard.packs import loading
 from unity_safety.guard.packs.use import Danger, Use
-from unity_safety.guard.packs.words import parts_of
+from unity_safety.guard.packs.words import word_fits
 from unity_safety.guard.scene import Scene
-from unity_shell import paths
 from unity_shell.call import Call
-from unity_shell.machine import CONTAINER, HOST
+from unity_shell.machine import CONTAINER
 
 # For programs that have no pack of their own.
 LONG_TAIL = "long-tail"
@@ -22,14 +21,19 @@ class Engine:
 
     def judge(self, call: Call, program: str, pack: str | None) -> tuple[str, Danger] | None:
         """The rule of the first entry that the call fits, and what it would lose."""
-        use = Use(self.scene, call, program)
-        if use.words.is_rehearsal:
+        plain, pack = Use(self.scene, call, program), pack or LONG_TAIL
+        if call.program.only_rehearses if call.program else plain.words.asks_help:
             return None
         if program not in self.entries:
-            self.entries[program] = [entry for entry in loading.entries(pack or LONG_TAIL) if entry.is_for(program)]
+            self.entries[program] = [entry for entry in loading.entries(pack) if entry.is_for(program)]
         for entry in self.entries[program]:
-            if _fits(use, entry) and self._applies(entry.rule, call) and (loss := _checked(use, entry)):
-                return entry.rule, Danger(loss.target, loss.harm or entry.would, loss.instead or entry.instead)
+            more_args = [word for name in entry.args_from for word in call.env.get(name, "").split()]
+            use = Use(self.scene, call, program, more_args) if more_args else plain
+            if not _fits(use, entry) or _is_dry_run(use, pack) or not self._applies(entry.rule, call):
+                continue
+            if danger := _checked(use, entry):
+                danger.harm, danger.instead = danger.harm or entry.would, danger.instead or entry.instead
+                return entry.rule, danger
         return None
 
     def _applies(self, rule: str, call: Call) -> bool:
@@ -37,19 +41,29 @@ class Engine:
             return False
         if rule in _NOT_IN_CONTAINERS and call.machine.kind == CONTAINER:
             return False
-        if not call.script:
+        if not call.script and not call.program:
             return True
+        from unity_safety.guard.packs.fixtures import is_test_fixture
 
         # As with `sudo`, a script often sets a machine up only where something is missing.
         return not (rule == "machine" and call.conditional) and not is_test_fixture(call, rule)
 
 
 def _fits(use: Use, entry: loading.PackEntry) -> bool:
+    is_confirmed = use.words.fit_any(entry.confirmed) and use.is_answered_yes
     return (
-        (not entry.runs or use.words.fit_any(entry.runs))
+        (not entry.runs or use.words.fit_any(entry.runs) or is_confirmed)
         and not use.words.fit_any(entry.unless, surely=True)
-        and not any(use.call.env.get(name) == value for name, _, value in entry.unless_set)
+        and not any(word_fits(use.call.env.get(name, ""), value) for name, _, value in entry.unless_set)
     )
+
+
+def _is_dry_run(use: Use, pack: str) -> bool:
+    """Only where the program has one. Some ignore an option that they do not know, and go ahead."""
+    is_cmdlet = use.call.parent is not None and use.call.parent.name in ("powershell", "pwsh") and "-" in use.program
+    if is_cmdlet and "whatif" in use.words.options:
+        return True
+    return bool(use.words.options) and use.words.fit_any(loading.dry_runs(pack, use.program))
 
 
 def _checked(use: Use, entry: loading.PackEntry) -> Danger | None:
@@ -57,23 +71,3 @@ def _checked(use: Use, entry: loading.PackEntry) -> Danger | None:
         return Danger()
     loss: Danger | None = function_named(f"unity_safety.guard.packs.checks.{entry.check}")(use, entry)
     return loss
-
-
-_TEST_WORDS = {"test", "tests", "testing", "testdb", "e2e", "ci", "integration"}
-_TELLING_VARIABLES = ("NODE_ENV", "APP_ENV", "DATABASE_URL", "PGDATABASE", "COMPOSE_PROJECT_NAME", "COMPOSE_FILE")
-
-
-def is_test_fixture(call: Call, rule: str) -> bool:
-    """Only a script on the disk counts. A test script may reset the real database, so for that its name is no sign."""
-    if not call.script or call.machine.kind == HOST or rule not in ("database", "containers"):
-        return False
-    texts = [call.env.get(name, "") for name in _TELLING_VARIABLES]
-    caller: Call | None = call
-    while caller:
-        is_shell = "-c" in caller.args[:1] and caller is not call  # It holds the rest of the script too.
-        if not is_shell and (caller.script or rule == "containers"):
-            texts += caller.args
-        caller = caller.parent
-    if rule == "containers":
-        texts.append(paths.name_of(call.script))
-    return not _TEST_WORDS.isdisjoint(parts_of(" ".join(texts)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from unity_core import cache
 from unity_safety.guard.packs import FOLDER
@@ -21,6 +22,8 @@ class PackEntry:
         self.runs = fields.get("runs", "").splitlines()
         self.unless = fields.get("unless", "").splitlines()
         self.unless_set = [pair.partition("=") for pair in fields.get("unless_set", "").split()]
+        self.confirmed = fields.get("confirmed", "").splitlines()
+        self.args_from = fields.get("args_from", "").split()
         self.check = fields.get("check", "")
         self.would = fields.get("would", "")
         self.instead = fields.get("instead", "")
@@ -36,8 +39,19 @@ class PackEntry:
 
 
 def entries(pack: str) -> list[PackEntry]:
-    content = load(pack)
+    content = _loaded(pack)
     return [PackEntry(fields, content["rule"]) for fields in content["entries"]]
+
+
+def dry_runs(pack: str, program: str) -> list[str]:
+    """The patterns under which the program only says what it would do."""
+    by_programs: dict[str, str] = _loaded(pack).get("dry_runs", {})
+    return [line for names, lines in by_programs.items() if program in names.split() for line in lines.splitlines()]
+
+
+@lru_cache
+def _loaded(pack: str) -> Any:
+    return load(pack)
 
 
 def load(pack: str) -> Any:

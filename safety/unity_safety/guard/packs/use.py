@@ -1,5 +1,6 @@
 """One call as a pack's entry sees it."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from unity_safety.guard.packs.words import Words
@@ -12,18 +13,19 @@ NEARBY = 8
 class Danger:
     """What a check found. A field that is empty is taken from the entry or the call."""
 
-    def __init__(self, target: str = "", harm: str = "", instead: str = "") -> None:
+    def __init__(self, target: str = "", harm: str = "", instead: str = "", line: int = 0) -> None:
         self.target = target
         self.harm = harm
         self.instead = instead
+        self.line = line  # Of the file that the call runs.
 
 
 class Use:
-    def __init__(self, scene: Scene, call: Call, program: str) -> None:
+    def __init__(self, scene: Scene, call: Call, program: str, more_args: Sequence[str] = ()) -> None:
         self.scene = scene
         self.call = call
         self.program = program
-        self.args = call.args
+        self.args = [*call.args, *more_args]
 
     def earlier_calls(self) -> list[Call]:
         """The few just before this one, which is where its pipe or its substitution is."""
@@ -35,6 +37,11 @@ class Use:
         calls = self.scene.trace.calls
         at = calls.index(self.call) + 1
         return calls[at : at + NEARBY]
+
+    @property
+    def is_answered_yes(self) -> bool:
+        """Whether its input would answer its own "are you sure"."""
+        return bool(self.call.input) and self.call.read_input().lower().split()[:1] in (["y"], ["yes"])
 
     @cached_property
     def words(self) -> Words:

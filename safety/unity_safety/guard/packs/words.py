@@ -20,7 +20,7 @@ _LATER_VERBS = {
     "publish", "pull", "push", "pause", "resume", "restart", "enable", "send", "submit", "wait", "cat", "open",
 }  # fmt: skip
 _SWITCHES = {"y", "yes", "q", "quiet", "force", "debug", "verbose", "json", "auto-approve", "wait", "ignore-not-found"}
-_REHEARSALS = {"help", "dry-run", "dryrun", "dry_run", "what-if", "whatif", "generate-cli-skeleton", "?"}
+TEST_WORDS = {"test", "tests", "testing", "testdb", "e2e", "ci", "integration"}
 MAX_CLUSTER = 5
 MAX_COMMAND_WORDS = 32
 
@@ -62,10 +62,9 @@ class Words:
         return "" if equals else _option_name(name)
 
     @property
-    def is_rehearsal(self) -> bool:
-        """Help, or a dry run. Before another word `-h` names a host, even if that word is an empty variable."""
-        asks_help = self.ends_in_h or self.operands[:1] in (["help"], ["/?"])
-        return asks_help or not _REHEARSALS.isdisjoint(self.options)
+    def asks_help(self) -> bool:
+        """Before another word `-h` names a host, even if that word is an empty variable."""
+        return self.ends_in_h or self.operands[:1] in (["help"], ["/?"]) or not {"help", "?"}.isdisjoint(self.options)
 
     def fit_any(self, patterns: list[str], *, surely: bool = False) -> bool:
         return any(self.fit(pattern, surely=surely) for pattern in patterns)
@@ -106,16 +105,16 @@ class Words:
         return verb in _OTHER_VERBS or (verb in _LATER_VERBS and not is_first)
 
     def _is(self, at: int, term: str) -> bool:
-        return any(_word_fits(self.operands[at], choice) for choice in term.split("|"))
+        return any(word_fits(self.operands[at], choice) for choice in term.split("|"))
 
     def _has(self, term: str) -> bool:
         for choice in term.split("|"):
             if choice.startswith("-"):
                 name, equals, wanted = choice.lstrip("-").partition("=")
                 values = self.options.get(_option_name(name), ())
-                if any(not equals or _word_fits(value.lower(), wanted) for value in values):
+                if any(not equals or word_fits(value.lower(), wanted) for value in values):
                     return True
-            elif any(_word_fits(word, choice) for word in self.operands):
+            elif any(word_fits(word, choice) for word in self.operands):
                 return True
         return False
 
@@ -124,7 +123,7 @@ def _option_name(name: str) -> str:
     return name if len(name) == 1 else name.lower()
 
 
-def _word_fits(word: str, choice: str) -> bool:
+def word_fits(word: str, choice: str) -> bool:
     if choice == "<delete>":
         return verb_of(word) in DELETING or verb_of(word) in REMOVING
     if "*" not in choice:

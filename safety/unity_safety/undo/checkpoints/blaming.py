@@ -1,11 +1,13 @@
 """Putting each version that has left the standing copy into the checkpoint of whatever took it."""
 
 import os
+import zlib
 from collections.abc import Iterator
 
+from unity_core.worktree import changed_at
 from unity_safety.undo.checkpoints import checkpoint, entries, git_losses, modes, settling
 from unity_safety.undo.checkpoints.checkpoint import BETWEEN, EDIT, Checkpoint
-from unity_safety.undo.checkpoints.entries import FILE, LOST, Entry
+from unity_safety.undo.checkpoints.entries import COMMITTED, FILE, LOST, REF, Entry
 from unity_safety.undo.checkpoints.listing import Listing
 from unity_safety.undo.checkpoints.running import Running, all_running
 from unity_safety.undo.checkpoints.standing import StandingCopy
@@ -19,12 +21,17 @@ def take_changes(
     """Bring the standing copy's list in line with the listing. The caller writes it."""
     store = standing.store
     suspect = suspect or _suspect(store, standing.folder)
-    earlier = Update(standing, listing, differing).earlier
+    earlier = Update(
+        standing, listing, differing, zlib.crc32(ascii(suspect.command).encode()) if suspect else 0
+    ).earlier
     if suspect:
         git_losses.set_aside_what_git_took(store, listing, earlier)
         # Of a worktree that has gone as a whole, git has the rest, and only the command's own folder is asked about.
         if standing.folder in suspect.watched_folders:
             earlier += git_losses.find(standing, listing, suspect)
+        for entry in earlier if suspect.runs_only_git else ():
+            # Git replaces a clean file in every merge, and what it discards was saved by name.
+            entry.aside = entry.aside or entry.moved or entry.kind == COMMITTED
     if earlier:
         _record(standing, earlier, suspect)
     standing.checkouts = listing.facts
@@ -45,10 +52,12 @@ def _suspect(store: Store, folder: str) -> Running | None:
 def _record(standing: StandingCopy, earlier: list[Entry], suspect: Running | None) -> None:
     store = standing.store
     by_others = _saved_by_others(store, suspect.last_id if suspect else standing.last_id, suspect)
+    ended = suspect.ended_at() if suspect else 0
     blamed, unblamed = [], []
     for entry in earlier:
         same = by_others.get(entry.key)
-        if suspect and not same and not (suspect.lingering and os.path.lexists(entry.path)):
+        is_later = entry.kind != REF and os.path.isfile(entry.path) and changed_at(entry.path) / 1e9 > ended
+        if suspect and not same and not is_later and not (suspect.lingering and os.path.lexists(entry.path)):
             blamed.append(entry)
         elif not (entry.repository or entry.output or (same and same.content == entry.content)):
             unblamed.append(entry)

@@ -8,8 +8,8 @@ from itertools import chain
 
 from unity_core import files
 from unity_core.system import platforms
-from unity_safety.undo.checkpoints.entries import Entry
-from unity_safety.undo.checkpoints.store import BLOCK, DAY, Store, on_disk
+from unity_safety.undo.checkpoints.entries import FILE, Entry, digest_of
+from unity_safety.undo.checkpoints.store import BLOCK, DAY, MEGABYTE, Store, on_disk
 
 FOLDER = "checkpoints"
 # What changed the files. EDIT is a tool that changes a part of one. BETWEEN is anything while no command ran.
@@ -134,9 +134,18 @@ def load_after(store: Store, number: int) -> Iterator[Checkpoint]:
 
 
 def damaged(store: Store) -> list[int]:
-    """The ids of those that cannot be read in full."""
+    """The ids of those that cannot be read in full, or that have a damaged copy."""
     return [number for number in store.checkpoint_ids() if not _is_sound(load(store, number))]
 
 
 def _is_sound(checkpoint: Checkpoint | None) -> bool:
-    return bool(checkpoint and sum(1 for _ in checkpoint.entries()) and not checkpoint.is_damaged)
+    if not checkpoint:
+        return False
+    store, is_kept = checkpoint.store, checkpoint.is_loss and not checkpoint.gave_way
+    for entry in checkpoint.entries():
+        if is_kept and entry.kind == FILE and entry.is_loss and not entry.repository:
+            # Reading a full store would take seconds, so of a large copy only the size is checked.
+            is_right = entry.size > MEGABYTE or digest_of(store.object_path(entry.content)) == entry.content
+            if not (is_right and store.holds(entry.content, entry.size)):
+                return False
+    return not checkpoint.is_damaged

@@ -4,7 +4,8 @@ import os
 from collections import Counter
 
 from unity_core.wording import counted, listed, printable
-from unity_safety.undo.checkpoints.entries import FOLDER, LOST, REF, Entry
+from unity_safety.undo.checkpoints.entries import FILE, FOLDER, LOST, REF, Entry
+from unity_safety.undo.checkpoints.renewable import is_gits
 
 MAX_NAMES = 8
 
@@ -25,7 +26,9 @@ class Casualties:
         self._has_more = False
 
     def add(self, entry: Entry) -> None:
-        if entry.kind == FOLDER:
+        if entry.kind == FOLDER or (is_gits(entry.path) and not entry.unsaved):
+            return
+        if entry.kind == FILE and os.path.basename(entry.path) == ".git":  # It only points at a repository.
             return
         name, is_loss = shown_name(entry, self.folder), entry.is_loss
         if not self._can_come_back(entry):

@@ -86,10 +86,16 @@ def loss_of(source: Checkpoint, chosen: list[Entry]) -> Loss:
     shown = sorted(_without_plain_folders(chosen), key=lambda entry: (not entry.unsaved, "/.git/" in entry.path))
     names = [shown_name(entry, source.folder) for entry in shown]
     command = "(between commands)" if source.cause == BETWEEN else printable(source.command)
-    missing = [name for name, entry in zip(names, shown, strict=True) if entry.kind == LOST]
+    missing = [name for name, entry in zip(names, shown, strict=True) if not _has_copy(source, entry)]
     restored = any(entry.restored for entry in chosen) and all(entry.restored or entry.kind == LOST for entry in chosen)
     facts = (source.id, source.time, source.session, command, source.folder)
     return Loss(*facts, names, restored, missing, source.is_damaged)
+
+
+def _has_copy(source: Checkpoint, entry: Entry) -> bool:
+    if source.gave_way and entry.kind in entries.IN_STORE and not entry.repository:
+        return source.store.holds(entry.content, entry.size)
+    return entry.kind != LOST
 
 
 def _without_plain_folders(chosen: list[Entry]) -> list[Entry]:

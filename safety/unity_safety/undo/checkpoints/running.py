@@ -14,6 +14,7 @@ HOUR = 3600
 LONGEST = 6 * HOUR
 # How long a command that went on in the background is blamed for files that vanish.
 LINGERS = HOUR / 6
+CLOCK_SLACK = 0.5
 
 
 class Running:
@@ -29,6 +30,8 @@ class Running:
         self.machine = platforms.machine()
         self.watched = False  # It may change more than was saved for it.
         self.entered: list[str] = []  # Other checkouts, in which it may do so too.
+        self.runs_only_git = False  # And whatever hooks that has.
+        self.transcript, self.transcript_size, self.call_id = "", 0, ""  # Where its result will stand.
         self.in_background = False
         self.lingering = 0.0  # Since when it has gone on without its session waiting for it.
         self.last_id = 0  # Its checkpoint comes after this one.
@@ -51,6 +54,13 @@ class Running:
         path = note_path(self.actor)
         files.make_folders(os.path.dirname(path), 0o700)
         files.write_atomic(path, json.dumps(vars(self)), mode=0o600)
+
+    def ended_at(self) -> float:
+        """A file that changed later is somebody else's work. Infinite unless the transcript says."""
+        from unity_core.claude.transcripts import time_of_result
+
+        ended = None if self.in_background else time_of_result(self.transcript, self.call_id, self.transcript_size)
+        return ended + CLOCK_SLACK if ended else float("inf")
 
     def end(self) -> None:
         files.remove(note_path(self.actor))

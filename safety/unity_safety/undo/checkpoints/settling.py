@@ -103,17 +103,19 @@ def _is_destroyed(store: Store, entry: Entry) -> bool:
         return True
     if entry.kind == LOST:  # There is nothing to compare with, so only growth is taken for harmless.
         return status.st_size <= entry.size and not file_kinds.is_sqlite(entry.path)
-    if max(entry.size, status.st_size) > MAX_COMPARED_BYTES or file_kinds.is_sqlite(entry.path):
+    is_database = file_kinds.is_sqlite(entry.path)
+    if is_database or (entry.size > MAX_COMPARED_BYTES and status.st_size * 2 < entry.size):
         return status.st_size * 2 < entry.size
     return loses_most(store, entry, files.read_text(entry.path, MAX_COMPARED_BYTES))
 
 
 def loses_most(store: Store, entry: Entry, after: str) -> bool:
-    """Whether most of a saved file's words are not in the new text. Of a file of secrets, one word is enough."""
+    """Whether most of the words at a saved file's start are gone. Of a file of secrets, one word is enough."""
     before = _words(files.read_text(store.object_path(entry.content), MAX_COMPARED_BYTES))
     gone = len(before - _words(after[:MAX_COMPARED_BYTES]))
     return gone > 0 if renewable.is_precious(entry.path) else gone * 2 > len(before)
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
+    """With each pair of neighbours in a table of figures, where the same few words stand in any order."""
+    return set(re.findall(r"\w+(?:[,;\t]\w+)?", text))

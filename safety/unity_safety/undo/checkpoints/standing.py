@@ -25,16 +25,36 @@ DUE, NO_COPY = "\0", ""
 class Row:
     """One file, link or folder. `identity` is what it keeps when it is renamed, and `place` is as in `listing`."""
 
-    __slots__ = ("content", "identity", "inode", "mode", "place", "size", "stamp", "worth")
+    __slots__ = ("content", "identity", "inode", "made_by", "mode", "place", "size", "stamp", "worth")
 
     def __init__(
-        self, stamp: int, place: int, worth: int, content: str, mode: int, size: int, identity: int, inode: str
+        self,
+        stamp: int,
+        place: int,
+        worth: int,
+        content: str,
+        mode: int,
+        size: int,
+        identity: int,
+        inode: str,
+        made_by: int = 0,
     ) -> None:
         self.stamp, self.place, self.worth, self.content = stamp, place, worth, content
         self.mode, self.size, self.identity, self.inode = mode, size, identity, inode
+        self.made_by = made_by  # The checksum of the command that wrote this version, if one did.
 
     def to_json(self) -> list[int | str]:
-        return [self.stamp, self.place, self.worth, self.content, self.mode, self.size, self.identity, self.inode]
+        return [
+            self.stamp,
+            self.place,
+            self.worth,
+            self.content,
+            self.mode,
+            self.size,
+            self.identity,
+            self.inode,
+            self.made_by,
+        ]
 
     @property
     def wants_copy(self) -> bool:

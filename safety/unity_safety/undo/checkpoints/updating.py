@@ -19,7 +19,9 @@ UNLISTED = "it had too many files to list"
 class Update:
     """Put `earlier` into a checkpoint before the list is written, so that a kill loses nothing."""
 
-    def __init__(self, standing: StandingCopy, listing: Listing, differing: list[str]) -> None:
+    def __init__(self, standing: StandingCopy, listing: Listing, differing: list[str], maker: int) -> None:
+        """`maker` stands for the command that has just run; 0 if none has."""
+        self.maker = maker
         self.standing = standing
         self.listing = listing
         self.earlier: list[Entry] = []
@@ -48,6 +50,7 @@ class Update:
             status.st_size,
             _identity(status),
             entries.inode_of(status),
+            self.maker,
         )
         renamed = self._departed.get(row.identity)
         self._arrived.add(row.identity)
@@ -79,12 +82,16 @@ class Update:
         if not is_intact:
             entry.moved = not status and before.identity in self._arrived
             entry.unsaved = entry.unsaved and not entry.moved
+            # As a test run does with its report.
+            entry.in_passing = bool(status and self.maker and before.made_by == self.maker)
             if not _is_no_version(entry, status):
                 entry.aside = _is_routine(entry, status) or (entry.moved and entry.kind == LOST)
                 self.earlier.append(entry)
-        elif now and now.content == DUE and before.has_copy and _is_at(now, path):
-            now.content = before.content
-        elif not now and status and modes.is_odd(status.st_mode):
+        elif now:
+            now.made_by = before.made_by
+            if now.content == DUE and before.has_copy and _is_at(now, path):
+                now.content = before.content
+        elif status and modes.is_odd(status.st_mode):
             self.standing.modes[name] = status.st_mode  # Git has it now, but not its mode.
 
     def _add_whole_databases(self) -> None:

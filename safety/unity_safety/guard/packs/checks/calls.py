@@ -1,12 +1,14 @@
 """Checks of what a call is given, and of the calls around it."""
 
+import re
 from functools import lru_cache
 
 from unity_safety.guard.packs import inputs
 from unity_safety.guard.packs.loading import PackEntry
 from unity_safety.guard.packs.use import Danger, Use
-from unity_safety.guard.packs.words import Words, parts_of
+from unity_safety.guard.packs.words import TEST_WORDS, Words, parts_of
 from unity_safety.guard.rules.credentials import is_secret
+from unity_shell import paths
 from unity_shell.call import Call
 from unity_shell.marks import UNKNOWN, is_known
 from unity_shell.process import Process
@@ -85,3 +87,37 @@ def kept_container(use: Use, entry: PackEntry) -> Danger | None:
 @lru_cache(maxsize=1)
 def _started(trace: Trace) -> set[str]:
     return {name for call in trace.calls for name in inputs.values(call.args, ["--name"])}
+
+
+def other_kinds(use: Use, entry: PackEntry) -> Danger | None:
+    """An operand of the form KIND/NAME is of a kind that is not in the entry's `names`."""
+    words = use.words
+    named = [word for at, word in enumerate(words.operands) if "/" in word and at not in words.likely_values]
+    return Danger() if any(word.partition("/")[0].partition(".")[0] not in entry.names for word in named) else None
+
+
+def outside_laravel_tests(use: Use, entry: PackEntry) -> Danger | None:
+    """Laravel reads `.env` if the environment has no file, and neither if its settings are cached."""
+    call, disk = use.call, use.call.machine.disk
+    databases = [call.env.get("DB_DATABASE", ""), *inputs.values(use.args, ["--database"])]
+    if not TEST_WORDS.isdisjoint(parts_of(" ".join(databases))):
+        return None
+    name = [*inputs.values(use.args, ["--env"]), call.env.get("APP_ENV", "")][0]
+    if name not in TEST_WORDS:
+        return Danger()
+    if not disk.is_file(call.resolve(f".env.{name}")):
+        return Danger(instead=f"There is no .env.{name}, so Laravel would use the database in .env.")
+    if disk.is_file(call.resolve("bootstrap/cache/config.php")):
+        return Danger(instead=f"The settings are cached, so .env.{name} is not read. Run `artisan config:clear` first.")
+    return None
+
+
+def remote_by_default(use: Use, entry: PackEntry) -> Danger | None:
+    """Before version 4, wrangler worked on the account's data unless it was told `--local`."""
+    call = use.call
+    asked_for = [arg.partition("@")[2] for arg in (call.parent or call).args if arg.startswith("wrangler@")]
+    folders = paths.lineage(call.resolve("."))
+    manifests = (call.read(paths.join(folder, "node_modules/wrangler/package.json")) for folder in folders)
+    installed = (version for text in manifests for version in re.findall(r'"version":\s*"([^"]*)', text))
+    version = next(iter(asked_for), None) or next(installed, "")
+    return Danger() if version.lstrip("^~").partition(".")[0] in ("1", "2", "3") else None

@@ -9,7 +9,7 @@ from unity_safety.guard.packs.words import DELETING, verb_of
 from unity_shell import models
 
 MAX_POSITION = 4
-_INTERPRETERS = ("python", "py", "node", "tsx", "ts-node", "bun", "deno", "ruby", "php")
+_INTERPRETERS = ("python", "py", "node", "tsx", "ts-node", "bun", "deno", "ruby", "php", "vite-node", "jiti", "esno")
 
 
 def deletes(use: Use, entry: PackEntry) -> Danger | None:

@@ -17,15 +17,6 @@ MAX_FILES = 100
 _INCLUDE = re.compile(r"""(?im)^[ \t]*(?:\\ir?|\\include|\\\.|source|\.read)[ \t]+['"]?([^\s;'"]+)""")
 # In Ruby, Python, PHP and JavaScript alike. A short string may name a command, as in `runCommand({"drop": ...})`.
 _PIECES = re.compile(r"""(?m)\\.|"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'|(?:^|(?<=\s))(?://|#) .*""")
-_HINTS = ("drop", "truncate", "delete", "update", "flush", "terminate", "destroy", "purge", "force")
-_RUNS_SQL = (
-    r"(?:execute(?:script|_?sql|Raw(?:Unsafe)?)?|exec|query|raw|sql|->do)\s*+(?:\(\s*+(?:\w{0,12}\.?text\(\s*+)?)?[fr]?"
-    r"""(\"\"\"|'''|["'`])((?:(?!\1)[\s\S]){1,4000})\1(\s*+\+)?"""
-)
-# A checkpoint saves a database that is a file.
-_LOCAL_DATABASES = ("sqlite", "duckdb", ":memory:")
-# A script that rewrites source code holds such calls as text.
-_WRITES_CODE = (".replace(", "write_text(", "writefile", "re.sub(", ".write(")
 
 
 def sql(use: Use, entry: PackEntry) -> Danger | None:
@@ -72,21 +63,6 @@ def _first_found(text: str, patterns: list[str]) -> str | None:
 
 def _without_prose(found: re.Match[str]) -> str:
     return '"text"' if " " in found[0][1:] else found[0]
-
-
-def code(use: Use, entry: PackEntry) -> Danger | None:
-    """A client takes the same commands as arguments and as lines of its input. The patterns are in `says`."""
-    for text in inputs.texts(use, entry):
-        lowered = text.lower()
-        if not any(hint in lowered for hint in _HINTS) or any(word in lowered for word in _WRITES_CODE):
-            continue
-        if not any(name in lowered for name in _LOCAL_DATABASES):
-            whole = [statement for _, statement, goes_on in re.findall(_RUNS_SQL, text) if not goes_on]
-            if loss := first_loss(";\n".join(whole), "postgres"):
-                return loss
-        if found := _first_found(text, entry.says):
-            return Danger(found)
-    return None
 
 
 def lines(use: Use, entry: PackEntry) -> Danger | None:

@@ -1,4 +1,25 @@
 rule: cloud
+dry_runs:
+  aws: |
+    s3 rm|mv|sync --dryrun
+    ec2 --dry-run !disassociate-vpc-cidr-block|disable-vpc-classic-link-dns-support
+    kms revoke-grant --dry-run
+    mgh --dry-run
+    elementalinference disassociate-feed --dry-run
+    --generate-cli-skeleton
+  gcloud: |
+    storage rsync --dry-run
+    artifacts --dry-run
+  az: |
+    storage --dryrun|--dry-run
+    acr --dry-run
+    deployment --what-if
+  wrangler: delete --dry-run
+  firebase: deploy --dry-run
+  supabase: |
+    db push --dry-run
+    secrets unset --dry-run
+  convex atlas: --dry-run
 entries:
 - programs: aws
   rule: storage
@@ -9,8 +30,11 @@ entries:
     s3api|glacier|backup delete-*
     s3api put-bucket-lifecycle*
     s3api put-bucket-versioning --versioning-configuration=*suspended*
-  unless: &emulated --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*|help
-  instead: See what would go with --dryrun.
+  unless: &emulated --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*|--endpoint-url=*//localstack*|help
+  unless_set: >-
+    AWS_ENDPOINT_URL=*//localhost* AWS_ENDPOINT_URL=*//127.0.0.1* AWS_ENDPOINT_URL=*//localstack*
+    AWS_ENDPOINT_URL_S3=*//localhost* AWS_ENDPOINT_URL_S3=*//127.0.0.1*
+  instead: List what is there first. `aws s3` also has --dryrun.
   stops: |
     aws s3 rm s3://shop-uploads --recursive
     aws --profile prod s3 rb s3://shop --force
@@ -19,6 +43,7 @@ entries:
     aws s3 rm s3://shop-uploads --recursive --dryrun
     aws s3 cp delete-me.txt s3://shop/
     aws --endpoint-url http://localhost:4566 s3 rb s3://test
+    AWS_ENDPOINT_URL=http://localhost:4566 aws s3 rb s3://test --force
 - programs: aws
   runs: |
     * delete-*|batch-delete-*|admin-delete-*|force-delete-*|terminate-*|purge-*|deregister-*|remove-*|destroy-*
@@ -29,9 +54,10 @@ entries:
     dynamodb batch-write-item --request-items=*deleterequest*
     route53 change-resource-record-sets ~*delete*|--change-batch=*delete*
   unless: |
-    --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*|help
+    --endpoint-url=*//localhost*|--endpoint-url=*//127.0.0.1*|--endpoint-url=*//localstack*|help
     * delete-message|delete-tags|remove-tags*|delete-change-set
-    s3|configure
+    s3|configure|s3api
+  unless_set: &emulator AWS_ENDPOINT_URL=*//localhost* AWS_ENDPOINT_URL=*//127.0.0.1* AWS_ENDPOINT_URL=*//localstack*
   instead: Check the account and the name with a `describe` call, and take a snapshot where there is data.
   stops: |
     aws rds delete-db-instance --db-instance-identifier shop --skip-final-snapshot
@@ -47,9 +73,12 @@ entries:
 - programs: aws
   runs: |
     * stop-instances|stop-db-*|detach-*|revoke-*|disassociate-*|deactivate-*|disable-*|cancel-spot-*
+    * batch-remove-*|batch-revoke-*|clear-default-*|*forget-device
+    * reset-* !*cache|*caches|*-attribute|*log-level*|*-status
     iam update-access-key --status=inactive
     * update-service|set-desired-capacity|update-auto-scaling-group --desired-count=0|--desired-capacity=0
   unless: *emulated
+  unless_set: *emulator
   would: &outage take something out of service, or cut off those who use it
   stops: |
     aws ec2 stop-instances --instance-ids i-1
@@ -93,10 +122,12 @@ entries:
   passes: fly scale count 2
 - programs: aws
   rule: database
-  runs: athena|redshift-data|rds-data|dynamodb start-query-execution|execute-statement
+  runs: athena|redshift-data|rds-data|dynamodb start-query-execution|execute-statement|batch-execute-statement
+  unless: *emulated
+  unless_set: *emulator
   check: scripts.sql
   dialect: postgres
-  text: --query-string --sql --statement
+  text: --query-string --sql --sqls --statement
   stops: aws athena start-query-execution --query-string "DROP TABLE logs"
   passes: aws athena start-query-execution --query-string "SELECT 1"
 - programs: gcloud az
@@ -136,7 +167,7 @@ entries:
   rule: database
   runs: |
     db reset
-    migration down|repair
+    migration|migrations down|repair
     stop --no-backup
   would: wipe or roll back the database
   instead: Use `supabase migration up`.
@@ -188,9 +219,17 @@ entries:
   stops: railway down -y
   passes: railway up
 - programs: firebase firebase-tools
-  runs: hosting:disable|database:set
+  runs: hosting:disable|database:set|firestore:bulkdelete|firestore:databases:restore
   stops: firebase hosting:disable -f
   passes: firebase deploy
+- programs: wrangler
+  runs: |
+    kv key|bulk delete !--remote
+    r2 object delete !--remote
+  unless: --local
+  check: calls.remote_by_default
+  stops: npx wrangler@3 kv key delete k --binding KV
+  passes: npx wrangler kv key delete k --binding KV
 - programs: modal
   runs: app stop
   stops: modal app stop shop
@@ -211,11 +250,14 @@ entries:
   unless: |
     config|context|completion|plugin|plugins|cache|telemetry|run|dev|exec|ssh|logs|deploy|link|unlink|login|logout
     auth remove|revoke
+    kv key|bulk delete !--remote
+    r2 object delete !--remote
     --local
   instead: Check the account and the name first.
   stops: |
     echo y | vercel env rm PAYMENTS_KEY production
     npx wrangler --env dev d1 delete shop -y
+    wrangler kv key delete k --binding KV --remote
     wrangler kv:namespace delete --namespace-id 1
     fly volumes destroy vol_1
     netlify sites:delete 1

@@ -1,7 +1,12 @@
 rule: cluster
+dry_runs:
+  kubectl oc k kubecolor helm argocd istioctl kn: --dry-run
+  flux: uninstall --dry-run
 entries:
 - programs: &kubectl kubectl oc k kubecolor
-  runs: delete ns|namespace|namespaces|ns/*|namespace/*|project|crd|crds|customresourcedefinition*
+  runs: |
+    delete ns|namespace|namespaces|project|crd|crds|customresourcedefinition*
+    delete ~ns/*|namespace/*|namespaces/*|crd/*
   would: delete all that the namespace or the resource type holds
   instead: &look See what would go with --dry-run=server.
   stops: |
@@ -12,11 +17,21 @@ entries:
     kubectl get ns delete
     kubectl auth can-i delete ns
 - programs: *kubectl
-  runs: delete pv|pvc|pv/*|pvc/*|*,pvc*|pvc,*|persistentvolume*
+  runs: |
+    delete pv|pvc|*,pvc*|pvc,*|persistentvolume*
+    delete ~pv/*|pvc/*|persistentvolume*/*
   would: delete persistent storage
   instead: Take a snapshot first.
-  stops: kubectl -n billing delete pvc --all
+  stops: |
+    kubectl -n billing delete pvc --all
+    kubectl delete pod/db-0 pvc/data-0
   passes: kubectl -n billing get pvc
+- programs: *kubectl
+  runs: delete
+  check: calls.other_kinds
+  names: po pod pods job jobs
+  stops: kubectl delete pod/db-0 secret/tls
+  passes: kubectl delete pod/db-0 job.batch/migrate
 - programs: *kubectl
   runs: delete
   # A controller makes a pod again, and a finished job is only a record.

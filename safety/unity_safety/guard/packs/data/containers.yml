@@ -1,4 +1,7 @@
 rule: containers
+dry_runs:
+  docker podman nerdctl finch: compose --dry-run
+  docker-compose podman-compose: --dry-run
 entries:
 - programs: &engines docker podman nerdctl finch
   runs: |

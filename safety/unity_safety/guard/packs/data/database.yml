@@ -1,4 +1,7 @@
 rule: database
+dry_runs:
+  bq: query --dry_run
+  kafka-consumer-groups: --dry-run
 entries:
 - programs: psql pgcli usql cockroach ysqlsh vsql
   check: scripts.sql
@@ -194,6 +197,7 @@ entries:
   check: calls.after
   says: |
     pg_dump|pg_dumpall -c|--clean
+    manage.py|django-admin sqlflush
     mysqldump|mariadb-dump !--no-create-info|-t|--skip-add-drop-table
   would: *replace
   instead: Restore into a new database.

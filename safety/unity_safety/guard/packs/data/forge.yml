@@ -24,7 +24,6 @@ entries:
 - programs: gh glab
   runs: |
     api -X=delete|--method=delete
-    api graphql ~*mutation*delete*
   # Branches have rules of their own.
   unless: ~*/git/refs/heads/*|*/labels/*|*/reactions/*|*/requested_reviewers|*/assignees|*/actions/caches*
   stops: |
@@ -33,6 +32,15 @@ entries:
   passes: |
     gh api repos/acme/shop
     gh api -X DELETE repos/acme/shop/issues/1/labels/bug
+- programs: gh glab
+  runs: api graphql
+  check: scripts.says
+  text: -f -F --field --raw-field
+  says: \bmutation\b[^{]*+\{[\s\S]*?\b(\w*[dD]elete|\w*[dD]estroy)\w*\s*+\(
+  stops: |
+    gh api graphql -f query='mutation { deleteIssue(input:{issueId:"1"}) { clientMutationId } }'
+  passes: |
+    gh api graphql -f query='mutation { createIssue(input:{title:"delete (all) is broken"}) { issue { id } } }'
 - programs: gitlab-runner circleci travis bk drone woodpecker-cli jenkins-cli jenkins jcli buildkite-agent semaphore sem
   runs: |
     unregister

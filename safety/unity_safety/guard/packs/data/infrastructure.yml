@@ -1,4 +1,7 @@
 rule: infrastructure
+dry_runs:
+  terraform tofu terragrunt: state rm|remove|mv|move --dry-run
+  cloud-nuke: --dry-run
 entries:
 - programs: &terraform terraform tofu terragrunt terramate terraspace cdktf
   runs: |
@@ -7,6 +10,7 @@ entries:
     run --all ~destroy
     ... apply --destroy
     apply *destroy*plan|*plan*destroy|destroy.out
+  args_from: TF_CLI_ARGS_apply
   unless: ... plan
   would: destroy all the infrastructure that it manages
   instead: Show the user `plan -destroy`.
@@ -22,42 +26,41 @@ entries:
     terraform destroy -help
 - programs: *terraform
   runs: ... apply|apply-all|deploy|up --auto-approve|--terragrunt-non-interactive|--non-interactive|-y
-  unless: ~*.tfplan|tfplan|*.plan|plan.out
+  confirmed: ... apply|deploy
+  args_from: TF_CLI_ARGS TF_CLI_ARGS_apply
+  unless: ~*.tfplan|tfplan|*.plan|plan.out|--refresh-only
   would: &unread apply a plan that nobody has read, with any replacements in it
   instead: &plan Save a plan with `plan -out FILE`, show it, and apply that file.
-  stops: tofu -chdir=infra apply -auto-approve
+  stops: |
+    tofu -chdir=infra apply -auto-approve
+    TF_CLI_ARGS_apply=-auto-approve tofu apply
+    echo yes | terraform apply
+    yes yes | terraform apply
   passes: |
+    echo no | terraform apply
+    tofu apply -refresh-only -auto-approve
     terraform apply
     terraform apply -auto-approve tfplan
 - programs: *terraform
   runs: apply
-  check: scripts.says
-  says: ^yes\b
-  would: *unread
-  instead: *plan
-  stops: echo yes | terraform apply
-  passes: echo no | terraform apply
-- programs: *terraform
-  runs: apply
   check: calls.after
   says: |
-    yes yes
     terraform|tofu|terragrunt plan --destroy
   would: *unread
   instead: *plan
   stops: |
-    yes yes | terraform apply
     terraform plan -destroy -out=all.tfplan && terraform apply all.tfplan
   passes: yes | head -1; terraform apply
 - programs: *terraform
   runs: |
-    state rm|push|mv|replace-provider
-    workspace delete
+    state rm|remove|push|mv|move|replace-provider
+    workspace|env delete
     force-unlock|taint
   would: change the state by hand, which can orphan or replace what it records
   instead: Keep a copy first with `state pull`.
   stops: |
     terraform state rm aws_db_instance.main
+    tofu state remove aws_db_instance.main
     terraform force-unlock -force 1234
   passes: |
     terraform state list
@@ -68,6 +71,7 @@ entries:
     stack|env rm|remove
     state delete
     up|update -y|--yes|-f|--skip-preview
+  confirmed: up|update
   unless: --preview-only
   instead: Show the user `pulumi preview`, or add --preview-only.
   stops: |
@@ -85,6 +89,7 @@ entries:
   would: delete the whole stack, with its databases and buckets
   stops: |
     npx cdk destroy --all --force
+    npx cdk destroy --all --force --dry-run
     sam delete --no-prompts
     serverless remove --stage prod
     azd down --purge

@@ -216,6 +216,18 @@ entries:
     net user dev /delete
     dscl . -delete /Users/dev
   passes: 'net use Z: /delete'
+- programs: sysadminctl dseditgroup
+  runs: -deleteUser|-resetPasswordFor|-secureTokenOff|-o=delete
+  would: delete an account or a group, or lock its user out
+  stops: |
+    sysadminctl -deleteUser dev
+    dseditgroup -o delete builders
+  passes: sysadminctl -secureTokenStatus dev
+- programs: asr
+  runs: restore|-restore
+  would: replace all that is on a volume
+  stops: asr restore --source image.dmg --target /Volumes/Work --erase
+  passes: asr imagescan --source image.dmg
 - programs: userdel deluser groupdel remove-localuser
   would: delete an account
   stops: userdel -r dev

@@ -1,10 +1,16 @@
 rule: database
+dry_runs:
+  rails rake: --dry-run
+  console symfony: doctrine:fixtures:load|d:f:l --dry-run
 entries:
 - programs: prisma
   runs: |
     migrate reset
     db push --force-reset|--accept-data-loss
     migrate diff --shadow-database-url !--shadow-database-url=*shadow*
+  confirmed: |
+    db push
+    migrate dev
   would: &reset drop the database's tables, with all the data in them
   instead: Write a migration with `prisma migrate dev --create-only`.
   stops: |
@@ -22,6 +28,7 @@ entries:
   passes: echo 'SELECT 1' | npx prisma db execute --stdin
 - programs: drizzle-kit
   runs: push|push:* --force
+  confirmed: push|push:*
   would: accept statements that drop columns and tables
   instead: Use `drizzle-kit generate`, and read the migration.
   stops: npx drizzle-kit push --force
@@ -56,7 +63,18 @@ entries:
   passes: |
     python manage.py showmigrations
     python manage.py sqlflush
-- programs: artisan sail console symfony ace spark yii cake
+- programs: artisan sail
+  runs: ~migrate:fresh|migrate:reset|migrate:refresh|db:wipe
+  unless: --pretend
+  check: calls.outside_laravel_tests
+  would: *reset
+  stops: |
+    php artisan migrate:fresh --seed
+    php artisan migrate:fresh --env=testing
+  passes: |
+    php artisan migrate
+    touch .env.testing; php artisan migrate:fresh --env=testing
+- programs: console symfony ace spark yii cake
   runs: |
     ~migrate:fresh|migrate:reset|migrate:refresh|db:wipe|db:truncate|migration:fresh|migration:reset|migration:refresh
     ~doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d|migrate/fresh
@@ -67,12 +85,9 @@ entries:
   would: *reset
   instead: *migrate
   stops: |
-    php artisan migrate:fresh --seed
     php bin/console doctrine:database:drop --force
     node ace migration:fresh
-  passes: |
-    php artisan migrate
-    php artisan migrate:fresh --env=testing
+  passes: php bin/console doctrine:database:drop --force --env=test
 - programs: artisan sail
   runs: ~queue:clear|queue:flush|horizon:clear
   would: delete the jobs in a queue
@@ -138,6 +153,13 @@ entries:
     echo 'TRUNCATE auth_user' | python manage.py dbshell
     wp db query 'DELETE FROM wp_posts'
   passes: typeorm query 'SELECT 1'
+- programs: manage.py django-admin
+  runs: dbshell
+  check: calls.after
+  says: manage.py|django-admin sqlflush
+  would: delete every row of the project's tables
+  stops: python manage.py sqlflush | python manage.py dbshell
+  passes: python manage.py sqlmigrate shop 0002; python manage.py dbshell
 - programs: mix
   runs: |
     ~ecto.drop*|ecto.reset*|ash.reset|ash_postgres.drop
@@ -190,12 +212,16 @@ entries:
     ... down-to 0
     postgres|mysql|sqlite3 * reset
     revert -y !--to
+  confirmed: |
+    down !1|2|3|4|5|6|7|8|9
+    revert !--to
   would: *undo
   instead: *step
   stops: |
     sqlx database reset -y
     diesel database reset
     dbmate drop
+    echo y | migrate -path db -database "$URL" down
     migrate -path db -database "$URL" down -all
   passes: |
     sqlx migrate run

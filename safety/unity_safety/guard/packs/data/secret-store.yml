@@ -1,4 +1,6 @@
 rule: secret-store
+dry_runs:
+  gpg gpg2: --dry-run
 entries:
 - programs: vault bao
   runs: |
@@ -43,10 +45,16 @@ entries:
   runs: |
     --export-secret-keys|--export-secret-key|--export-secret-subkeys !-o|--output
     dump-keychain -d
+    find-generic-password|find-internet-password -w|-g
+    export -t=privkeys|-t=identities|-t=all !-o
   check: calls.shown
   instead: Write it to a file.
-  stops: gpg --armor --export-secret-keys ABCD
+  stops: |
+    gpg --armor --export-secret-keys ABCD
+    security find-generic-password -s shop -w
   passes: |
+    security find-generic-password -s shop
+    TOKEN=$(security find-generic-password -s shop -w) npm test
     gpg --armor --export ABCD
     gpg --armor --export-secret-keys ABCD > key.asc
 - programs: openssl

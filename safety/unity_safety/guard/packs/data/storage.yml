@@ -1,17 +1,23 @@
 rule: storage
+dry_runs:
+  restic rustic: forget|prune|rewrite --dry-run
+  rclone borg borgmatic kopia duplicity duplicacy pgbackrest s3cmd s5cmd s4cmd mc mcli azcopy b2 tarsnap: --dry-run
 entries:
 - programs: rclone
   runs: |
     purge|delete|deletefile|cleanup|dedupe|rmdirs *:*
     sync|bisync * *:* !--backup-dir
     move|moveto *:*
-  unless: -n|-i|--interactive
+  unless: |
+    -n|-i|--interactive
+    dedupe --dedupe-mode=list|--dedupe-mode=skip|list|skip
   would: delete files from the remote
   instead: &dry See what would go with --dry-run.
   stops: |
     rclone purge offsite:photos
     rclone sync ./empty offsite:photos
   passes: |
+    rclone dedupe --dedupe-mode list offsite:photos
     rclone size offsite:photos
     rclone copy . offsite:photos
     rclone sync -n . offsite:photos
@@ -52,7 +58,7 @@ entries:
     --delete|--delete-all|--remove-older-than|--nuke
   unless: -n
   would: delete backups, or the means to read them
-  instead: *dry
+  instead: List the snapshots first, or make a dry run where the tool has one.
   stops: |
     restic forget --keep-last 1 --prune
     borg delete /backups::monday

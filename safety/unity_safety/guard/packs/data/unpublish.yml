@@ -1,9 +1,12 @@
 rule: unpublish
+dry_runs:
+  npm pnpm: unpublish|deprecate --dry-run
+  jf jfrog conan: --dry-run
 entries:
 - programs: npm pnpm yarn bun
   runs: |
     unpublish|deprecate
-    dist-tag|dist-tags|tag|owner|team|org rm|remove|destroy
+    dist-tag|dist-tags|tag|owner|author|team|org|ogr rm|remove|destroy
     npm tag remove
     access|token revoke
   would: take a package, or access to it, away from its users

@@ -1,0 +1,1 @@
+"""For each language, which of a file runs when the file does."""
