@@ -29,7 +29,7 @@ SAFETY, WORK, WATCH, SETUP, TOOL = (
 COMMANDS = {
     "undo": CommandListing("undo", SAFETY, "Bring back what a command destroyed"),
     "guard": CommandListing("guard", SAFETY, "Try a command, see what was stopped, let one through"),
-    "law": CommandListing("law", SAFETY, "See the LAWs, add one of your own, and try them"),
+    "law": CommandListing("law", SAFETY, "See the LAWs, add your own, and check commits against them"),
     "config": CommandListing("config", SAFETY, "Read and change the settings"),
     "start": CommandListing("start", WORK, "Open Claude Code on /workflow"),
     "tasks": CommandListing("tasks", WORK, "List, add, start and close tasks"),

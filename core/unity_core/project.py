@@ -1,19 +1,24 @@
 """Finding the project, and the names of the files that Unity keeps in it."""
 
 import os
+from functools import cached_property
 
 from unity_core import git
 
 # Paths below are relative to `.claude/`.
 RECORD = "unity/record.json"
 STATE_FOLDER = ".unity-state"
+MACHINE = f"{STATE_FOLDER}/install.json"
 CONFIG = "project-config.json"
 LOCAL_CONFIG = "project-config.local.json"
 USER_FILE = "user.json"
 LAWS_FILE = "unity/laws.json"
+REMINDERS = "unity/reminders.json"
+CONSTRAINTS = "CONSTRAINTS.md"
 OWN_LAWS = "laws"
 OWN_INDEX = "rules/unity-own-laws.md"  # The hooks write it from OWN_LAWS.
 LAST_GOOD = f"{STATE_FOLDER}/last-good"
+TEAM_COPY = f"{LAST_GOOD}/team"  # For a branch that lacks the team's files.
 YOLO_FLAG = ".yolo-mode"
 HOOK_FAILURES = f"{STATE_FOLDER}/hook-failures.jsonl"
 PASSES = f"{STATE_FOLDER}/passes"
@@ -57,7 +62,25 @@ class Project:
 
     @property
     def installed(self) -> bool:
-        return os.path.exists(self.path(RECORD))
+        return os.path.exists(self.team_path(RECORD))
+
+    @cached_property
+    def laws_branch(self) -> str:
+        """On a branch from before the team committed Unity, the branch whose LAWs and settings hold. Else empty."""
+        if os.path.exists(self.path(RECORD)) or not os.path.exists(self.path(MACHINE)):
+            return ""
+        from unity_core import team_files
+
+        return team_files.keep_current(self)
+
+    def team_path(self, name: str) -> str:
+        """Where to read a file of `.claude/` that a team may commit."""
+        return self.path(TEAM_COPY, name) if self.laws_branch else self.path(name)
+
+    def own_law_folders(self) -> list[str]:
+        """Those that exist. Where two have a file, the first one's counts."""
+        folders = [self.team_path(OWN_LAWS), self.path(OWN_LAWS), os.path.join(self.work_root, ".claude", OWN_LAWS)]
+        return list(filter(os.path.isdir, dict.fromkeys(folders)))
 
     @property
     def has_yolo_flag(self) -> bool:

@@ -66,6 +66,15 @@ class Session:
         else:
             self.write("presence", presence)
 
+    def mark_begun(self) -> None:
+        if not self.begun_at():
+            self.write("begun", {})
+
+    def begun_at(self) -> int:
+        """In nanoseconds, by the clock that files go by; 0 if it is not known."""
+        path = self.path("begun.json")
+        return os.stat(path).st_mtime_ns if os.path.exists(path) else 0
+
     def mark_ended(self) -> None:
         files.remove(self.path("presence.json"))
 

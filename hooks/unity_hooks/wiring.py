@@ -9,6 +9,9 @@ from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, SHELL_TOOLS
 STATUS_LINE = "statusLine"
 # The client otherwise redraws that line only for a new message, and a stall brings none.
 REFRESH_SECONDS = 15
+# For the hooks that may run the project's check. They time it themselves, since the client takes a timeout for a pass.
+WITH_CHECK_SECONDS = 3700
+JUDGED_BY_GUARD = (*SHELL_TOOLS, LEAVING_TOOL, f"{MCP_PREFIX}.*")
 # If this step cannot run, the command is held. Any other broken step must not stop work.
 GUARD_STEP = "before_tool.judge_command"
 
@@ -63,6 +66,7 @@ HOOKS = {
             "state_refresh.tell_news",
             "safety.save_at_start",
             "safety.tell_own_laws",
+            "safety.note_files_for_check",
         ],
     ),
     "command": Hook(
@@ -79,16 +83,20 @@ HOOKS = {
     "guard": Hook(
         ["PreToolUse"],
         [GUARD_STEP, "before_tool.note_printed", "before_tool.note_whose_changes"],
-        matcher="|".join([*SHELL_TOOLS, LEAVING_TOOL, f"{MCP_PREFIX}.*"]),
-        timeout=60,
+        matcher="|".join(JUDGED_BY_GUARD),
+        timeout=WITH_CHECK_SECONDS,
         needs_install=False,
         handler={"onFailure": "block"},
     ),
     "before-edit": Hook(
         ["PreToolUse"],
-        ["before_tool.judge_edit", "before_tool.note_whose_changes"],
+        ["before_tool.judge_tool", "before_tool.note_whose_changes"],
         matcher="|".join(EDIT_TOOLS),
         needs_install=False,
+    ),
+    # For a LAW's `tools`.
+    "other-tool": Hook(
+        ["PreToolUse"], ["before_tool.judge_tool"], matcher=f"^(?!({'|'.join([*JUDGED_BY_GUARD, *EDIT_TOOLS])}|Read)$)."
     ),
     "after-tool": Hook(
         ["PostToolUse"],
@@ -118,9 +126,10 @@ HOOKS = {
             "usage.record",
             "yolo.keep_report",
             "safety.save_at_end",
+            "safety.run_check",
             "yolo.at_stop",  # Last, since the next turn may start as soon as it has run.
         ],
-        timeout=60,
+        timeout=WITH_CHECK_SECONDS,
     ),
     "subagent-stop": Hook(["SubagentStop"], ["safety.save_after_subagent"]),
     "stop-early": Hook(

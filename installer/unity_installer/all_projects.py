@@ -6,13 +6,14 @@ from pathlib import Path
 
 from unity_core import projects
 from unity_core.errors import UnityError
+from unity_core.project import MACHINE
 from unity_installer import advice, flow, user_hooks
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Kind
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.outcomes import Plan
-from unity_installer.record import MACHINE, Template, load_machine, load_record
+from unity_installer.record import Template, load_machine, load_record
 from unity_installer.request import InstallRequest, Result
 from unity_installer.source import choosing, overlays
 from unity_installer.source.template import Supplier, bundled_commit

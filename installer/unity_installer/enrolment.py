@@ -3,10 +3,10 @@
 import os
 
 from unity_core.errors import UnityError
+from unity_core.project import MACHINE
 from unity_installer import user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.plan.outcomes import Plan, Treatment
-from unity_installer.record import MACHINE
 from unity_installer.target import Target
 from unity_installer.tool import environment
 from unity_workflow import memory

@@ -6,8 +6,9 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from unity_core import team_files
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, USER_FILE
+from unity_core.project import CONFIG, MACHINE, USER_FILE
 from unity_installer import advice, enrolment, index, user_hooks
 from unity_installer.apply import wipe
 from unity_installer.apply.backups import History, Run
@@ -17,7 +18,7 @@ from unity_installer.original.migration import Migration
 from unity_installer.plan import wiring
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.outcomes import Plan, Treatment
-from unity_installer.record import MACHINE, Template, load_machine, load_record
+from unity_installer.record import Template, load_machine, load_record
 from unity_installer.request import InstallRequest, Result
 from unity_installer.source import choosing
 from unity_installer.source.choosing import Chosen
@@ -46,6 +47,7 @@ def install(request: InstallRequest, supplier: Supplier | None = None) -> Result
     if index.widen_sparse_checkout(target, dry_run=request.dry_run):
         target = Target(target.root)
         notes.append("Added .claude/ to this sparse checkout.")
+    team_files.require_checked_out(target.project)
     record = load_record(target.claude)
     known = record.template if record else None
     wiped = () if known else wipe.lost_overlays(History(target))

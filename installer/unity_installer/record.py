@@ -11,13 +11,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from unity_core import files
 from unity_core.errors import UnityError
-from unity_core.project import RECORD, STATE_FOLDER
+from unity_core.project import MACHINE, RECORD, STATE_FOLDER
 from unity_installer.blobs import OWNER_ONLY, Blob
 from unity_installer.plan.settings import Settings
 
 # Of the record, the machine's part of it, and backups. Format 1 is the same without overlays and migrations.
 FORMAT = 2
-MACHINE = f"{STATE_FOLDER}/install.json"
 SETTINGS = "settings.json"
 LOCAL_SETTINGS = "settings.local.json"
 REINSTALL = "Restore it, or delete it and run `unity install`: files that differ are then kept as NAME.mine."

@@ -13,9 +13,9 @@ from pathlib import Path
 from unity_core import git
 from unity_core.claude.folders import client_config_dir
 from unity_core.errors import UnityError
-from unity_core.project import RECORD, STATE_FOLDER, Project, find_project
+from unity_core.project import MACHINE, RECORD, STATE_FOLDER, Project, find_project
 from unity_installer.blobs import Blob, read_blob
-from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS
 
 # Possibly huge, and in use by running sessions: never walked or copied.
 LIVE_FOLDERS = ("worktrees", STATE_FOLDER)

@@ -6,11 +6,10 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from unity_core.project import OWN_INDEX, STATE_FOLDER
+from unity_core.project import MACHINE, OWN_INDEX, STATE_FOLDER
 from unity_core.projects import USER_HOOKS_ID
 from unity_installer.apply.backups import History
 from unity_installer.plan.outcomes import Plan, Treatment
-from unity_installer.record import MACHINE
 from unity_installer.target import Target
 from unity_safety import guard_log
 from unity_workflow import memory

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unity_core import git, projects
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, RECORD
+from unity_core.project import CONFIG, MACHINE, RECORD
 from unity_installer import enrolment, traces, user_hooks
 from unity_installer.apply.backups import History, Run
 from unity_installer.apply.changes import Change, Kind, check_writable
@@ -14,7 +14,7 @@ from unity_installer.blobs import Blob, same_text
 from unity_installer.plan import ignoring, settings, wiring
 from unity_installer.plan.merged_files import settings_change
 from unity_installer.plan.outcomes import Plan, Treatment
-from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS, MachineState, Record, load_machine, load_record
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, MachineState, Record, load_machine, load_record
 from unity_installer.target import Target
 from unity_workflow.ledger.store import Store
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 RUN, WRITE, READ = "run", "write", "read"
 OTHER = "other"  # A tool that is not the client's own. It may take a command, or SQL.
+UNRELATED = "unrelated"  # A tool of the client that changes no file and runs no command, such as a web search.
 
 
 class Actor:
@@ -141,5 +142,8 @@ class Verdict:
         self.decision = "deny"
 
     def ask(self, reason: str) -> None:
+        """One answer lets the whole call through, so the user is shown every reason."""
         if not self.decision:
             self.decision, self.reason = "ask", reason
+        elif self.decision == "ask" and reason not in self.reason:
+            self.reason += f"\n\n{reason}"

@@ -1,4 +1,4 @@
-"""The settings of the guard, undo and the LAWs."""
+"""The settings of the guard, undo, the LAWs and the project's check."""
 
 from __future__ import annotations
 
@@ -6,7 +6,16 @@ from functools import cached_property
 
 from unity_core.config import Config
 from unity_core.config.keys import fold
-from unity_core.config.option import Option, gains_members, loses_members, lowered, switched_off
+from unity_core.config.option import (
+    Option,
+    changed,
+    drops_members,
+    gains_members,
+    loses_members,
+    lowered,
+    raised,
+    switched_off,
+)
 from unity_safety import laws
 from unity_safety.guard import RULES
 from unity_safety.laws import ADVISORY, MODES, OFF, Check, Law, LawBook, Occasion
@@ -36,6 +45,14 @@ OPTIONS = {
     "undo.enabled": Option(True, "Save what a command would destroy, for `unity undo`", weakens=switched_off),
     "undo.max_megabytes": Option(1024, "How large this project's checkpoints may grow", weakens=lowered),
     "undo.max_days": Option(14, "How long a checkpoint is kept", weakens=lowered),
+    "verify.command": Option("", "The project's check, which finished work must pass", weakens=changed),
+    "verify.when": Option(
+        ["task"],
+        "When it runs: any of task, commit and stop",
+        choices=("task", "commit", "stop"),
+        weakens=drops_members,
+    ),
+    "verify.timeout_seconds": Option(600, "How long that check may run before it counts as failed", weakens=raised),
     "git_flow.protected_branches": Option(
         ["main", "master", "develop"], "Branches that Git Flow and the guard protect", weakens=loses_members
     ),
@@ -43,7 +60,9 @@ OPTIONS = {
         [], "Hosts, or host/owner prefixes, that may receive Unity's files", weakens=gains_members
     ),
 }
-CHECKS = {"ip-boundary": Check("unity_safety.laws.ip_boundary", {Occasion.STAGE, Occasion.PUSH})}
+CHECKS = {
+    "ip-boundary": Check("unity_safety.laws.ip_boundary", {Occasion.STAGE, Occasion.PUSH}, for_commits="check_commit")
+}
 
 
 class SafetyConfig(Config):
@@ -73,6 +92,13 @@ class SafetyConfig(Config):
     def mode_of(self, name: str) -> str:
         """Of a built-in LAW. One that the project's template does not have is off."""
         return next((laws.mode(law, self) for law in self.law_book.built_in if law.name == name), OFF)
+
+    def checks_at(self, moment: str) -> bool:
+        return bool(self.get("verify.command")) and moment in self.get("verify.when")
+
+    def is_bookkeeping(self, name: str) -> bool:
+        """Whether a change of this file, by its path from the project's root, is no reason to run the check."""
+        return False
 
     @cached_property
     def options(self) -> dict[str, Option]:

@@ -1,12 +1,18 @@
-"""The one way from an action to its verdict: the guard, then the LAWs, then undo."""
+"""The one way from an action to its verdict: the guard, the LAWs, undo, and then the project's check."""
 
 from unity_core.system.startup import function_named
-from unity_safety.action import OTHER, READ, RUN, WRITE, Action, Verdict
+from unity_safety.action import OTHER, READ, RUN, UNRELATED, WRITE, Action, Verdict
 
 GUARD = "guard.judge"
 # Each is a module of this package with `judge(action, verdict)`, and is loaded only when its turn comes.
-_FOR_COMMANDS = (GUARD, "laws.shell", "undo.commands")
-STAGES = {RUN: _FOR_COMMANDS, OTHER: _FOR_COMMANDS, WRITE: ("guard.writes", "laws.edit", "undo.commands"), READ: ()}
+_FOR_COMMANDS = (GUARD, "laws.shell", "undo.commands", "verify")
+STAGES = {
+    RUN: _FOR_COMMANDS,
+    OTHER: _FOR_COMMANDS,
+    WRITE: ("guard.writes", "laws.edit", "undo.commands"),
+    UNRELATED: ("laws.shell",),
+    READ: (),
+}
 
 
 def judge(action: Action) -> Verdict:

@@ -8,8 +8,6 @@ from unity_workflow.laws import CHECKS
 OPTIONS = {
     "read_before_edit.max_kilobytes": Option(64, "Past this size, read-before-edit only reminds", weakens=lowered),
     "ledger.folder": Option("docs", "The folder that holds the ledger, from the project's root", weakens=changed),
-    "verify.command": Option("", "The project's check, which finished work must pass", weakens=changed),
-    "verify.timeout_seconds": Option(600, "How long that check may run before it counts as failed", weakens=raised),
     "yolo.commit": Option(True, "Whether YOLO commits each task that it closes", weakens=switched_off),
     "yolo.pause_seconds": Option(60, "How long YOLO waits for you before it takes the next task (3600 at most)"),
     "yolo.max_continuations": Option(
@@ -30,6 +28,13 @@ OPTIONS = {
 class WorkflowConfig(SafetyConfig):
     OPTIONS = SafetyConfig.OPTIONS | OPTIONS
     CHECKS = SafetyConfig.CHECKS | CHECKS
+
+    def is_bookkeeping(self, name: str) -> bool:
+        from unity_workflow.ledger import FILE_NAMES, is_branch_archive
+
+        folder, _, file = name.lower().rpartition("/")
+        is_ledger_file = file in map(str.lower, FILE_NAMES.values()) or is_branch_archive(file)
+        return is_ledger_file and folder == self.get("ledger.folder").lower().strip("./")
 
 
 def load_config(project: Project) -> WorkflowConfig:

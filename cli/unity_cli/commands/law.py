@@ -7,9 +7,12 @@ from typing import BinaryIO
 
 import click
 
+from unity_cli.commands.law_check import check
 from unity_cli.common import echo_json, installed_project, json_option, warn
+from unity_core import files
+from unity_core.errors import UnityError
 from unity_safety import laws
-from unity_safety.action import RUN, WRITE, Action
+from unity_safety.action import RUN, UNRELATED, WRITE, Action, Replacement
 from unity_safety.laws import counts, own_files, trial
 from unity_safety.laws.terms import MAX_BYTES
 from unity_workflow.actor import WorkflowActor
@@ -20,7 +23,10 @@ source_type = click.File("rb")
 
 @click.group()
 def law() -> None:
-    """See the LAWs, add one of your own, and try them."""
+    """See the LAWs, add one of your own, try them, and check commits against them."""
+
+
+law.add_command(check)
 
 
 @law.command("list")
@@ -71,23 +77,38 @@ def new(name: str, source: BinaryIO | None) -> None:
 @click.argument("command", nargs=-1)
 @click.option("--edit", "path", metavar="PATH", help="Try a change of this file in place of a command.")
 @click.option("--adds", "text", metavar="TEXT", default="", help="The text that the change adds.")
+@click.option("--removes", "gone", metavar="TEXT", help="Text of the file that the change takes out.")
+@click.option("--tool", "tool_name", metavar="NAME", help="Try a call of this tool in place of a command.")
 @click.option("--draft", type=source_type, metavar="FILE", help="Try only this unsaved LAW; - is standard input.")
 @click.option("--powershell", is_flag=True, help="Read the command as PowerShell.")
 @json_option
 def test(
-    command: tuple[str, ...], path: str | None, text: str, draft: BinaryIO | None, powershell: bool, as_json: bool
+    command: tuple[str, ...],
+    path: str | None,
+    text: str,
+    gone: str | None,
+    tool_name: str | None,
+    draft: BinaryIO | None,
+    powershell: bool,
+    as_json: bool,
 ) -> None:
-    """Say what the LAWs would do with a command or an edit. Nothing is run, changed or counted.
+    """Say what the LAWs would do with a command, an edit or a tool. Nothing is run, changed or counted.
 
     Quote the command. Exits 1 if the call would be stopped.
     """
-    if bool(command) == bool(path) or (text and not path):
-        raise click.UsageError("Give a command, or --edit PATH with or without --adds TEXT.")
+    if sum(map(bool, (command, path, tool_name))) != 1 or ((text or gone) and not path):
+        raise click.UsageError("Give a command, or --tool NAME, or --edit PATH with or without --adds and --removes.")
     project = installed_project()
     source = draft.read(MAX_BYTES + 1) if draft else None
     actor = WorkflowActor(os.getcwd())
     actor.project = project
-    if path:
+    if tool_name:
+        action = Action(actor, UNRELATED, tool_name, rehearsal=True)
+    elif path and gone:
+        if gone not in files.read_text(path):
+            raise UnityError(f"{path} does not hold the text of --removes.", fix="Name a file that does.")
+        action = Action(actor, WRITE, "Edit", path=path, replacements=[Replacement(gone, text)], rehearsal=True)
+    elif path:
         action = Action(actor, WRITE, "Edit", path=path, addition=text, rehearsal=True)
     else:
         tool = "PowerShell" if powershell else "Bash"

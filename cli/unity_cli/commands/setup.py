@@ -22,9 +22,10 @@ COMPLETE = ".setup-complete"
 @click.option("--role", help="What you do on this project.")
 @click.option("--about", help="Anything else that the model should know about you.")
 @click.option("--git-flow/--no-git-flow", default=None, help="Whether work stays off the protected branches.")
-@click.option("--law", "chosen", multiple=True, metavar="NAME=MODE", help="enforce, remind or off. Can be repeated.")
+@click.option("--law", "chosen", multiple=True, metavar="NAME=MODE", help="enforce, ask, remind or off; repeatable.")
 @click.option("--persona", "voice", metavar="NAME", help="A persona's name, or off.")
-@click.option("--verify", metavar="COMMAND", help="The check that a task must pass to be closed; empty for none.")
+@click.option("--verify", metavar="COMMAND", help="The check that finished work must pass; empty for none.")
+@click.option("--verify-when", metavar="MOMENTS", help="When it runs: any of task, commit and stop, with commas.")
 @click.option("--show", is_flag=True, help="Only show the current answers.")
 @json_option
 def setup(
@@ -32,6 +33,7 @@ def setup(
     chosen: tuple[str, ...],
     voice: str | None,
     verify: str | None,
+    verify_when: str | None,
     show: bool,
     as_json: bool,
     **who: str | None,
@@ -46,6 +48,8 @@ def setup(
         values[f"laws.{name.strip()}"] = mode
     if verify is not None:
         values["verify.command"] = verify
+    if verify_when is not None:
+        values["verify.when"] = verify_when
     told = {key: value for key, value in who.items() if value is not None}
     if show and (values or told or voice):
         raise click.UsageError("--show saves nothing, so it takes no answers.")
@@ -69,10 +73,11 @@ def _report(project: Project, as_json: bool, saved: bool) -> None:
     config = load_config(project)
     all_laws = config.law_book.laws
     verify, suggested = config.get("verify.command"), likely_test_command(project.work_root)
+    when = config.get("verify.when")
     if as_json:
         modes = {law.name: laws.mode(law, config) for law in all_laws}
         user = files.read_object(project.path(USER_FILE))
-        check = {"verify": verify or None, "suggested_verify": suggested or None}
+        check = {"verify": verify or None, "suggested_verify": suggested or None, "verify_when": when}
         return echo_json({"user": user, "persona": persona.current(project), "laws": modes} | check)
     if saved:
         click.echo("Saved.")
@@ -80,5 +85,6 @@ def _report(project: Project, as_json: bool, saved: bool) -> None:
     click.echo(f"Persona: {persona.current(project)} (of {', '.join([*persona.available(project), persona.OFF])})")
     offer = f" (this project's tests seem to run with: {suggested})" if suggested else ""
     click.echo(f"Check: {verify or 'none' + offer}")
+    click.echo(f"It runs at: {', '.join(when) or 'no moment'} (of task, commit and stop)")
     for law in all_laws:
         click.echo(f"{law.name:<24}{laws.mode(law, config):<9}{law.rule}")

@@ -84,7 +84,7 @@ def load_layer(project: Project, name: str, option_for: FindOption) -> Layer:
 
 def read_file(project: Project, name: str) -> dict[str, Any]:
     """Raises UnityError if the file is damaged."""
-    path = project.path(FILES[name])
+    path = project.team_path(CONFIG) if name == PROJECT else project.path(FILES[name])
     try:
         data = files.read_object(path, object_pairs_hook=keys.merged)
     except OSError as error:

@@ -35,6 +35,11 @@ def loses_members(before: list[str], after: list[str]) -> bool:
     return not set(before) <= set(after)
 
 
+def drops_members(before: list[str], after: list[str]) -> bool:
+    """For a list that a personal one replaces. One that `loses_members` is added to."""
+    return loses_members(before, after)
+
+
 def gains_members(before: list[str], after: list[str]) -> bool:
     return not set(after) <= set(before)
 
@@ -62,6 +67,9 @@ class Option:
 
     def clean(self, value: object) -> bool | int | str | list[str]:
         """The value that someone meant by what they typed or saved. ValueError says what is expected."""
+        if isinstance(self.default, list) and self.choices:
+            items = value if isinstance(value, list) else [value]
+            value = [word for item in items for word in str(item).replace(",", " ").split()]
         if isinstance(self.default, list):
             return list(dict.fromkeys(self._text(item) for item in (value if isinstance(value, list) else [value])))
         word = str(value).strip().lower()

@@ -6,9 +6,9 @@ import json
 import os
 import re
 
-from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX
+from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, SHELL_TOOLS
 from unity_hooks.event import Event, Reply
-from unity_safety.action import OTHER, READ, RUN, WRITE, Action, Replacement
+from unity_safety.action import OTHER, READ, RUN, UNRELATED, WRITE, Action, Replacement
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,13 +58,16 @@ def read(data: dict[str, Any]) -> Event:
 
 def write(reply: Reply, event: Event) -> str:
     specific: dict[str, str] = {}
-    if reply.decision:
+    output: dict[str, object] = {}
+    if reply.decision and event.ends_turn:
+        output |= {"decision": "block", "reason": reply.reason}
+    elif reply.decision:
         specific |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
     if reply.context:
         specific["additionalContext"] = "\n\n".join(reply.context)
-    output: dict[str, object] = {}
     if specific:
-        output["hookSpecificOutput"] = {"hookEventName": "PreToolUse" if reply.decision else event.name, **specific}
+        name = "PreToolUse" if "permissionDecision" in specific else event.name
+        output["hookSpecificOutput"] = {"hookEventName": name, **specific}
     if reply.notices:
         output["systemMessage"] = "\n".join(reply.notices)
     return json.dumps(output) if output else reply.text
@@ -85,6 +88,9 @@ def _action(event: Event, data: dict[str, Any]) -> Action:
         action = mcp.action_of(event, tool, given)
     elif tool == LEAVING_TOOL:
         action = Action(event, OTHER, tool, command=_removal_of_worktree(event, given))
+    elif tool and tool not in SHELL_TOOLS:
+        action = Action(event, UNRELATED, tool)
+        action.arguments = json.dumps(given, ensure_ascii=False, sort_keys=True)
     else:
         language = "powershell" if tool == "PowerShell" else "bash"
         action = Action(event, RUN, tool, command=given.get("command") or "", language=language)

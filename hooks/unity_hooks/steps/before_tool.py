@@ -15,7 +15,7 @@ def judge_command(event: Event, reply: Reply) -> None:
         reply.take(judge(event.action))
 
 
-def judge_edit(event: Event, reply: Reply) -> None:
+def judge_tool(event: Event, reply: Reply) -> None:
     reply.take(judge(event.action))
 
 

@@ -2,6 +2,7 @@
 
 from unity_core import files
 from unity_core.errors import UnityError
+from unity_core.project import REMINDERS
 from unity_hooks.event import Event, Reply
 from unity_hooks.steps import facts
 from unity_safety.undo import request
@@ -11,7 +12,6 @@ from unity_workflow.ledger.store import Store
 from unity_workflow.yolo import switch
 
 FORMS = ("girlfriend", "housewife", "kittycat")
-REMINDERS = "unity/reminders.json"
 
 
 def set_scope(event: Event, reply: Reply) -> None:
@@ -62,7 +62,7 @@ def add_context(event: Event, reply: Reply) -> None:
     # The whole posture is worth its length only once.
     heard_already = yolo.is_on(event.session) and command != "yolo" and "yolo" not in facts.news(event, told)
     reply.context.append("YOLO is on for this session." if heard_already else told["yolo"])
-    if reminder := files.read_state(event.project.path(REMINDERS)).get(command):
+    if reminder := files.read_state(event.project.team_path(REMINDERS)).get(command):
         reply.context.append(str(reminder))
     facts.mark_told(event, told)
 

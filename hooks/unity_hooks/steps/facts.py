@@ -3,7 +3,7 @@
 import os
 
 from unity_core import files, git
-from unity_core.project import find_project
+from unity_core.project import CONSTRAINTS, find_project
 from unity_hooks.event import Event
 from unity_safety import laws
 from unity_safety.branches import is_protected
@@ -114,9 +114,12 @@ def _laws_not_in_index(event: Event) -> str:
     start = event.project if event.cwd == event.start_folder else find_project(event.start_folder)
     index = files.read_text(os.path.join(start.work_root, ".claude", INDEX), 1 << 20)
     if not index:
-        whereabouts = os.path.join(event.project.claude_dir, "CONSTRAINTS.md")
+        whereabouts = event.project.team_path(CONSTRAINTS)
         return f"Unity's index is not loaded here. These LAWs bind you, and {whereabouts} explains them:\n{in_force}"
     stated = laws.stated_in(index, built_in) or "None is in force."
-    if stated != in_force:
-        return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"
-    return f"The LAWs in force:\n{in_force}" if event.config.problems else ""
+    if stated == in_force:
+        return f"The LAWs in force:\n{in_force}" if event.config.problems else ""
+    if stated == laws.one_liners(built_in, event.config, labelled=False) and not event.config.problems:
+        enforced = [law.name for law in built_in if laws.mode(law, event.config) in laws.STOPPING]
+        return f"Enforced LAWs: {', '.join(enforced) or 'none'}"
+    return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"

@@ -1,4 +1,4 @@
-"""What the LAWs and undo do as a session or a turn starts and ends."""
+"""What the LAWs, undo and the project's check do as a session or a turn starts and ends."""
 
 from unity_hooks.event import Event, Reply
 from unity_safety.laws import index
@@ -19,3 +19,21 @@ def save_at_end(event: Event, reply: Reply) -> None:
 
 def save_after_subagent(event: Event, reply: Reply) -> None:
     turns.at_end_of_subagent(event, reply)
+
+
+def note_files_for_check(event: Event, reply: Reply) -> None:
+    if event.config.checks_at("stop"):
+        from unity_safety.verify import turns as check
+
+        check.at_start(event, reply)
+
+
+def run_check(event: Event, reply: Reply) -> None:
+    if event.config.checks_at("stop") and not event.awaits_subagents:
+        from unity_safety.verify import turns as check
+
+        try:
+            check.at_end(event, reply)
+        except Exception:
+            reply.notices.append("Unity: the check could not be run, so this work is not verified. See `unity doctor`.")
+            raise

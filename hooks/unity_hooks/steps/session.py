@@ -13,6 +13,7 @@ def mark_presence(event: Event, reply: Reply) -> None:
     if event.name == "SessionEnd":
         event.session.mark_ended()
     else:
+        event.session.mark_begun()
         event.session.mark_live()
 
 

@@ -14,7 +14,7 @@ def at_prompt(event: Event, reply: Reply) -> None:
 
 
 def at_stop(event: Event, reply: Reply) -> None:
-    if yolo.is_on(event.session):
+    if yolo.is_on(event.session) and not reply.decision:  # Else the check has sent the model back.
         from unity_workflow.yolo import turns
 
         turns.at_stop(event, reply, awaits_subagents=event.awaits_subagents)

@@ -15,13 +15,13 @@ from typing import Any
 
 from unity_core import files, projects
 from unity_core.errors import UnityError
-from unity_core.project import PRESERVED
+from unity_core.project import MACHINE, PRESERVED
 from unity_core.system import folders, locks, platforms
 from unity_installer import index, locking
 from unity_installer.apply import changes
 from unity_installer.apply.changes import Change
 from unity_installer.blobs import OWNER_ONLY
-from unity_installer.record import FORMAT, MACHINE, load_machine, load_versioned
+from unity_installer.record import FORMAT, load_machine, load_versioned
 from unity_installer.target import Target
 
 KEEP = 5

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from unity_core import files
 from unity_core.errors import UnityError
-from unity_core.project import OWN_INDEX, RECORD
+from unity_core.project import MACHINE, OWN_INDEX, RECORD
 from unity_core.system import platforms
 from unity_installer.apply import saved
 from unity_installer.apply.backups import History, Run, copy_file, load_run
@@ -14,7 +14,7 @@ from unity_installer.apply.saved import Saved, SavedFile, SavedLink
 from unity_installer.blobs import same_text
 from unity_installer.plan.ignoring import INNER_FILE
 from unity_installer.plan.outcomes import Plan, Treatment
-from unity_installer.record import MACHINE, Overlay, Record, parse_record
+from unity_installer.record import Overlay, Record, parse_record
 from unity_installer.target import Target
 
 MACHINE_FILE = f".claude/{MACHINE}"

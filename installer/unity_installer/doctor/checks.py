@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from unity_core import git, journal
+from unity_core import git, journal, team_files
 from unity_core.claude import program
 from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
@@ -63,6 +63,13 @@ def _client(target: Target) -> Iterator[Problem]:
 def _record(target: Target) -> Iterator[Problem]:
     if History(target).interrupted:
         yield Problem("A run of Unity was interrupted.", REPAIR)
+    if branch := target.project.laws_branch:
+        problem = (
+            f"This branch is older than Unity. The LAWs and settings of {branch} hold, without the slash commands."
+        )
+        yield Problem(problem, f"None is needed. For the commands too:  git merge {branch}", failing=False)
+        return
+    team_files.require_checked_out(target.project)
     if not (record := load_record(target.claude)):
         yield Problem("Unity is not installed here.", "unity install (after a wipe, `unity rollback` first)")
         return
@@ -96,9 +103,10 @@ def _ignore_rule(target: Target) -> Iterator[Problem]:
     if not target.claude_checkout or not target.claude.exists():
         return
     record = load_record(target.claude)
+    is_shared = record.template.shared if record else bool(target.project.laws_branch)
     private = [
         f":(glob)**/{pattern}" if pattern.startswith("*") else pattern
-        for pattern in private_patterns(bool(record and record.template.shared))
+        for pattern in private_patterns(is_shared)
         if pattern != ".gitignore"
     ]
 

@@ -6,23 +6,14 @@ from pathlib import PurePosixPath
 
 from unity_core.config import Config
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, LAWS_FILE, RECORD
+from unity_core.project import CONFIG, LAWS_FILE, MACHINE, RECORD
 from unity_core.projects import USER_HOOKS_ID
 from unity_installer.apply.changes import Change, Kind, is_mine, set_aside
 from unity_installer.blobs import Blob, same_text
 from unity_installer.plan import ignore_rules, ignoring, merged_files
 from unity_installer.plan.merge import merge
 from unity_installer.plan.outcomes import Plan, Treatment
-from unity_installer.record import (
-    LOCAL_SETTINGS,
-    MACHINE,
-    SETTINGS,
-    MachineState,
-    Record,
-    Template,
-    load_machine,
-    load_record,
-)
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS, MachineState, Record, Template, load_machine, load_record
 from unity_installer.source.location import is_local
 from unity_installer.target import Target
 from unity_safety import laws
@@ -122,7 +113,7 @@ def _tailor(template: Template, config: Config) -> dict[str, Blob]:
     """The framework files, showing the LAWs that this project has chosen, and where the tool comes from."""
     data = template.files.get(LAWS_FILE)
     listed = laws.parse_laws(json.loads(data.data), WorkflowConfig.CHECKS) if data else []
-    in_force = laws.one_liners(listed, config).encode()
+    in_force = laws.one_liners(listed, config, labelled=not template.shared).encode()
     is_reachable = template.source and not is_local(template.source)
     source = str(template.source) if is_reachable else "Unity's repository (whoever committed .claude/ has its address)"
 

@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 # In a rendered framework file, the installer replaces this line with `one_liners`.
 PLACEHOLDER = "<!-- unity:laws -->"
-ENFORCE, REMIND, OFF = "enforce", "remind", "off"
-MODES = (ENFORCE, REMIND, OFF)  # From strict to lax.
+ENFORCE, ASK, REMIND, OFF = "enforce", "ask", "remind", "off"
+MODES = (ENFORCE, ASK, REMIND, OFF)  # From strict to lax.
+STOPPING = (ENFORCE, ASK)
 # The mode of a LAW that is on, but that nothing checks.
 ADVISORY = "advisory"
-LABELS = {ENFORCE: " (enforced)", REMIND: "", ADVISORY: " (advisory)"}
+LABELS = {ENFORCE: " (enforced)", ASK: " (asks the user)", REMIND: "", ADVISORY: " (advisory)"}
 
 
 class Occasion:
@@ -40,12 +41,17 @@ class Occasion:
 
 
 class Check:
-    """A module with `check(call, law)`, loaded only on one of its occasions. `only_if` names a function of the call."""
+    """A module with `check(call, law)`, loaded only on one of its occasions.
 
-    def __init__(self, module: str, occasions: set[str], only_if: str = "") -> None:
+    `only_if` names a function of the call. `for_commits` names the module's function for a commit that exists
+    already; without one, `unity law check` cannot check the LAW.
+    """
+
+    def __init__(self, module: str, occasions: set[str], only_if: str = "", for_commits: str = "") -> None:
         self.module = module
         self.occasions = occasions
         self.only_if = only_if
+        self.for_commits = for_commits
 
 
 class Law:
@@ -93,11 +99,11 @@ def parse_laws(content: dict[str, Any], checks: dict[str, Check]) -> list[Law]:
             return laws
     except (LookupError, TypeError):
         pass
-    raise UnityError(f"Each LAW in .claude/{LAWS_FILE} needs a name, a rule and a default of enforce, remind or off.")
+    raise UnityError(f"Each LAW in .claude/{LAWS_FILE} needs a name, a rule and a mode as its default.")
 
 
 def mode(law: Law, config: Config) -> str:
-    """enforce, remind, off or advisory."""
+    """One of `MODES`, or advisory."""
     chosen = str(config.chosen(f"laws.{law.name}") or law.default)
     return chosen if chosen == OFF or law.checked else ADVISORY
 
@@ -106,10 +112,16 @@ def reminder(name: str, advice: str) -> str:
     return f"Reminder, LAW {name}: {advice}"
 
 
-def one_liners(laws: list[Law], config: Config) -> str:
-    """The LAWs in force, as the index and the STABLE PREFIX both show them."""
-    modes = [(law, mode(law, config)) for law in laws]
-    return "\n".join(f"- {law.name}{LABELS[chosen]}: {law.rule}" for law, chosen in modes if chosen != OFF)
+def one_liners(laws: list[Law], config: Config, *, labelled: bool = True) -> str:
+    """The LAWs in force, as the model is told them. A file that a team commits cannot know what checks them."""
+    lines = []
+    for law in laws:
+        if (chosen := mode(law, config)) != OFF:
+            where = (
+                f" Only on the branches {', '.join(law.terms.branches)}." if law.terms and law.terms.branches else ""
+            )
+            lines.append(f"- {law.name}{LABELS[chosen] if labelled else ''}: {law.rule}{where}")
+    return "\n".join(lines)
 
 
 def stated_in(index: str, laws: list[Law]) -> str:

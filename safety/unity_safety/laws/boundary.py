@@ -12,6 +12,8 @@ from unity_core.wording import listed
 
 MAX_LISTED = 5
 GIT_SECONDS = 60
+# Many projects tracked these before Unity came, and go on changing them.
+SETTINGS_FILES = (CONFIG, "settings.local.json")
 TRUST = "Only the user may trust a host, in the setting ip_boundary.trusted_hosts."
 # A file that a later commit removed is still sent, inside the commit that added it.
 _HISTORY = ("log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=d", "--full-history", "-c")
@@ -38,14 +40,11 @@ class Boundary:
             return True
         hidden = {rule.removeprefix("/") for rule in rules}
         is_hidden = all(name.removesuffix("/") in hidden for name in PRIVATE if name != CONFIG)
-        return is_hidden and bool(files.read_state(self.project.path(RECORD)).get("answers", {}).get("shared"))
+        return is_hidden and bool(files.read_state(self.project.team_path(RECORD)).get("answers", {}).get("shared"))
 
     def against_staging(self, paths: Iterable[str]) -> str:
         """What is wrong and how to comply; empty if nothing is."""
-        if not self.applies or not (found := self._restricted(paths)):
-            return ""
-        # With one trusted remote the files may be committed. The push is checked all the same.
-        if any(map(self._trusts, (git.run(self.folder, "remote") or "").split())):
+        if not self.applies or not (found := self._restricted(paths)) or self.has_trusted_remote():
             return ""
         return (
             f"This would stage {found}, which must stay out of git. "
@@ -78,8 +77,7 @@ class Boundary:
         return names
 
     def _is_teams_settings(self, remote: str, path: str) -> bool:
-        """Many projects tracked these before Unity came, and go on changing them."""
-        if posixpath.basename(path) not in (CONFIG, "settings.local.json"):
+        if posixpath.basename(path) not in SETTINGS_FILES:
             return False
         latest = ("log", "-1", "--format=", "--name-status", "--no-renames", f"--remotes={remote}")
         return (git.run(self.folder, *latest, "--", f":(top,literal){path}") or "").startswith(("A", "M"))
@@ -89,31 +87,37 @@ class Boundary:
         return git.output(self.folder, *_HISTORY, *selection, "--", pathspec, timeout=GIT_SECONDS).split("\0")
 
     def _restricted(self, paths: Iterable[str]) -> str:
-        """The framework and private files among `paths`, as a short list for a message."""
-        prefix = f"{self._claude_dir.lower()}/"
-        inside = {path: path[len(prefix) :].lower() for path in paths if path.lower().startswith(prefix)}
-        if not inside:
-            return ""
-        record = files.read_state(self.project.path(RECORD))
-        private = [f"{name}*" if name.endswith("/") else name for name in PRIVATE]
-        if record.get("answers", {}).get("shared"):
-            private.remove(CONFIG)
-            framework = set()
-        else:
-            framework = {name.lower() for name in (*record.get("files", ()), RECORD)}
-            if record.get("settings"):
-                framework.add("settings.json")
-        found = [
-            path
-            for path, name in inside.items()
-            if name in framework or any(fnmatchcase(name, pattern) for pattern in private)
-        ]
-        return listed(found, MAX_LISTED)
+        """As a short list for a message."""
+        return listed(restricted(self.project, paths, self._claude_dir), MAX_LISTED)
+
+    def has_trusted_remote(self) -> bool:
+        """With one, the files may be committed. A push is checked all the same."""
+        return any(map(self._trusts, (git.run(self.folder, "remote") or "").split()))
 
     def _trusts(self, remote: str) -> bool:
         hosts = [place_of(host) for host in self.config.get("ip_boundary.trusted_hosts") if host.strip()]
         urls = git.run(self.folder, "remote", "get-url", "--push", "--all", "--", remote) or remote
         return all(any(place_of(url).startswith(host) for host in hosts) for url in urls.splitlines())
+
+
+def restricted(project: Project, paths: Iterable[str], claude_dir: str) -> list[str]:
+    """The framework and private files among `paths`, which lead to `.claude` by `claude_dir`."""
+    prefix = f"{claude_dir.lower()}/"
+    inside = {path: path[len(prefix) :].lower() for path in paths if path.lower().startswith(prefix)}
+    if not inside:
+        return []
+    record = files.read_state(project.team_path(RECORD))
+    private = [f"{name}*" if name.endswith("/") else name for name in PRIVATE]
+    if record.get("answers", {}).get("shared"):
+        private.remove(CONFIG)
+        framework = set()
+    else:
+        framework = {name.lower() for name in (*record.get("files", ()), RECORD)}
+        if record.get("settings"):
+            framework.add("settings.json")
+    return [
+        path for path, name in inside.items() if name in framework or any(fnmatchcase(name, each) for each in private)
+    ]
 
 
 def is_checkout_of(project: Project, checkout: str | None) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from itertools import islice
 
-from unity_core import files
+from unity_core import files, git
 from unity_core.paths import is_within
 from unity_core.project import Project, find_project
 from unity_safety.action import Action
@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
 
+    from unity_safety.laws.history import MadeCommit
     from unity_shell.call import Call
     from unity_shell.effects import Effect, FileChange, Switch
 
@@ -29,9 +30,15 @@ MAX_SAMPLED = 20
 
 
 class Difference:
-    """The lines from the first that changes to the last, as they were and as they would be."""
+    """Lines as they were, and as they would be. Some may stand on both sides."""
 
-    def __init__(self, before: str, after: str) -> None:
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self.old = old
+        self.new = new
+
+    @classmethod
+    def between(cls, before: str, after: str) -> Difference:
+        """From the first line that changes to the last."""
         old, new = (text.split("\n") if text else [] for text in (before, after))
         shorter = min(len(old), len(new))
         head = tail = 0
@@ -39,8 +46,7 @@ class Difference:
             head += 1
         while head + tail < shorter and old[-1 - tail] == new[-1 - tail]:
             tail += 1
-        self.old = old[head : len(old) - tail]
-        self.new = new[head : len(new) - tail]
+        return cls(old[head : len(old) - tail], new[head : len(new) - tail])
 
     @cached_property
     def added(self) -> str:
@@ -88,11 +94,20 @@ class Write:
     @cached_property
     def difference(self) -> Difference:
         if self.kind in (*LEAVING, *EMPTY_NEW):
-            return Difference("", "")
+            return Difference([], [])
         if self.after is not None and len(self.before) < MAX_CHARACTERS:
-            return Difference(self.before, plain(self.after))
+            return Difference.between(self.before, plain(self.after))
         replaced, added = self.fragments()
-        return Difference(self.before if self.kind == "overwrite" else replaced, plain(added))
+        return Difference.between(self.before if self.kind == "overwrite" else replaced, plain(added))
+
+    @cached_property
+    def reversed_difference(self) -> Difference:
+        """In it, what goes is new. Nothing is said to go unless all that stays is known."""
+        if self.kind in LEAVING:
+            return Difference.between("", self.before)
+        if self.after is None or self.kind in EMPTY_NEW:
+            return Difference([], [])
+        return Difference(self.difference.new, self.difference.old)
 
 
 class ToolCall:
@@ -106,6 +121,7 @@ class ToolCall:
         self.searches: list[FileChange] = []  # Edits of whatever a search finds in a folder.
         self.effects: list[Effect] = []
         self.programs: list[Call] = []
+        self.commit: MadeCommit | None = None  # Set if the call stands for a commit that exists already.
         # What to note down if the call goes ahead.
         self.unless_refused: list[Callable[[], None]] = []
 
@@ -120,11 +136,32 @@ class ToolCall:
     @property
     def sampled_writes(self) -> list[Write]:
         """For a check of wording, which is not worth working out an edit of a thousand files."""
+        if self.commit:
+            return [write for write in self.writes if write.kind not in LEAVING]
         edits = [write for write in self.writes if write.kind == "edit"]
         return [write for write in self.writes if write.kind != "edit"] + edits[:MAX_SAMPLED]
 
     def is_by_own_script(self, program: Call | None) -> bool:
         return bool(program and program.script and name_in(self.project, program.script))
+
+    def would(self, verb: str) -> str:
+        """How a sentence starts about what the call does."""
+        return f"It {verb}s" if self.commit else f"It would {verb}"
+
+    def branch_at(self, program: Call | None, folder: str = "") -> str | None:
+        """What is checked out when that part of a command runs; None on a detached HEAD, or if it cannot be known."""
+        if self.commit:
+            return self.commit.history.branch
+        checkout = git.checkout_root(folder or self.project.work_root)
+        if program and program in self.programs:
+            from unity_shell.effects import Switch  # A file tool's call needs none of the shell.
+
+            earlier = set(self.programs[: self.programs.index(program)])
+            switches = [each for each in self.of(Switch) if each.call in earlier and each.checkout]
+            for switch in reversed(switches):
+                if os.path.normpath(switch.checkout or "") == checkout:
+                    return switch.branch
+        return git.branch(checkout) if checkout else None
 
 
 @cache

@@ -15,8 +15,7 @@ def judge(action: Action, verdict: Verdict) -> None:
     if action.path and action.project.installed and verdict.decision != "deny":
         write = _write_of(action)
         consent.check(action, verdict, write)
-        if write.name:
-            hold_to_laws(_call_with(action, write), verdict)
+        hold_to_laws(_call_with(action, write), verdict)
 
 
 def after(action: Action, verdict: Verdict) -> None:
@@ -33,7 +32,8 @@ def call_of(action: Action) -> ToolCall:
 
 def _call_with(action: Action, write: Write) -> ToolCall:
     call = ToolCall(action, Budget())
-    call.add(write)
+    if write.name:
+        call.add(write)
     return call
 
 

@@ -37,7 +37,12 @@ def judge_command(action: Action, verdict: Verdict) -> None:
     for command in action.trace.of(effects.UnityCommand):
         if command.words[:2] == ["law", "new"] and any(option.startswith("--from") for option in command.options):
             leave_to_user(action, verdict, "the set of LAWs")
-    hold_to_laws(call_of(action), verdict)
+    call = call_of(action)
+    if Occasion.COMMIT in call.occasions:
+        from unity_safety.laws import messages
+
+        messages.ask_about_waivers(call, verdict)
+    hold_to_laws(call, verdict)
 
 
 def call_of(action: Action) -> ToolCall:

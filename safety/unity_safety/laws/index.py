@@ -18,6 +18,10 @@ def tell(actor: Actor, verdict: Verdict, source: str) -> None:
     """`source` says how a session starts, and is empty at a prompt."""
     if actor.subagent:
         return
+    if source == "startup" and (branch := actor.project.laws_branch):
+        verdict.notices.append(
+            f"Unity: this branch is older than Unity, so the LAWs and settings of {branch} hold here."
+        )
     lines = laws.one_liners(actor.config.law_book.own, actor.config)
     known = actor.session.read(STATE).get("known", "")
     recorded = known

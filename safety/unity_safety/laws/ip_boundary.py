@@ -2,8 +2,8 @@
 
 from unity_core.errors import UnityError
 from unity_safety.laws import outgoing
-from unity_safety.laws.boundary import Boundary
-from unity_safety.laws.call import ToolCall
+from unity_safety.laws.boundary import SETTINGS_FILES, Boundary, restricted
+from unity_safety.laws.call import LEAVING, ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_shell.effects import Push, Stage
 from unity_shell.marks import is_known
@@ -26,6 +26,15 @@ def check(call: ToolCall, law: Ruling) -> None:
         else:
             if advice:
                 law.broken(advice)
+
+
+def check_commit(call: ToolCall, law: Ruling) -> None:
+    kept = [write for write in call.writes if write.kind not in LEAVING]
+    names = [write.name for write in kept if write.creates or not write.name.endswith(SETTINGS_FILES)]
+    found = restricted(call.project, dict.fromkeys(names), ".claude")
+    if found and call.commit and not Boundary(call.project, call.action.config, call.commit.root).has_trusted_remote():
+        for name in found:
+            law.broken(f"{name} must stay out of git. Take it out of the commit, and replace any key in it.", name)
 
 
 def _new_files(boundary: Boundary, stage: Stage) -> list[str]:

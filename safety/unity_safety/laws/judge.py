@@ -1,24 +1,29 @@
 """Putting a tool call before each LAW that it concerns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from unity_core.system.startup import function_named
 from unity_safety import laws
-from unity_safety.action import Verdict
+from unity_safety.action import Action, Verdict
 from unity_safety.laws import Occasion
 from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_shell.limits import OutOfTime
 
 
-def hold_to_laws(call: ToolCall, verdict: Verdict, book: laws.LawBook | None = None) -> None:
+def hold_to_laws(
+    call: ToolCall,
+    verdict: Verdict,
+    book: laws.LawBook | None = None,
+    new_ruling: Callable[[Action, Verdict, str, str], Ruling] = Ruling,
+) -> None:
     """One check that fails does not keep the others from running. Its error is raised at the end, for the log."""
     action, failure = call.action, None
     _note_writes(call)
     for law in _concerned(call, book or action.config.law_book):
         if (mode := laws.mode(law, action.config)) == laws.OFF:
             continue
-        ruling = Ruling(action, verdict, law.name, mode)
+        ruling = new_ruling(action, verdict, law.name, mode)
         try:
             with call.budget.alarm():
                 _check(law, call, ruling)
@@ -64,7 +69,8 @@ def _concerned(call: ToolCall, book: laws.LawBook) -> Iterator[laws.Law]:
 def _check(law: laws.Law, call: ToolCall, ruling: Ruling) -> None:
     if law.check:
         if not law.check.only_if or function_named(law.check.only_if)(call):
-            function_named(f"{law.check.module}.check")(call, ruling)
+            name = law.check.for_commits if call.commit else "check"
+            function_named(f"{law.check.module}.{name}")(call, ruling)
     elif law.terms:
         from unity_safety.laws import own_laws
 

@@ -27,7 +27,7 @@ def _namesakes(laws: list[Law]) -> list[str]:
 
 def _built_in(project: Project, checks: dict[str, Check]) -> LawBook:
     try:
-        if not (content := files.read_object(project.path(LAWS_FILE))):
+        if not (content := files.read_object(project.team_path(LAWS_FILE))):
             raise UnityError(f".claude/{LAWS_FILE} is missing or empty.")
         laws = parse_laws(content, checks)
     except (UnityError, OSError) as error:
@@ -40,7 +40,7 @@ def _built_in(project: Project, checks: dict[str, Check]) -> LawBook:
 
 
 def _last_good_laws(project: Project, checks: dict[str, Check]) -> list[Law]:
-    installed = files.read_state(project.path(RECORD)).get("files", {}).get(LAWS_FILE)
+    installed = files.read_state(project.team_path(RECORD)).get("files", {}).get(LAWS_FILE)
     if not installed:
         return []
     try:

@@ -3,10 +3,12 @@
 import os
 import posixpath
 import re
+from fnmatch import fnmatchcase
 
 from unity_core import git, worktree
 from unity_core.errors import UnityError
-from unity_safety.laws.call import ToolCall
+from unity_core.paths import is_within
+from unity_safety.laws.call import LEAVING, ToolCall
 from unity_shell.effects import Commit, GitEffect, Push, Stage
 from unity_shell.marks import is_known
 
@@ -41,7 +43,7 @@ def takes_all(stage: Stage) -> bool:
 
 def staged_after(effect: GitEffect, stages: list[Stage]) -> list[str]:
     """What the index would hold, once the stages have run."""
-    if len(stages) != 1 or len(_pathspecs(stages[0])) != 1 or not takes_all(stages[0]):
+    if len(stages) != 1 or stages[0].ignored or len(_pathspecs(stages[0])) != 1 or not takes_all(stages[0]):
         return staged(effect) + [name for stage in stages for name in _changed_files(stage)]
     # The common case takes one start of git, not two.
     untracked = "all" if stages[0].untracked else "no"
@@ -63,6 +65,31 @@ def committed(call: ToolCall, commit: Commit) -> list[str]:
     listing = ("ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard", "--", *pathspecs)
     named = set(names(commit, *listing)) if pathspecs else set()
     return [name for name in found if name in named]
+
+
+def written_and_staged(call: ToolCall, commit: Commit) -> list[str]:
+    """The files that the same command writes and then stages. Git cannot know of them yet."""
+    top = os.path.join(os.path.normpath(commit.checkout or ""), "")
+    found = []
+    for write in call.all_writes:
+        if write.kind in (*LEAVING, "mkdir") or not write.path.startswith(top) or not is_known(write.path):
+            continue
+        name = write.path.removeprefix(top).replace(os.sep, "/")
+        stages = [stage for stage in stages_before(call, commit) if _names_path(stage, write.path)]
+        if (write.call and write.call.args[:1] == ["mv"]) or any(_would_take(stage, name) for stage in stages):
+            found.append(name)
+    return found
+
+
+def _names_path(stage: Stage, path: str) -> bool:
+    pathspecs = map(os.path.normpath, _pathspecs(stage))
+    return takes_all(stage) or any(is_within(path, each) or fnmatchcase(path, each) for each in pathspecs)
+
+
+def _would_take(stage: Stage, name: str) -> bool:
+    if not stage.untracked:
+        return bool(names(stage, "--literal-pathspecs", "ls-files", "-z", "--", name))
+    return stage.ignored or git.run(stage.checkout or "", "check-ignore", "--", name) is None
 
 
 def new_files(stage: Stage, within: str) -> list[str]:
@@ -89,9 +116,12 @@ def _narrowed(pathspecs: list[str], folder: str) -> list[str]:
 
 
 def _changed_files(stage: Stage) -> list[str]:
-    kinds = ["--modified", "--others", "--exclude-standard"] if stage.untracked else ["--modified"]
+    kinds = ["--modified", "--others"] if stage.untracked else ["--modified"]
+    if not stage.ignored:
+        kinds.append("--exclude-standard")
     pathspecs = _pathspecs(stage)
-    return names(stage, "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs) if pathspecs else []
+    found = names(stage, "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs) if pathspecs else []
+    return [name for name in found if os.path.lexists(f"{stage.checkout}/{name}")]
 
 
 def _pathspecs(stage: Stage) -> list[str]:

@@ -10,7 +10,7 @@ import json
 import os
 
 from unity_core import files
-from unity_core.project import LAST_GOOD, OWN_LAWS, Project
+from unity_core.project import LAST_GOOD, Project
 from unity_safety.laws import Law, LawBook
 from unity_safety.laws.terms import ENDINGS, MAX_BYTES, Command, Pattern, Terms
 
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 # Among the files that bind the model.
 CACHE = f"{LAST_GOOD}/own-laws.cache"
 # Raise it when parsing a file gives something else than it did.
-CACHE_VERSION = 4
+CACHE_VERSION = 5
+LISTS_OF_PATTERNS = ("edits", "adds", "removes", "commits", "message")
 
 
 def load(project: Project) -> LawBook:
-    folders = [os.path.join(root, ".claude", OWN_LAWS) for root in dict.fromkeys((project.root, project.work_root))]
-    if not (folders := list(filter(os.path.isdir, folders))) or not project.installed:
+    if not (folders := project.own_law_folders()) or not project.installed:
         return LawBook([])
     sources = _sources(folders)
     # A branch may have LAWs that the main checkout lacks.
@@ -83,7 +83,10 @@ def _read_cache(path: str) -> tuple[bytes, bytes]:
 
 
 def _write_cache(path: str, project: Project, sources: dict[str, bytes | None], book: LawBook) -> None:
-    rows = [[law.name, law.rule, law.default, law.terms] for law in book.laws]
+    rows = [
+        [law.name, law.rule, law.default, {field: value for field, value in vars(law.terms).items() if value}]
+        for law in book.laws
+    ]
     body = json.dumps([rows, book.problems], default=lambda plain: list(vars(plain).values())).encode()
     try:
         files.write_atomic(path, _seal(project, sources, body) + b"\n" + body, mode=0o600)
@@ -91,7 +94,12 @@ def _write_cache(path: str, project: Project, sources: dict[str, bytes | None], 
         pass  # The next hook is slower, and no less right.
 
 
-def _from_row(name: str, rule: str, default: str, terms: list[Any]) -> Law:
-    file, edits, adds, runs, check, instead = terms
-    edits, adds = [Pattern(*pattern) for pattern in edits], [Pattern(*pattern) for pattern in adds]
-    return Law(name, rule, default, Terms(file, edits, adds, [Command(*command) for command in runs], check, instead))
+def _from_row(name: str, rule: str, default: str, fields: dict[str, Any]) -> Law:
+    terms = Terms(fields["file"])
+    for field, value in fields.items():
+        if field in LISTS_OF_PATTERNS:
+            value = [Pattern(*pattern) for pattern in value]
+        elif field == "runs":
+            value = [Command(*command) for command in value]
+        setattr(terms, field, value)
+    return Law(name, rule, default, terms)

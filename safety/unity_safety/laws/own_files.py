@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from unity_core import files
+from unity_core import files, team_files
 from unity_core.config import keys, last_good
 from unity_core.errors import UnityError
 from unity_core.project import OWN_LAWS, Project
@@ -15,14 +15,32 @@ START = """\
 # One sentence, which the model reads in every session. With nothing below, the LAW is advisory.
 rule: {rule}.
 
-# Paths that must not be changed, written as in .gitignore. One, or a list.
+# Each field below but the last three takes one value or a list. An entry that starts with ! is an exception.
+
+# Paths that must not be changed, written as in .gitignore.
 # edits: 'src/**'
 
-# Only if the added text matches this regular expression.
-# adds: 'print\\('
+# Only for some of create, change and delete.
+# only: [change, delete]
 
-# A program and words that it must not be given, in any order. One, or a list, where '!...' is an exception.
+# Only if the added text, or the removed text, matches this regular expression.
+# adds: 'print\\('
+# removes: 'assert '
+
+# A program and words that it must not be given, in any order.
 # runs: git commit --no-verify
+
+# Paths that must never be committed.
+# commits: '*.dump'
+
+# A regular expression that each commit's subject must match.
+# message: '^(feat|fix|docs): '
+
+# Tools of the client or of an MCP server that must not be called.
+# tools: [WebFetch, mcp__github__merge_pull_request]
+
+# The LAW holds only on these branches.
+# branches: [main, 'release/*']
 
 # Only if this command exits with 1. It gets the hook's event on standard input, and what it prints goes to the model.
 # check: scripts/check-layers
@@ -30,7 +48,7 @@ rule: {rule}.
 # What the model is told to do instead.
 # instead: Use app.log.
 
-# enforce refuses the call. remind lets it run, and tells the model.
+# enforce refuses the call. ask leaves it to you each time. remind lets it run, and tells the model.
 # default: enforce
 """
 
@@ -62,6 +80,7 @@ def read_all(project: Project, sources: dict[str, bytes | None] | None) -> LawBo
 
 def create(project: Project, name: str, source: bytes | None, present: LawBook) -> str:
     """Add a LAW, or with no source a start of one, and give its file's path. An existing one is never replaced."""
+    team_files.require_checked_out(project)
     name = re.sub(r"(?i)\.ya?ml$", "", name)
     if source is None:
         source = START.format(rule=" ".join(re.findall(r"[^\W_]+", name)).capitalize()).encode()

@@ -3,36 +3,41 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from unity_core import file_kinds, git
 from unity_safety.laws.call import LEAVING, ToolCall, Write, name_in
 from unity_safety.laws.searches import changed_among
-from unity_safety.laws.terms import Terms
+from unity_safety.laws.terms import Pattern, Terms
 from unity_shell.effects import FileChange
 
 MAX_FILES = 20_000
+MAX_REMEMBERED = 128
 
 
 def covers(terms: Terms, name: str) -> bool:
+    if not terms.edits:
+        return not name.lower().startswith(".claude/laws/")  # A LAW's file holds its own pattern.
+    return matches(terms.edits, name)
+
+
+def matches(patterns: list[Pattern], name: str) -> bool:
     """As in .gitignore, the last pattern that matches decides."""
     lower = name.lower()
-    if not terms.edits:
-        return not lower.startswith(".claude/laws/")  # A LAW's file holds its own pattern.
-    for pattern in reversed(terms.edits):
+    for pattern in reversed(patterns):
         if pattern.may_match(lower) and re.search(pattern.regex, lower):
             return not pattern.excludes
     return False
 
 
-@cache
+@lru_cache(MAX_REMEMBERED)
 def names(write: Write) -> list[str]:
     """A folder that is moved or deleted takes its files along."""
     if write.kind not in LEAVING or not os.path.isdir(write.path) or os.path.islink(write.path):
         return [f"{write.name}/" if write.kind == "mkdir" else write.name]
     if _is_worktree(write.path):
         return []  # A worktree's files are copies.
-    inside = (path.removeprefix(write.path).replace(os.sep, "/") for path in _own_files(write.path))
+    inside = (path.removeprefix(write.path).replace(os.sep, "/") for path in own_files(write.path))
     return [f"{write.name}/", *(write.name + path for path in inside)]
 
 
@@ -45,10 +50,10 @@ def found_by_searches(call: ToolCall, terms: Terms) -> Iterator[Write]:
 @cache
 def _searched(call: ToolCall, search: FileChange) -> dict[str, str]:
     """Names by path."""
-    return {path: name_in(call.project, path) for path in _own_files(os.path.normpath(os.path.dirname(search.path)))}
+    return {path: name_in(call.project, path) for path in own_files(os.path.normpath(os.path.dirname(search.path)))}
 
 
-def _own_files(top: str) -> list[str]:
+def own_files(top: str) -> list[str]:
     """A `migrations/` among installed packages is not ours, and a worktree has paths of its own."""
     found: list[str] = []
     for folder, subfolders, files in os.walk(top):

@@ -1,4 +1,4 @@
-"""The `edits`, `adds` and `runs` of an own LAW as patterns. A ValueError's words follow the field's name."""
+"""The values of an own LAW's fields, as patterns. A ValueError's words follow the field's name."""
 
 import re
 import shlex
@@ -8,7 +8,7 @@ from unicodedata import normalize
 from pathspec import PathSpec
 
 from unity_safety.laws.own_hints import hints_of
-from unity_safety.laws.terms import INTERPRETERS, Command, Pattern
+from unity_safety.laws.terms import CHANGE, CREATE, DELETE, INTERPRETERS, Command, Pattern
 
 MAX_CHOICES = 200
 # These would be taken as they stand, and never match. As in /todo/i and /console\.log/:
@@ -59,6 +59,34 @@ def for_paths(glob: str) -> list[Pattern]:
             regex = each.regex.pattern if each.regex else ""
             patterns.append(Pattern(regex, hints_of(regex), excludes=not each.include))
     return patterns
+
+
+def for_changes(text: str) -> list[str]:
+    words = _names_in(text.lower())
+    if unknown := set(words) - {CREATE, CHANGE, DELETE}:
+        raise ValueError(f"takes some of {CREATE}, {CHANGE} and {DELETE}, not {min(unknown)[:100]!r}.")
+    return words
+
+
+def for_tools(text: str) -> list[str]:
+    if not all(re.fullmatch(r"!?[\w*.:-]+", name) for name in _names_in(text)):
+        raise ValueError("takes names such as WebFetch or mcp__github__merge*. For a command, use `runs`.")
+    if "read" in _names_in(text.lower()):
+        raise ValueError("cannot stop Read, which no hook waits for. Use `permissions.deny` in .claude/settings.json.")
+    return _names_in(text)
+
+
+def for_branches(text: str) -> list[str]:
+    if re.search(r"[\^~:\\|]|\.\*$|\$$", text) and not re.fullmatch(r"[\w/-]*\d\.\*", text):
+        raise ValueError("takes names such as main or 'release/*', and no regular expression.")
+    return [name.removeprefix("refs/heads/") for name in _names_in(text)]
+
+
+def _names_in(text: str) -> list[str]:
+    """No such name holds a comma or a space, so several may stand on one line."""
+    if not (names := text.replace(",", " ").split()):
+        raise ValueError("names nothing.")
+    return names
 
 
 def for_command(command: str) -> list[Command]:

@@ -1,10 +1,12 @@
 """`runs` of an own LAW: whether a program is given some words, in any order."""
 
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from unity_safety.laws import spellings
 from unity_safety.laws.call import ToolCall
+from unity_safety.laws.rulings import Breach
 from unity_safety.laws.terms import INTERPRETERS, Command, Terms
 from unity_shell.call import Call, program_name
 from unity_shell.effects import Push
@@ -17,19 +19,21 @@ SCRIPT_RUNNERS = ("run", "run-script", "test", "start", "exec")
 OWN_COMMANDS = ("install", "add", "publish", "update", "ci")
 
 
-def breaches(tool_call: ToolCall, terms: Terms) -> list[str]:
+def breaches(tool_call: ToolCall, terms: Terms) -> Iterator[Breach]:
+    if not terms.runs or not tool_call.programs:
+        return
     implied = {push.call: _left_unsaid(push) for push in tool_call.of(Push)}
     # What a container or another machine is to run, as `git push` in `docker run image git push`.
     passed_on = {call.parent: call for call in tool_call.programs if call.remote and call.parent}
-    found = []
     for call in tool_call.programs:
         matching = [
             command for command in terms.runs if _matches(call, command, implied.get(call, []), passed_on.get(call))
         ]
-        if matching and not any(command.excludes for command in matching) and not _is_sanctioned(call, terms.instead):
+        if not matching or any(command.excludes for command in matching) or _is_sanctioned(call, terms.instead):
+            continue
+        if not terms.branches or terms.holds_on(tool_call.branch_at(call, call.cwd or "")):
             where = f", in {call.script}" if call.script else ""
-            found.append(f"It would run `{readable(' '.join(call.argv))[:200]}`{where}.")
-    return found
+            yield Breach(f"It would run `{readable(' '.join(call.argv))[:200]}`{where}.")
 
 
 def _left_unsaid(push: Push) -> list[str]:
@@ -46,6 +50,8 @@ def _matches(call: Call, command: Command, implied: list[str], passed_on: Call |
         return False
     if not all(name in call.env and fnmatchcase(call.env[name], value) for name, value in command.variables.items()):
         return False
+    if program == "yarn" and all(arg.startswith("-") for arg in args) and {"-v", "--version", "-h"}.isdisjoint(args):
+        args = ["install", *args]
     operands = [word for word in words if not word.startswith("-")]
     if passed_on and operands and passed_on.args.count(operands[0]) == args.count(operands[0]) > 0:
         return False

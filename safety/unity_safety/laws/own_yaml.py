@@ -15,7 +15,10 @@ from unity_core.project import OWN_LAWS
 from unity_safety.laws import ENFORCE, MODES, Law, own_patterns
 from unity_safety.laws.terms import MAX_BYTES, Terms
 
-FIELDS = ("rule", "edits", "adds", "runs", "check", "instead", "default")
+FIELDS = (
+    *("rule", "edits", "only", "adds", "removes", "runs", "commits", "message", "tools", "branches"),
+    *("check", "instead", "default"),
+)
 MAX_RULE = 500
 MAX_BRACKETS = 2000
 QUOTE = "Put the value in single quotes."
@@ -38,23 +41,38 @@ def parse(file_name: str, source: bytes) -> Law:
     if not re.fullmatch(r"[^\W_][\w.-]{0,63}", name):
         raise UnityError(f"{file}: a LAW's name is up to 64 letters, digits and dashes, as in no-print.")
     form = _Form(file, source)
-    terms = Terms(
-        file,
-        edits=[pattern for patterns in form.each("edits", own_patterns.for_paths) for pattern in patterns],
-        adds=form.each("adds", own_patterns.for_text),
-        runs=[command for commands in form.each("runs", own_patterns.for_command) for command in commands],
-        check=form.one("check", str.strip),
-        instead=form.one("instead", _one_line),
-    )
-    if terms.edits and all(pattern.excludes for pattern in terms.edits):
-        raise form.wrong("edits", "only leaves paths out. Start the list with '**' to cover all others.")
-    if terms.runs and all(command.excludes for command in terms.runs):
-        raise form.wrong("runs", "only leaves commands out. List first what must not run.")
-    if terms.adds and terms.runs and not terms.edits:
-        raise form.wrong("adds", "is about text added to files, so beside `runs` it needs `edits`, such as '**'.")
+    terms = Terms(file)
+    terms.edits = form.all_of("edits", own_patterns.for_paths)
+    terms.only = form.all_of("only", own_patterns.for_changes)
+    terms.adds = form.each("adds", own_patterns.for_text)
+    terms.removes = form.each("removes", own_patterns.for_text)
+    terms.runs = form.all_of("runs", own_patterns.for_command)
+    terms.commits = form.all_of("commits", own_patterns.for_paths)
+    terms.message = form.each("message", own_patterns.for_text)
+    terms.tools = form.all_of("tools", own_patterns.for_tools)
+    terms.branches = form.all_of("branches", own_patterns.for_branches)
+    terms.check = form.one("check", str.strip)
+    terms.instead = form.one("instead", _one_line)
+    _require_sense(form, terms)
     if not (rule := form.one("rule", _rule)):
         raise UnityError(f"{file}, line 1: `rule` is missing. It says in one sentence what the model must do.")
     return Law(name, rule, form.one("default", _mode) or ENFORCE, terms)
+
+
+def _require_sense(form: "_Form", terms: Terms) -> None:
+    for field, patterns in (("edits", terms.edits), ("commits", terms.commits)):
+        if patterns and all(pattern.excludes for pattern in patterns):
+            raise form.wrong(field, "only leaves paths out. Start the list with '**' to cover all others.")
+    if terms.runs and all(command.excludes for command in terms.runs):
+        raise form.wrong("runs", "only leaves commands out. List first what must not run.")
+    if terms.tools and terms.tools[0].startswith("!"):
+        raise form.wrong("tools", "starts by leaving a tool out. List first what must not be called.")
+    if terms.only and not terms.is_about_files:
+        raise form.wrong("only", "narrows `edits`, which is missing. For every file, add:  edits: '**'")
+    other = next((field for field in ("runs", "commits", "message", "tools") if getattr(terms, field)), "")
+    if terms.is_about_text and other and not terms.edits:
+        field, verb = ("adds", "added to") if terms.adds else ("removes", "removed from")
+        raise form.wrong(field, f"is about text {verb} files, so beside `{other}` it needs `edits`, such as '**'.")
 
 
 class _Form:
@@ -103,12 +121,15 @@ class _Form:
             raise self.wrong(field, f"takes one value, not a list. {QUOTE}")
         return "".join(self.each(field, convert))
 
+    def all_of(self, field: str, convert: Callable[[str], list[Value]]) -> list[Value]:
+        return [value for values in self.each(field, convert) for value in values]
+
     def each(self, field: str, convert: Callable[[str], Value]) -> list[Value]:
         """`convert` raises ValueError, with words that follow the field's name."""
         if (node := self.nodes.get(field)) is None:
             return []
         is_list = isinstance(node, SequenceNode) and node.value
-        if field == "adds" and _is_character_class(node):
+        if field in ("adds", "removes", "message") and _is_character_class(node):
             raise self.wrong(field, f"is read as a list, since it starts with [. {QUOTE}")
         converted = []
         for member in node.value if is_list else [node]:

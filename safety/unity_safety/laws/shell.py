@@ -1,10 +1,9 @@
-"""Before a shell command runs: put what it would do before the LAWs. An everyday command loads none of them."""
+"""Before a shell command or another tool runs: put what it would do before the LAWs. An everyday command loads none of them."""
 
-import os
-
-from unity_core.project import OWN_LAWS
-from unity_safety.action import Action, Verdict
+from unity_safety.action import UNRELATED, Action, Verdict
+from unity_safety.laws import LawBook
 from unity_shell import effects
+from unity_shell.limits import Budget
 
 CONCERNS = (
     effects.FileChange,
@@ -23,19 +22,33 @@ CONCERNS = (
 
 
 def judge(action: Action, verdict: Verdict) -> None:
-    if verdict.decision == "deny" or action.trace.problem or not action.project.installed:
+    if verdict.decision == "deny" or verdict.allowed_once or not action.project.installed:
         return
-    if not verdict.allowed_once and (action.trace.has(*CONCERNS) or _may_break_own_law(action)):
-        from unity_safety.laws import from_shell
-
-        from_shell.judge_command(action, verdict)
-
-
-def _may_break_own_law(action: Action) -> bool:
-    roots = {action.project.root, action.project.work_root}
-    if not any(os.path.isdir(os.path.join(root, ".claude", OWN_LAWS)) for root in roots):
-        return False
+    is_readable = action.kind != UNRELATED and not action.trace.problem
+    if is_readable and action.trace.has(*CONCERNS):
+        return _judge_command(action, verdict)
+    if not action.project.own_law_folders():
+        return
     from unity_safety.laws import own
 
-    programs = " ".join(word for call in action.trace.calls for word in call.argv).lower()
-    return any(law.terms and law.terms.may_run(programs) for law in own.load(action.project).laws)
+    every_terms = [law.terms for law in own.load(action.project).laws if law.terms]
+    programs = " ".join(word for call in action.trace.calls for word in call.argv).lower() if is_readable else ""
+    if is_readable and any(terms.may_run(programs) for terms in every_terms):
+        _judge_command(action, verdict)
+    elif any(terms.forbids_tool(action.tool) for terms in every_terms):
+        _judge_tool_alone(action, verdict)
+
+
+def _judge_command(action: Action, verdict: Verdict) -> None:
+    from unity_safety.laws import from_shell
+
+    from_shell.judge_command(action, verdict)
+
+
+def _judge_tool_alone(action: Action, verdict: Verdict) -> None:
+    from unity_safety.laws.call import ToolCall
+    from unity_safety.laws.judge import hold_to_laws
+
+    book = action.config.law_book
+    forbidding = [law for law in book.own if law.terms and law.terms.forbids_tool(action.tool)]
+    hold_to_laws(ToolCall(action, Budget()), verdict, LawBook(forbidding))

@@ -4,6 +4,7 @@ import re
 
 MAX_BYTES = 64 * 1024
 ENDINGS = (".yml", ".yaml", ".yml.txt")  # Notepad adds the last.
+CREATE, CHANGE, DELETE = "create", "change", "delete"
 INTERPRETERS = ("bash", "sh", "zsh", "python", "node", "ruby", "perl", "php", "pwsh")
 
 
@@ -30,29 +31,66 @@ class Command:
 
 
 class Terms:
-    """What breaks an own LAW."""
+    """What breaks an own LAW. Each attribute is the field of that name."""
 
-    def __init__(
-        self, file: str, edits: list[Pattern], adds: list[Pattern], runs: list[Command], check: str, instead: str
-    ) -> None:
+    def __init__(self, file: str) -> None:
         self.file = file  # From the project's root.
-        self.edits = edits
-        self.adds = adds
-        self.runs = runs
-        self.check = check
-        self.instead = instead
+        self.edits: list[Pattern] = []
+        self.only: list[str] = []
+        self.adds: list[Pattern] = []
+        self.removes: list[Pattern] = []
+        self.runs: list[Command] = []
+        self.commits: list[Pattern] = []
+        self.message: list[Pattern] = []
+        self.tools: list[str] = []
+        self.branches: list[str] = []
+        self.check = ""
+        self.instead = ""
+
+    @property
+    def is_about_text(self) -> bool:
+        return bool(self.adds or self.removes)
+
+    @property
+    def is_about_files(self) -> bool:
+        return bool(self.edits or self.adds or self.removes)
+
+    @property
+    def is_about_commits(self) -> bool:
+        return bool(self.commits or self.message)
+
+    @property
+    def has_patterns(self) -> bool:
+        return self.is_about_files or self.is_about_commits or bool(self.runs or self.tools)
 
     @property
     def checks_anything(self) -> bool:
-        return bool(self.edits or self.adds or self.runs or self.check)
+        return self.has_patterns or bool(self.check)
 
     @property
     def checks_every_call(self) -> bool:
-        return bool(self.check) and not (self.edits or self.adds or self.runs)
+        return bool(self.check) and not self.has_patterns
 
     def may_run(self, lowered: str) -> bool:
         """For the words of all the programs that a command runs."""
         return self.checks_every_call or any(all(map(lowered.__contains__, command.hints)) for command in self.runs)
+
+    def forbids_tool(self, tool: str) -> bool:
+        """As in the client's permission rules, `mcp__SERVER` stands for all of that server's tools."""
+        return bool(self.tools) and _is_listed({tool, "__".join(tool.split("__")[:2])}, self.tools)
+
+    def holds_on(self, branch: str | None) -> bool:
+        return not self.branches or (branch is not None and _is_listed({branch}, self.branches))
+
+
+def _is_listed(names: set[str], patterns: list[str]) -> bool:
+    """The last pattern that matches decides. One that starts with `!` leaves out, and if it is first, from all."""
+    from fnmatch import fnmatchcase
+
+    for pattern in reversed(patterns):
+        if any(fnmatchcase(name.lower(), pattern.lower().removeprefix("!")) for name in names):
+            return not pattern.startswith("!")
+    return patterns[0].startswith("!")
 
 
 def names_a_check(source: str) -> bool:

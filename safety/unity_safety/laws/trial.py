@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from unity_core.errors import UnityError
 from unity_safety import laws
-from unity_safety.action import RUN, Action, Verdict
+from unity_safety.action import RUN, UNRELATED, Action, Verdict
 from unity_safety.laws import edit, from_shell, own_yaml
 from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.judge import hold_to_laws
+from unity_shell.limits import Budget
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ def _call_of(action: Action) -> ToolCall:
         if action.trace.problem:
             raise UnityError(f"Cannot check this command: {action.trace.problem}.")
         return from_shell.call_of(action)
+    if action.kind == UNRELATED:
+        return ToolCall(action, Budget())
     if not name_in(action.project, action.real_path):
         raise UnityError(f"{action.real_path} is outside the project, where no LAW binds.")
     return edit.call_of(action)

@@ -8,7 +8,7 @@ from unity_shell import paths
 from unity_shell.limits import Unreadable
 from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.process import Process
-from unity_shell.programs.values import Values, combined, home_expanded, joined, matching, written
+from unity_shell.programs.values import Values, combined, contents, home_expanded, joined, matching, replaced, written
 from unity_shell.stream import Stream
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -45,6 +45,7 @@ class Script:
         self.opened: dict[str, Stream] = {}  # What is written to each path.
         self.returned: Values = []
         self.conditional = False
+        self.loops = 0
 
     def follow(self, node: ast.AST) -> None:
         self.call.trace.budget.spend()
@@ -59,13 +60,17 @@ class Script:
             values = self.value(node.value)
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 self.bind(target, values)
+        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            self.extend(node.target, node)
         elif isinstance(node, ast.Return) and node.value:
             self.returned += self.value(node.value)
         elif isinstance(node, ast.withitem) and node.optional_vars:
             self.bind(node.optional_vars, self.value(node.context_expr))
         elif isinstance(node, ast.For):
             self.bind(node.target, self.value(node.iter))
+            self.loops += 1
             self.follow_all(node.body + node.orelse)
+            self.loops -= 1
         else:
             # After `if ...: continue`, the rest of the loop is conditional too, so this is never taken back.
             self.conditional |= isinstance(node, ast.If) and not _only_tests_kind(node.test)
@@ -83,6 +88,17 @@ class Script:
             for at, element in enumerate(target.elts):
                 of_walk = [SOME] if at else values  # The folder, then the names in it.
                 self.bind(element, of_walk if walked else [UNKNOWN])
+
+    def extend(self, variable: ast.Name, node: ast.AugAssign) -> None:
+        before, more = self.value(variable), self.value(node.value)
+        if isinstance(node.op, ast.Div):
+            self.bind(variable, joined([before, more]))
+        elif isinstance(node.value, ast.Constant | ast.JoinedStr | ast.BinOp) and isinstance(node.op, ast.Add):
+            self.bind(variable, combined([before, more]))
+        elif len(before) == 1 and "\n" in before[0]:  # A file's text, and no list of paths.
+            self.bind(variable, combined([before, more[:1]]))
+        else:
+            self.bind(variable, before + more)
 
     def dotted(self, node: ast.expr) -> str:
         if isinstance(node, ast.Attribute):
@@ -195,11 +211,18 @@ class Script:
         elif name in ("open", "write_text", "write_bytes"):
             mode = "w" if name != "open" else (named.get("mode") or [*operands, ["r"]][1])[0]
             for path in operands[0] if set(mode) <= set("rwabt+") and set(mode) & set("wa+") else []:
-                content = written(call, operands[1] if name == "write_text" and operands[1:] else [UNKNOWN])
+                is_plain_open = name == "open" and mode.strip("bt") == "w"
+                unknown_unless_empty = [""] if is_plain_open else [UNKNOWN]
+                content = written(call, operands[1] if name == "write_text" and operands[1:] else unknown_unless_empty)
                 self.opened[path] = content
                 call.write(path, content, _KIND_BY_MODE.get(mode.strip("bt+"), "edit"))
         elif name == "write" and len(operands) == 2 and operands[0][0] in self.opened:
-            self.opened[operands[0][0]].add("".join(operands[1][:1]))  # What else it is given stays unknown.
+            is_certain = len(operands[1]) == 1 and not self.conditional and not self.loops
+            self.opened[operands[0][0]].add(operands[1][0] if is_certain else UNKNOWN.join(["", *operands[1][:1], ""]))
+        elif name != "close":  # As in `json.dump(data, file)`.
+            for values in (*operands, *named.values()):
+                if values and values[0] in self.opened:
+                    self.opened[values[0]].add(UNKNOWN)
 
     def result(self, module: str, name: str, operands: list[Values], given: list[Values]) -> Values:
         first, trace = operands[0], self.call.trace
@@ -207,6 +230,13 @@ class Script:
             return joined(operands)
         if name in _SAME_TEXT or name == "open":
             return first
+        if name in ("read", "read_text") and not given:
+            return contents(self.call, first)
+        if name == "replace" and module != "os" and len(given) in (2, 3):
+            count = "".join(given[2]) if given[2:] else "-1"
+            return replaced(first, given[0], given[1], int(count) if count.isdecimal() and len(count) < 9 else -1)
+        if (module, name) == ("re", "sub") and len(given) > 2:
+            return replaced(given[2], [UNKNOWN], given[1])
         if name in _ABSOLUTE:
             return joined([[self.call.cwd or UNKNOWN], first])
         if name == "expandvars":

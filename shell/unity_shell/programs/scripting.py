@@ -6,7 +6,17 @@ from itertools import accumulate
 from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.process import Process
 from unity_shell.programs.printing import unescape
-from unity_shell.programs.values import Values, appended, combined, home_expanded, joined, matching, written
+from unity_shell.programs.values import (
+    Values,
+    appended,
+    combined,
+    contents,
+    home_expanded,
+    joined,
+    matching,
+    replaced,
+    written,
+)
 
 _STRING = "|".join(rf"{quote}(?>(?:[^{quote}\\]++|\\.)*){quote}?" for quote in "\"'`")
 _TOKEN = "{comment}|" + _STRING + r"|[\w$]++|=>|[=!]==?|\S|\n"
@@ -59,6 +69,9 @@ class Script:
                 ] or [UNKNOWN]
             elif after in ("=", "of") and before != ".":
                 self.variables[token] = self.value(self.operands(at + 2, single=True)[0])
+            elif tokens[at + 1 : at + 3] == ["+", "="] and token in self.variables:
+                more = self.value(self.operands(at + 3, single=True)[0])
+                self.variables[token] = combined([self.variables[token], more])
             elif before in (":", "as") and tokens[at - 2] in self.tree_deleters | _FILES:
                 self.renamed[token] = tokens[at - 2]  # As in `const {rmSync: wipe} = require("fs")`.
             elif token == "[" or token.startswith("readdir"):
@@ -128,7 +141,7 @@ class Script:
         while at < len(tokens) and (token := tokens[at]) not in (*_CLOSERS, ";", "or"):
             self.call.trace.budget.spend()
             end = self.end_of(tokens, at) if token in _OPENERS else at + 1
-            if (token == "," and single) or (token == "\n" and operands[-1]):
+            if (token == "," and single) or (token == "\n" and operands[-1] and tokens[at + 1 : at + 2] != ["."]):
                 break
             if token == ",":
                 operands.append([])
@@ -162,18 +175,28 @@ class Script:
         if tokens[:4] == ["process", ".", "argv", "["] and tokens[4:5] in (["1"], ["2"], ["3"]):
             return self.args[int(tokens[4]) :][:1] or [UNKNOWN]
         # The last call of a chain such as require("os").homedir() gives the value.
-        name, given, at = "".join(tokens[-1:]), list[Values](), 0
+        name, given, owner, at = "".join(tokens[-1:]), list[Values](), list[str](), 0
         while at < len(tokens):
             end = self.end_of(tokens, at) if tokens[at] == "(" else at + 1
             if tokens[at] == "(" and end == len(tokens):
                 name, given = tokens[at - 1], [self.value(part) for part in self.operands(at + 1, tokens) if part]
+                owner = tokens[: at - 2] if tokens[at - 2 : at - 1] == ["."] else []
             at = end
+        if owner and name == "toString":
+            return self.value(owner)
+        if owner and name in ("replace", "replaceAll") and len(given) == 2:
+            old = [UNKNOWN] if "$" in "".join(given[1]) else given[0]  # As in `$&`.
+            return replaced(self.value(owner), old, given[1], 1 if name == "replace" else -1)
+        if name == "join" and "split" in owner and len(given) == 1:
+            return replaced([UNKNOWN], [UNKNOWN], given[0])
         return self.result(name, given)
 
     def result(self, name: str, given: list[Values]) -> Values:
         trace = self.call.trace
         if given and name in ("join", "resolve"):
             return appended(given) if name == "join" else joined(given)
+        if given and name in ("readFileSync", "readFile", "readTextFileSync", "file_get_contents"):
+            return contents(self.call, given[0])
         if given and name in ("expand_path", "glob"):
             return [home_expanded(trace, path) for path in given[0]]
         if given and name in ("dirname", "mkdtempSync"):

@@ -5,7 +5,7 @@ from unity_shell.effects import NewTask, SettingChange, UnityCommand, UnityRemov
 from unity_shell.marks import UNKNOWN
 from unity_shell.process import Process
 
-_VALUED = "--tier --parent --note --law --name --role --about --persona --verify --status --host --spec -p -n -w"
+_VALUED = "--tier --parent --note --law --name --role --about --persona --verify --verify-when --status --host --spec -p -n -w"
 
 
 def unity(call: Process) -> None:
@@ -44,6 +44,8 @@ def _setup(call: Process, arguments: Arguments) -> None:
             _change(call, "set", "laws.git-flow", ["enforce" if option == "--git-flow" else "off"])
         elif option == "--verify":
             _change(call, "set", "verify.command", [value])
+        elif option == "--verify-when":
+            _change(call, "set", "verify.when", [value])
         elif option == "--law":
             name, _, mode = value.partition("=")
             _change(call, "set", f"laws.{name.strip()}", [mode])

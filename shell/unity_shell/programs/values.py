@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from unity_shell import paths
 from unity_shell.globbing import expand
-from unity_shell.marks import SOME, UNKNOWN
+from unity_shell.marks import SOME, UNKNOWN, is_known
 from unity_shell.process import Process
 from unity_shell.stream import Stream
 from unity_shell.trace import Trace
@@ -12,6 +12,7 @@ from unity_shell.trace import Trace
 Values = list[str]
 MAX_VALUES = 2_000
 MAX_LENGTH = 100_000
+MAX_FILE_BYTES = 90_000  # A little may be added to it within MAX_LENGTH.
 
 
 def combined(parts: list[Values], glue: Callable[[str, str], str] = str.__add__) -> Values:
@@ -52,3 +53,18 @@ def matching(call: Process, path: str, *, filtered: bool) -> Values:
         return [path.replace("**", SOME).replace("*", SOME)]
 
     return expand(call.trace, path, call.cwd)
+
+
+def contents(call: Process, file_paths: Values) -> Values:
+    """What a script gets by reading a file."""
+    return [call.read(file_paths[0], MAX_FILE_BYTES) if len(file_paths) == 1 else UNKNOWN]
+
+
+def replaced(texts: Values, old: Values, new: Values, count: int = -1) -> Values:
+    """Where the text or the place is unknown, the result still shows what comes in."""
+    if len(texts) != 1 or len(old) != 1 or len(new) != 1 or not old[0] or not is_known(old[0]):
+        return [UNKNOWN.join(["", *(text for text in texts if not is_known(text)), *new, ""])[:MAX_LENGTH]]
+    if texts[0].count(old[0]) * len(new[0]) > MAX_FILE_BYTES:
+        return [UNKNOWN + new[0] + UNKNOWN]
+    result = texts[0].replace(old[0], new[0], count)
+    return [result if is_known(texts[0]) or old[0] in texts[0] else result + new[0] + UNKNOWN]

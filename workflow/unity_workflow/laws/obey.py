@@ -65,6 +65,6 @@ def _ruled(name: str, advice: str, config: WorkflowConfig) -> list[str]:
     mode = config.mode_of(name)
     if not advice or mode == "off":
         return []
-    if mode == "enforce":
+    if mode in laws.STOPPING:
         raise UnityError(f"LAW {name} refused this. {advice}")
     return [laws.reminder(name, advice)]

@@ -83,4 +83,7 @@ class Git:
     def message(self) -> str:
         names = self.arguments.values("--file")
         from_files = [self.call.read(name if name == "-" else self.path(name)) for name in names]
-        return "\n".join([*self.arguments.values("--message", "--trailer"), *from_files])
+        paragraphs = [*self.arguments.values("--message"), *from_files]
+        trailers = self.arguments.values("--trailer")
+        # With trailers alone, the subject is in an editor or in the commit that is amended.
+        return "\n\n".join([*(paragraphs or [UNKNOWN] * bool(trailers)), *trailers])

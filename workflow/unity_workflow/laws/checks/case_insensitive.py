@@ -1,9 +1,17 @@
 """A new path that differs only in case from another, and a rename that changes only the case."""
 
-import os
+from __future__ import annotations
 
+import os
+from functools import cache
+
+from unity_core.paths import lineage
 from unity_safety.laws.call import LEAVING, ToolCall, name_in
 from unity_safety.laws.rulings import Ruling
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from unity_safety.laws.history import History
 
 
 def check(call: ToolCall, law: Ruling) -> None:
@@ -22,10 +30,31 @@ def check(call: ToolCall, law: Ruling) -> None:
             present = [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
             spellings[folder] = {other.lower(): other for other in present if other not in leaving}
         if (twin := spellings[folder].setdefault(path.lower(), path)) != path:
-            law.broken(
-                f"{path} differs only in case from {twin}; on macOS and Windows they are one path. "
-                f"Use the spelling {os.path.basename(twin)}, or another name."
-            )
+            law.broken(_clash(path, twin))
+
+
+def check_commit(call: ToolCall, law: Ruling) -> None:
+    """Against the paths that the last of the commits leaves, so a clash that a later one mends is none."""
+    twins = _twins(call.commit.history) if call.commit else {}
+    for write in call.writes if twins else ():
+        if write.creates and (path := next(filter(twins.__contains__, lineage(write.name)), "")):
+            law.broken(_clash(path, twins[path]), write.name)
+
+
+@cache
+def _twins(history: History) -> dict[str, str]:
+    twins, first_spellings = {}, dict[str, str]()
+    for path in history.last_paths:
+        if (first := first_spellings.setdefault(path.lower(), path)) != path:
+            twins |= {path: first, first: path}
+    return twins
+
+
+def _clash(path: str, twin: str) -> str:
+    return (
+        f"{path} differs only in case from {twin}; on macOS and Windows they are one path. "
+        f"Use the spelling {os.path.basename(twin)}, or another name."
+    )
 
 
 def _check_rename(law: Ruling, source: str, destination: str) -> None:

@@ -10,7 +10,7 @@ from functools import partial
 
 from unity_core import git
 from unity_safety import laws
-from unity_safety.laws import Occasion, outgoing
+from unity_safety.laws import Occasion, messages, outgoing
 from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_shell.effects import Commit, Push, Stage
@@ -29,12 +29,17 @@ def check(call: ToolCall, law: Ruling) -> None:
         call.unless_refused.append(partial(call.action.actor.session.write, DOCS_REMINDER, {"told": False}))
     elif not commits and not told:
         _remind_ahead(call, law)
-    if law.mode == laws.ENFORCE or not told:
+    if law.mode in laws.STOPPING or not told:
         for commit in commits:
-            _check_commit(call, law, commit)
+            _check_coming(call, law, commit)
     for push in call.of(Push):
         if push.checkout and not outgoing.commits_first(call, push):
             _check_push(call, law, push)
+
+
+def check_commit(call: ToolCall, law: Ruling) -> None:
+    if call.commit and not call.commit.is_merge and messages.subject_of(call.commit.message):
+        _judge(call, law, "commit", [write.name for write in call.writes], call.commit.message, DOCS_NONE)
 
 
 def _remind_ahead(call: ToolCall, law: Ruling) -> None:
@@ -50,11 +55,11 @@ def _remind_ahead(call: ToolCall, law: Ruling) -> None:
             law.remind(f"Before you commit, update the docs that this change affects. If there are none, {DOCS_NONE}.")
 
 
-def _check_commit(call: ToolCall, law: Ruling, commit: Commit) -> None:
+def _check_coming(call: ToolCall, law: Ruling, commit: Commit) -> None:
     # Without a message of its own, a commit fixes up or concludes a merge.
     if not commit.message or not is_known(commit.message) or commit.amends or _vouches(commit.message):
         return
-    if law.mode != laws.ENFORCE and any(map(_is_slow_to_list, outgoing.stages_before(call, commit))):
+    if law.mode not in laws.STOPPING and any(map(_is_slow_to_list, outgoing.stages_before(call, commit))):
         return
     names = outgoing.committed(call, commit)
     # Git cannot know yet of what the same command writes.

@@ -1,5 +1,6 @@
 """Claude's trailer or footer in a commit, a tag, a pull request or a file."""
 
+from unity_safety.laws import messages
 from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws import kinds
@@ -7,18 +8,12 @@ from unity_workflow.laws.credit import credit_in
 
 
 def check(call: ToolCall, law: Ruling) -> None:
-    if call.effects and (credit := credit_in("\n".join(_messages(call)))):
-        law.broken(f"Remove the line {credit!r}, and any other credit to Claude, then run the command again.")
+    if call.effects and (credit := credit_in("\n".join(messages.all_in(call)))):
+        then = "from the commit's message" if call.commit else "then run the command again"
+        law.broken(f"Remove the line {credit!r}, and any other credit to Claude, {then}.")
     for write in call.sampled_writes:
         is_output = write.call and not (kinds.is_code(write.name) or kinds.is_prose(write.name))
         if is_output or write.moved_from or kinds.is_workflow_doc(call, write.name):
             continue
         if credit := credit_in(write.difference.added):
-            law.remind(f"Take the line {credit!r} out of {write.name}, unless it is an example.")
-
-
-def _messages(call: ToolCall) -> list[str]:
-    from unity_shell.effects import Commit, Merge, PullRequest, Tag
-
-    in_git = [effect.message for effect in call.effects if isinstance(effect, (Commit, Merge, Tag))]
-    return in_git + [request.text for request in call.of(PullRequest)]
+            law.remind(f"Take the line {credit!r} out of {write.name}, unless it is an example.", write.name, credit)

@@ -12,4 +12,6 @@ def check(call: ToolCall, law: Ruling) -> None:
         if call.action.actor.unattended:
             law.remind("Keep this test only if nothing else can verify the task, and say why.")
         else:
-            law.broken(f"{write.name} is a new test. Run the change by hand and report what you saw instead.")
+            law.broken(
+                f"{write.name} is a new test. Run the change by hand and report what you saw instead.", write.name
+            )

@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from unity_safety.laws import ENFORCE
+from unity_safety.laws import STOPPING
 from unity_safety.laws.call import ToolCall, Write
 from unity_safety.laws.rulings import Ruling
 from unity_workflow.laws import reads
@@ -49,7 +49,7 @@ def _check_file(call: ToolCall, law: Ruling, write: Write) -> None:
 
     indivisible = len(data) if path.endswith(".ipynb") else max(map(len, lines))
     is_too_large = len(data) > limit or indivisible > CHUNK_BYTES
-    may_refuse = law.mode == ENFORCE and not write.call and not is_too_large
+    may_refuse = law.mode in STOPPING and not write.call and not is_too_large
     for spans in late_reads.as_they_come(actor, path, patient=may_refuse and not call.action.rehearsal):
         if not (gaps := _gaps(spans, last_line, spare)):
             return

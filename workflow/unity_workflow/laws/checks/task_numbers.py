@@ -27,7 +27,9 @@ def check(call: ToolCall, law: Ruling) -> None:
         if reference := _reference(write):
             law.broken(
                 f"{write.name} would say {reference!r}. "
-                "Give the reason itself; the number and who asked belong in the ledger."
+                "Give the reason itself; the number and who asked belong in the ledger.",
+                write.name,
+                reference,
             )
 
 

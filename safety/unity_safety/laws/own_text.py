@@ -1,8 +1,9 @@
-"""`adds` of an own LAW: whether a change brings in a match that the file did not have."""
+"""`adds` and `removes` of an own LAW: the matches that a change brings into a file, or takes out of it."""
 
 import re
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from unity_core.system.platforms import WINDOWS
@@ -18,8 +19,8 @@ CONTEXT = 200
 QUICK_SECONDS = 0.05
 
 
-def added_match(adds: list[Pattern], difference: Difference) -> str | None:
-    """The line of the first such match. Moving, indenting or touching up a line that matched already adds none."""
+def added_matches(adds: list[Pattern], difference: Difference) -> Iterator[str]:
+    """The line of each match that comes in. Moving, indenting or touching up a line that matched already adds none."""
     for pattern in adds:
         if not difference.new or not pattern.may_match(difference.lowered):
             continue
@@ -33,9 +34,9 @@ def added_match(adds: list[Pattern], difference: Difference) -> str | None:
         for text, line in (new - old).elements():
             alike = (other for other in gone[:MAX_COMPARED] if other[0] == text and _alike(other[1], line))
             if (earlier := next(alike, None)) is None:
-                return line
-            gone.remove(earlier)
-    return None
+                yield line
+            else:
+                gone.remove(earlier)
 
 
 def _surely_absent(pattern: Pattern, lines: list[str]) -> bool:

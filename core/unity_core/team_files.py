@@ -1,0 +1,110 @@
+"""The team's LAWs and settings as a commit has them: for `unity law check`, and for a branch that is older than they."""
+
+import io
+import os
+
+from unity_core import cache, files, git, worktree
+from unity_core.errors import UnityError
+from unity_core.project import CONFIG, CONSTRAINTS, LAWS_FILE, MACHINE, OWN_LAWS, RECORD, REMINDERS, TEAM_COPY, Project
+
+NAMES = (RECORD, LAWS_FILE, CONFIG, REMINDERS, CONSTRAINTS)
+USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+MAX_BRANCHES = 200
+
+
+def at_revision(root: str, revision: str) -> dict[str, bytes]:
+    """By path inside the `.claude/` of the project in `root`."""
+    prefix = f"{revision}:{_claude_folder(root)}/"
+    folder = git.output(root, "cat-file", "--batch-check", "--follow-symlinks", stdin=f"{prefix}{OWN_LAWS}\n").split()
+    listed = git.output(root, "ls-tree", "--full-tree", "-z", "--name-only", folder[0]) if "tree" in folder[1:2] else ""
+    own_laws = [f"{OWN_LAWS}/{name}" for name in listed.split("\0") if name and name.isprintable() and "\\" not in name]
+    names = [*NAMES, *own_laws]
+    contents = blobs(root, [prefix + name for name in names])
+    return {name: content for name, content in zip(names, contents, strict=True) if content is not None}
+
+
+def blobs(folder: str, revisions: list[str]) -> list[bytes | None]:
+    """The content of each `REVISION:PATH`, or None where that is no file."""
+    asked = os.fsencode("".join(f"{revision}\n" for revision in revisions))
+    answers = io.BytesIO(git.call(folder, "cat-file", "--batch", "--follow-symlinks", stdin=asked).stdout)
+    contents: list[bytes | None] = []
+    for _ in revisions:
+        *words, size = answers.readline().split() or [b""]
+        content = answers.read(int(size) + 1)[:-1] if size.isdigit() else None
+        contents.append(content if words[-1:] == [b"blob"] else None)
+    return contents
+
+
+def main_branches(folder: str) -> list[str]:
+    """The names of the branch that work is merged into: on the remotes, and here. Empty if there is none."""
+    listed = git.run(folder, "for-each-ref", "--format=%(refname) %(symref:lstrip=3)", "refs/remotes", "refs/heads")
+    refs = dict(line.split(" ") for line in (listed or "").splitlines())
+    for name in (*filter(None, refs.values()), *USUAL_MAIN_BRANCHES):
+        remote = [ref for ref in refs if ref.split("/", 3)[1::2] == ["remotes", name]]
+        remote.sort(key=lambda ref: not ref.startswith("refs/remotes/origin/"))
+        if found := remote + [ref for ref in refs if ref == f"refs/heads/{name}"]:
+            return [ref.split("/", 2)[2] for ref in found]
+    return []
+
+
+def keep_current(project: Project) -> str:
+    """Bring TEAM_COPY up to date, and give the branch that it is from. Empty if the project is not on an older one."""
+    checkout = git.checkout_root(project.root)
+    if not checkout or not files.read_state(project.path(MACHINE)).get("shared"):
+        return ""
+    moved = ("HEAD", "logs/HEAD", "FETCH_HEAD", "packed-refs", "refs/heads", "refs/remotes/origin", "reftable")
+    stamps = str([worktree.stamp(os.path.join(git.git_dir(checkout), name)) for name in moved]).encode()
+    note = project.path(f"{TEAM_COPY}.cache")
+    branch = cache.recall(note, stamps)
+    if branch is None or (branch and not os.path.exists(project.path(TEAM_COPY, RECORD))):
+        branch = newer_branch(project.root, only_main=False)
+        if branch:
+            lay_out(at_revision(project.root, branch), project.path(TEAM_COPY))
+        cache.keep(note, stamps, branch)
+    return str(branch)
+
+
+def newer_branch(root: str, *, only_main: bool) -> str:
+    """A branch that has Unity, if the one that is checked out never had it. The main branch goes before any other."""
+    record = f"{_claude_folder(root)}/{RECORD}"
+    newest_first = ("--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads", "refs/remotes")
+    every = (git.run(root, "for-each-ref", *newest_first) or "").split()
+    main = main_branches(root)
+    branches = [name for name in every if name in main] + ([] if only_main else every[:MAX_BRANCHES])
+    answers = git.run(root, "cat-file", "--batch-check", stdin="".join(f"{name}:{record}\n" for name in branches))
+    having = [name for name, line in zip(branches, (answers or "").splitlines(), strict=False) if " blob " in line]
+    if not having or git.run(root, "rev-list", "-1", "HEAD", "--", f":(top,literal){record}"):
+        return ""
+    # A team that has taken Unity out of its main branch leaves it behind on others.
+    if having[0] not in main and main and git.run(root, "rev-list", "-1", *main, "--", f":(top,literal){record}"):
+        return ""
+    return having[0]
+
+
+def require_checked_out(project: Project) -> None:
+    """Before a change to the team's files. Copies of them on an older branch would make the next `git switch` fail."""
+    if os.path.exists(project.path(RECORD)) or not git.checkout_root(project.root):
+        return
+    is_wired = os.path.exists(project.path(MACHINE))
+    if branch := newer_branch(project.root, only_main=not is_wired):
+        local_name = branch.removeprefix("origin/")
+        raise UnityError(
+            f"This branch is older than the commit that added Unity to {branch}, so the team's files are not here.",
+            state="Its LAWs and settings hold here all the same." if is_wired else "",
+            fix=f"Run the command there, after:  git switch {local_name}    Or bring them here:  git merge {branch}",
+        )
+
+
+def lay_out(contents: dict[str, bytes], folder: str) -> None:
+    """Hooks may be reading the folder meanwhile, so each file is replaced in one step."""
+    present = [*NAMES, *(f"{OWN_LAWS}/{name}" for name in files.names_in(os.path.join(folder, OWN_LAWS)))]
+    for name, content in contents.items():
+        files.write_atomic(os.path.join(folder, name), content)
+    for name in present:
+        if name not in contents and not name.endswith(files.TEMP_SUFFIX):
+            files.remove(os.path.join(folder, name))
+
+
+def _claude_folder(root: str) -> str:
+    """From the top of the checkout."""
+    return os.path.relpath(os.path.join(root, ".claude"), git.checkout_root(root) or root).replace(os.sep, "/")
