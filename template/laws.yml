@@ -69,7 +69,7 @@
     close it with a `--note` that says why.
   why: The ledger is the only memory that outlasts every session. A deleted line is a request that nobody will recall.
   check: >-
-    Once `FINALIZED.md` exists, a hook compares the tasks before and after each edit, and looks at shell commands
+    Once Unity has been used on the ledger, a hook compares the tasks before and after each edit, and looks at shell commands
     that write to the ledger. Moving a task to another tier and correcting an open one are allowed. Lines that were
     there before Unity, and that it never handled, are the team's and are not checked.
   recover: Restore the line from git or from the conversation, then archive it.

@@ -8,8 +8,9 @@ from unity_cli.commands import tasks_text
 from unity_cli.common import current_project, echo_json, json_option, warn
 from unity_core.project import Project
 from unity_core.session import Session, calling_session
+from unity_core.wording import counted
 from unity_workflow import yolo
-from unity_workflow.ledger import TIERS, actions
+from unity_workflow.ledger import TIERS, actions, is_branch_archive
 
 # The user's words may start with a dash, as in "--verbose is broken". A short option would be found inside them.
 FREE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -51,17 +52,20 @@ def start(task: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("task")
 @note_option
+@click.option("--message", metavar="TEXT", help="Under YOLO, the commit's message, in the style of the repository.")
 @json_option
-def done(task: str, notes: tuple[str, ...], as_json: bool) -> None:
+def done(task: str, notes: tuple[str, ...], message: str | None, as_json: bool) -> None:
     """Close a task. With verify.command set, a minor or major task must pass that check first."""
     project, session = _caller()
     if session and yolo.is_on(session):
         from unity_workflow.yolo import closing
 
         with closing.around_the_check(session):
-            outcome = actions.done(project, session, task, notes)
+            outcome = actions.done(project, session, task, notes, message)
     else:
         outcome = actions.done(project, session, task, notes)
+        if message is not None:
+            warn(["Nothing was committed, and --message was not used: only YOLO commits a task."])
     _report(outcome, as_json)
 
 
@@ -93,19 +97,20 @@ def reopen(task: str, notes: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @click.argument("task", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every closed task, those that were ticked by hand too.")
 @json_option
-def archive(task: tuple[str, ...], as_json: bool) -> None:
-    """Move closed tasks to FINALIZED.md. Without TASK, a session moves those that it closed, and you move all."""
-    project, session = _caller()
-    outcome = actions.archive(project, session, task)
+def archive(task: tuple[str, ...], everything: bool, as_json: bool) -> None:
+    """Move closed tasks to FINALIZED.md, or on a branch to a file of its own that merges anywhere.
+
+    Without TASK, a session moves those that it closed, and you move those that Unity has handled.
+    """
+    if task and everything:
+        raise click.UsageError("Give either tasks or --all.")
+    outcome = actions.archive(*_caller(), task, everything=everything)
     if as_json:
         echo_json([each.as_dict() for each in outcome.tasks])
     else:
-        lines = ["Archived:", *tasks_text.listing(outcome.tasks)] if outcome.tasks else ["Nothing to archive."]
-        if not task and (kept := sum(not each.open for each in outcome.ledger.tasks)):
-            why = "this session did not close them, or " if session else ""
-            lines.append(f"Closed tasks that stay: {kept:,} ({why}they are a part of unfinished work).")
-        click.echo("\n".join(lines))
+        click.echo("\n".join(_archived(outcome, by_name=bool(task), everything=everything)))
     _follow_up(outcome, as_json)
 
 
@@ -125,6 +130,23 @@ def resolve(as_json: bool) -> None:
 def _caller() -> tuple[Project, Session | None]:
     project = current_project()
     return project, calling_session(project)
+
+
+def _archived(outcome: actions.Outcome, *, by_name: bool, everything: bool) -> list[str]:
+    lines = ["Archived:", *tasks_text.listing(outcome.tasks)] if outcome.tasks else []
+    if is_branch_archive(outcome.archived_in) and not outcome.queued:
+        lines.append(f"This branch keeps them in {outcome.archived_in}. Commit that with the work.")
+    if outcome.folded:
+        lines.append(f"FINALIZED.md took in {counted(outcome.folded, 'file')} that branches had archived to.")
+    lines = lines or ["Nothing to archive."]
+    if not by_name and (kept := sum(not each.open for each in outcome.ledger.tasks)):
+        why = "they are a part of unfinished work"
+        if outcome.session and not everything:
+            why = f"this session did not close them, or {why}"
+        elif not everything:
+            why = f"{why}, or Unity did not handle them; --all takes those too"
+        lines.append(f"Closed tasks that stay: {kept:,} ({why}).")
+    return lines
 
 
 def _report(outcome: actions.Outcome, as_json: bool, text: str = "") -> None:

@@ -26,7 +26,7 @@ def done(folder, reference, *notes):
 
 
 def archive(folder, *references):
-    return [task.text for task in actions.archive(Project(str(folder)), None, references).tasks]
+    return [task.text for task in actions.archive(Project(str(folder)), None, references, everything=True).tasks]
 
 
 def test_closing_changes_one_byte(folder):

@@ -37,7 +37,7 @@ def test_an_archived_twins_id_closes_nothing_on_any_machine(folder, user, sandbo
     ledger(folder, todo=TWINS)
     before = ids(folder)
     actions.done(*user, before[gone])
-    actions.archive(*user)
+    actions.archive(*user, everything=True)
     clone = sandbox.folder("clone")
     (folder / "docs").rename(clone / "docs")
     assert ids(clone) == [before[1 - gone]]
@@ -67,7 +67,7 @@ def test_a_chore_that_is_typed_again_is_archived_again(folder, user):
     for _ in range(3):
         folder.write("docs/TODO.md", "- [ ] Renew the certificate\n")
         actions.done(*user, "Renew")
-        actions.archive(*user)
+        actions.archive(*user, everything=True)
     assert len({task.id for task in load_ledger(folder).finalized}) == 3
 
 
@@ -88,7 +88,7 @@ def test_whatever_is_done_to_namesakes_each_id_stays_with_its_task(folder, user,
         elif chance < 0.75:
             actions.done(*user, rng.choice(loaded.tasks).id)
         else:
-            actions.archive(*user)
+            actions.archive(*user, everything=True)
 
 
 def test_a_reworded_task_keeps_the_parts_that_unity_gave_it(folder, user):
@@ -144,7 +144,7 @@ def test_a_line_that_only_looks_like_a_task_is_reported(folder, line):
 
 def test_a_box_that_cannot_be_read_is_not_archived_as_a_note(folder, user):
     ledger(folder, todo="- [x] Export\n  - [>] As PDF\n")
-    assert actions.archive(*user).tasks == []
+    assert actions.archive(*user, everything=True).tasks == []
 
 
 def test_the_teams_lines_are_inherited_until_unity_handles_them(folder, user):

@@ -22,7 +22,7 @@ def merged(base, ours, theirs, archived=True):
     [
         ("- [ ] a\n- [ ] b", "- [x] a\n- [ ] b", "- [ ] a\n- [x] b", "- [x] a\n- [x] b\n"),
         ("- [ ] a\n", "- [~] a\n", "- [x] a\n  > seen\n", "- [x] a\n  > seen\n"),
-        ("- [ ] a\n- [ ] b\n", "- [ ] b\n", "- [~] a\n  - blocked: why\n- [ ] b\n", "- [ ] b\n"),
+        ("- [ ] a\n- [ ] b\n", "- [ ] b\n", "- [~] a\n  - blocked: why\n- [ ] b\n", "- [x] a\n  - blocked: why\n- [ ] b\n"),
         ("- [ ] a\n", "", "- [~] a\n  - a finding\n", "- [x] a\n  - a finding\n"),
         ("- [x] a\n", "", "- [ ] a\n", "- [ ] a\n"),
         ("", "# To do\n\n- [ ] a\n", "# To do\n\n- [ ] b\n- [x] a\n", "# To do\n\n- [x] a\n- [ ] b\n"),
@@ -60,7 +60,7 @@ def work(folder, rng, side):
         task = rng.choice([None, *(task.id for task in load_ledger(folder).tasks if task.open)])
         choices = [
             lambda: actions.add(*user, f"{side} {number}.", first=rng.random() < 0.3),  # noqa: B023
-            lambda: actions.archive(*user),
+            lambda: actions.archive(*user, everything=True),
         ]
         if task:
             choices += [
@@ -147,7 +147,7 @@ def branches(repository, folder="docs"):
         repository.git("switch", "-qc", name, "main")
         actions.start(*user, "first")
         actions.done(*user, task)
-        actions.archive(*user)
+        actions.archive(*user, everything=True)
         actions.add(*user, f"from {name}")
         repository.commit()
 

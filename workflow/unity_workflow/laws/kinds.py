@@ -6,7 +6,7 @@ from functools import cache
 
 from unity_core.project import Project
 from unity_safety.laws.call import ToolCall, Write, name_in, seen_from
-from unity_workflow.ledger import FILE_NAMES
+from unity_workflow.ledger import FILE_NAMES, is_branch_archive
 
 _LEDGER_FILES = {name.lower() for name in FILE_NAMES.values()}
 _SOURCE = (
@@ -33,7 +33,10 @@ def is_prose(name: str) -> bool:
 
 
 def is_ledger(call: ToolCall, name: str) -> bool:
-    if name.rpartition("/")[2].lower() not in _LEDGER_FILES:
+    folder, slash, file = name.lower().rpartition("/")
+    if is_branch_archive(file):  # It may not exist yet.
+        return any(f"{folder}{slash}{other}" in _ledger_names(call) for other in _LEDGER_FILES)
+    if file not in _LEDGER_FILES:
         return False
     return name.lower() in _ledger_names(call)
 
@@ -68,7 +71,7 @@ def _ledger_names(call: ToolCall) -> set[str]:
 def _ledger_paths(call: ToolCall, project: Project) -> list[str]:
     from unity_workflow.ledger.location import Location
 
-    return list(Location(project, call.action.config).paths.values())
+    return list(Location(project, call.action.config).all_paths().values())
 
 
 def is_workflow_doc(call: ToolCall, name: str) -> bool:

@@ -10,25 +10,27 @@ from unity_safety.laws.call import ToolCall, Write, plain, seen_from
 from unity_workflow.laws import kinds
 from unity_workflow.laws.ledger_tasks import TaskChanges
 from unity_workflow.laws.masking import Masking
-from unity_workflow.ledger import FINALIZED, TIERS, inherited
-from unity_workflow.ledger.location import Location
+from unity_workflow.ledger import FINALIZED, TIERS, archive_text, handled, inherited
 from unity_workflow.ledger.model import Ledger
-from unity_workflow.ledger.store import encode, read_source
+from unity_workflow.ledger.store import Store, encode, read_source
 
 ARCHIVE = "Close a task with `unity tasks done ID`, then run `unity tasks archive`, which copies, verifies and removes."
 
 
 class Books:
-    """Until FINALIZED.md exists, a roadmap is the project's own, and these hold no file."""
+    """Until Unity has been used on it, a roadmap is the project's own, and these hold no file."""
 
     def __init__(self, call: ToolCall) -> None:
         first = next(write for write in kinds.ledger_writes(call) if kinds.reaches_ledger(call, write))
         self.project = seen_from(call.project, os.path.dirname(first.path))
-        paths = Location(self.project, call.action.config).paths
+        store = Store(self.project)
+        paths = store.location.all_paths()
         self.paths = {kind: os.path.realpath(path) for kind, path in paths.items()}
         self.masking = Masking(self.project)
         self.unreadable: dict[str, str] = {}  # Why, by kind.
-        self.before = {kind: self._read(kind) for kind in paths} if os.path.isfile(paths[FINALIZED]) else {}
+        self.before = {kind: self._read(kind) for kind in paths}
+        if not handled.has_begun(store) and not any(store.opens_as_starter(tier, self.before[tier]) for tier in TIERS):
+            self.before = {}
         self.after = dict(self.before)
         self.unforeseen: set[str] = set()  # Rewritten, and what that would lose cannot be known.
         self._archive_grows_unseen = False
@@ -40,7 +42,7 @@ class Books:
             # The file tools show a byte that is not UTF-8 as U+FFFD.
             return plain(encode(read_source(self.paths[kind])).decode("utf-8", "replace"))
         except UnityError as error:
-            self.unreadable[kind] = error.problem
+            self.unreadable[_part(kind)] = error.problem
             return ""
 
     def _apply(self, write: Write) -> None:
@@ -49,15 +51,23 @@ class Books:
         for kind in self.before:
             if not _reaches(write.path, self.paths[kind]):
                 continue
-            if kind in self.unreadable and write.kind != "append":
-                self.unforeseen.add(kind)
+            if _part(kind) in self.unreadable and write.kind != "append":
+                self.unforeseen.add(_part(kind))
             elif (text := write.text_after(self.after[kind])) is not None:
                 self.after[kind] = plain(text)
             elif write.kind == "append":
                 # It may be the very entry that a later removal needs.
-                self._archive_grows_unseen |= kind == FINALIZED
+                self._archive_grows_unseen |= _part(kind) == FINALIZED
             elif write.call:  # A file tool's edit that does not fit the file will fail.
-                self.unforeseen.add(kind)
+                self.unforeseen.add(_part(kind))
+
+    @cached_property
+    def archive_before(self) -> str:
+        return _archive(self.before)
+
+    @cached_property
+    def archive_after(self) -> str:
+        return _archive(self.after)
 
     def quote(self, text: str) -> str:
         return clip(self.masking.masker.mask(text), 200)
@@ -77,6 +87,16 @@ class Books:
 @cache
 def books_of(call: ToolCall) -> Books:
     return Books(call)
+
+
+def _part(kind: str) -> str:
+    """A branch's archive is held to the same rules as FINALIZED.md."""
+    return kind if kind in TIERS else FINALIZED
+
+
+def _archive(texts: dict[str, str]) -> str:
+    of_branches = [text for kind, text in texts.items() if kind not in (*TIERS, FINALIZED)]
+    return archive_text.joined(texts.get(FINALIZED, ""), of_branches)
 
 
 def _reaches(path: str, file: str) -> bool:

@@ -57,8 +57,8 @@ class TaskChanges:
         return any(
             not re.match(r"(?i)[*_]*status[*_]*:", note)
             and not self._masking.holds_secret(note)
-            and not any(self._masking.only_hides(note, other) for other in new.notes)
-            for note in set(old.notes) - set(new.notes)
+            and not any(self._masking.only_hides(note, other) for other in new.lines_below)
+            for note in set(old.lines_below) - set(new.lines_below)
         )
 
     def _lives_on(self, task: Task) -> bool:
@@ -111,7 +111,7 @@ class TaskChanges:
         entries = [entry for entry in self._entries.get(words, ()) if _may_be_by_hand(entry, task, self._after)]
         self._excused[words] += 1
         spare = len(entries) - self._excused[words]
-        return spare >= 0 or spare + _mentions(self._archive_prose, task.text) >= 0
+        return spare >= 0 or spare + _mentions(self._archive_prose, task.first_line) >= 0
 
     @cached_property
     def _entries(self) -> dict[str, list[Task]]:
@@ -141,16 +141,17 @@ def _may_be_by_hand(entry: Task, task: Task, ledger: Ledger) -> bool:
 
 
 def _words(task: Task) -> str:
-    return " ".join(task.text.split())
+    """Of its first line. A line that is added right below may be meant as a note."""
+    return " ".join(task.first_line.split())
 
 
 def _place_key(task: Task) -> Hashable:
-    above = task.parent_link or (task.container.text if task.container else "")
+    above = task.parent_link or (task.container.first_line if task.container else "")
     return _words(task), task.tier, task.section, above, task.pinned_id
 
 
 def _copy_key(task: Task) -> Hashable:
-    return _place_key(task), task.open, tuple(task.notes)
+    return _place_key(task), task.open, tuple(task.lines_below)
 
 
 def _mentions(archive: str, text: str) -> int:

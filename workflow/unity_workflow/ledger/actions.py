@@ -12,7 +12,7 @@ from unity_core.project import Project
 from unity_core.session import Session
 from unity_core.system import locks
 from unity_workflow.config import load_config
-from unity_workflow.ledger import FINALIZED
+from unity_workflow.ledger import FINALIZED, handled
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.changes import Editor, closable
 from unity_workflow.ledger.location import DEFAULT_FOLDER
@@ -42,6 +42,9 @@ class Outcome:
         self.ledger = editor.ledger
         self.session = editor.session
         self.already_so = editor.already_so
+        self.commit_message = editor.commit_message
+        self.archived_in = editor.archived_in
+        self.folded = editor.folded
         self.queued = queued  # It is in the session's outbox, for a hook to make.
 
     @property
@@ -80,7 +83,9 @@ def start(project: Project, session: Session | None, task: str | None) -> Outcom
     return _perform(project, session, "start", task=task)
 
 
-def done(project: Project, session: Session | None, task: str, notes: Sequence[str] = ()) -> Outcome:
+def done(
+    project: Project, session: Session | None, task: str, notes: Sequence[str] = (), message: str | None = None
+) -> Outcome:
     """A minor or major task must pass `verify.command`. That runs outside the lock, since it may take minutes."""
     config = load_config(project)
     if command := config.get("verify.command"):
@@ -88,7 +93,7 @@ def done(project: Project, session: Session | None, task: str, notes: Sequence[s
         task = found.id
         if found.tier != "decomposed":  # Even if it is ticked already: an edit can do that.
             notes = [*notes, _verify(project, found, command, config.get("verify.timeout_seconds"))]
-    return _perform(project, session, "close", task=task, notes=notes)
+    return _perform(project, session, "close", task=task, notes=notes, message=message)
 
 
 def block(project: Project, session: Session | None, task: str, reason: str) -> Outcome:
@@ -103,8 +108,8 @@ def reopen(project: Project, session: Session | None, task: str, notes: Sequence
     return _perform(project, session, "reopen", task=task, notes=notes)
 
 
-def archive(project: Project, session: Session | None, tasks: Sequence[str] = ()) -> Outcome:
-    return _perform(project, session, "archive", tasks=list(tasks))
+def archive(project: Project, session: Session | None, tasks: Sequence[str] = (), *, everything: bool = False) -> Outcome:
+    return _perform(project, session, "archive", tasks=list(tasks), everything=everything)
 
 
 def note_edit(project: Project, session: Session, path: str, before: str) -> list[Task]:
@@ -127,6 +132,8 @@ def note_edit(project: Project, session: Session, path: str, before: str) -> lis
         for task in (task for task in tasks if statuses.get(task.id) != task.status):
             if task.id in statuses and not task.open:
                 agenda.note_closed(task)
+                if handled.has_begun(store):
+                    handled.note(store, task)
                 ticked.append(task)
             elif task.open and (task.id in statuses or not reworded):
                 agenda.adopt(task)
@@ -199,7 +206,7 @@ def _verify(project: Project, task: Task, command: str, seconds: int) -> str:
 
 def _masked(project: Project, arguments: dict[str, object]) -> dict[str, object]:
     """With no secret in the words that would enter the ledger."""
-    words = {name: value for name, value in arguments.items() if name in ("text", "reason", "notes") and value}
+    words = {name: value for name in ("text", "reason", "notes", "message") if (value := arguments.get(name))}
     if not words:
         return arguments
     mask = secrets.Masker(project).mask

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from unity_core import secrets
 from unity_core.errors import UnityError
 from unity_core.session import Session
-from unity_workflow.ledger import FINALIZED, TIERS, inherited
+from unity_workflow.ledger import TIERS, handled, inherited, placing
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.identity import derived_id
 from unity_workflow.ledger.lines import Lines, quoted
@@ -28,6 +28,9 @@ class Editor:
         self.agenda = Agenda(store, session)
         self.claims = self.agenda.claims
         self.already_so = False  # The change had been made before.
+        self.commit_message = ""  # For YOLO, after a close.
+        self.archived_in = ""  # The name of the file that took the tasks.
+        self.folded = 0  # How many branches' archives went into FINALIZED.md.
 
     def add(
         self,
@@ -67,18 +70,15 @@ class Editor:
             fields.append(f"- id: {task.id}")
 
         lines = files[task.tier]
+        document = ledger.documents[task.tier]
         # A note can name only a parent that comes before it.
-        first = first and not (parent and parent.tier == task.tier)
-        (lines.prepend_task if first else lines.append_task)(task.text, [*quoted(task.notes), *fields])
+        earliest = parent.end if parent and parent.tier == task.tier else 0
+        spot = placing.spot_in(document, earliest, first=first and not earliest)
+        lines.add_task(spot, task.text, [*quoted(task.notes), *fields])
         for each in reversed(files.values()):
             self._save(each)
-        document = ledger.documents[task.tier]
-        in_tier = document.tasks
-        if first and in_tier:
-            task.start, task.section = -1, in_tier[0].section
-        else:
-            task.start, task.section = len(document.lines), document.section
-        in_tier.insert(0 if first else len(in_tier), task)
+        task.start, task.section = spot.line, spot.section
+        document.tasks.insert(sum(other.start < spot.line for other in document.tasks), task)
         ledger.gather()
         if parent:
             parent.children.append(task)
@@ -109,8 +109,10 @@ class Editor:
         self.claims.take(chosen, self.ledger.active())
         return self._handled(chosen)
 
-    def close(self, task: str, notes: Sequence[str] = ()) -> list[Task]:
+    def close(self, task: str, notes: Sequence[str] = (), message: str | None = None) -> list[Task]:
         closed = closable(self.ledger, task)
+        if message is not None:
+            self.commit_message = "\n".join(_lines_of(message))
         self.already_so = not closed.open
         lines = self._lines(closed.tier)
         if closed.open:
@@ -159,23 +161,28 @@ class Editor:
             self.claims.release(chosen)
         return self._handled(chosen)
 
-    def archive(self, tasks: Sequence[str] = ()) -> list[Task]:
-        """Without tasks: from a session, those that it closed; otherwise all that are finished."""
+    def archive(self, tasks: Sequence[str] = (), everything: bool = False) -> list[Task]:
+        """Without tasks: from a session, those that it closed; otherwise those that Unity has handled."""
         from unity_workflow.ledger import archiving
+        from unity_workflow.ledger.branch import Branch
 
         ledger = self.ledger
         if tasks:
             found = [ledger.find(reference, archived_too=True, prefer_open=False) for reference in tasks]
             chosen = archiving.require_ready(ledger, [task for task in found if task in ledger.tasks])
+        elif everything:
+            chosen = ledger.tasks
         elif self.session:
             own = {*self.agenda.closed, *self.claims.own_ids()}
             chosen = [task for task in ledger.tasks if task.id in own]
         else:
-            chosen = ledger.tasks
+            chosen = handled.among(self.store, ledger.tasks)
+        branch = Branch(self.store)
+        if len(ledger.archives) > 1 and branch.is_main:
+            self.folded = archiving.fold(ledger)
         if moving := archiving.ready(ledger, chosen, with_parts=not tasks):
             self._note_first_use()
-            archiving.move(ledger, moving)
-            self._create_missing_files()
+            self.archived_in = archiving.move(ledger, moving, branch)
         return moving
 
     def _mask(self, text: str) -> str:
@@ -202,16 +209,11 @@ class Editor:
         lines.save()
 
     def _note_first_use(self) -> None:
-        if not self.store.exists(FINALIZED):
+        if not handled.has_begun(self.store):
             inherited.record_from(self.ledger)
 
-    def _create_missing_files(self) -> None:
-        for kind in self.store.paths:
-            if not self.store.exists(kind):
-                self.store.write(kind, self.store.starter(kind), before="")
-
     def _handled(self, task: Task, adopt: bool = True) -> list[Task]:
-        self._create_missing_files()
+        handled.note(self.store, task)
         inherited.note_handled(self.store, list(lineage(task)))
         self.ledger.ids.remember([task])
         if adopt:

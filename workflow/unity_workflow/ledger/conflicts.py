@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections import defaultdict
 from functools import cached_property
 
-from unity_core import git
+from unity_core import files, git
 from unity_core.errors import UnityError
 from unity_core.project import Project
-from unity_workflow.ledger import FILE_NAMES, FINALIZED, TIERS
+from unity_workflow.ledger import FILE_NAMES, FINALIZED, TIERS, is_branch_archive
 from unity_workflow.ledger.actions import locked
 from unity_workflow.ledger.markdown import Document, Task, readable, split_lines
 from unity_workflow.ledger.merge import Disagreement, merge
@@ -25,10 +26,9 @@ class Archives:
 
     def __init__(self, ledger_file: str) -> None:
         self._folder = os.path.dirname(os.path.abspath(ledger_file))
-        self._name = FILE_NAMES[FINALIZED]
 
     def hold(self, task: Task) -> bool:
-        return task.text in self._texts
+        return task.first_line in self._texts
 
     @cached_property
     def _texts(self) -> set[str]:
@@ -36,26 +36,36 @@ class Archives:
 
     def _read(self) -> str:
         """What the newest commits of any branch wrote to the archive, and what it holds here."""
-        top = git.checkout_root(self._folder) or self._folder
-        name = os.path.relpath(os.path.join(self._folder, self._name), top).replace(os.sep, "/")
         merging = [key.removeprefix("GITHEAD_") for key in os.environ if re.fullmatch("GITHEAD_[0-9a-f]+", key)]
         log = ("log", "--all", *merging, "-500", "-p", "-U0", "--no-ext-diff", "--no-color", "--format=")
-        history = git.run(top, *log, "--", f":(icase,literal){name}", timeout=30) or ""
-        return history + read_source(os.path.join(self._folder, self._name))
+        history = git.run(self._folder, *log, "--", f":(icase,glob){FINALIZED}*.md", timeout=30) or ""
+        names = [
+            name
+            for name in files.names_in(self._folder)
+            if name.lower() == FILE_NAMES[FINALIZED].lower() or is_branch_archive(name)
+        ]
+        return "\n".join([history, *(read_source(os.path.join(self._folder, name)) for name in names)])
 
 
 def merge_files(base: str, ours: str, theirs: str, path: str) -> bool:
     """Write the result over `ours`. If that cannot be had, leave it as it is and give False."""
+    by_lines = git.call(os.getcwd(), "merge-file", "--stdout", "--", ours, base, theirs)
+    merged = by_lines.stdout if by_lines.returncode == 0 else _merged_by_task(base, ours, theirs, path)
+    if merged is None:
+        return False
+    with open(ours, "wb") as file:
+        file.write(merged)
+    return True
+
+
+def _merged_by_task(base: str, ours: str, theirs: str, path: str) -> bytes | None:
     kinds = {name.lower(): kind for kind, name in FILE_NAMES.items()}
     try:
         texts = [read_source(each) for each in (base, ours, theirs)]
         kind = kinds.get(os.path.basename(path).lower(), "minor")
-        merged = merge(kind, texts[0], texts[1], texts[2], Archives(path).hold)
+        return encode(merge(kind, texts[0], texts[1], texts[2], Archives(path).hold))
     except (Disagreement, UnityError, RecursionError):
-        return False
-    with open(ours, "wb") as file:
-        file.write(encode(merged))
-    return True
+        return None
 
 
 def resolve(project: Project) -> list[str]:
@@ -91,7 +101,7 @@ def _mended(store: Store, kind: str, text: str) -> str:
         return merge(kind, versions["base"], versions["ours"], versions["theirs"], archives.hold)
     except (Disagreement, RecursionError):
         raise UnityError(
-            f"In {path}, both branches rewrote the same text, or one reworded or dropped a task that the other closed.",
+            f"In {path}, both branches changed the same text or its order, and joining them could lose a line.",
             state="No file was changed.",
             fix="Settle that conflict by hand. For any others, run the command again.",
         ) from None
@@ -114,13 +124,16 @@ def _versions(text: str, path: str) -> dict[str, str]:
 
 def _likely_base(kind: str, versions: dict[str, str], archives: Archives) -> str:
     """Git no longer knows the base of a committed conflict. A task that one side lacks is new, unless archived."""
-    tasks = {name: Document(version, kind) for name, version in versions.items()}
-    words = {name: {task.text for task in document.tasks} for name, document in tasks.items()}
-    archived = [
-        "".join(tasks[side].lines[task.start : task.end])
-        for side, other in (("ours", "theirs"), ("theirs", "ours"))
-        for task in tasks[side].tasks
-        if task.text not in words[other] and not task.container and not task.pinned_id and archives.hold(task)
-    ]
-    base = versions["base"]
-    return base + ("" if base.endswith("\n") or not base else "\n") + "".join(archived)
+    documents = {name: Document(version, kind) for name, version in versions.items()}
+    words = {name: {task.text for task in document.tasks} for name, document in documents.items()}
+    base = documents["base"]
+    lines = [*base.lines, "" if base.text.endswith("\n") or not base.text else "\n"]
+    sections = ["", *(heading.text for heading in base.headings)]
+    section_ends = {section: following.line for section, following in zip(sections, base.headings, strict=False)}
+    archived: dict[int, str] = defaultdict(str)
+    for side, other in (("ours", "theirs"), ("theirs", "ours")):
+        for task in documents[side].tasks:
+            if task.text not in words[other] and not task.container and not task.pinned_id and archives.hold(task):
+                block = "".join(documents[side].lines[task.start : task.end])
+                archived[section_ends.get(task.section, len(lines))] += block
+    return "".join(archived[number] + line for number, line in enumerate([*lines, ""]))

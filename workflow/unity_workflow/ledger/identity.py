@@ -18,8 +18,8 @@ MAX_PLACES = 5000
 
 
 def derived_id(task: Task, repeat: int = 1) -> str:
-    above = task.parent_link or (task.container.text if task.container else "")
-    key = f"{task.tier}\n{task.text}\n{above}\n{repeat}"
+    above = task.parent_link or (task.container.first_line if task.container else "")
+    key = f"{task.tier}\n{task.first_line}\n{above}\n{repeat}"
     return "t" + crc32(key.encode()).to_bytes(4)[1:].hex()
 
 
@@ -36,7 +36,7 @@ def checksum(text: str) -> str:
 
 def place(task: Task) -> str:
     """What tells a task from one with the same words."""
-    return checksum(f"{task.section}\n{task.notes[0] if task.notes else ''}")
+    return checksum(f"{task.section}\n{''.join(task.lines_below[:1])}")
 
 
 class Identities:

@@ -1,7 +1,7 @@
 """The tasks that were there before Unity, and that it has not handled since. They are the team's to edit."""
 
 from unity_core.project import Project
-from unity_workflow.ledger.markdown import Task, readable
+from unity_workflow.ledger.markdown import Task
 from unity_workflow.ledger.model import Ledger
 from unity_workflow.ledger.store import Store
 
@@ -18,11 +18,10 @@ def record(project: Project) -> None:
 
 
 def record_from(ledger: Ledger) -> None:
-    """A file that opens as Unity's do was made by Unity, perhaps on a teammate's machine."""
     found = _recall(ledger.store)
     for tier, document in ledger.documents.items():
-        if not readable(document.text).replace("\r\n", "\n").startswith(ledger.store.starter(tier)):
-            found |= {task.id for task in document.tasks if not task.pinned_id and " (id t" not in task.parent_link}
+        if not ledger.store.opens_as_starter(tier, document.text):
+            found |= {task.id for task in document.tasks if not task.has_unitys_note}
     if found:
         _remember(ledger.store, found)
 

@@ -4,6 +4,7 @@ from unity_core.errors import UnityError
 from unity_workflow.ledger.identity import checksum
 from unity_workflow.ledger.markdown import BOM, Document, Task, newline_of, split_lines, with_mark
 from unity_workflow.ledger.model import UNCHANGED
+from unity_workflow.ledger.placing import Spot
 from unity_workflow.ledger.store import Store
 
 ENDS = "ledger-ends"
@@ -34,7 +35,13 @@ class Lines:
         indent = note_indent(task, self._lines[task.start])
         self._insert(notes_end(task), [indent + note for note in notes])
 
-    def append_task(self, title: str, notes: list[str]) -> None:
+    def add_task(self, spot: Spot, title: str, notes: list[str]) -> None:
+        if spot.line < len(self._document.lines):
+            self._insert(spot.line, _block(title, notes, spot.level, spot.margin))
+        else:
+            self._append_task(title, notes)
+
+    def _append_task(self, title: str, notes: list[str]) -> None:
         last = next((task for task in reversed(self._document.tasks) if not task.container), None)
         if last and "".join(self._lines[last.end :]).strip():
             last = None
@@ -45,15 +52,6 @@ class Lines:
         if gap or (self._lines and not self._lines[-1].endswith(("\n", "\r"))):
             self._note_own_end()
         self._insert(len(self._lines), [*gap, *_block(title, notes, level, "")])
-
-    def prepend_task(self, title: str, notes: list[str]) -> None:
-        """Just above the first task, and in its form, so that neither becomes a part of the other."""
-        if not self._document.tasks:
-            return self.append_task(title, notes)
-        first = self._document.tasks[0]
-        line = self._lines[first.start]
-        margin = line[: len(line) - len(line.lstrip())]
-        return self._insert(first.start, _block(title, notes, first.level, margin))
 
     def _note_own_end(self) -> None:
         """A task that is added here needs a line break or an empty line first. They go again when it does."""

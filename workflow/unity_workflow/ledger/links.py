@@ -39,8 +39,9 @@ class TaskNames:
         if found := self._by_id.get((task_id if words else link).lower()):
             return found
         for each in self._unworded:
-            for name in (_bare(each.text), folded(clip(each.text, LINK_LENGTH)), folded(each.text)):
-                self._by_words[name] = each
+            for text in (each.first_line, each.text):
+                for name in (_bare(text), folded(clip(text, LINK_LENGTH)), folded(text)):
+                    self._by_words[name] = each
         self._unworded.clear()
         return self._by_words.get(folded(words or link)) or self._by_words.get(_bare(words or link))
 

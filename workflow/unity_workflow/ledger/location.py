@@ -2,11 +2,11 @@
 
 import os
 
-from unity_core import git, worktree
+from unity_core import files, git, worktree
 from unity_core.config import Config
 from unity_core.project import Project
 from unity_workflow.config import load_config
-from unity_workflow.ledger import FILE_NAMES
+from unity_workflow.ledger import FILE_NAMES, is_branch_archive
 
 DEFAULT_FOLDER = "docs"
 
@@ -36,9 +36,19 @@ class Location:
         """Which of the four files an absolute path is, or would be."""
         return next((kind for kind, own in self.paths.items() if own.lower() == path.lower()), None)
 
+    def branch_archives(self) -> dict[str, str]:
+        """The paths of the files in which branches keep what they archived, by name and oldest first."""
+        names = sorted(filter(is_branch_archive, files.names_in(self.folder)))
+        paths = {name: os.path.join(self.folder, name) for name in names}
+        # A link could lead to any file, and its text would end up in FINALIZED.md.
+        return {name: path for name, path in paths.items() if os.path.isfile(path) and not os.path.islink(path)}
+
+    def all_paths(self) -> dict[str, str]:
+        return self.paths | self.branch_archives()
+
     def stamp(self) -> str:
         """Changes whenever a ledger file does. Empty if there is no ledger."""
-        return " ".join(str(stamp) for stamp in map(worktree.stamp, self.paths.values()) if stamp)
+        return " ".join(str(stamp) for stamp in map(worktree.stamp, self.all_paths().values()) if stamp)
 
 
 def _leaves_the_project(name: str) -> bool:

@@ -29,6 +29,17 @@ _FIELD = r"(?i)(?:[-*+]\s+)?[*_]*(parent|blocked|id(?=: t[0-9a-f]{6}$))[*_]*\s*(
 # The original template's: **Parent minor task (from `docs/TODO.md`, verbatim):**, with the text quoted below.
 _PARENT_NOTE = r"(?i)(?:[-*+]\s+)?[*_]*parent [a-z ]{0,30}(?:task|milestone)(?: \([^)]{0,200}\))?[*_]*:[*_]*(.*)"
 _STRAY_BOX = r"(?:\|(?:[^|]*\|)*?\s*|(?:[-*+]|#{1,6})\s+[*_`]+|)\[[ ~/!xX\u2713\u2717]\](?![(\[:])"
+_STATUS_EMOJI = (
+    "[\u2610-\u2612\u2705\u2713\u2714\u2717\u2718\u274c\u274e\u23f3\u231b\u25a1\u25a2\u25fb-\u25fe\u2b1b\u2b1c\u2b55"
+    "\u26aa\u26ab\U0001f504\U0001f51c\U0001f532-\U0001f535\U0001f6a7\U0001f7e0-\U0001f7eb]"
+    "|:(?:white_check_mark|heavy_check_mark|ballot_box_with_check|x|white_large_square|black_square_button|construction):"
+)
+_EMOJI_TASK = rf"(?:(?:[-*+] |\d+[.)] |\|).*?)?(?:{_STATUS_EMOJI})"
+# A line that starts like this is no more of the sentence above: a block of its own, a box, or a "Label:".
+_OWN_BLOCK = (
+    r"(?:[-*+]|\d+[.)]|#{1,6})(?:\s|$)|[>|]|```|~~~|<!--|[-=*_<]{3}|\[.?\]"
+    r"|[*_]*[A-Z]\w*(?: \w+)?[*_]*:[*_]*(?:\s|$)|\*\*[^*]+(?::\*\*|\*\*:)"
+)
 # What `unity tasks archive` writes above each entry of FINALIZED.md.
 ENTRY = r"## (\d{4}-\d\d-\d\d) \((major|minor|decomposed)\)"
 ENTRY_IDS = r"<!-- ids: ([t0-9a-f ]+); from (\w+) -->"
@@ -47,6 +58,7 @@ class Task:
     parent_quote = ""  # From the original template's note.
     container: Task | None = None
     finalized_on = ""
+    wrapped: tuple[str, ...] = ()  # The further lines of its text.
     unread_line = 0  # The first box in it whose mark means nothing to Unity.
 
     def __init__(
@@ -54,6 +66,7 @@ class Task:
     ) -> None:
         self.tier = tier
         self.text = text
+        self.first_line = text  # Of the text. Its id comes from this.
         self.status = _STATUSES[mark]
         self.open = self.status != DONE
         self.notes: list[str] = []
@@ -73,6 +86,15 @@ class Task:
     def is_milestone(self) -> bool:
         return self.tier == "major" and not self.container
 
+    @property
+    def lines_below(self) -> list[str]:
+        """All that it says after its first line."""
+        return [*self.wrapped, *self.notes]
+
+    @property
+    def has_unitys_note(self) -> bool:
+        return bool(self.pinned_id) or " (id t" in self.parent_link
+
     def as_dict(self) -> dict[str, object]:
         return {
             "id": self.id,
@@ -85,6 +107,15 @@ class Task:
         }
 
 
+class Heading:
+    """One that is neither a task nor inside one."""
+
+    def __init__(self, line: int, level: int, text: str) -> None:
+        self.line = line
+        self.level = level
+        self.text = text
+
+
 class Document:
     """A file's lines, each with its own ending, and the tasks among them."""
 
@@ -93,6 +124,8 @@ class Document:
         self.lines = split_lines(text)
         self.tier = tier
         self.tasks: list[Task] = []
+        self.headings: list[Heading] = []
+        self.fenced_lines: set[int] = set()  # Those of a code fence or comment, after its first.
         self.unclosed_line = 0  # Where a code fence or comment opens and never closes.
         self.conflict_line = 0  # Where git marked a merge conflict.
         self.skipped_lines: list[int] = []  # They look like tasks, and are not read as such.
@@ -106,12 +139,17 @@ class Document:
 
     def _read(self, lines: list[str]) -> None:
         """This loop is most of a command's time on a large ledger, so the commonest lines make no further call."""
-        around = self._around
+        around, may_wrap = self._around, -1
         for number, line in enumerate(lines):
             if not (content := line.strip()):
+                if self._closer:
+                    self.fenced_lines.add(number)
                 continue
             if self._closer:
                 self._read_fenced(number, content)
+                continue
+            if number == may_wrap and content[:2] != "- " and self._read_wrapped(number, lines):
+                may_wrap += 1
                 continue
 
             first = content[0]
@@ -120,7 +158,7 @@ class Document:
                 left = around.pop()
                 if around:
                     around[-1].end = left.end
-            level = self._enter_heading(content) if first == "#" else 0
+            level = self._enter_heading(number, content) if first == "#" else 0
 
             if content[:6] in _USUAL_OPENINGS:
                 mark, text = _USUAL_OPENINGS[content[:6]], content[6:].lstrip()
@@ -137,9 +175,27 @@ class Document:
                 task.pinned_id = self._entry_ids.pop() if self._entry_ids else ""
             self.tasks.append(task)
             around.append(task)
+            may_wrap = -1 if level else number + 1
         self._leave(0)
 
+    def _read_wrapped(self, number: int, lines: list[str]) -> bool:
+        """Whether the line goes on with the text of the task above it."""
+        task, line, above = self._around[-1], lines[number], lines[number - 1].rstrip()
+        content = line.strip()
+        is_indented = len(line[: line.index(content[0])].expandtabs(4)) > task.indent
+        # Prose also stands right below a list, so with no indentation only the middle of a sentence counts.
+        if not is_indented and (not content[0].islower() or above.endswith((".", "!", "?", ":"))):
+            return False
+        is_own_block = _box_and_text(content)[1] or re.match(_OWN_BLOCK, content) or re.match(_EMOJI_TASK, content)
+        if is_own_block or re.match(_FIELD, content) or re.match(_PARENT_NOTE, content):
+            return False
+        task.wrapped += (content,)
+        task.text += f" {content}"
+        task.end = number + 1
+        return True
+
     def _read_fenced(self, number: int, content: str) -> None:
+        self.fenced_lines.add(number)
         if self._closer == "-->":
             closes = "-->" in content
         else:
@@ -148,7 +204,7 @@ class Document:
             self._closer, self.unclosed_line = "", 0
         self._note(number, content)
 
-    def _enter_heading(self, content: str) -> int:
+    def _enter_heading(self, number: int, content: str) -> int:
         """Its level; 0 if the line is no heading."""
         in_list_item = self._around and not self._around[-1].level
         title = content.lstrip("#")
@@ -161,6 +217,8 @@ class Document:
         self._leave(depth)
         if not _box_and_text(content)[1]:
             self.section = content
+            if not self._around:
+                self.headings.append(Heading(number, level, content))
         return level
 
     def _read_other(self, number: int, line: str, content: str, mark: str) -> None:
@@ -185,6 +243,8 @@ class Document:
         elif task and self._read_field(task, number, content):
             return
         elif _may_hold_box(content) and re.match(_STRAY_BOX, content):
+            self.skipped_lines.append(number + 1)
+        elif (not content.isascii() or content.count(":") > 1) and re.match(_EMOJI_TASK, content):
             self.skipped_lines.append(number + 1)
         self._note(number, content)
 

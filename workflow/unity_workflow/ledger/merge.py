@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 from unity_workflow.ledger import FINALIZED
 from unity_workflow.ledger.identity import derived_id
@@ -22,10 +23,13 @@ from unity_workflow.ledger.markdown import (
     split_lines,
     with_mark,
 )
+from unity_workflow.ledger.merge_check import EXPENDABLE, keeps_both_sides
 
 NAMES = 5  # See `_names`.
 PROGRESS = (PENDING, IN_PROGRESS, DONE)
-# What Unity writes under a task for its own use. Once the task is archived, nobody misses it.
+# From this likeness on, a new task may be an old one in other words.
+REWORDING = 0.75
+# What Unity writes under a task as it works on it.
 _BOOKKEEPING = re.compile(r"\s*(- (blocked|id): .*|> Verified: .*)?\s*")
 
 WasArchived = Callable[[Task], bool]
@@ -37,7 +41,7 @@ class Disagreement(Exception):
 
 @dataclass(eq=False)
 class Node:
-    """A line, and if it is a task, all the lines that belong to it."""
+    """A line or a whole code fence, and if it is a task, all the lines that belong to it."""
 
     line: str
     key: str
@@ -62,6 +66,8 @@ def merge(kind: str, base: str, ours: str, theirs: str, was_archived: WasArchive
     plain = [_with_endings(text, newline) for text in (base, ours, theirs)]
     merger = _Merger(kind, was_archived)
     merged = merger.archives(*plain) if kind == FINALIZED else merger.texts(*plain)
+    if not keeps_both_sides(kind, merged, *plain):
+        raise Disagreement
     return (BOM if ours.startswith(BOM) else "") + merged
 
 
@@ -108,9 +114,9 @@ class _Merger:
         in_ours, in_theirs = _match(base, ours), _match(base, theirs)
         kept = {node: self._kept(node, in_ours.get(node), in_theirs.get(node)) for node in base}
         our_runs, their_runs = _new_runs(ours, in_ours, kept), _new_runs(theirs, in_theirs, kept)
-        both_dropped_prose = any(node.is_prose and node not in in_ours and node not in in_theirs for node in base)
-        if both_dropped_prose and _prose(our_runs) and _prose(their_runs) and _prose(our_runs) != _prose(their_runs):
-            raise Disagreement
+        for node in base:
+            if node not in in_ours and node not in in_theirs and self._is_disputed(node, our_runs, their_runs):
+                raise Disagreement
 
         self._join_tasks_that_both_added(our_runs, their_runs)
         merged = _joined(our_runs[None], their_runs[None])
@@ -118,6 +124,16 @@ class _Merger:
             if survivor := kept[node]:
                 merged += [survivor, *_joined(our_runs[node], their_runs[node])]
         return merged
+
+    def _is_disputed(self, gone: Node, our_runs: Runs, their_runs: Runs) -> bool:
+        """Neither side has this line any more. What only one of them added may be its new wording."""
+        if not gone.task:
+            return gone.is_prose and _prose(our_runs) != _prose(their_runs)
+        new = _task_lines(our_runs) ^ _task_lines(their_runs)
+        if not self.was_archived(gone.task):
+            return bool(new)
+        old = gone.task.first_line
+        return any(old in text or SequenceMatcher(None, old[:500], text[:500]).ratio() >= REWORDING for text in new)
 
     def _kept(self, base: Node, ours: Node | None, theirs: Node | None) -> Node | None:
         if ours and theirs:
@@ -127,10 +143,10 @@ class _Merger:
         left = ours or theirs
         if not left or not left.task or not base.task or left.lines() == base.lines():
             return None
+        if not self.was_archived(base.task):
+            raise Disagreement  # One side worked on what the other reworded, moved or dropped.
         if not base.task.open and left.task.open:
             return left  # It was reopened on purpose.
-        if base.task.open and not self.was_archived(base.task):
-            raise Disagreement  # One side worked on what the other reworded, moved or dropped.
         return _news_on_archived(base, left)
 
     def _both(self, base: Node | None, ours: Node, theirs: Node) -> Node:
@@ -145,11 +161,11 @@ class _Merger:
         return Node(leading.line, ours.key, leading.task, below)
 
     def _join_tasks_that_both_added(self, our_runs: Runs, their_runs: Runs) -> None:
-        ours = {node.key: node for run in our_runs.values() for node in run if node.task}
+        ours = {(node.key, node.task.section): node for run in our_runs.values() for node in run if node.task}
         for run in their_runs.values():
             theirs_alone = []
             for node in run:
-                if node.task and (twin := ours.pop(node.key, None)):
+                if node.task and (twin := ours.pop((node.key, node.task.section), None)):
                     joined = self._both(None, twin, node)
                     twin.line, twin.below = joined.line, joined.below
                 else:
@@ -166,6 +182,11 @@ def _tree(document: Document) -> list[Node]:
     top: list[Node] = []
     around: list[Node] = []
     for number, line in enumerate(document.lines):
+        if number in document.fenced_lines:
+            fence = (around[-1].below if around else top)[-1]
+            fence.line += line
+            fence.key += f"\n{line.rstrip()}"
+            continue
         while around and around[-1].task and around[-1].task.end <= number:
             around.pop()
         task = starting.get(number)
@@ -178,7 +199,7 @@ def _tree(document: Document) -> list[Node]:
 
 def _key(task: Task) -> str:
     namesake_id = task.pinned_id if task.pinned_id != derived_id(task) and not task.finalized_on else ""
-    return f"\0{task.text}\0{task.parent_link}\0{namesake_id}"
+    return f"\0{task.first_line}\0{task.parent_link}\0{namesake_id}"
 
 
 def _count_tasks(nodes: list[Node]) -> int:
@@ -245,6 +266,10 @@ def _prose(runs: Runs) -> set[str]:
     return {node.key for run in runs.values() for node in run if node.is_prose}
 
 
+def _task_lines(runs: Runs) -> set[str]:
+    return {node.task.first_line for run in runs.values() for node in run if node.task}
+
+
 def _order(
     base: list[Node], ours: list[Node], in_ours: dict[Node, Node], theirs: list[Node], in_theirs: dict[Node, Node]
 ) -> list[Node]:
@@ -264,7 +289,7 @@ def _joined(ours: list[Node], theirs: list[Node]) -> list[Node]:
     shared = 0
     while shared < min(len(ours), len(theirs)) and not ours[shared].task and ours[shared].key == theirs[shared].key:
         shared += 1
-    said = {node.key for node in ours if not node.task and node.line[:1] in " \t>" and node.key}
+    said = {node.key for node in ours if not node.task and not node.is_prose and node.key}
     first, second = ours[shared:], [node for node in theirs[shared:] if node.key not in said]
     if not any(node.key for node in second):
         second = []
@@ -284,7 +309,7 @@ def _news_on_archived(base: Node, changed: Node) -> Node | None:
     below, has_news = [], False
     for node in changed.below:
         if node not in origins:
-            has_news = has_news or node.is_prose or bool(node.task)
+            has_news = has_news or not EXPENDABLE.fullmatch(node.line)
             below.append(node)
         elif not node.task:
             below.append(node)

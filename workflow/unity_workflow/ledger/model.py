@@ -10,7 +10,7 @@ from unity_core import secrets
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_core.wording import clip, listed
-from unity_workflow.ledger import FINALIZED, TIERS, links
+from unity_workflow.ledger import FINALIZED, TIERS, archive_text, links
 from unity_workflow.ledger.identity import Identities, give_archived_ids
 from unity_workflow.ledger.markdown import DONE, IN_PROGRESS, PENDING, Document, Task, folded, readable
 from unity_workflow.ledger.store import Draft, Store
@@ -38,7 +38,9 @@ class Ledger:
 
         # All but archiving can do without the archive.
         self.archive_errors: list[UnityError] = []
-        self.archive_text = self._text(FINALIZED, self.archive_errors)
+        self.archives = {kind: self._text(kind, self.archive_errors) for kind in (FINALIZED, *store.branch_archives())}
+        finalized, *of_branches = self.archives.values()
+        self.archive_text = archive_text.joined(finalized, of_branches)
         self.warnings += [error.problem for error in self.archive_errors]
         self.ids = Identities(store, self.archive_text, [document.text for document in self.documents.values()])
         self.ids.give(self.tasks)
@@ -75,7 +77,7 @@ class Ledger:
             where = "lines" if len(document.skipped_lines) > 1 else "line"
             self.remarks.append(
                 f"{path}: what looks like a task on {where} {_some(map(str, document.skipped_lines))} is skipped. "
-                "A task is [ ], [~] or [x] right after a bullet, a number or a heading's #."
+                "A task is [ ], [~] or [x], with the brackets, right after a bullet, a number or a heading's #."
             )
         if readable(text) != text:
             self.warnings.append(f"{path} is not UTF-8, so some letters show as '?'. Save it as UTF-8.")

@@ -10,7 +10,7 @@ from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_core.system import folders, platforms
-from unity_workflow.ledger import FILE_NAMES
+from unity_workflow.ledger import FILE_NAMES, FINALIZED, is_branch_archive
 from unity_workflow.ledger.location import Location
 
 TYPE_CHECKING = False
@@ -59,21 +59,32 @@ def state_folder(project: Project) -> str:
 
 
 class Store:
+    """A file goes by its kind, and a branch's archive by its name."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self.location = Location(project)
         self.paths = self.location.paths
         self.state_folder = state_folder(project)
 
+    def path(self, kind: str) -> str:
+        return self.paths.get(kind) or os.path.join(self.location.folder, kind)
+
+    def branch_archives(self) -> list[str]:
+        return list(self.location.branch_archives())
+
+    def has_archive(self) -> bool:
+        return self.exists(FINALIZED) or bool(self.branch_archives())
+
     def exists(self, kind: str) -> bool:
-        return os.path.lexists(self.paths[kind])
+        return os.path.lexists(self.path(kind))
 
     def read(self, kind: str) -> str:
-        return read_source(self.paths[kind])
+        return read_source(self.path(kind))
 
     def write(self, kind: str, text: str, *, before: str) -> None:
         """Replace a file that still holds `before`. The slow part comes first, to leave a save no time to slip in."""
-        path = os.path.realpath(self.paths[kind])
+        path = os.path.realpath(self.path(kind))
         exists = os.path.exists(path)
         if exists and not os.access(path, os.W_OK):
             raise UnityError(f"{path} is read-only.", state="It was not changed, and no task was lost.")
@@ -91,17 +102,26 @@ class Store:
             files.remove(ready)
             raise
 
+    def remove(self, kind: str, *, before: str) -> None:
+        """Delete a file, if it still holds `before`."""
+        if self.read(kind) == before:
+            files.remove(self.path(kind))
+
     def remove_leftovers(self) -> None:
         """What a killed command was writing. Call it under the ledger's lock."""
         folder = self.location.folder
         openings = tuple(f"{os.path.basename(path)}." for path in self.paths.values())
-        for name in os.listdir(folder) if os.path.isdir(folder) else ():
-            if name.startswith(openings) and name.endswith(files.TEMP_SUFFIX):
+        for name in files.names_in(folder):
+            if name.startswith((*openings, f"{FINALIZED.upper()}-")) and name.endswith(files.TEMP_SUFFIX):
                 files.remove(os.path.join(folder, name))
 
     def starter(self, kind: str) -> str:
         name = FILE_NAMES[kind]
         return files.read_text(self.project.path("templates", name)) or f"# {name.removesuffix('.md').title()}\n"
+
+    def opens_as_starter(self, kind: str, text: str) -> bool:
+        """Such a file was made by Unity, perhaps on a teammate's machine."""
+        return text.replace("\r\n", "\n").startswith(self.starter(kind))
 
     def recall(self, name: str) -> dict[str, Any]:
         return files.read_state(os.path.join(self.state_folder, f"{name}.json"))
@@ -118,6 +138,9 @@ class Draft(Store):
         self._texts = dict(texts or {})
         self._states: dict[str, dict[str, Any]] = {}
 
+    def branch_archives(self) -> list[str]:
+        return sorted({*super().branch_archives(), *filter(is_branch_archive, self._texts)})
+
     def exists(self, kind: str) -> bool:
         return kind in self._texts or super().exists(kind)
 
@@ -126,6 +149,9 @@ class Draft(Store):
 
     def write(self, kind: str, text: str, *, before: str) -> None:
         self._texts[kind] = text
+
+    def remove(self, kind: str, *, before: str) -> None:
+        self._texts[kind] = ""
 
     def recall(self, name: str) -> dict[str, Any]:
         return self._states[name] if name in self._states else super().recall(name)

@@ -20,7 +20,7 @@ def check(call: ToolCall, law: Ruling) -> None:
         )
     if FINALIZED in books.unforeseen:
         _check_rewrite(call, law, books)
-    elif books.before.get(FINALIZED) != books.after.get(FINALIZED) and (line := _first_dropped(books)):
+    elif books.archive_before != books.archive_after and (line := _first_dropped(books)):
         law.broken(
             f"FINALIZED.md only grows, and this would change or remove {books.quote(line)!r}. "
             "Leave every line as it is, and append a correction at the end. Only a secret may be replaced, by [secret]."
@@ -32,19 +32,19 @@ def _check_rewrite(call: ToolCall, law: Ruling, books: Books) -> None:
     sweeping = len({write.path for write in ledger_writes(call) if write.kind == "edit"}) > 1
     if why := books.unreadable.get(FINALIZED):
         law.broken(f"FINALIZED.md only grows, and what this would lose cannot be told: {why} Ask the user to mend it.")
-    elif sweeping or _in_conflict(books):
+    elif sweeping or _in_conflict(books) or not books.archive_before:
         law.remind("FINALIZED.md only grows. Check that this leaves each entry as it was.")
     else:
         law.broken(f"FINALIZED.md only grows, and this would rewrite it. Append with `>>` or the Edit tool. {ARCHIVE}")
 
 
 def _in_conflict(books: Books) -> bool:
-    archive = books.before[FINALIZED]
+    archive = books.archive_before
     return "<<<<<<< " in archive and bool(Document(archive, FINALIZED).conflict_line)
 
 
 def _first_dropped(books: Books) -> str:
-    before, after = _lines(books.before[FINALIZED]), _lines(books.after[FINALIZED])
+    before, after = _lines(books.archive_before), _lines(books.archive_after)
     present, known = set(after), set(before)
     if dropped := [line for line in before if line not in present]:
         new = [line for line in after if line not in known][:MAX_COMPARED]
