@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.api import ScriptedApi
 from tests.support.client import Client
+from tests.support.forges import Inbox
 from tests.support.guard import LivedIn, Setting
 from tests.support.sandbox import Sandbox
 from unity_hooks.clients import claude_code
@@ -55,6 +56,15 @@ def api():
     api = ScriptedApi()
     yield api
     api.close()
+
+
+@pytest.fixture
+def inbox(sandbox):
+    """Where this home's notifications go."""
+    inbox = Inbox()
+    sandbox.folder(".config/unity-workflow").write("notify-address", inbox.url)
+    yield inbox
+    inbox.close()
 
 
 @pytest.fixture

@@ -38,6 +38,7 @@ COMMANDS = {
     "dispatch": CommandListing("dispatch", WORK, "Start named sessions, follow them and merge their work"),
     "board": CommandListing("board", WATCH, "Open the page of sessions, tasks, usage and stops"),
     "usage": CommandListing("usage", WATCH, "Show tokens and cost"),
+    "notify": CommandListing("notify", WATCH, "Get a message when unattended work ends or waits"),
     "doctor": CommandListing("doctor", WATCH, "Check that Unity is in force, and name the fix if not"),
     "install": CommandListing("install", SETUP, "Put Unity into a project"),
     "update": CommandListing("install", SETUP, "Bring it up to date, keeping your edits"),

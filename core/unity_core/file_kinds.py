@@ -68,6 +68,13 @@ LOGINS = (
 )  # fmt: skip
 # A JSON file with one of these in its name may be a service account's key.
 ACCOUNT_WORDS = ("service", "credential", "key", "adminsdk")
+# Settings files with one of these as a part of their name, as in secrets.prod.yaml, are where people put secrets.
+SECRET_WORDS = {"secret", "secrets", "credentials", "passwords"}
+SETTINGS = Names(end=".yml .yaml .json .toml .ini .cfg .conf .properties .xml .txt .tfvars .csv")
+OTHER_SECRETS = Names(whole=".secret .secrets .htpasswd .my.cnf pgpass.conf _netrc", start=".dev.vars.")
+DUMPS = Names(end=".dump .dmp .pgdump .bson .mdb .accdb .mdf .sql.gz .sql.bz2 .sql.xz .sql.zst .sql.zip .dump.gz")
+# What the programs that dump a database write near the top.
+DUMP_MARKS = ("database dump", "mysql dump", "mariadb dump", "sql dump", "begin transaction;\ncreate table")
 # What SQLite adds to a database's name for the files beside it.
 SQLITE_SUFFIXES = ("-wal", "-shm", "-journal")
 START_OF_FILE = 8_192
@@ -186,6 +193,30 @@ def is_secret(path: str) -> bool:
     if kind in (KEY_OR_CERTIFICATE, SOMETIMES_SECRET):
         return shows_secret(start_of(path))
     return kind in SECRETS
+
+
+def is_named_for_secrets(path: str) -> bool:
+    """That is no proof: such a file may also be encrypted, or only name its secrets."""
+    name = os.path.basename(path).lower()
+    words = set(name.replace("-", ".").replace("_", ".").split("."))
+    if not words.isdisjoint(("example", "sample", "template", "dist", "schema")):
+        return False
+    return OTHER_SECRETS.fit(name) or (SETTINGS.fit(name) and not words.isdisjoint(SECRET_WORDS))
+
+
+def is_dump(path: str) -> bool:
+    """Whether it is a copy of a database. A schema and a migration may be made by the same programs, and are none."""
+    *folders, name = path.replace(os.sep, "/").lower().split("/")
+    if DUMPS.fit(name):
+        return True
+    if name in ("schema.sql", "structure.sql") or any("migrat" in folder for folder in folders[-2:]):
+        return False
+    start = start_of(path).lower()
+    if not name.endswith(".sql"):
+        return start.startswith("pgdmp") or (start.startswith(("--", "/*")) and "\n-- dumped " in start)
+    words = [word for word in name.replace("-", "_").replace(".", "_").split("_")[:-1] if not word.isdecimal()]
+    is_named_so = not {"dump", "backup"}.isdisjoint(words[:1] + words[-1:])
+    return is_named_so or any(mark in start for mark in DUMP_MARKS)
 
 
 def start_of(path: str) -> str:

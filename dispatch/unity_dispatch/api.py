@@ -17,7 +17,7 @@ from unity_core import git
 from unity_core.errors import UnityError
 from unity_core.files import parse_object
 from unity_core.project import find_project
-from unity_dispatch.parts import Merged, Notification
+from unity_dispatch.parts import Merged, Notification, PullRequest
 from unity_dispatch.parts import RecordedCheck as RecordedCheck
 from unity_dispatch.records import ACTIVE as ACTIVE
 from unity_dispatch.records import check_name
@@ -28,12 +28,14 @@ from unity_dispatch.views import Diff as Diff
 from unity_dispatch.views import Landing as Landing
 from unity_dispatch.views import Message as Message
 from unity_dispatch.views import Peeked as Peeked
+from unity_dispatch.views import Proposed as Proposed
 from unity_dispatch.views import Started as Started
 from unity_dispatch.views import View as View
 from unity_dispatch.views import Waited as Waited
 
 if TYPE_CHECKING:
     from unity_dispatch.follow import WaitAnswer
+    from unity_dispatch.forge.proposal import Proposal
     from unity_dispatch.review.offer import Offer
 
 LANDED = ("merged", "already-merged")
@@ -52,6 +54,8 @@ _OPERATIONS = {
     "diff": "review.work",
     "offer": "review.offer",
     "mark_merged": "review.offer",
+    "proposal": "forge.proposal",
+    "mark_proposed": "forge.proposal",
 }
 
 AnyView = TypeVar("AnyView", bound=View)
@@ -179,6 +183,23 @@ def merge(
                     _call(host, "mark_merged", run_folder=offer["run_folder"], merged=merged, base=offer["base"])
             landed(landing)
     return landings
+
+
+def pull_request(
+    name: str, folder: str, host: str | None = None, *, base: str | None = None, draft: bool = False
+) -> Proposed:
+    """Push a settled dispatch's work, and open a pull request or update the open one. `folder` is the caller's."""
+    from unity_dispatch.forge.publish import publish
+
+    try:
+        proposal: Proposal = _call(host, "proposal", name=name)
+        proposed = publish(proposal, folder, host, base, draft)
+    except UnityError as error:
+        raise UnityError(error.problem, state=error.state or "Nothing was changed.", fix=error.fix) from None
+    kept = PullRequest(url=proposed["url"], base=proposed["base"], head=proposed["head"])
+    with suppress(UnityError):  # It is open, whether or not its record can say so.
+        _call(host, "mark_proposed", run_folder=proposal["offer"]["run_folder"], pull_request=kept)
+    return proposed
 
 
 def terminal_command(name: str, host: str | None = None) -> list[str]:

@@ -19,6 +19,7 @@ class Settings:
     verify: str
     setup: str
     seconds: int
+    allow: list[str]
 
 
 def settings(project: Project, notes: list[str] | None = None) -> Settings:
@@ -26,7 +27,12 @@ def settings(project: Project, notes: list[str] | None = None) -> Settings:
     config = load_config(project)
     if notes is not None:
         notes += [f"{error} The last good settings hold." for error in config.errors]
-    return Settings(config.get("verify.command"), config.get("dispatch.setup"), config.get("verify.timeout_seconds"))
+    return Settings(
+        verify=config.get("verify.command"),
+        setup=config.get("dispatch.setup"),
+        seconds=config.get("verify.timeout_seconds"),
+        allow=config.get("dispatch.allow"),
+    )
 
 
 def settings_of(record: DispatchRecord, notes: list[str] | None = None) -> Settings:

@@ -6,7 +6,7 @@ import os
 from unity_core import git, worktree
 from unity_core.errors import UnityError
 from unity_core.worktree import IGNORED, UNTRACKED
-from unity_dispatch import byproducts, submodules, workplace
+from unity_dispatch import byproducts, submodules
 from unity_dispatch.parts import Merged, Worktree
 from unity_dispatch.review import index, work
 
@@ -31,6 +31,8 @@ def _work_in(checkout: str, made: Worktree, origin: str) -> str | None:
         if not change.is_tracked and byproducts.is_cache(made["path"], name, ignored=code == IGNORED):
             continue
         if code in (UNTRACKED, IGNORED, " M") and from_setup.has(name):
+            continue
+        if code == " D" and made.get("needs_files"):  # It was never written.
             continue
         if code != IGNORED:
             return f"uncommitted work ({name})"
@@ -83,12 +85,14 @@ def remove_worktree(made: Worktree, merged: Merged | None = None) -> str | None:
     if os.path.isdir(path):
         if not os.path.exists(os.path.join(path, ".git")):
             raise UnityError(f"{path} is no longer a worktree.", fix="Move or delete it, then clean again.")
-        if made.get("needs_files"):  # Only in a whole worktree can git tell what is work.
-            workplace.write_files(path)
+        if made.get("needs_files"):  # Its index may be empty, and then all that is there would look like work.
+            git.output(path, "reset", "--quiet")
         _check_holds_no_work(made, origin)
         # git's own check knows nothing of byproducts, and refuses any submodule. A locked worktree still stays.
         git.output(path, "worktree", "remove", "--force", path)
     else:
         git.run(origin, "worktree", "remove", path)
-    git.run(origin, "branch", "-D" if _has_landed(origin, branch, merged) else "-d", branch)
+    is_unused = "start" in made and work.commit_at(origin, f"refs/heads/{branch}") == made["start"]
+    is_spare = is_unused and len(_branches_with(origin, made["start"])) > 1
+    git.run(origin, "branch", "-D" if is_spare or _has_landed(origin, branch, merged) else "-d", branch)
     return branch if work.commit_at(origin, f"refs/heads/{branch}") else None

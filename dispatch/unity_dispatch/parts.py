@@ -20,6 +20,9 @@ class Worktree(TypedDict):
     branch: str
     origin: str  # The checkout that it was made from.
     main: str
+    start: NotRequired[str]  # The commit that its branch was made at.
+    base_ref: NotRequired[str]  # What `--base` said.
+    base_branch: NotRequired[str]  # The branch that it was made from, without a remote's name.
     needs_files: NotRequired[bool]
     needs_setup: NotRequired[bool]
     # The uncommitted paths that the set-up command and the check left, each with the time of its last change.
@@ -64,3 +67,9 @@ class Merged(TypedDict):
     into: str
     commit: str  # Where that branch then was.
     head: str  # The last of the dispatch's commits that it took.
+
+
+class PullRequest(TypedDict):
+    url: str
+    base: str  # The branch that it is to be merged into.
+    head: str  # The last commit that was pushed to it.

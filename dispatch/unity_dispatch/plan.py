@@ -9,6 +9,7 @@ from unity_core.claude import program, transcripts
 from unity_core.errors import UnityError
 from unity_core.project import find_project
 from unity_dispatch import checks, control, launchers, records, settle, views, workplace
+from unity_dispatch.parts import Worktree
 from unity_dispatch.records import THIS_MACHINE, DispatchRecord
 from unity_dispatch.request import Request
 from unity_dispatch.review import work
@@ -34,6 +35,14 @@ def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]
     """The new run's record, not yet saved. An idle session that the name still has open is closed."""
     launchers.named(request.launcher).check(request.launcher_options)
     continued = None if request.new or request.resume or request.session_id else previous
+    if (
+        continued
+        and request.worktree
+        and not continued.worktree
+        and not continued.has_started
+        and not continued.first_run
+    ):
+        continued = None  # Its checkout may have failed, and there is no conversation to go on with.
     record = _new_record(request, previous, continued)
     saved = transcripts.find(record.session, record.account_folder)
     if request.resume and not saved:
@@ -43,11 +52,14 @@ def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]
     record.cwd = _folder(request, previous, continued, saved)
     record.project = find_project(record.cwd).root
     if previous and previous.worktree and records.is_inside(record.cwd, previous.worktree["path"]):
+        _check_is_the_same(request, previous.worktree)
         record.worktree, record.base = previous.worktree, previous.base
+        record.pull_request = previous.pull_request
     elif continued and request.worktree:
         raise UnityError(f"{request.name} did not start in a worktree.", fix="Add --new, or use another name.")
     elif continued and continued.base:
         record.base, record.based_at = continued.base, continued.based_at
+        record.pull_request = continued.pull_request
     else:
         record.base, record.based_at = work.starting_point(record.cwd), time.time_ns()
     if previous and record.base == previous.base:
@@ -65,6 +77,15 @@ def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]
     elif continued:
         record.session = str(uuid.uuid4())
     return record
+
+
+def _check_is_the_same(request: Request, made: Worktree) -> None:
+    """The flags that made a worktree may be given again."""
+    if request.branch not in (None, made["branch"]) or request.base not in (None, made.get("base_ref")):
+        raise UnityError(
+            f"{request.name} already has a worktree, on the branch {made['branch']}.",
+            fix="Leave out --branch and --base to go on there, or use another name.",
+        )
 
 
 def _new_record(request: Request, previous: DispatchRecord | None, continued: DispatchRecord | None) -> DispatchRecord:
@@ -91,6 +112,7 @@ def _new_record(request: Request, previous: DispatchRecord | None, continued: Di
         # The transcript lives under the account that began the session.
         for kept in ("session", "config_dir", "started_from", "parent", "model", "cost", "task", "own_verify"):
             setattr(record, kept, getattr(continued, kept))
+        record.first_run = continued.first_run or continued.run
     for option in ("group", "agent", "parent", "model", "task"):
         if given := getattr(request, option):
             setattr(record, option, given)

@@ -16,7 +16,7 @@ from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.system import folders, locks
 from unity_dispatch.excerpts import Excerpts
-from unity_dispatch.parts import Merged, Notification, RecordedCheck, Report, Work, Worktree
+from unity_dispatch.parts import Merged, Notification, PullRequest, RecordedCheck, Report, Work, Worktree
 
 FORMAT = 1
 RECORD = "record.json"
@@ -79,6 +79,9 @@ class DispatchRecord:
     work: Work | None = None
     merged: Merged | None = None
     merged_before: Merged | None = None  # The last merge of the name's earlier runs.
+    pull_request: PullRequest | None = None
+    first_run: str | None = None  # The one that began the conversation, if this one is feedback.
+    denied: list[str] = field(default_factory=list)  # The tool calls, masked.
     # What `--verify` gave the name, and the check of this run: that, or else the project's.
     own_verify: str | None = None
     verify: str = ""
@@ -115,6 +118,11 @@ class DispatchRecord:
     @property
     def run_folder(self) -> str:
         return os.path.join(self.folder, self.run)
+
+    @property
+    def task_file(self) -> str:
+        """The task that began the conversation, and not the latest feedback."""
+        return os.path.join(self.folder, self.first_run or self.run, SPEC)
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, self.run, name)

@@ -47,6 +47,8 @@ class Request:
     resume: str | None = None
     session_id: str | None = None
     worktree: bool = False
+    branch: str | None = None
+    base: str | None = None
     model: str | None = None
     group: str | None = None
     task: str | None = None
@@ -73,6 +75,10 @@ class Request:
         decode_spec(self.spec.encode("utf-8", "surrogatepass"), "The task")
         if self.group:
             check_name(self.group, "group")
+        for flag, value in (("--branch", self.branch), ("--base", self.base)):
+            if value is not None and (not value.strip() or value.startswith("-") or not value.isprintable()):
+                raise UnityError(f"{flag} cannot be {value[:100]!r}.")
+        self.worktree = self.worktree or bool(self.branch or self.base)
         self.resume = _session_id("--resume", self.resume)
         self.session_id = _session_id("--session-id", self.session_id)
         if self.budget_usd is not None and not 0 < self.budget_usd < math.inf:

@@ -98,7 +98,7 @@ def _abandoned(record: DispatchRecord) -> Outcome:
 
 def give_up(record: DispatchRecord) -> DispatchRecord:
     """Settle a run that has no runner."""
-    from unity_dispatch import webhook
+    from unity_dispatch import news, webhook
     from unity_dispatch.run import processes
 
     processes.end_all(record)
@@ -107,6 +107,8 @@ def give_up(record: DispatchRecord) -> DispatchRecord:
     files.remove(record.path(liveness.PULSE))
     handed_over = webhook.take_over(record)
     settled = settle(record, _abandoned(record), records.log_tail(record))
+    if settled:
+        news.tell(settled, settled.status)
     # A watchdog has the settings that the run was started with, so it is the one to notify.
     if settled and settled.notification and not processes.has_watchdog(record):
         try:

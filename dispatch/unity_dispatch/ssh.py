@@ -15,7 +15,7 @@ from unity_core.errors import UnityError
 from unity_dispatch import known_hosts
 from unity_dispatch.views import View
 
-PROTOCOL = 2
+PROTOCOL = 3
 # A login profile may print anything, so the answer is whatever follows this.
 ANSWER_MARK = "unity-dispatch-answer:"
 _PRE_APPROVED = ("list_all", "peek", "wait", "diff")

@@ -97,7 +97,7 @@ def _prepare(record: DispatchRecord, request: Request, target: Webhook | None) -
     if target:
         webhook.hand_over(record, target)
     if request.worktree and not record.worktree:
-        record.worktree = made = workplace.create(record.cwd, record.name)
+        record.worktree = made = workplace.create(record.cwd, record.name, request.branch, request.base)
         made["needs_setup"] = bool(checks.settings_of(record).setup)
         record.cwd, record.base = workplace.counterpart(made, record.cwd), work.starting_point(made["path"])
         os.makedirs(record.cwd, exist_ok=True)

@@ -4,7 +4,7 @@ import shlex
 from typing import TypedDict
 
 from unity_core.wording import counted, first_few
-from unity_dispatch.parts import Commit, Diffstat, Merged, Notification, RecordedCheck
+from unity_dispatch.parts import Commit, Diffstat, Merged, Notification, PullRequest, RecordedCheck
 from unity_dispatch.records import LOG, DispatchRecord, now
 
 # Well past the last retry: a notification that is still pending then has lost its runner.
@@ -34,6 +34,8 @@ class View(TypedDict):
     verify: str
     check: RecordedCheck | None
     merged: Merged | None
+    pull_request: PullRequest | None
+    denied: list[str]
     group: str
     parent: str | None
     parent_name: str | None
@@ -118,6 +120,15 @@ class Landing(TypedDict):
     follow_up: str  # The command that sends this.
 
 
+class Proposed(PullRequest):
+    """What `pr` did."""
+
+    name: str
+    outcome: str  # opened, updated or unchanged
+    branch: str
+    notes: list[str]
+
+
 def resume_command(record: DispatchRecord) -> str:
     account = f"CLAUDE_CONFIG_DIR={shlex.quote(record.config_dir)} " if record.config_dir else ""
     return f"cd {shlex.quote(record.cwd)} && {account}claude --resume {record.session}"
@@ -152,6 +163,8 @@ def view(record: DispatchRecord, parent_name: str | None = None) -> View:
         "verify": record.verify,
         "check": record.check,
         "merged": record.merged,
+        "pull_request": record.pull_request,
+        "denied": record.denied,
         "group": record.group,
         "parent": record.parent,
         "parent_name": parent_name,

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import shlex
 import shutil
 
@@ -36,7 +37,7 @@ def add(checkout: str, path: str, commit: str, *options: str) -> None:
     git.output(checkout, "worktree", "add", "--quiet", "--no-checkout", *options, path, commit)
 
 
-def write_files(path: str) -> None:
+def _write_files(path: str) -> None:
     """If an earlier try was cut short, somebody may have worked there since, so nothing is overwritten."""
     marker = os.path.join(path, ".git")
     if not os.path.isfile(marker):  # git would find the user's checkout instead.
@@ -51,7 +52,7 @@ def write_files(path: str) -> None:
 
 def fill(checkout: str, path: str) -> None:
     """The slow rest of `git worktree add`, for a worktree that was made from `checkout`."""
-    write_files(path)
+    _write_files(path)
     hook = os.path.join(checkout, git.output(checkout, "rev-parse", "--git-path", "hooks/post-checkout").rstrip("\n"))
     if os.path.isfile(hook) and os.access(hook, os.X_OK):
         head = git.output(path, "rev-parse", "HEAD").strip()
@@ -62,22 +63,54 @@ def fill(checkout: str, path: str) -> None:
     _copy_included(checkout, path)
 
 
-def create(folder: str, name: str) -> Worktree:
-    """A new worktree at the HEAD of `folder`. It is empty until `fill` has run."""
+def create(folder: str, name: str, branch: str | None = None, base: str | None = None) -> Worktree:
+    """A new worktree at `base`, or else at the HEAD of `folder`. It is empty until `fill` has run."""
     checkout = git.checkout_root(folder)
     if not checkout or not work.commit_at(checkout, "HEAD"):
         raise UnityError(f"--worktree needs a git repository with a commit, and {folder} is not in one.")
+    start, base_branch = _starting_point(checkout, base or "HEAD")
     main = git.main_checkout(checkout)
     parent = home(main)
     with lock():
-        branches = git.output(checkout, "for-each-ref", "--format=%(refname)", "refs/heads/worktree-*").split()
+        branches = git.output(checkout, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+        if branch:
+            _check_is_new_branch(checkout, branch, branches)
         for number in itertools.count(1):
             free = name if number == 1 else f"{name}-{number}"
-            path, branch = os.path.join(parent, free), f"worktree-{free}"
-            if f"refs/heads/{branch}" not in branches and not os.path.lexists(path):
+            path, chosen = os.path.join(parent, free), branch or f"worktree-{free}"
+            if chosen not in branches and not os.path.lexists(path):
                 break
-        add(checkout, path, "HEAD", "--no-track", "-b", branch)
-    return Worktree(path=path, branch=branch, origin=checkout, main=main, needs_files=True)
+        add(checkout, path, start, "--no-track", "-b", chosen)
+    return Worktree(
+        path=path,
+        branch=chosen,
+        origin=checkout,
+        main=main,
+        start=start,
+        base_ref=base or "HEAD",
+        base_branch=base_branch,
+        needs_files=True,
+    )
+
+
+def _starting_point(checkout: str, base: str) -> tuple[str, str]:
+    """Its commit, and its branch if it is one. As with `git switch`, a branch may be one that only origin has."""
+    for ref in (base, f"origin/{base}"):
+        if commit := work.commit_at(checkout, ref):
+            full_name = git.run(checkout, "rev-parse", "--symbolic-full-name", ref) or ""
+            found = re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.*)\n", full_name)
+            return commit, found[1] if found else ""
+    raise UnityError(f"--base {base} names no commit in {checkout}.", fix="Check the name, or run `git fetch` first.")
+
+
+def _check_is_new_branch(checkout: str, branch: str, branches: list[str]) -> None:
+    if git.run(checkout, "check-ref-format", "--branch", branch) != f"{branch}\n":
+        raise UnityError(f"git does not take {branch!r} as the name of a branch.")
+    if twin := next((other for other in branches if other.casefold() == branch.casefold()), None):
+        raise UnityError(
+            f"The branch {twin} already exists.",
+            fix=f"Give --branch a new name. To build on that one, add:  --base {twin}",
+        )
 
 
 def counterpart(made: Worktree, folder: str) -> str:

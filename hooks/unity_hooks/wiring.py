@@ -141,6 +141,8 @@ HOOKS = {
         needs_install=False,
         handler={"asyncRewake": True, "rewakeSummary": "YOLO continues", "rewakeMessage": "Unity:"},
     ),
+    # The client sends this once a dialog has been open for some seconds, so not to a user who is there.
+    "yolo-stall": Hook(["Notification"], ["yolo.at_question"], matcher="permission_prompt|elicitation_dialog"),
     "session-end": Hook(
         ["SessionEnd"],
         [

@@ -32,7 +32,7 @@ def test_a_sessions_own_task_comes_first_and_only_that_is_archived(project, sess
     assert "Closed tasks that stay: 2" in tasks(session, "archive")
     assert project.read("docs/TODO.md") == BACKLOG
     assert "Their step" in tasks(session, "next")
-    assert [task["text"] for task in project.unity_json("tasks", "archive")] == ["Their finished task"]
+    assert [task["text"] for task in project.unity_json("tasks", "archive", "--all")] == ["Their finished task"]
 
 
 def test_a_request_is_all_that_comes_up_until_the_user_speaks_again(session):
@@ -86,7 +86,7 @@ def test_a_long_list_is_cut_and_can_be_narrowed(project, session):
     assert "of 5,001" in shown and "--status" in shown
     assert tasks(session, "list", "task", "499", "--status", "done").count("\n") == 10
     assert tasks(session, "list", "--all").count("\n") == len(project.unity_json("tasks", "list")) == 5001
-    assert len(project.unity("tasks", "archive").stdout.encode()) < 4500
+    assert len(project.unity("tasks", "archive", "--all").stdout.encode()) < 4500
 
 
 def test_add_first_show_and_reopen(project, session):
@@ -180,3 +180,8 @@ def test_a_session_as_root_leaves_every_file_to_the_projects_owner(project, sand
     session.stop()
     session.compact()
     assert [path for path in project.path.rglob("*") if path.lstat().st_uid != 4321] == []
+
+
+def test_a_dispatch_is_not_told_of_the_backlogs_tasks(project, session):
+    assert "Their step" in PlayedSession(project, "plain").start()
+    assert "Their" not in PlayedSession(project, "sent").start(env={"UNITY_DISPATCH_RUN": "/a/run"})

@@ -16,7 +16,8 @@ BIN = Path(sys.executable).parent
 
 def require(program):
     """A system program's path. Without it a test skips on a user's machine, and fails in CI."""
-    found = shutil.which(program, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin", f"{CHECKOUT}/.tools/bin"]))
+    folders = [os.environ["PATH"], "/usr/sbin", f"{CHECKOUT}/.tools/bin", f"{CHECKOUT}/.tools/programs/conda/bin"]
+    found = shutil.which(program, path=os.pathsep.join(folders))
     if not found:
         unavailable(f"{program} is not installed")
     return found

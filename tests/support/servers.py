@@ -24,7 +24,7 @@ def free_port():
 
 
 @contextmanager
-def _daemon(log, *command, env=None):
+def daemon(log, *command, env=None):
     with open(log, "ab") as output:
         process = subprocess.Popen(command, env=env or {}, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     try:
@@ -65,7 +65,7 @@ def ssh_host(near, far):
             unavailable("sshd needs /run/sshd, or the privilege to make a mount namespace")
         script = 'mount -t tmpfs -o mode=755 tmpfs /run && mkdir /run/sshd && exec "$@"'
         command = [require("unshare"), "--mount", "sh", "-c", script, "sh", *command]
-    with _daemon(log := folder / "sshd.log", *command, env={"PATH": "/usr/bin:/bin"}):
+    with daemon(log := folder / "sshd.log", *command, env={"PATH": "/usr/bin:/bin"}):
         wait_for(lambda: "Server listening" in log.read_text(), describe=log.read_text)
         yield
 
@@ -111,10 +111,10 @@ def slurm_cluster():
         )
         env = {"SLURM_CONF": str(folder / "slurm.conf")}
         files = [f"--{name}={folder}/munge.{name[:-5]}" for name in ("key-file", "pid-file", "seed-file")]
-        stack.enter_context(_daemon(log, munged, "--foreground", "--force", f"--socket={folder}/munge", *files))
+        stack.enter_context(daemon(log, munged, "--foreground", "--force", f"--socket={folder}/munge", *files))
         wait_for((folder / "munge").exists, describe=log.read_text)
-        for daemon in (slurmctld, slurmd):
-            stack.enter_context(_daemon(log, daemon, "-D", env=env))
+        for program in (slurmctld, slurmd):
+            stack.enter_context(daemon(log, program, "-D", env=env))
         wait_for(
             lambda: subprocess.run([sinfo, "-h", "-o", "%t"], env=env, capture_output=True).stdout.strip() == b"idle",
             describe=log.read_text,

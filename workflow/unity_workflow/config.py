@@ -1,6 +1,6 @@
 """The workflow's settings."""
 
-from unity_core.config.option import Option, changed, lowered, raised, switched_off
+from unity_core.config.option import Option, changed, gains_members, lowered, raised, switched_off
 from unity_core.project import Project
 from unity_safety.config import SafetyConfig
 from unity_workflow.laws import CHECKS
@@ -16,8 +16,11 @@ OPTIONS = {
         50, "How many times YOLO may wake the model before it turns itself off", weakens=raised
     ),
     "yolo.max_hours": Option(8, "How long YOLO may run before it turns itself off", weakens=raised),
-    # Dispatch and the installer read these two, but the hooks must know them to tell a change that loosens them.
+    # Dispatch and the installer read these, but the hooks must know them to tell a change that loosens them.
     "dispatch.setup": Option("", "A command that makes a new worktree ready to run, such as `npm ci`", weakens=changed),
+    "dispatch.allow": Option(
+        [], "Permission rules for every dispatch, such as `Bash(npm test:*)`", weakens=gains_members
+    ),
     "privacy": Option(
         True,
         "Turn off telemetry, error reports, surveys, /feedback, auto-update and attribution",

@@ -4,9 +4,9 @@ import re
 
 from unity_core.project import Project
 from unity_core.secrets import env_files
-from unity_core.secrets.forms import CONTEXT_FORMS, MASK, TOKEN_FORMS
+from unity_core.secrets.forms import CONTEXT_FORMS, MASK, TOKEN_FORMS, URL_PASSWORD
 
-__all__ = ["MASK", "Masker", "mask"]
+__all__ = ["MASK", "Masker", "mask", "url_passwords"]
 
 # As in "add a --password option", "token=None" and "the token is base64".
 _WORDS_ABOUT_SECRETS = {"option", "flag", "argument", "parameter", "and", "or", "is", "to", "none", "null", "base64"}
@@ -15,6 +15,15 @@ _WORDS_ABOUT_SECRETS = {"option", "flag", "argument", "parameter", "and", "or", 
 def mask(text: str, project: Project | None = None) -> str:
     """The text with each secret replaced by `MASK`. Given a project, that includes the values in its `.env` files."""
     return Masker(project, only_for=text).mask(text)
+
+
+def url_passwords(text: str) -> set[str]:
+    """Without the variables and stand-ins that source code and docs have in that place."""
+    stand_in = (
+        r"(?i)[{}<>\[\]\"'`,()\\]|^%\(?s|^(?:[*x.]+|pass|pwd?|passwd|token|changeme|\w*_?password|(?-i:[A-Z_]+))$"
+    )
+    found = re.findall(URL_PASSWORD, text) if "://" in text else []
+    return {word for word in found if word.lower() not in env_files.PLACEHOLDERS and not re.search(stand_in, word)}
 
 
 class Masker:

@@ -21,7 +21,7 @@ _ENV_SETTING_NAME = r"(?i)(?:^|_)(?:model|region|tz|timezone|bucket|provider|pre
 _ENV_SURE_NAME = rf"(?i)(?:{SECRET_NAME}|_key)$"
 _NOT_SEARCHED = {*file_kinds.FOLDERS, *file_kinds.PACKAGES_IF_MARKED, *file_kinds.THIRD_PARTY, "build", "dist"}
 # Masking these would only garble ordinary sentences.
-_PLACEHOLDERS = {"true", "false", "none", "null", "password", "secret", "postgres", "root", "admin", "test", "example"}
+PLACEHOLDERS = {"true", "false", "none", "null", "password", "secret", "postgres", "root", "admin", "test", "example"}
 
 
 def values(project: Project, only_for: str | None, *, sure: bool) -> list[str]:
@@ -75,7 +75,7 @@ def _secrets_in(env_text: str, sure: bool) -> Iterator[str]:
 
 def _is_secret(name: str, value: str) -> bool:
     """`PORT=3000` and `NODE_ENV=development` are settings, and tasks mention such values all the time."""
-    if len(value) < 4 or value.lower() in _PLACEHOLDERS or value in MASK or value.startswith(("${", "$(")):
+    if len(value) < 4 or value.lower() in PLACEHOLDERS or value in MASK or value.startswith(("${", "$(")):
         return False
     if value.startswith(("./", "../", "~/", "http://localhost", "http://127.0.0.1")):
         return False

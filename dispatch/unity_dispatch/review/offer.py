@@ -23,6 +23,7 @@ class Offer(TypedDict):
     run_folder: str
     status: str
     checkout: str
+    folder: str  # Where it worked, or its project if that is gone.
     main: str
     branch: str | None
     base: str
@@ -61,6 +62,7 @@ def offer(name: str) -> Offer:
         run_folder=record.run_folder,
         status=record.status,
         checkout=found.checkout,
+        folder=record.cwd if os.path.isdir(record.cwd) else record.project or found.checkout,
         main=git.main_checkout(found.checkout),
         branch=branch,
         base=found.base,

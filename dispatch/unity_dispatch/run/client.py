@@ -92,7 +92,7 @@ def command(record: DispatchRecord, request: Request, *flags: str) -> list[str]:
     """The prompt goes to stdin, which has no limit of size."""
     resuming = transcripts.find(record.session, record.account_folder)
     commands = (*DEFAULT_COMMANDS, *WORKTREE_COMMANDS) if record.worktree else DEFAULT_COMMANDS
-    rules = [*(f"Bash({command}:*)" for command in commands), *request.allow]
+    rules = [*(f"Bash({command}:*)" for command in commands), *checks.settings_of(record).allow, *request.allow]
     return [
         record.claude,
         f"--{'resume' if resuming else 'session-id'}={record.session}",

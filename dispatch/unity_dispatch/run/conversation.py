@@ -14,6 +14,7 @@ from unity_dispatch.run.turn import Turn
 
 # After its report and last reply, a client that stays is only waiting for a background command or a wake-up.
 LINGER_SECONDS = 3
+MAX_DENIED = 50
 
 
 class Conversation:
@@ -55,6 +56,7 @@ class Conversation:
         self.spent += cost
         with supervisor.editing() as current:
             current.add_cost(cost)
+            current.denied = list(dict.fromkeys([*current.denied, *turn.every_denial]))[:MAX_DENIED]
         return turn
 
     def _read(self, lines: Iterable[bytes], turn: Turn) -> None:

@@ -80,6 +80,7 @@ def _heard(supervisor: Supervisor, turn: Turn) -> Round:
 
 def _play_round(supervisor: Supervisor, conversation: Conversation) -> Round:
     """Give the task, and hand a failed check back until the session gives up."""
+    head_before = work.commit_at(supervisor.record.cwd, "HEAD")
     played = _heard(supervisor, conversation.send(prompt.task(supervisor.current(), supervisor.request)))
     retries_left = supervisor.verify_retries
     while played.is_final and supervisor.record.verify and not supervisor.interruption():
@@ -95,7 +96,16 @@ def _play_round(supervisor: Supervisor, conversation: Conversation) -> Round:
         if played.outcome.status == "succeeded" and not reports.read(supervisor.record):
             # It has not taken its claim back.
             played = Round(played.turn, Outcome("succeeded", _joined(claim, played.outcome.summary)), is_final=True)
+    if _is_proven_despite_denials(supervisor.current(), played, head_before):
+        return Round(played.turn, Outcome("succeeded", f"{played.turn.reply}\n\n{played.turn.denials}"), is_final=True)
     return played
+
+
+def _is_proven_despite_denials(record: DispatchRecord, played: Round, head_before: str | None) -> bool:
+    """With no report, a denied call counts against a run unless a new commit and the check speak for it."""
+    if not played.is_final or not played.turn.failed_only_for_denials or reports.read(record):
+        return False
+    return bool(record.check and record.check["passed"]) and work.commit_at(record.cwd, "HEAD") != head_before
 
 
 def _has_given_up(supervisor: Supervisor, played: Round) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from unity_core import files
-from unity_dispatch import records, reports
+from unity_dispatch import news, records, reports
 from unity_dispatch.run import client, hook, processes, prompt, terminal
 from unity_dispatch.run.supervisor import Supervisor
 from unity_dispatch.settle import Outcome
@@ -25,12 +25,17 @@ class _Judge:
         self.supervisor = supervisor
         self.retries_left = supervisor.verify_retries
         self.reported_at: float | None = None
+        self.told_of = ""  # What the session waits for, once the user knows.
 
     def look(self) -> None:
         record = self.supervisor.current()
         if not record.has_started and not record.waiting_for and (question := terminal.dialog(record)):
             with self.supervisor.editing() as current:  # `start` may have returned before it came up.
                 current.waiting_for = "" if current.has_started else f'an answer to "{question}"'
+        if record.waiting_for != self.told_of:
+            self.told_of = record.waiting_for
+            if record.waiting_for and not reports.read(record) and not terminal.is_attached(record):
+                news.tell(record, f"waits for {record.waiting_for}")
         if record.active and reports.read(record):
             self.reported_at = self.reported_at or time.monotonic()
             if not record.busy or time.monotonic() - self.reported_at > REPORT_SECONDS:

@@ -11,6 +11,7 @@ from unity_core import git
 from unity_core.errors import UnityError
 from unity_core.project import find_project
 from unity_dispatch import records
+from unity_dispatch.forge.remote import push_remote
 from unity_dispatch.run import client
 from unity_workflow.laws import obey
 
@@ -20,23 +21,9 @@ if TYPE_CHECKING:
 SECONDS = 300
 
 
-def _remote(folder: str) -> str:
-    """Where git would push the current branch."""
-    remotes = (git.run(folder, "remote") or "").split()
-    branch = git.branch(folder)
-    keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    chosen = [(git.run(folder, "config", key) or "").strip() for key in keys]
-    for name in (*chosen, "origin"):
-        if name in remotes:
-            return name
-    if len(remotes) == 1:
-        return remotes[0]
-    raise UnityError(f"--push needs a git remote, and {folder} has none to push to.", fix="Add one as origin.")
-
-
 def check(folder: str) -> list[str]:
     """Raise UnityError if a push from here cannot be made. Gives the LAWs' reminders."""
-    remote = _remote(folder)
+    remote = push_remote(folder, git.branch(folder))
     has_commits = git.run(folder, "rev-parse", "--verify", "HEAD")
     return obey.before_push(find_project(folder), folder, remote) if has_commits else []
 
@@ -45,7 +32,7 @@ def run(supervisor: Supervisor) -> str:
     """Gives what the summary should say of it, if anything."""
     record = supervisor.record
     try:
-        reminders, remote = check(record.cwd), _remote(record.cwd)
+        reminders, remote = check(record.cwd), push_remote(record.cwd, git.branch(record.cwd))
     except UnityError as error:
         records.log(record, f"Not pushed: {error.problem}")
         return f"The last push was not made, so its commits are only local. {error.problem}"

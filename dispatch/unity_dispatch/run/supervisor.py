@@ -9,8 +9,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
 from unity_core.check import CheckResult
+from unity_core.errors import UnityError
 from unity_core.project import find_project
-from unity_dispatch import byproducts, checks, records, settle, webhook, workplace
+from unity_dispatch import byproducts, checks, cleaning, news, records, settle, webhook, workplace
 from unity_dispatch.parts import RecordedCheck, Worktree
 from unity_dispatch.records import SPEC, STOP, DispatchRecord
 from unity_dispatch.request import DEFAULT_VERIFY_RETRIES, Request
@@ -83,13 +84,27 @@ class Supervisor:
         made = self.current().worktree
         if made and made.get("needs_files"):
             self._enter("checking out")
-            workplace.fill(made["origin"] if os.path.isdir(made["origin"]) else made["main"], made["path"])
+            try:
+                workplace.fill(made["origin"] if os.path.isdir(made["origin"]) else made["main"], made["path"])
+            except UnityError as error:
+                return self._give_up_worktree(made, error)
             made["needs_files"] = False
             with self.editing() as record:
                 record.stage, record.worktree = "", made
         if made and made.get("needs_setup") and not self.interruption():
             return self._set_up(made)
         return self.interruption()
+
+    def _give_up_worktree(self, made: Worktree, error: UnityError) -> Outcome:
+        try:
+            cleaning.remove_worktree(made)
+        except UnityError as kept:
+            return Outcome("failed", f"The checkout failed. {error}\n{kept}")
+        with self.editing() as record:
+            record.cwd = os.path.normpath(os.path.join(made["origin"], os.path.relpath(record.cwd, made["path"])))
+            record.worktree, record.base = None, None
+        advice = "If a filter needs a key, as git-crypt does, start it without a worktree."
+        return Outcome("failed", f"The checkout failed, and its worktree was removed. {error}\n{advice}")
 
     def _set_up(self, made: Worktree) -> Outcome | None:
         command = checks.settings_of(self.record).setup
@@ -139,7 +154,10 @@ class Supervisor:
         return result
 
     def settle(self, outcome: Outcome, footnote: str = "") -> None:
-        if (settled := settle.settle(self.record, outcome, footnote)) and self._webhook:
+        if not (settled := settle.settle(self.record, outcome, footnote)):
+            return
+        news.tell(settled, settled.status, linger=True)  # A queue ends all of a job's processes with its first.
+        if self._webhook:
             retries = webhook.QUICK_RETRIES if self.interruption() else webhook.RETRIES
             # The name is free for a follow-up while this is still retrying.
             threading.Thread(target=webhook.deliver, args=(settled, self._webhook, retries)).start()

@@ -96,9 +96,21 @@ class Turn:
         advice = "--allow grants a permission, but lifts no refusal by the guard or another hook."
         return f"Tool calls were denied: {self._listed(self.denied)}. {advice}"
 
-    def _listed(self, calls: Iterable[ToolUse]) -> str:
+    @property
+    def every_denial(self) -> list[str]:
+        """A client that was killed gives no result, and then only a hook's refusals are known."""
+        return self._shown((self._refused | self._denied).values())
+
+    @property
+    def failed_only_for_denials(self) -> bool:
+        return self.finished and not self.lost_failure and bool(self.denied)
+
+    def _shown(self, calls: Iterable[ToolUse]) -> list[str]:
         texts = (self.excerpts.start(call.text, MAX_CALL_CHARACTERS, "...)") for call in calls)
-        return self.excerpts.masked(", ".join(dict.fromkeys(texts)))
+        return list(map(self.excerpts.masked, dict.fromkeys(texts)))
+
+    def _listed(self, calls: Iterable[ToolUse]) -> str:
+        return ", ".join(self._shown(calls))
 
     @property
     def finished(self) -> bool:

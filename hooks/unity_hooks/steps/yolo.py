@@ -31,6 +31,13 @@ def at_early_stop(event: Event, reply: Reply) -> None:
             cut_short.by_error(event, event.error, may_try_again=event.error_will_pass and event.interactive)
 
 
+def at_question(event: Event, reply: Reply) -> None:
+    if yolo.is_on(event.session):
+        from unity_workflow.yolo import news
+
+        news.tell(event.session, "stalled: it waits for your answer.")
+
+
 def at_session_end(event: Event, reply: Reply) -> None:
     if yolo.is_on(event.session):
         from unity_workflow.yolo import turns

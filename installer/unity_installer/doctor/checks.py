@@ -28,7 +28,7 @@ from unity_installer.plan.outcomes import Treatment
 from unity_installer.record import LOCAL_SETTINGS, load_record
 from unity_installer.target import Target, nearest_existing
 from unity_safety.undo.checkpoints import checkpoint, store
-from unity_workflow import memory
+from unity_workflow import memory, notify
 from unity_workflow.config import load_config
 from unity_workflow.ledger.model import Ledger
 
@@ -179,6 +179,11 @@ def _hook_failures(target: Target) -> Iterator[Problem]:
         )
 
 
+def _notifications(target: Target) -> Iterator[Problem]:
+    if failure := notify.last_failure():
+        yield Problem(failure, "Try the address again with `unity notify URL`, or: unity notify --off", failing=False)
+
+
 CHECKS: dict[str, Callable[[Target], Iterator[Problem]]] = {
     "git": _git,
     "client": _client,
@@ -194,6 +199,7 @@ CHECKS: dict[str, Callable[[Target], Iterator[Problem]]] = {
     "guard": _guard,
     "undo": _undo,
     "hook failures": _hook_failures,
+    "notifications": _notifications,
 }
 # What a check says of itself even when all is well.
 DETAILS = {"undo": undo_size}

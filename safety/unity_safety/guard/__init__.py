@@ -43,6 +43,7 @@ RULES = {
     "guard-off": Rule(ASK, "switch the guard off, or change the settings that it depends on", "settings", _SETTINGS),
     "loosening": Rule(ASK, "loosen a LAW or a limit that binds the model", "settings", _SETTINGS, fixed=True),
     "own-pass": Rule(DENY, "let a stopped command through, which only the user may", "settings", _SETTINGS, fixed=True),
+    "sending": Rule(ASK, "open a pull request, or change where you are notified", "settings", _SETTINGS, fixed=True),
     "database": Rule(ASK, "destroy data in a database, a queue or a search index", "packs", "Call"),
     "containers": Rule(ASK, "delete volumes or virtual machines, or containers in bulk", "packs", "Call"),
     "cluster": Rule(ASK, "delete from a cluster, or take it out of service", "packs", "Call"),

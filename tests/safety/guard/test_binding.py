@@ -60,6 +60,9 @@ def test_the_laws_hold_with_the_guard_off(setting, off):
         "rm .claude/unity/laws.json": "loosening",
         "unity uninstall": "loosening",
         "unity guard allow 0123456789": "own-pass",
+        "unity dispatch pr --base main fix": "sending",
+        "unity notify ntfy://topic": "sending",
+        "unity notify --off": "sending",
         "unity config set guard.rules.disk off": "allow",
     }
     assert {command: setting.rule(command, settings=off) for command in rules} == rules

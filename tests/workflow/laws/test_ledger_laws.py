@@ -233,3 +233,14 @@ def test_a_rename_across_the_project_may_not_rewrite_the_archive(project, judged
     assert "LAW keep-task-text refused" in judged(f"find . -name '*.md' | {rename}").reason
     assert judged(f"grep -rl Acme --exclude=FINALIZED.md . | {rename}").reason == ""
     assert judged(f"find . -name '*.py' | {rename}").reason == judged(f"grep -rl Acme src | {rename}").reason == ""
+
+
+def test_the_laws_bind_from_the_first_task_and_guard_a_branchs_archive(project, judged):
+    shutil.rmtree(project / "docs", ignore_errors=True)
+    project.git("switch", "-qc", "feature/x")
+    project.unity("tasks", "add", "Mine")
+    assert "finalize-before-delete" in judged("rm docs/TODO.md").reason
+    project.unity("tasks", "done", "Mine")
+    project.unity("tasks", "archive")
+    [archive] = (project / "docs").iterdir()
+    assert "keep-task-text" in judged(f"rm docs/{archive.name}").reason

@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 from unittest.mock import Mock
 
@@ -227,3 +228,31 @@ def test_tasks_that_come_and_go_leave_the_teams_file_byte_for_byte(folder, befor
         done(folder, name, "seen")
         archive(folder)
     assert folder.read("docs/TODO.md") == before
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "# Plan\n\n## Next\n- [ ] a\n- [ ] new\n\n## Completed\n- [x] b\n",
+        "## Next\r\n- [ ] new\r\n\r\n## \u2705 Done (2026)\r\n### May\r\n- [ ] b\r\n## Notes\r\nProse.",
+        "## Offen\n  * [ ] a\n  - [ ] new\n## Erledigt\n- [x] b\n",
+        "\ufeff- [ ] new\n## Completed tasks\n- [x] b\n",
+        "# Notes\n- [ ] a\n- [ ] new\n",
+        "## Done\n- [x] b\n## Not done\n- [ ] a\n- [ ] new\n",
+        "## [ ] a\nWhy.\n## [ ] new\n## References\nA book.\n",
+    ],
+)
+def test_a_new_task_lands_among_the_open_ones_and_leaves_no_trace(folder, expected):
+    before = re.sub(r"[ #-]*\[ \] new\r?\n", "", expected)
+    folder.write("docs/TODO.md", before)
+    task = add(folder, "new")
+    assert folder.read("docs/TODO.md") == expected
+    done(folder, task.id)
+    archive(folder, task.id)
+    assert folder.read("docs/TODO.md") == before
+
+
+def test_first_does_not_mean_under_a_finished_heading(folder):
+    folder.write("docs/TODO.md", "## Done\n- [x] b\n## Next\n- [ ] a\n")
+    add(folder, "new", first=True)
+    assert folder.read("docs/TODO.md").endswith("## Next\n- [ ] new\n- [ ] a\n")

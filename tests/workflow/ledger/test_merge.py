@@ -22,7 +22,12 @@ def merged(base, ours, theirs, archived=True):
     [
         ("- [ ] a\n- [ ] b", "- [x] a\n- [ ] b", "- [ ] a\n- [x] b", "- [x] a\n- [x] b\n"),
         ("- [ ] a\n", "- [~] a\n", "- [x] a\n  > seen\n", "- [x] a\n  > seen\n"),
-        ("- [ ] a\n- [ ] b\n", "- [ ] b\n", "- [~] a\n  - blocked: why\n- [ ] b\n", "- [x] a\n  - blocked: why\n- [ ] b\n"),
+        (
+            "- [ ] a\n- [ ] b\n",
+            "- [ ] b\n",
+            "- [~] a\n  - blocked: why\n- [ ] b\n",
+            "- [x] a\n  - blocked: why\n- [ ] b\n",
+        ),
         ("- [ ] a\n", "", "- [~] a\n  - a finding\n", "- [x] a\n  - a finding\n"),
         ("- [x] a\n", "", "- [ ] a\n", "- [ ] a\n"),
         ("", "# To do\n\n- [ ] a\n", "# To do\n\n- [ ] b\n- [x] a\n", "# To do\n\n- [x] a\n- [ ] b\n"),

@@ -113,3 +113,24 @@ def test_summary_and_last_finalized(folder):
     assert loaded.summary() == "major: 1 pending; minor: 1 in progress, 1 blocked, 1 done"
     assert loaded.last_finalized() == "old 2999"
     assert (loaded.finalized[0].tier, loaded.finalized[0].finalized_on) == ("minor", "2026-01-02")
+
+
+@pytest.mark.parametrize("rest", ["  the client\n  for good\n", "the client\r\nfor good\r\n", "\tthe client for good"])
+def test_a_wrapped_task_has_its_whole_sentence_and_the_id_of_its_first_line(folder, rest):
+    ledger(folder, todo="- [ ] Move it out of\n")
+    [short] = load_ledger(folder).tasks
+    ledger(folder, todo=f"- [ ] Move it out of\n{rest}", decomposed="- [ ] step\n  - parent: Move it out of\n")
+    task, step = load_ledger(folder).tasks
+    assert (task.text, task.notes, task.id) == ("Move it out of the client for good", [], short.id)
+    assert step.parent is task
+
+
+@pytest.mark.parametrize("below", ["  - note", "  > note", "  **Status:** late", "  Owner: me", "\n  note", "Prose"])
+def test_a_note_is_no_part_of_the_text(below):
+    assert read(f"- [ ] one\n{below}\n") == [("pending", "one")]
+
+
+@pytest.mark.parametrize("line", ["- \u2b1c Export", "\u2610 Export", "1. Export \u2705", "* :x: Export"])
+def test_a_task_that_is_marked_with_an_emoji_gives_a_warning(folder, line):
+    ledger(folder, todo=f"## \u2705 Plan\n- [ ] one \u2705\n{line}\n")
+    assert "on line 3 is skipped" in load_ledger(folder).problems[0]

@@ -57,10 +57,10 @@ def test_deleting_the_flag_ends_it_for_good(project):
     assert (is_on(project), is_on(project, "other")) == (False, True)
 
 
-def test_a_minor_task_is_decomposed_first_and_checked_whole_afterwards(project):
+def test_a_minor_task_may_be_split_and_is_checked_whole_afterwards(project):
     notice, wake = end_turn(project)
     assert '"one"' in notice
-    assert all(words in wake for words in ("1 of 50", ": one", "by Friday", "Decompose it first", "test plan"))
+    assert all(words in wake for words in ("1 of 50", ": one", "by Friday", "If it takes several", "test plan"))
     project.unity("tasks", "add", "step", "--parent", "one")
     assert "unity tasks start" in end_turn(project)[1]
     assert "test plan" in project.unity("tasks", "done", "step", env={"CLAUDE_CODE_SESSION_ID": "session-1"}).stdout

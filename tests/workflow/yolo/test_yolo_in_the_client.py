@@ -28,7 +28,7 @@ def test_a_run_walks_all_three_tiers_pauses_at_the_milestone_and_ends(project, c
     terminal.wait_for("YOLO is paused")
     assert "act, verify, report, continue" in api.requests[0].latest
     expected = [
-        ("(minor", "Build the form", "Decompose it first"),
+        ("(minor", "Build the form", "If it takes several"),
         ("(decomposed", "Write the markup", "test plan"),
         ("(minor", "Build the form", "All its parts are done"),
         ("(major", "Ship login", "All its parts are done"),

@@ -108,7 +108,9 @@ def reopen(project: Project, session: Session | None, task: str, notes: Sequence
     return _perform(project, session, "reopen", task=task, notes=notes)
 
 
-def archive(project: Project, session: Session | None, tasks: Sequence[str] = (), *, everything: bool = False) -> Outcome:
+def archive(
+    project: Project, session: Session | None, tasks: Sequence[str] = (), *, everything: bool = False
+) -> Outcome:
     return _perform(project, session, "archive", tasks=list(tasks), everything=everything)
 
 

@@ -242,9 +242,7 @@ class Document:
                 self._entry_ids = ids[1].split()[::-1]
         elif task and self._read_field(task, number, content):
             return
-        elif _may_hold_box(content) and re.match(_STRAY_BOX, content):
-            self.skipped_lines.append(number + 1)
-        elif (not content.isascii() or content.count(":") > 1) and re.match(_EMOJI_TASK, content):
+        elif _looks_like_task(content):
             self.skipped_lines.append(number + 1)
         self._note(number, content)
 
@@ -284,6 +282,13 @@ class Document:
 
 def _may_hold_box(content: str) -> bool:
     return "[" in content and not content[0].isalpha()
+
+
+def _looks_like_task(content: str) -> bool:
+    if _may_hold_box(content) and re.match(_STRAY_BOX, content):
+        return True
+    may_hold_emoji = not content.isascii() or content.count(":") > 1
+    return may_hold_emoji and bool(re.match(_EMOJI_TASK, content))
 
 
 def _box_and_text(content: str) -> tuple[str, str]:

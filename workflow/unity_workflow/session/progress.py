@@ -8,6 +8,7 @@ from unity_core import cache, files, secrets, worktree
 from unity_core.project import Project
 from unity_core.session import AGENDA, Session
 from unity_workflow.ledger.location import Location
+from unity_workflow.session import privacy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _known(session: Session, location: Location) -> Known:
     if not location.stamp() and not location.problem:
         return {}
     agenda_stamp = worktree.stamp(session.path(f"{AGENDA}.json"))
-    made_from = os.fsencode(f"{inputs(session.project, location)} {agenda_stamp}")
+    made_from = os.fsencode(f"{inputs(session.project, location)} {agenda_stamp} {privacy.is_dispatch()}")
     known: Known | None = cache.recall(session.path(CACHE), made_from)
     if known is None:
         from unity_workflow.ledger.agenda import Agenda
@@ -81,6 +82,8 @@ def _known(session: Session, location: Location) -> Known:
 
 def _work_out(session: Session, ledger: Ledger, agenda: Agenda) -> Known:
     active, following = _active(ledger, agenda), agenda.next(ledger)
+    if privacy.is_dispatch() and following not in agenda.own_tasks(ledger):
+        following = None  # It has its task, and the backlog's next one would only mislead.
     mask = secrets.Masker(session.project).mask
     return {
         "summary": mask(ledger.summary()),
@@ -97,7 +100,7 @@ def _active(ledger: Ledger, agenda: Agenda) -> list[Task]:
     available = [task for task in ledger.active() if not claims.rival(task)]
     mine = [task for task in available if claims.is_mine(task)]
     others = [task for task in available if not claims.is_mine(task)]
-    if agenda.request is not None:
+    if agenda.request is not None or privacy.is_dispatch():
         requested = set(agenda.own_tasks(ledger))
         others = [task for task in others if task in requested]
     return mine + others

@@ -16,11 +16,13 @@ OFF, RUNNING, PAUSED, STALLED = "off", "running", "paused", "stalled"
 OVERDUE_SECONDS = 60
 
 TEST_PLAN = "a test plan for the user: what to test, how, the expected result, and how it could fail"
+MESSAGE = "TEXT is the commit message. Say what changed, in the style of `git log --format=%s -10`."
 POSTURE = f"""\
 YOLO is on for this session: act, verify, report, continue. Decide for yourself instead of asking.
 - Cascade: `unity tasks next` gives your own tasks first, then the lowest tier (decomposed, minor, major).
-- Decompose a minor task before you work on it: `unity tasks add STEP --parent ID`.
-- `unity tasks start ID`, do it, verify it, update the docs, `unity tasks done ID`, `unity tasks archive`.
+- Split a task only if it takes several edits and checks: `unity tasks add STEP --parent ID`.
+- `unity tasks start ID`, do it, verify it, update the docs, `unity tasks done ID --message TEXT`.
+- {MESSAGE} Then `unity tasks archive`.
 - `done` says whether it committed your changes. Leave committing to it, and never push.
 - The reply that ends your turn gives each closed task {TEST_PLAN}.
 - If a task needs the user: `unity tasks block ID REASON`, then move on.

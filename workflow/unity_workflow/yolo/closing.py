@@ -15,7 +15,7 @@ from unity_workflow.ledger.identity import checksum
 from unity_workflow.ledger.markdown import IN_PROGRESS, Task
 from unity_workflow.ledger.model import lineage
 from unity_workflow.session import outbox
-from unity_workflow.yolo import commits
+from unity_workflow.yolo import commits, message
 from unity_workflow.yolo.logbook import Closed, Logbook
 from unity_workflow.yolo.ownership import Ownership
 from unity_workflow.yolo.uncommitted import Changes
@@ -32,9 +32,9 @@ def after(session: Session, outcome: Outcome, *, for_sandbox: bool = False) -> l
     ownership = Ownership(session)
     commits_are_on = bool(ownership.checkout and load_config(session.project).get("yolo.commit"))
     if outcome.change == "close":
-        return _after_close(session, outcome.task, ownership if commits_are_on else None, for_sandbox)
+        return _after_close(session, outcome, ownership if commits_are_on else None, for_sandbox)
     try:
-        if commits_are_on and outcome.change == "archive" and outcome.tasks:
+        if commits_are_on and outcome.change == "archive" and (outcome.tasks or outcome.folded):
             _add_ledger_to_last_commit(session, ownership, for_sandbox)
         elif commits_are_on and outcome.change == "block":
             _set_aside(ownership, outcome.task)
@@ -50,17 +50,18 @@ def around_the_check(session: Session) -> Iterator[None]:
         yield
         return
     ownership = Ownership(session)
-    before = {*ownership.changed(), *ownership.ledger_files()}
+    before = {*ownership.changed(), *ownership.ledger_files(())}
     try:
         yield
     finally:
         ownership.hold(worktree.newly_changed(before, ownership.changed()))
 
 
-def _after_close(session: Session, task: Task, ownership: Ownership | None, for_sandbox: bool) -> list[str]:
-    logbook = Logbook(session)
+def _after_close(session: Session, outcome: Outcome, ownership: Ownership | None, for_sandbox: bool) -> list[str]:
+    logbook, task = Logbook(session), outcome.task
     entry = logbook.entry_for(task)
-    lines = _commit(session, task, ownership, entry, for_sandbox) if ownership else []
+    lines = _commit(session, outcome, ownership, entry, for_sandbox) if ownership else []
+    logbook.watch_commits()
     logbook.save()
     lines.append(f"YOLO: the reply that ends this turn must give {yolo.TEST_PLAN}.")
     run = yolo.Run(session)
@@ -72,30 +73,33 @@ def _after_close(session: Session, task: Task, ownership: Ownership | None, for_
     return lines
 
 
-def _commit(session: Session, task: Task, ownership: Ownership, entry: Closed, for_sandbox: bool) -> list[str]:
+def _commit(session: Session, outcome: Outcome, ownership: Ownership, entry: Closed, for_sandbox: bool) -> list[str]:
     own: list[str] = []
-    ledger = ownership.ledger_files()
+    task, changed = outcome.task, ownership.changed()
+    ledger = ownership.ledger_files(changed)
     try:
-        changed = ownership.changed()
         own = ownership.own(changed, task.id)
+        unsafe = [path for path in own if path not in ledger and commits.has_new_url_password(ownership.checkout, path)]
+        own = [path for path in own if path not in unsafe]
+        left_out = _left_out(ownership, changed, unsafe)
         if not own or (task.tier == "decomposed" and set(own) <= set(ledger)):
-            return ["YOLO: nothing of this task's is left to commit.", *_left_out(ownership, changed)]
+            return ["YOLO: nothing of this task's is left to commit.", *left_out]
         if for_sandbox and commits.has_commit_hooks(ownership.checkout):
             raise UnityError(SANDBOXED)
-        message = commits.message_for(session, task)
-        reminders = commits.commit(session, ownership.checkout, own, changed, message)
+        text = message.for_task(session.project, task, outcome.commit_message)
+        reminders = commits.commit(session, ownership.checkout, own, changed, text)
     except UnityError as error:
         ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
         entry.not_committed = secrets.mask(str(error), session.project)
         retry = (
-            f"The task is closed. Once that is mended, `unity tasks done {task.id}` commits it; then archive it. "
-            "A `--note` goes into the message."
+            f"The task is closed. Once that is mended, `unity tasks done {task.id} --message TEXT` commits it; "
+            f"then archive it. {yolo.MESSAGE}"
         )
         return [f"YOLO did not commit. {error}", *([] if error.problem == SANDBOXED else [retry])]
     ownership.release(own)
     entry.commits.append(commits.head(ownership.checkout))
     entry.not_committed = ""
-    return [f"YOLO committed {_named(own, ownership.checkout)}.", *_left_out(ownership, changed), *reminders]
+    return [f"YOLO committed {_named(own, ownership.checkout)}.", *left_out, *reminders]
 
 
 def _add_ledger_to_last_commit(session: Session, ownership: Ownership, for_sandbox: bool) -> None:
@@ -106,8 +110,10 @@ def _add_ledger_to_last_commit(session: Session, ownership: Ownership, for_sandb
         return
     changed = ownership.changed()
     paths = ownership.own_ledger_files(changed)
+    logbook.note_models_commits()
     if paths and commits.amend(session, ownership.checkout, paths, changed, entry.commits[-1]):
         entry.commits[-1] = commits.head(ownership.checkout)
+        logbook.watch_commits()
         logbook.save()
 
 
@@ -115,16 +121,24 @@ def _set_aside(ownership: Ownership, task: Task) -> None:
     """Half-done work must not go into the next task's commit."""
     if not task.blocked or task.status != IN_PROGRESS:
         return
-    ledger = ownership.ledger_files()
-    own = ownership.own(ownership.changed(), task.id)
+    changed = ownership.changed()
+    own, ledger = ownership.own(changed, task.id), ownership.ledger_files(changed)
     ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
 
 
-def _left_out(ownership: Ownership, changed: Changes) -> list[str]:
-    if not (paths := ownership.touched_but_held(changed)):
-        return []
-    named = _named(paths, ownership.checkout)
-    return [f"Left uncommitted, being private or not this task's alone: {named}. Leave them so, and tell the user."]
+def _left_out(ownership: Ownership, changed: Changes, unsafe: list[str]) -> list[str]:
+    lines = []
+    if paths := ownership.touched_but_held(changed):
+        lines.append(
+            "Left uncommitted, being private, a database, over 10 MB or not this task's alone: "
+            f"{_named(paths, ownership.checkout)}. Leave them so, and tell the user."
+        )
+    if unsafe:
+        lines.append(
+            f"Left uncommitted, for a password in a URL: {_named(unsafe, ownership.checkout)}. "
+            "Read it from the environment instead, and run `done` again."
+        )
+    return lines
 
 
 def _named(paths: list[str], checkout: str) -> str:

@@ -7,30 +7,19 @@ from unity_core import git, secrets
 from unity_core.errors import UnityError
 from unity_core.files import read_text
 from unity_core.session import Session
-from unity_core.wording import clip
 from unity_core.worktree import UNTRACKED
 from unity_safety.action import RUN, Action
 from unity_safety.judge import judge
 from unity_workflow.actor import WorkflowActor
 from unity_workflow.laws import DOCS_REMINDER
-from unity_workflow.laws.obey import commit_message
-from unity_workflow.ledger.markdown import Task
-from unity_workflow.yolo.uncommitted import Changes
+from unity_workflow.yolo.message import wrapped
+from unity_workflow.yolo.uncommitted import Changes, name_in
 
-SUBJECT_LENGTH = 72
 COMMIT_SECONDS = 600
 COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "post-rewrite")
 UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG", "rebase-merge", "rebase-apply")
 MAX_OUTPUT = 2000
 SEARCHED_CHARACTERS = 4_000_000  # Of each file, for secrets.
-
-
-def message_for(session: Session, task: Task) -> str:
-    """The task's own words, whole."""
-    subject = clip(task.text, SUBJECT_LENGTH)
-    body = "\n".join([task.text, *task.notes] if subject != task.text else task.notes)
-    message = secrets.mask(f"{subject}\n\n{clip(body, MAX_OUTPUT * 10)}".strip(), session.project)
-    return commit_message(session.project, message)
 
 
 def commit(session: Session, checkout: str, paths: list[str], changed: Changes, message: str) -> list[str]:
@@ -41,7 +30,14 @@ def commit(session: Session, checkout: str, paths: list[str], changed: Changes, 
         raise UnityError("HEAD is on no branch, where a commit is easily lost.")
     _require_no_secret(session, checkout, paths)
     reminders = _judged(session, paths, message)
-    _commit(checkout, paths, changed, f"--message={message}")
+    before = head(checkout)
+    try:
+        _commit(checkout, paths, changed, f"--message={message}")
+    except UnityError:
+        # A hook may object to a long line of the user's, which no other message would mend.
+        if wrapped(message) == message or head(checkout) != before:
+            raise
+        _commit(checkout, paths, changed, f"--message={wrapped(message)}")
     session.write(DOCS_REMINDER, {"told": False})  # The next task gets its own.
     return reminders
 
@@ -66,10 +62,20 @@ def has_commit_hooks(checkout: str) -> bool:
     return bool(configured) or any(os.access(os.path.join(folder, name), os.X_OK) for name in COMMIT_HOOKS)
 
 
+def has_new_url_password(checkout: str, path: str) -> bool:
+    if os.path.islink(path) or not (found := secrets.url_passwords(read_text(path, SEARCHED_CHARACTERS))):
+        return False
+    return bool(found - secrets.url_passwords(_as_committed(checkout, path)))
+
+
+def _as_committed(checkout: str, path: str) -> str:
+    return git.run(checkout, "cat-file", "--filters", f"HEAD:{name_in(checkout, path)}") or ""
+
+
 def _judged(session: Session, paths: list[str], message: str) -> list[str]:
     """The same decision as if the model had typed the commands."""
     root = session.project.work_root
-    names = [_name_in(root, path) for path in paths]
+    names = [name_in(root, path) for path in paths]
     command = (
         f"{shlex.join(['git', 'add', '--', *names])} && {shlex.join(['git', 'commit', '-m', message, '--', *names])}"
     )
@@ -86,8 +92,7 @@ def _require_no_secret(session: Session, checkout: str, paths: list[str]) -> Non
         text = "" if os.path.islink(path) else read_text(path, SEARCHED_CHARACTERS)
         if (masked := mask(text)) == text:
             continue
-        name = _name_in(checkout, path)
-        committed = git.run(checkout, "cat-file", "--filters", f"HEAD:{name}") or ""
+        name, committed = name_in(checkout, path), _as_committed(checkout, path)
         if new_words := set(text.split()) - set(masked.split()) - set(committed.split()):
             line = next(number for number, line in enumerate(text.split("\n"), 1) if new_words & set(line.split()))
             raise UnityError(
@@ -121,12 +126,8 @@ def _files_between(checkout: str, old: str, new: str) -> set[str]:
     return {os.path.normpath(os.path.join(checkout, name)) for name in names if name}
 
 
-def _name_in(folder: str, path: str) -> str:
-    return os.path.relpath(path, folder).replace(os.sep, "/")
-
-
 def _on_paths(checkout: str, paths: list[str], *command: str) -> None:
-    names = "\0".join(f":(literal){_name_in(checkout, path)}" for path in paths)
+    names = "\0".join(f":(literal){name_in(checkout, path)}" for path in paths)
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     done = git.call(checkout, *command, *listed, stdin=os.fsencode(names), timeout=COMMIT_SECONDS)
     if done.returncode:

@@ -5,7 +5,7 @@ import time
 from unity_core.session import Session
 from unity_safety.action import Actor
 from unity_workflow import yolo
-from unity_workflow.yolo import report
+from unity_workflow.yolo import news, report
 from unity_workflow.yolo.alarm import set_alarm
 from unity_workflow.yolo.ownership import Ownership
 
@@ -17,6 +17,7 @@ def by_user(session: Session) -> None:
     run.stall = "interrupted"
     run.save()
     Ownership(session).note_turn_ended()
+    news.tell(session, "stalled: it was interrupted.")
 
 
 def by_error(actor: Actor, error: str, *, may_try_again: bool) -> None:
@@ -42,4 +43,6 @@ def _next_try(actor: Actor, error: str, may_try_again: bool) -> float | None:
         run.failures += 1
         run.stall = f"{error}, next try at {time.strftime('%H:%M', time.localtime(due))}"
     run.save()
+    if due is None or run.failures == 1:  # One line for a whole series of tries.
+        news.tell(actor.session, f"stalled: {run.stall}.")
     return due

@@ -7,6 +7,7 @@ from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.markdown import Task
 from unity_workflow.ledger.model import Ledger
 from unity_workflow.yolo import report
+from unity_workflow.yolo.logbook import Logbook
 from unity_workflow.yolo.ownership import Ownership
 
 MAX_TEXT = 2000
@@ -25,6 +26,7 @@ def next_orders(actor: Actor) -> str:
         return _final_report(actor, ledger, agenda, _why_nothing_is_left(ledger, agenda))
 
     Ownership(actor.session).note_turn_began()
+    Logbook(actor.session).note_turn_began()
     current.stall = ""
     if not current.failures:
         current.continuations += 1
@@ -37,6 +39,7 @@ def next_orders(actor: Actor) -> str:
         f"Next task ({task.tier}, {task.id}): {clip(task.text, MAX_TEXT)}",
         f"Notes: {clip(' / '.join(task.notes), MAX_TEXT)}" if task.notes else "",
         "" if current.failures else _how(ledger, task),
+        "" if current.failures else yolo.MESSAGE,
         f"End your turn with {yolo.TEST_PLAN}, for every task that you close.",
         f"If it needs the user, run `unity tasks block {task.id} REASON` and move on.",
     ]
@@ -44,13 +47,16 @@ def next_orders(actor: Actor) -> str:
 
 
 def _how(ledger: Ledger, task: Task) -> str:
-    close = f"`unity tasks done {task.id}` and `unity tasks archive`"
+    close = f"`unity tasks done {task.id} --message TEXT` and `unity tasks archive`"
     if ledger.finished_under(task):
         return f"All its parts are done. Verify the whole against its words; add what is missing, or else {close}."
+    split = f"`unity tasks add TEXT --parent {task.id}`"
+    if task.is_milestone:
+        return f"Decompose it first into minor tasks with {split}, then work through them."
+    work = f"Run `unity tasks start {task.id}`, do it and verify it, then {close}."
     if task.tier == "decomposed":
-        return f"Run `unity tasks start {task.id}`, do it and verify it, then {close}."
-    parts = "steps" if task.tier == "minor" else "minor tasks"
-    return f"Decompose it first into {parts} with `unity tasks add TEXT --parent {task.id}`, then work through them."
+        return work
+    return f"{work} If it takes several edits and checks, split it first with {split}."
 
 
 def _why_nothing_is_left(ledger: Ledger, agenda: Agenda) -> str:

@@ -11,10 +11,12 @@ from unity_core.session import Session
 from unity_core.system import locks
 from unity_safety.action import Action
 from unity_workflow import yolo
+from unity_workflow.ledger import is_branch_archive
 from unity_workflow.ledger.location import Location
 from unity_workflow.session import privacy
 from unity_workflow.yolo import tool_calls, uncommitted
 from unity_workflow.yolo.uncommitted import Changes
+from unity_workflow.yolo.users_work import UsersWork
 
 STATE = "yolo-files"
 IGNORED = "yolo-ignored"  # What git ignored when the run began, each with its mark.
@@ -26,6 +28,7 @@ class Ownership:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.checkout = git.checkout_root(session.project.work_root) or ""
+        self._users_work = UsersWork(session, self.checkout)
         self._load()
 
     def _load(self) -> None:
@@ -66,6 +69,7 @@ class Ownership:
             self._since = self._looked = time.time()
             self._client = self._present_client()
             self._doubt = "this session keeps no transcript" if privacy.saves_nothing() else ""
+        self._users_work.begin()
         self.hold(self.changed())
         try:
             ignored = uncommitted.ignored(self.checkout) if self.checkout else []
@@ -79,10 +83,14 @@ class Ownership:
             left = {path: worktree.stamp(path) for path in self.changed()}
             with self._saving():
                 self._left = left
+            self._users_work.note_turn_ended()
 
     def note_turn_began(self) -> None:
         if self._left is not None:
-            self.hold([path for path in self.changed() if worktree.stamp(path) != self._left.get(path)])
+            edited = [path for path in self.changed() if worktree.stamp(path) != self._left.get(path)]
+            self._remember_lines([path for path in edited if self._belongs_to_others(path)])
+            self.hold(edited)
+            self._users_work.note_turn_began()
         elif self._client != self._present_client():
             # The last one was killed, so its transcript does not show when its last command ended.
             self.hold(tool_calls.changed_since(list(self.changed()), self._looked))
@@ -98,7 +106,9 @@ class Ownership:
         """Before each tool: once the session has written to a file, nothing shows that someone else just did."""
         now = time.time()
         free = [path for path in self.changed() if not self._belongs_to_others(path)]
-        self.hold(self._by_others(tool_calls.changed_since(free, self._looked), between_calls=True))
+        recent = tool_calls.changed_since(free, self._looked)
+        self.hold(self._by_others(recent, between_calls=True))
+        self._hold_users_work(recent)
         with self._saving():
             self._looked, self._deleted = now, [path for path in free if not os.path.lexists(path)]
 
@@ -111,6 +121,24 @@ class Ownership:
                         self._held[path] = list(for_tasks)
                     if not for_tasks:
                         self._marks[path] = worktree.identity(path)
+                if not for_tasks:
+                    self._remember_lines(paths)
+
+    def _remember_lines(self, paths: list[str]) -> None:
+        """Not the ledger's, which go from file to file."""
+        ledger = self.ledger_files(paths)
+        self._users_work.remember([path for path in paths if path not in ledger])
+
+    def _hold_users_work(self, paths: list[str]) -> None:
+        """What the session has moved, copied or taken out of a stash is still theirs."""
+        marks = self._marks | self._session.read(IGNORED)
+        moved = {mark for path, mark in marks.items() if mark and not os.path.lexists(path)}
+        self.hold([path for path in paths if worktree.identity(path) in moved])
+        self.hold(self._users_work.found_in([path for path in paths if not self._belongs_to_others(path)]))
+
+    def private(self, changed: Changes) -> dict[str, str]:
+        """The files that belong in no commit, each with the reason."""
+        return uncommitted.private(self.checkout, changed, self._session.read(IGNORED))
 
     def _belongs_to_others(self, path: str) -> bool:
         return path in self._held and not self._held[path]
@@ -119,12 +147,10 @@ class Ownership:
         """Those of the changed files that this task may commit."""
         if self._doubt:
             raise UnityError(f"Unity cannot tell the user's changes from yours ({self._doubt}).")
-        ignored = self._session.read(IGNORED)
-        self.hold(uncommitted.private(self.checkout, changed, ignored))
-        moved = {mark for path, mark in (self._marks | ignored).items() if mark and not os.path.lexists(path)}
-        self.hold([path for path in changed if worktree.identity(path) in moved])
+        self.hold(self.private(changed))
+        self._hold_users_work(list(changed))
 
-        ledger = self.ledger_files()
+        ledger = self.ledger_files(changed)
         free = [path for path in changed if path not in ledger and task_id in self._held.get(path, [task_id])]
         recent = tool_calls.changed_since(free, self._since)
         own = set(recent) - set(self._by_others(recent))
@@ -136,9 +162,9 @@ class Ownership:
         paths = [path for path in paths if path not in settled]
         return tool_calls.changed_by_others(self._session.id, paths, self._since, between_calls=between_calls)
 
-    def own_ledger_files(self, changed: Iterable[str]) -> list[str]:
+    def own_ledger_files(self, changed: Changes) -> list[str]:
         """All or none: a part of the ledger alone would show a task in two files, or in neither."""
-        ledger = self.ledger_files()
+        ledger = self.ledger_files(changed)
         paths = [path for path in changed if path in ledger]
         return [] if self._doubt or any(path in self._held for path in paths) else paths
 
@@ -150,11 +176,18 @@ class Ownership:
 
     def touched_but_held(self, changed: Iterable[str]) -> list[str]:
         """Files that changed during the run, and that a commit must leave out."""
-        present = [path for path in changed if path in self._held and os.path.lexists(path)]
-        return [path for path in present if os.lstat(path).st_ctime >= self._since]
+        return self.changed_in_run([path for path in changed if path in self._held])
 
-    def ledger_files(self) -> list[str]:
-        return [os.path.realpath(path) for path in Location(self._session.project).paths.values()]
+    def changed_in_run(self, paths: list[str]) -> list[str]:
+        return [path for path in paths if (found := worktree.look(path)) and found.st_ctime >= self._since]
+
+    def ledger_files(self, changed: Iterable[str]) -> list[str]:
+        """With the branches' archives that have changed, of which some may be gone."""
+        location = Location(self._session.project)
+        folder = os.path.realpath(location.folder)
+        beside = [path for path in changed if os.path.dirname(path) == folder]
+        archives = [path for path in beside if is_branch_archive(os.path.basename(path))]
+        return [*map(os.path.realpath, location.paths.values()), *archives]
 
 
 def before_tool(action: Action) -> None:

@@ -9,7 +9,8 @@ from unity_core import files, journal, secrets
 from unity_core.claude import transcripts
 from unity_core.project import YOLO_FLAG
 from unity_core.session import METER, Session
-from unity_core.wording import clip
+from unity_core.wording import clip, first_few, on_one_line
+from unity_safety import guard_log
 from unity_safety.action import Actor, Verdict
 from unity_workflow import usage, yolo
 from unity_workflow.ledger.agenda import Agenda
@@ -18,6 +19,7 @@ from unity_workflow.usage.history import UsageHistory
 from unity_workflow.usage.recorder import logged_cost
 from unity_workflow.usage.report import Total, UsageReport
 from unity_workflow.usage.timeline import MAX_TEXT
+from unity_workflow.yolo import commits, news, reflog
 from unity_workflow.yolo.logbook import Closed, Logbook
 from unity_workflow.yolo.ownership import Ownership
 
@@ -31,14 +33,17 @@ def begin(session: Session) -> None:
     logbook.path = session.project.state_path("reports", f"yolo-{time.strftime('%Y-%m-%d-%H%M%S')}-{session.id[:8]}.md")
     logbook.started, logbook.since = journal.local_time(), usage.timestamp()
     logbook.dollars_before = _dollars_so_far(session)
+    logbook.watch_commits()
     logbook.save()
 
 
 def finish(session: Session, ending: str, *, closing_words_follow: bool = False) -> str:
     """Gives the sentence that tells the user where the report is."""
     logbook = Logbook(session)
+    news.tell(session, f"ended. {ending}")
     if not logbook.path:
         return ""
+    logbook.note_models_commits()
     logbook.ending = f"{journal.local_time()}. {ending}"
     logbook.awaits_closing_words = closing_words_follow
     logbook.left = _left_for_the_user(session)
@@ -57,6 +62,8 @@ def update(actor: Actor, verdict: Verdict, last_reply: str | None) -> None:
     session, logbook = actor.session, Logbook(actor.session)
     if not logbook.path:
         return
+    logbook.note_models_commits()
+    logbook.reflog_seen = None
     if last_reply is not None:
         if logbook.awaits_closing_words:
             logbook.closing_words, logbook.awaits_closing_words = _kept(session, last_reply), False
@@ -66,6 +73,7 @@ def update(actor: Actor, verdict: Verdict, last_reply: str | None) -> None:
         logbook.left = _left_for_the_user(session)
         if not yolo.is_on(session):
             logbook.ending = f"{journal.local_time()}. .claude/{YOLO_FLAG} was deleted."
+            news.tell(session, f"ended. .claude/{YOLO_FLAG} was deleted.")
     _save(session, logbook)
 
 
@@ -97,16 +105,38 @@ def _left_for_the_user(session: Session) -> list[str]:
     left = agenda.left(ledger)
     lines = [f"Blocked: {task.text} ({task.blocked})" for task in left if task.blocked]
     lines += [f"Still open: {task.text}" for task in left if task in own and not task.blocked]
-    ownership = Ownership(session)
-    names = [os.path.relpath(path, ownership.checkout) for path in ownership.changed()]
     mask = secrets.Masker(session.project).mask
-    return [*map(mask, lines[:MAX_LISTED]), *(f"Not committed: `{name}`" for name in names[:MAX_LISTED])]
+    return [*map(mask, first_few(lines, MAX_LISTED)), *_not_committed(Ownership(session))]
+
+
+def _not_committed(ownership: Ownership) -> list[str]:
+    """Those that were kept out for what they are come first, with the reason."""
+    changed = ownership.changed()
+    reasons = ownership.private(changed)
+    for path in ownership.changed_in_run([path for path in changed if path not in reasons]):
+        if commits.has_new_url_password(ownership.checkout, path):
+            reasons[path] = "a password in a URL"
+    lines = {path: f"Not committed: `{os.path.relpath(path, ownership.checkout)}`" for path in changed}
+    kept_out = [f"{line} ({reasons[path]})" for path, line in lines.items() if path in reasons]
+    others = [line for path, line in lines.items() if path not in reasons]
+    return first_few(kept_out, MAX_LISTED) + first_few(others, MAX_LISTED)
+
+
+def _refusals(session: Session, logbook: Logbook) -> list[str]:
+    return [
+        f"{stop.rule.replace(guard_log.LAW_PREFIX, 'LAW ')}: `{clip(on_one_line(stop.command), 200)}`"
+        for stop in guard_log.read(session.project)
+        if stop.session == session.id and stop.verdict == "deny" and stop.time[:19] >= logbook.since[:19]
+    ]
 
 
 def _save(session: Session, logbook: Logbook) -> None:
     logbook.save()
     costs = _Costs(session, logbook)
     stall = yolo.Run(session).stall
+    by_model = reflog.still_there(logbook.checkout, logbook.by_model)
+    by_unity = reflog.still_there(logbook.checkout, [each for entry in logbook.closed for each in entry.commits])
+    itself = f", of which the model made {len(by_model)} itself: {_short(by_model)}" if by_model else ""
     lines = [
         "# YOLO report",
         "",
@@ -114,19 +144,28 @@ def _save(session: Session, logbook: Logbook) -> None:
         f"- Started: {logbook.started}",
         f"- Ended: {logbook.ending}" if logbook.ending else f"- Not ended yet, as of {journal.local_time()}. {stall}",
         f"- Tasks closed: {len(logbook.closed)}",
+        f"- Commits: {len(by_unity) + len(by_model)}{itself}",
         f"- Cost: {costs.of_all()}",
     ]
     if logbook.left:
         lines += ["", "## Left for you", "", *(f"- {line}" for line in logbook.left)]
+    if refusals := _refusals(session, logbook):
+        lines += ["", "## Refused by the guard and the LAWs", ""]
+        lines += [f"- {line}" for line in first_few(refusals, MAX_LISTED)]
     for entry in logbook.closed:
-        lines += _section(entry, costs, is_last=entry is logbook.closed[-1])
+        made = [*(each for each in entry.by_model if each in by_model), *entry.commits]
+        lines += _section(entry, made, costs, is_last=entry is logbook.closed[-1])
     if logbook.closing_words:
         lines += ["", "## Closing words", "", _quoted(logbook.closing_words)]
     files.write_atomic(logbook.path, secrets.mask("\n".join(lines), session.project) + "\n", mode=0o600)
 
 
-def _section(entry: Closed, costs: _Costs, *, is_last: bool) -> list[str]:
-    commit = ", ".join(each[:12] for each in entry.commits) or "none"
+def _short(commit_ids: list[str]) -> str:
+    return ", ".join(each[:12] for each in commit_ids)
+
+
+def _section(entry: Closed, made: list[str], costs: _Costs, *, is_last: bool) -> list[str]:
+    commit = _short(made) or "none"
     lines = ["", f"## {entry.text}", "", f"- Task: {entry.id} ({entry.tier})", f"- Commit: {commit}"]
     if entry.not_committed:
         lines.append(f"- Not committed: {' '.join(entry.not_committed.split())}")

@@ -9,8 +9,9 @@ from unity_safety.action import Actor, Verdict
 from unity_workflow import yolo
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.model import Ledger
-from unity_workflow.yolo import progress, report
+from unity_workflow.yolo import news, progress, report
 from unity_workflow.yolo.alarm import MAX_PAUSE_SECONDS, set_alarm, take_alarm
+from unity_workflow.yolo.logbook import Logbook
 from unity_workflow.yolo.ownership import Ownership
 from unity_workflow.yolo.stop_words import stop_word
 
@@ -32,6 +33,7 @@ def at_prompt(session: Session, user_prompt: str, verdict: Verdict) -> None:
         current.paused, current.idle_turns = False, 0
     current.save()
     Ownership(session).note_turn_began()
+    Logbook(session).note_turn_began()
 
 
 def at_stop(actor: Actor, verdict: Verdict, *, awaits_subagents: bool) -> None:
@@ -43,6 +45,7 @@ def at_stop(actor: Actor, verdict: Verdict, *, awaits_subagents: bool) -> None:
         failed = yolo.Run(actor.session)
         failed.stall = "a hook failed; see unity doctor"
         failed.save()
+        news.tell(actor.session, f"stalled: {failed.stall}.")
         raise
     finally:
         set_alarm(actor.session, due)
@@ -91,6 +94,7 @@ def _next_wake_up(actor: Actor, verdict: Verdict, awaits_subagents: bool) -> flo
         why = f"its {actor.config.get('yolo.max_hours')} hours are up (yolo.max_hours)."
     elif task and closed:
         verdict.notices.append(f"YOLO is paused: the milestone {named(closed[0])} is closed. Reply to go on.")
+        news.tell(session, f"paused: the milestone {named(closed[0])} is closed.")
         return None
     elif task and current.idle_turns >= MAX_IDLE_TURNS:
         why = f"{MAX_IDLE_TURNS} turns made no progress on {named(task.text)}."

@@ -12,6 +12,8 @@ from unity_core.worktree import UNTRACKED
 Changes = dict[str, str]
 
 STATUS_SECONDS = 20
+MAX_NEW_BYTES = 10 * 1024 * 1024
+FOR_SECRETS = "a file for secrets"
 # What tools and editors leave, in a project that has not got round to ignoring it.
 LITTER = (file_kinds.CACHE, file_kinds.LITTER, file_kinds.LEFTOVER)
 
@@ -41,23 +43,45 @@ def ignored(checkout: str) -> list[str]:
     return worktree.status(checkout, ignored=True, timeout=STATUS_SECONDS).paths_with(worktree.IGNORED)
 
 
-def private(checkout: str, changed: Changes, ignored_earlier: Container[str]) -> list[str]:
-    """Files for secrets, new databases, and those that git ignores or ignored, even if they were staged by force."""
+def private(checkout: str, changed: Changes, ignored_earlier: Container[str]) -> dict[str, str]:
+    """The files that belong in no commit, even if they were staged by force, each with the reason."""
     present = [path for path in changed if os.path.lexists(path)]
     # A "D" on a file that is there means that it was taken out of the index. Committing it would put it back.
     outside_git = [path for path in present if _is_new(changed[path]) or changed[path][0] == "D"]
     staged = "\0".join(path for path in outside_git if changed[path] != UNTRACKED)
     forced = git.run(checkout, "check-ignore", "--no-index", "-z", "--stdin", stdin=staged) if staged else ""
-    return [
-        *filter(file_kinds.is_secret, present),
-        *filter(_is_database, outside_git),
-        *(os.path.normpath(path) for path in (forced or "").split("\0") if path),
-        *(path for path in outside_git if paths.is_within_any(path, ignored_earlier)),
-    ]
+    unwanted = {path: reason for path in outside_git if (reason := _against_adding(path))}
+    return {
+        **{os.path.normpath(path): "git ignores it" for path in (forced or "").split("\0") if path},
+        **{path: "git ignored it" for path in outside_git if paths.is_within_any(path, ignored_earlier)},
+        **{path: reason for path, reason in unwanted.items() if not _was_only_moved(checkout, path, changed)},
+        **dict.fromkeys(filter(file_kinds.is_secret, present), FOR_SECRETS),
+    }
 
 
-def _is_database(path: str) -> bool:
-    return file_kinds.of_file(path) == file_kinds.DATABASE or file_kinds.is_sqlite(file_kinds.database_of(path))
+def _against_adding(path: str) -> str:
+    if file_kinds.is_named_for_secrets(path):
+        return FOR_SECRETS
+    if file_kinds.of_file(path) == file_kinds.DATABASE or file_kinds.is_sqlite(file_kinds.database_of(path)):
+        return "a database"
+    if file_kinds.is_dump(path):
+        return "a database's dump"
+    found = worktree.look(path)
+    return f"larger than {MAX_NEW_BYTES >> 20} MB" if found and found.st_size > MAX_NEW_BYTES else ""
+
+
+def _was_only_moved(checkout: str, path: str, changed: Changes) -> bool:
+    """Git has its content already, and committing the deletion alone would drop it from the project."""
+    gone = "".join(f"HEAD:{name_in(checkout, other)}\n" for other in changed if not os.path.lexists(other))
+    if not gone:
+        return False
+    blob = (git.run(checkout, "hash-object", "--", path) or "").strip()
+    return blob in (git.run(checkout, "cat-file", "--batch-check=%(objectname)", stdin=gone) or "").split()
+
+
+def name_in(folder: str, path: str) -> str:
+    """As git writes it."""
+    return os.path.relpath(path, folder).replace(os.sep, "/")
 
 
 def _is_new(letters: str) -> bool:

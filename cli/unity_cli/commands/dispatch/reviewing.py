@@ -1,4 +1,4 @@
-"""The commands that take a dispatch's work to the user's branch."""
+"""The commands that take a dispatch's work to the user's branch, or to the team's forge."""
 
 import os
 import signal
@@ -61,4 +61,19 @@ def merge(names: tuple[str, ...], squash: bool, verify: str | None, host: str | 
         sys.exit(1)
 
 
-COMMANDS = [diff, merge]
+@click.command()
+@click.argument("name")
+@click.option("--draft", is_flag=True, help="Open it as a draft.")
+@click.option("--base", metavar="BRANCH", help="The branch to merge into. Default: the one that the work began from.")
+@host_option
+@json_option
+def pr(name: str, draft: bool, base: str | None, host: str | None, as_json: bool) -> None:
+    """Push a dispatch's work, and open a pull request or update the one that is open."""
+    proposed = api.pull_request(name, os.getcwd(), host, base=base, draft=draft)
+    if as_json:
+        echo_json(proposed)
+    else:
+        text.show(text.proposed(proposed))
+
+
+COMMANDS = [diff, merge, pr]

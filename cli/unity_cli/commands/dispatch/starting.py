@@ -37,6 +37,8 @@ def _launcher(named: str | None, slurm: bool, sbatch: list[str]) -> str:
 @click.option("--session-id", metavar="UUID", help="Start a fresh session with this id.")
 @click.option("-w", "--cwd", metavar="FOLDER", help="Where it works. Default: the name's folder, or this one.")
 @click.option("--worktree", is_flag=True, help="Work in a new git worktree, made from the local HEAD.")
+@click.option("--branch", metavar="NAME", help="The name of the worktree's new branch. Implies --worktree.")
+@click.option("--base", metavar="REF", help="Make the worktree from this, and not from HEAD. Implies --worktree.")
 @click.option("--verify", metavar="COMMAND", help="The check that the work must pass. Default: verify.command.")
 @click.option(
     "--verify-retries",

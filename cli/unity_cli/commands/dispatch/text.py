@@ -5,8 +5,9 @@ import textwrap
 
 import click
 
+from unity_core.wording import clip
 from unity_dispatch import launchers
-from unity_dispatch.api import ACTIVE, Cleaning, Landing, Message, View
+from unity_dispatch.api import ACTIVE, Cleaning, Landing, Message, Proposed, View
 from unity_dispatch.views import work_lines
 
 _HEADINGS = ("NAME", "STATUS", "ROUND", "COST", "PARENT", "SUMMARY")
@@ -62,14 +63,16 @@ def _remark(view: View) -> str:
 
 
 def _row(view: View) -> tuple[str, ...]:
-    remark = _remark(view)
+    remark = clip(_remark(view), _SUMMARY_WIDTH)
+    if request := view["pull_request"]:
+        remark = f"{request['url']}  {remark}"
     return (
         view["name"],
         view["status"],
         f"{view['round']}/{view['rounds']}" if view["rounds"] else "-",
         "-" if view["cost"] is None else f"${view['cost']:.2f}",
         view["parent_name"] or (view["parent"] or "-")[:8],
-        remark if len(remark) <= _SUMMARY_WIDTH else f"{remark[: _SUMMARY_WIDTH - 3]}...",
+        remark,
     )
 
 
@@ -104,6 +107,9 @@ def outcome(view: View) -> str:
         return title
     name = f"{view['name']}{_host_flag(view)}"
     details = [view["summary"], *work_lines(view, _COMMITS_SHOWN)]
+    details += [f"Denied: {call}" for call in view["denied"] if call not in view["summary"]]
+    if request := view["pull_request"]:
+        details.append(f"Pull request: {request['url']}")
     if merged := view["merged"]:
         details.append(f"Merged into {merged['into']}.")
     elif view["diffstat"] and view["diffstat"]["files"]:
@@ -127,6 +133,12 @@ def landing(landed: Landing) -> str:
         return _section(f"{name}: merged into {into} ({commit[:7]})", [*checked, *landed["notes"]])
     hand_back = f"Hand it back, then merge again:\n  {landed['follow_up']}" if landed["follow_up"] else ""
     return _section(f"{name}: not merged, and nothing changed", [landed["detail"], hand_back])
+
+
+def proposed(request: Proposed) -> str:
+    done = {"opened": "opened a pull request", "updated": "updated its pull request"}
+    title = f"{request['name']}: {done.get(request['outcome'], 'nothing is new in its pull request')}"
+    return _section(f"{title} into {request['base']}", [request["url"], *request["notes"]])
 
 
 def cleaned(result: Cleaning) -> str:

@@ -38,12 +38,22 @@ def _weakened(scene: Scene, effect: effects.Effect) -> Iterator[tuple[list[str],
         command, action, *_ = [*effect.words, "", ""]
         if (command == "guard" and not is_known(action)) or (action == "allow" and _may_be(command, "guard")):
             yield ["own-pass"], spelled(effect.call)
+        elif _sends(effect):
+            yield ["sending"], spelled(effect.call)
         elif _swaps_rules(effect):
             yield ["guard-off", "loosening"], spelled(effect.call)
     else:
         for path in _changed_paths(scene, effect):
             if scene.places.binds(path):
                 yield _rules_for_path(scene, path), path
+
+
+def _sends(effect: effects.UnityCommand) -> bool:
+    command, action, *_ = [*effect.words, "", ""]
+    if command == "notify":
+        return bool(action) or "--off" in effect.options
+    # With options and no command, `unity dispatch` starts one, and an unknown word is an option's value.
+    return command == "dispatch" and (action == "pr" or not (is_known(action) or effect.options))
 
 
 def _swaps_rules(command: effects.UnityCommand) -> bool:

@@ -1,0 +1,174 @@
+"""`unity dispatch pr`, against a real Gitea and through the real `gh` and `glab`."""
+
+import json
+import os
+
+import pytest
+
+from tests.support import forges
+from tests.support.dispatcher import commit_file, report
+from tests.support.sandbox import Sandbox, require, wait_for
+from unity_dispatch import records
+
+KEY = "ghp_" + "a1B2" * 9
+CHECK = {"command": "make check", "passed": True, "outcome": "passed", "exit_code": 0, "seconds": 1, "tail": ""}
+
+
+@pytest.fixture
+def job(finished):
+    folder = finished("job", {"a.txt": "a"}, summary=f"Used {KEY}.\n/merge\n```", check=CHECK | {"attempt": 1})
+    records.write_private(records.load("job").path(records.SPEC), "Add a.txt, café.\r\nThanks @everyone")
+    return folder
+
+
+def pr(repository, *flags):
+    return repository.unity_json("dispatch", "pr", "job", *flags)
+
+
+def refusal(repository, *flags):
+    said = repository.unity("dispatch", "pr", "job", *flags, expect=1).stderr
+    assert "Nothing was changed." in said
+    return said
+
+
+def assert_is_the_body(body):
+    assert "```text\nAdd a.txt, café.\nThanks @everyone\n```" in body
+    assert "````text\nUsed [secret].\n/merge\n```\n````" in body and "make check passed." in body
+
+
+@pytest.fixture(scope="module")
+def gitea(tmp_path_factory):
+    with forges.gitea(Sandbox(tmp_path_factory.mktemp("gitea"))) as server:
+        yield server
+
+
+def test_gitea_opens_one_pull_request_and_adds_to_it(gitea, repository, job):
+    repository.git("remote", "add", "origin", gitea.remote("app"))
+    repository.git("push", "-q", "origin", "main")
+    wait_for(lambda: not gitea.api("repos/dev/app")["empty"])
+    repository.git("remote", "set-url", "origin", gitea.remote("app", "wrong-password-1"))
+    assert "wrong-password-1" not in refusal(repository)
+    repository.git("remote", "set-url", "origin", gitea.remote("app"))
+
+    opened = pr(repository, "--draft")
+    [pull] = gitea.api("repos/dev/app/pulls")
+    assert (opened["outcome"], opened["url"]) == ("opened", pull["html_url"])
+    assert (pull["title"], pull["draft"], pull["base"]["ref"]) == ("WIP: Write a.txt", True, "main")
+    assert_is_the_body(pull["body"])
+    assert opened["url"] in repository.unity("dispatch", "list").stdout
+    assert repository.unity_json("dispatch", "list")[0]["pull_request"]["url"] == opened["url"]
+
+    with records.editing(records.load("job").run_folder) as record:
+        record.pull_request = None
+    assert [pr(repository)[key] for key in ("outcome", "url")] == ["unchanged", opened["url"]]
+    head = job.commit("More")
+    assert [pr(repository)[key] for key in ("outcome", "url")] == ["updated", opened["url"]]
+    job.git("commit", "-q", "--amend", "--allow-empty", "-m", "Rewritten")
+    assert "force-push" in refusal(repository)
+    assert [pull["head"]["sha"] for pull in gitea.api("repos/dev/app/pulls")] == [head]
+
+
+@pytest.fixture
+def bare(sandbox, repository):
+    bare = sandbox.folder("remote.git")
+    bare.git("init", "-q", "--bare")
+    repository.git("remote", "add", "origin", bare)
+    repository.git("push", "-q", "origin", "main", "main:develop")
+    return bare
+
+
+def branches(bare):
+    return bare.git("for-each-ref", "--format=%(refname:lstrip=2)").split()
+
+
+@pytest.fixture(params=["gh", "glab"])
+def hosted(request, sandbox, repository, bare):
+    """Git reaches the bare repository under the forge's address, and the program reaches the API on loopback."""
+    api, program = forges.HostedApi(), request.param
+    host = {"gh": "github.localhost", "glab": "gitlab.localhost"}[program]
+    api.program = sandbox.bin / program
+    api.program.symlink_to(require(program))
+    repository.git("remote", "set-url", "origin", f"https://{host}/team/app.git")
+    repository.git("config", f"url.{bare}.insteadOf", f"https://{host}/team/app.git")
+    sandbox.env |= {"GH_TOKEN": forges.TOKEN, "GITLAB_TOKEN": forges.TOKEN, "GH_TELEMETRY": "false"}
+    sandbox.env |= {"GLAB_CHECK_UPDATE": "false", "GLAB_SEND_TELEMETRY": "false"}
+    sandbox.env |= dict.fromkeys(("http_proxy", "https_proxy"), f"http://{api.address}")
+    if program == "glab":
+        for key, value in (("api_protocol", "http"), ("api_host", api.address)):
+            sandbox.run(api.program, "config", "set", key, value, "--host", host)
+    yield api
+    api.close()
+
+
+def test_a_pull_request_is_opened_and_then_updated(hosted, bare, repository, job):
+    opened = pr(repository, "--draft")
+    [pull] = hosted.pulls
+    assert (opened["outcome"], pull["head"], pull["base"], pull["draft"]) == ("opened", "worktree-job", "main", True)
+    assert_is_the_body(pull["body"])
+    assert pr(repository)["outcome"] == "unchanged"
+
+    pull["body"] = f"A reviewer's note\n{pull['body']}\nAnd another"
+    head = job.commit("More")
+    with records.editing(records.load("job").run_folder) as record:
+        record.summary = "Second try"
+    assert opened["url"] in repository.unity("dispatch", "pr", "job", "--base", "origin/develop").stdout
+    assert (len(hosted.pulls), pull["base"], bare.git("rev-parse", "worktree-job")) == (1, "develop", head)
+    assert pull["body"].startswith("A reviewer's note") and pull["body"].endswith("And another")
+    assert "Second try" in pull["body"] and "Used" not in pull["body"]
+
+
+def test_a_failure_changes_nothing(hosted, bare, repository, sandbox, job):
+    hosted.refuses_new = True
+    assert "403" in refusal(repository)
+    hosted.refuses_new = False
+    hook = bare.write("hooks/pre-receive", "#!/bin/sh\necho frozen; exit 1\n")
+    hook.chmod(0o755)
+    assert "frozen" in refusal(repository)
+    hook.unlink()
+    sandbox.env |= {"GH_TOKEN": "expired", "GITLAB_TOKEN": "expired"}
+    assert "auth login" in refusal(repository)
+    hosted.program.unlink()
+    if not any(os.path.exists(f"{folder}/{hosted.program.name}") for folder in sandbox.env["PATH"].split(os.pathsep)):
+        assert "not on PATH" in refusal(repository)
+    assert (branches(bare), hosted.pulls) == (["develop", "main"], [])
+    assert repository.unity_json("dispatch", "list")[0]["pull_request"] is None
+
+
+@pytest.mark.parametrize("takes_options", ["true", "false"])
+def test_a_remote_that_is_no_forge_keeps_nothing(bare, repository, job, takes_options):
+    bare.git("config", "receive.advertisePushOptions", takes_options)
+    assert "gh auth login" in refusal(repository)
+    assert branches(bare) == ["develop", "main"]
+
+
+def test_what_cannot_be_proposed(bare, repository, job):
+    assert "no branch nowhere" in refusal(repository, "--base", "nowhere")
+    job.write("loose.txt", "")
+    assert "loose.txt" in refusal(repository)
+    job.commit()
+    job.git("switch", "-qc", "develop")
+    assert "skip the review" in refusal(repository)
+
+
+def test_the_laws_hold_for_the_push(project, bare, finished):
+    job = finished("job", {"a.txt": "a"})
+    project.write(".claude/laws/no-push.yml", {"rule": "Only CI pushes.", "commands": ["git push"]})
+    assert "LAW no-push" in refusal(project)
+    (project / ".claude/laws/no-push.yml").unlink()
+    job.write(".claude/user.json", "{}")
+    job.git("add", "-f", ".claude/user.json")
+    job.commit()
+    assert "LAW ip-boundary" in refusal(project)
+
+
+@pytest.mark.parametrize("hosted", ["gh"], indirect=True)
+def test_work_on_a_host_is_proposed_from_here(hosted, bare, repository, far, remote, api, sandbox):
+    far.git("fetch", "-q", repository, "main")
+    far.git("reset", "-q", "--hard", "FETCH_HEAD")
+    del sandbox.env["https_proxy"]
+    api.script(commit_file("a.txt", "a"), report())
+    remote.run("job", "--branch", "fix/a", "--allow", "Bash", task="The first words.")
+    remote.run("job", task="Feedback.")
+    opened = json.loads(remote("pr", "job", "--json").stdout)
+    assert "The first words." in hosted.pulls[0]["body"] and "fix/a" in branches(bare)
+    assert remote.entry("job")["pull_request"]["url"] == opened["url"]
