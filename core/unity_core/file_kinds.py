@@ -209,7 +209,7 @@ def is_dump(path: str) -> bool:
     *folders, name = path.replace(os.sep, "/").lower().split("/")
     if DUMPS.fit(name):
         return True
-    if name in ("schema.sql", "structure.sql") or any("migrat" in folder for folder in folders[-2:]):
+    if name in ("schema.sql", "structure.sql") or not {"migrations", "migration", "migrate"}.isdisjoint(folders[-2:]):
         return False
     start = start_of(path).lower()
     if not name.endswith(".sql"):

@@ -35,13 +35,7 @@ def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]
     """The new run's record, not yet saved. An idle session that the name still has open is closed."""
     launchers.named(request.launcher).check(request.launcher_options)
     continued = None if request.new or request.resume or request.session_id else previous
-    if (
-        continued
-        and request.worktree
-        and not continued.worktree
-        and not continued.has_started
-        and not continued.first_run
-    ):
+    if continued and request.worktree and not continued.worktree and not _has_transcript(continued):
         continued = None  # Its checkout may have failed, and there is no conversation to go on with.
     record = _new_record(request, previous, continued)
     saved = transcripts.find(record.session, record.account_folder)
@@ -77,6 +71,10 @@ def next_run(request: Request, previous: DispatchRecord | None, notes: list[str]
     elif continued:
         record.session = str(uuid.uuid4())
     return record
+
+
+def _has_transcript(record: DispatchRecord) -> bool:
+    return bool(transcripts.find(record.session, record.account_folder))
 
 
 def _check_is_the_same(request: Request, made: Worktree) -> None:
@@ -179,7 +177,8 @@ def _notes_on_change(
 ) -> list[str]:
     notes = []
     if previous.session != record.session:
-        notes.append(f"The name's earlier session is kept:  {views.resume_command(previous)}")
+        if _has_transcript(previous):
+            notes.append(f"The name's earlier session is kept:  {views.resume_command(previous)}")
     elif not resumable:
         notes.append(f"The transcript of {previous.session} was never written or is gone, so this is a fresh session.")
     elif not request.cwd and previous.project != find_project(_callers_folder(request)).root:

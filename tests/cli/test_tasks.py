@@ -16,10 +16,8 @@ def test_a_task_from_request_to_archive(project):
     assert not (project / "docs").exists()
 
     project.unity("tasks", "add", "Ship login", "--tier", "MAJOR")
-    assert {path.name for path in (project / "docs").iterdir()} == {
-        f"{name}.md" for name in ("ROADMAP", "TODO", "DECOMPOSED", "FINALIZED")
-    }
-    assert project.read("docs/TODO.md") == project.read(".claude/templates/TODO.md")
+    assert {path.name for path in (project / "docs").iterdir()} == {"ROADMAP.md"}
+    assert project.read("docs/ROADMAP.md").startswith(project.read(".claude/templates/ROADMAP.md"))
     project.unity("tasks", "add", "-", "--parent", "login", stdin='Make the "form" cost $5\r\nand be blue\r\n')
     task = project.unity_json("tasks", "start")
     assert (task["tier"], task["text"], task["status"]) == ("minor", 'Make the "form" cost $5', "in_progress")
@@ -62,7 +60,7 @@ def test_a_worktree_has_its_own_ledger_but_sees_the_claims(project, sandbox):
 
 def test_commands_at_the_same_moment_lose_nothing(project):
     ledger(project, todo="".join(f"- [x] old {number}\n" for number in range(20)))
-    commands = [("add", f"new {number}") for number in range(6)] + [("archive",)] * 3
+    commands = [("add", f"new {number}") for number in range(6)] + [("archive", "--all")] * 3
     with ThreadPoolExecutor(len(commands)) as pool:
         list(pool.map(lambda command: project.unity("tasks", *command), commands))
     assert sorted(task["text"] for task in project.unity_json("tasks", "list")) == [f"new {n}" for n in range(6)]

@@ -152,7 +152,7 @@ def test_what_cannot_be_proposed(bare, repository, job):
 
 def test_the_laws_hold_for_the_push(project, bare, finished):
     job = finished("job", {"a.txt": "a"})
-    project.write(".claude/laws/no-push.yml", {"rule": "Only CI pushes.", "commands": ["git push"]})
+    project.write(".claude/laws/no-push.yml", {"rule": "Only CI pushes.", "runs": ["git push"]})
     assert "LAW no-push" in refusal(project)
     (project / ".claude/laws/no-push.yml").unlink()
     job.write(".claude/user.json", "{}")

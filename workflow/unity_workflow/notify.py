@@ -105,7 +105,7 @@ def _deliver(address: str, line: str) -> str:
     import apprise  # It loads a module for each service, which only the sender should wait for.
 
     services = apprise.Apprise()
-    with apprise.LogCapture(level=apprise.logging.WARNING, fmt="%(message)s") as log:
+    with apprise.LogCapture(level=apprise.logging.WARNING, fmt="%(message)s") as log:  # type: ignore[no-untyped-call]
         if len(address) > MAX_ADDRESS or not address.isprintable() or not services.add(address):
             return "That is not an address that Apprise knows."
         if services.notify(body=line, body_format=apprise.NotifyFormat.TEXT):

@@ -19,9 +19,7 @@ def mask(text: str, project: Project | None = None) -> str:
 
 def url_passwords(text: str) -> set[str]:
     """Without the variables and stand-ins that source code and docs have in that place."""
-    stand_in = (
-        r"(?i)[{}<>\[\]\"'`,()\\]|^%\(?s|^(?:[*x.]+|pass|pwd?|passwd|token|changeme|\w*_?password|(?-i:[A-Z_]+))$"
-    )
+    stand_in = r"(?i)[{}<>\[\]\"'`,()\\]|^%\(?s|^(?:[*x.]+|pass|pwd?|passwd|token|changeme|(?:your|my|db)_?password|(?-i:[A-Z_]+))$"
     found = re.findall(URL_PASSWORD, text) if "://" in text else []
     return {word for word in found if word.lower() not in env_files.PLACEHOLDERS and not re.search(stand_in, word)}
 

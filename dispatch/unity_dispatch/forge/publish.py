@@ -8,7 +8,7 @@ from unity_core import git, secrets
 from unity_core.errors import UnityError
 from unity_core.project import Project, find_project
 from unity_core.wording import counted
-from unity_dispatch import sandbox, ssh
+from unity_dispatch import sandbox, ssh, views
 from unity_dispatch.forge import agit, hosted
 from unity_dispatch.forge.proposal import Proposal
 from unity_dispatch.forge.remote import Remote, push_remote
@@ -44,6 +44,10 @@ def publish(proposal: Proposal, folder: str, host: str | None, base: str | None,
     )
     _check_branch(project, remote, wish)
     notes = _obey(project, remote, wish, offer["base"])
+    if offer["uncommitted"]:
+        notes.append(
+            f"These have changes that are not committed, and were left out: {views.listed(offer['uncommitted'])}"
+        )
     if offer["status"] != "succeeded":
         notes.append(f"Its last run ended as {offer['status']}.")
     if earlier := int(

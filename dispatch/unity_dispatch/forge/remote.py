@@ -54,7 +54,11 @@ class Remote:
     def push(self, commit: str, ref: str, *options: str) -> Pushed:
         """That commit to that ref, and nothing else. It is never forced."""
         only_this = ("--porcelain", "--no-follow-tags", "--recurse-submodules=check")
-        done = git.call(self.folder, "push", *only_this, *options, "--", self.name, f"{commit}:{ref}", timeout=SECONDS)
+        where = ("--", self.name, f"{commit}:{ref}")
+        try:
+            done = git.call(self.folder, "push", *only_this, *options, *where, timeout=SECONDS)
+        except UnityError as error:
+            raise UnityError(error.problem, state="The push may have arrived.", fix="Run the command again.") from None
         found = re.search(r"(?m)^([ *=!+-])\t\S*:(\S+)\t(.*)$", os.fsdecode(done.stdout))
         flag, set_ref, summary = found.groups() if found else ("!", ref, "")
         said = f"{summary}\n{_said(done.stderr)}".strip()

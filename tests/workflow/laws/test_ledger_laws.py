@@ -125,13 +125,13 @@ def test_rewrites_are_judged_by_whether_a_task_is_lost(project, before, after, r
 def test_a_merge_of_two_branches_that_both_archived_can_be_resolved(project):
     ledger(project, todo="- [ ] one\n- [ ] two\n- [ ] three\n", finalized="# Finalized\n")
     base = project.commit()
-    for task in ("one", "two"):
-        project.git("switch", "-qc", task, base)
+    for task, branch in (("one", "master"), ("two", "develop")):  # Only such branches write FINALIZED.md.
+        project.git("switch", "-qc", branch, base)
         project.unity("tasks", "done", task)
         project.unity("tasks", "archive")
         project.commit()
     project.write(".git/info/attributes", "")  # As on a machine without the merge driver.
-    project.git("merge", "one", expect=1)
+    project.git("merge", "master", expect=1)
     assert "merge conflict" in project.unity("tasks", "next", expect=1).stderr
 
     lines = [line for line in project.read("docs/FINALIZED.md").splitlines() if line[:1] != "=" and "<<" not in line]

@@ -91,3 +91,9 @@ def test_closing_the_terminal_ends_it(project, client):
     terminal.wait_for("YOLO goes on")
     terminal.close()
     wait_for(lambda: not (project / ".claude/.yolo-mode").exists())
+
+
+def test_a_question_that_nobody_answers_reaches_the_user(project, client, api, inbox):
+    api.script(call("Bash", command="python3 -c 'print(6 * 7)'"))
+    client.open(project).type("/yolo")
+    assert inbox.wait_for("stalled") == "app: YOLO stalled: it waits for your answer."

@@ -9,7 +9,7 @@ from itertools import count
 from unity_core import git
 from unity_safety.branches import is_protected
 from unity_workflow.config import load_config
-from unity_workflow.ledger import FINALIZED
+from unity_workflow.ledger import FINALIZED, is_branch_archive
 from unity_workflow.ledger.store import Store
 
 MAX_LABEL = 40
@@ -56,10 +56,13 @@ class Branch:
         committed = self._git("ls-tree", "HEAD", "--", name)
         if committed == "" or (committed is None and self._git("rev-parse", "--verify", "HEAD") is None):
             return True
-        if self.is_main or not (added := self._git("log", "-1", "--format=%H", "--diff-filter=A", "--", name)):
+        if not (added := self._git("log", "-1", "--no-show-signature", "--format=%H", "--diff-filter=A", "--", name)):
             return False
-        others = (f"--exclude={self._name}", "--branches", "--remotes")
-        return self._git("rev-list", "-1", *others, "--not", f"{added.split()[-1]}^@", "--", name) == ""
+        if is_branch_archive(name):  # A squash takes the file elsewhere without its commit.
+            others = (f"--exclude={self._name}", "--branches", "--remotes")
+            return self._git("rev-list", "-1", *others, "--not", f"{added.strip()}^@", "--", name) == ""
+        holders = self._git("for-each-ref", "--format=%(refname)", f"--contains={added.strip()}") or ""
+        return holders.split() == [f"refs/heads/{self._name}"]
 
     def _git(self, *args: str) -> str | None:
         return git.run(self._folder, *args)

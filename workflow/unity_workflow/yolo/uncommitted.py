@@ -13,7 +13,6 @@ Changes = dict[str, str]
 
 STATUS_SECONDS = 20
 MAX_NEW_BYTES = 10 * 1024 * 1024
-FOR_SECRETS = "a file for secrets"
 # What tools and editors leave, in a project that has not got round to ignoring it.
 LITTER = (file_kinds.CACHE, file_kinds.LITTER, file_kinds.LEFTOVER)
 
@@ -55,13 +54,15 @@ def private(checkout: str, changed: Changes, ignored_earlier: Container[str]) ->
         **{os.path.normpath(path): "git ignores it" for path in (forced or "").split("\0") if path},
         **{path: "git ignored it" for path in outside_git if paths.is_within_any(path, ignored_earlier)},
         **{path: reason for path, reason in unwanted.items() if not _was_only_moved(checkout, path, changed)},
-        **dict.fromkeys(filter(file_kinds.is_secret, present), FOR_SECRETS),
+        **{path: "a file for secrets" for path in present if _is_for_secrets(path)},
     }
 
 
+def _is_for_secrets(path: str) -> bool:
+    return file_kinds.is_secret(path) or file_kinds.is_named_for_secrets(path)
+
+
 def _against_adding(path: str) -> str:
-    if file_kinds.is_named_for_secrets(path):
-        return FOR_SECRETS
     if file_kinds.of_file(path) == file_kinds.DATABASE or file_kinds.is_sqlite(file_kinds.database_of(path)):
         return "a database"
     if file_kinds.is_dump(path):
