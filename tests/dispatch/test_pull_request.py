@@ -117,6 +117,18 @@ def test_a_pull_request_is_opened_and_then_updated(hosted, bare, repository, job
     assert "Second try" in pull["body"] and "Used" not in pull["body"]
 
 
+@pytest.mark.parametrize("hosted", ["glab"], indirect=True)
+def test_a_host_of_any_name_is_known_by_who_is_signed_in_there(hosted, bare, repository, sandbox, job):
+    (sandbox.bin / "gh").symlink_to(require("gh"))
+    sandbox.env["GH_ENTERPRISE_TOKEN"] = forges.TOKEN
+    repository.git("remote", "set-url", "origin", "https://code.localhost/team/app.git")
+    repository.git("config", f"url.{bare}.insteadOf", "https://code.localhost/team/app.git")
+    assert "no forge that Unity knows" in refusal(repository)
+    for key, value in (("api_protocol", "http"), ("api_host", hosted.address), ("token", forges.TOKEN)):
+        sandbox.run(hosted.program, "config", "set", key, value, "--host", "code.localhost")
+    assert pr(repository)["outcome"] == "opened"
+
+
 def test_a_failure_changes_nothing(hosted, bare, repository, sandbox, job):
     hosted.refuses_new = True
     assert "403" in refusal(repository)

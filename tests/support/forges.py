@@ -98,6 +98,8 @@ class HostedApi(Receiver):
         if TOKEN not in f"{headers['Authorization']} {headers['Private-Token']}":
             return 401, {"message": "Bad credentials"}
         parts = urlsplit(url)
+        if parts.path == "/api/v4/user":
+            return 200, {"id": 1, "username": "dev"}
         if not parts.path.startswith(self.PATHS):
             return 404, {"message": "Not Found"}
         fields = {dict(self.NAMES).get(name, name): value for name, value in fields.items()}

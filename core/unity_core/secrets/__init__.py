@@ -10,6 +10,10 @@ __all__ = ["MASK", "Masker", "mask", "url_passwords"]
 
 # As in "add a --password option", "token=None" and "the token is base64".
 _WORDS_ABOUT_SECRETS = {"option", "flag", "argument", "parameter", "and", "or", "is", "to", "none", "null", "base64"}
+_STAND_IN = (
+    r"(?i)[{}<>\[\]\"'`,()\\]|^%s$"
+    r"|^(?:[*x.]+|pass|pwd?|passwd|token|changeme|(?:your|my|db)_?password|(?-i:[A-Z_]+))$"
+)
 
 
 def mask(text: str, project: Project | None = None) -> str:
@@ -19,9 +23,8 @@ def mask(text: str, project: Project | None = None) -> str:
 
 def url_passwords(text: str) -> set[str]:
     """Without the variables and stand-ins that source code and docs have in that place."""
-    stand_in = r"(?i)[{}<>\[\]\"'`,()\\]|^%\(?s|^(?:[*x.]+|pass|pwd?|passwd|token|changeme|(?:your|my|db)_?password|(?-i:[A-Z_]+))$"
     found = re.findall(URL_PASSWORD, text) if "://" in text else []
-    return {word for word in found if word.lower() not in env_files.PLACEHOLDERS and not re.search(stand_in, word)}
+    return {word for word in found if word.lower() not in env_files.PLACEHOLDERS and not re.search(_STAND_IN, word)}
 
 
 class Masker:

@@ -51,18 +51,19 @@ class Forge(ABC):
         return any(word in self.host for word in self.WORDS_IN_HOST) or self._is_default_host()
 
     def is_signed_in(self) -> bool:
+        """The host's variable is not set for this, or the program would offer a token of another host there."""
         return bool(shutil.which(self.PROGRAM)) and not self._run("auth", "status", "--hostname", self.host).returncode
 
     def _is_default_host(self) -> bool:
         return os.environ.get(self.HOST_VARIABLE, "").rpartition("://")[2].strip("/").lower() == self.host
 
-    def _run(self, *args: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    def _run(self, *args: str, stdin: str = "", at_host: bool = False) -> subprocess.CompletedProcess[str]:
         if not (program := shutil.which(self.PROGRAM)):
             raise UnityError(
                 f"A pull request on {self.host} needs `{self.PROGRAM}`, which is not on PATH.",
                 fix=f"Install it, then run:  {self.PROGRAM} auth login --hostname {self.host}",
             )
-        host = {} if self._is_default_host() else {self.HOST_VARIABLE: self.host}
+        host = {self.HOST_VARIABLE: self.host} if at_host and not self._is_default_host() else {}
         try:
             return subprocess.run(
                 [program, *args],
@@ -79,7 +80,7 @@ class Forge(ABC):
 
     def _api(self, method: str, path: str, fields: dict[str, object] | None = None) -> Any:
         sending = ("--input", "-", "--header", "Content-Type: application/json") if fields else ()
-        done = self._run("api", "--method", method, path, *sending, stdin=json.dumps(fields))
+        done = self._run("api", "--method", method, path, *sending, stdin=json.dumps(fields), at_host=True)
         try:
             if not done.returncode:
                 return json.loads(done.stdout)

@@ -148,7 +148,7 @@ class Document:
             if self._closer:
                 self._read_fenced(number, content)
                 continue
-            if number == may_wrap and content[:2] != "- " and self._read_wrapped(number, lines):
+            if number == may_wrap and content[:2] not in ("- ", "* ", "> ") and self._read_wrapped(number, lines):
                 may_wrap += 1
                 continue
 
