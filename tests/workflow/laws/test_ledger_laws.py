@@ -125,13 +125,13 @@ def test_rewrites_are_judged_by_whether_a_task_is_lost(project, before, after, r
 def test_a_merge_of_two_branches_that_both_archived_can_be_resolved(project):
     ledger(project, todo="- [ ] one\n- [ ] two\n- [ ] three\n", finalized="# Finalized\n")
     base = project.commit()
-    for task in ("one", "two"):
-        project.git("switch", "-qc", task, base)
+    for task, branch in (("one", "master"), ("two", "develop")):  # Only such branches write FINALIZED.md.
+        project.git("switch", "-qc", branch, base)
         project.unity("tasks", "done", task)
         project.unity("tasks", "archive")
         project.commit()
     project.write(".git/info/attributes", "")  # As on a machine without the merge driver.
-    project.git("merge", "one", expect=1)
+    project.git("merge", "master", expect=1)
     assert "merge conflict" in project.unity("tasks", "next", expect=1).stderr
 
     lines = [line for line in project.read("docs/FINALIZED.md").splitlines() if line[:1] != "=" and "<<" not in line]
@@ -233,3 +233,14 @@ def test_a_rename_across_the_project_may_not_rewrite_the_archive(project, judged
     assert "LAW keep-task-text refused" in judged(f"find . -name '*.md' | {rename}").reason
     assert judged(f"grep -rl Acme --exclude=FINALIZED.md . | {rename}").reason == ""
     assert judged(f"find . -name '*.py' | {rename}").reason == judged(f"grep -rl Acme src | {rename}").reason == ""
+
+
+def test_the_laws_bind_from_the_first_task_and_guard_a_branchs_archive(project, judged):
+    shutil.rmtree(project / "docs", ignore_errors=True)
+    project.git("switch", "-qc", "feature/x")
+    project.unity("tasks", "add", "Mine")
+    assert "finalize-before-delete" in judged("rm docs/TODO.md").reason
+    project.unity("tasks", "done", "Mine")
+    project.unity("tasks", "archive")
+    [archive] = (project / "docs").iterdir()
+    assert "keep-task-text" in judged(f"rm docs/{archive.name}").reason

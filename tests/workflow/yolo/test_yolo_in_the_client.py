@@ -28,7 +28,7 @@ def test_a_run_walks_all_three_tiers_pauses_at_the_milestone_and_ends(project, c
     terminal.wait_for("YOLO is paused")
     assert "act, verify, report, continue" in api.requests[0].latest
     expected = [
-        ("(minor", "Build the form", "Decompose it first"),
+        ("(minor", "Build the form", "If it takes several"),
         ("(decomposed", "Write the markup", "test plan"),
         ("(minor", "Build the form", "All its parts are done"),
         ("(major", "Ship login", "All its parts are done"),
@@ -91,3 +91,9 @@ def test_closing_the_terminal_ends_it(project, client):
     terminal.wait_for("YOLO goes on")
     terminal.close()
     wait_for(lambda: not (project / ".claude/.yolo-mode").exists())
+
+
+def test_a_question_that_nobody_answers_reaches_the_user(project, client, api, inbox):
+    api.script(call("Bash", command="python3 -c 'print(6 * 7)'"))
+    client.open(project).type("/yolo")
+    assert inbox.wait_for("stalled") == "app: YOLO stalled: it waits for your answer."
