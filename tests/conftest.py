@@ -51,6 +51,23 @@ def project(sandbox, installed_once):
     return project
 
 
+@pytest.fixture(scope="session")
+def shared_once(tmp_path_factory):
+    repository = Sandbox(tmp_path_factory.mktemp("shared")).repository()
+    repository.git("branch", "older")
+    repository.unity("install", "--shared")
+    repository.commit("Add Unity")
+    return repository
+
+
+@pytest.fixture
+def shared_project(sandbox, shared_once):
+    """As `project`, but git has Unity. The branch `older` is from before that."""
+    project = sandbox.folder("work/team")
+    shutil.copytree(shared_once, project, dirs_exist_ok=True)
+    return project
+
+
 @pytest.fixture
 def api():
     api = ScriptedApi()

@@ -1,4 +1,4 @@
-"""The team's LAWs and settings as a commit has them: for `unity law check`, and for a branch that is older than they."""
+"""The team's LAWs and settings as a commit has them: for `unity law check`, and for a branch that lacks them."""
 
 import io
 import os
@@ -8,19 +8,28 @@ from unity_core.errors import UnityError
 from unity_core.project import CONFIG, CONSTRAINTS, LAWS_FILE, MACHINE, OWN_LAWS, RECORD, REMINDERS, TEAM_COPY, Project
 
 NAMES = (RECORD, LAWS_FILE, CONFIG, REMINDERS, CONSTRAINTS)
+FOLDERS = (OWN_LAWS, "templates")
 USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 MAX_BRANCHES = 200
 
 
 def at_revision(root: str, revision: str) -> dict[str, bytes]:
     """By path inside the `.claude/` of the project in `root`."""
-    prefix = f"{revision}:{_claude_folder(root)}/"
-    folder = git.output(root, "cat-file", "--batch-check", "--follow-symlinks", stdin=f"{prefix}{OWN_LAWS}\n").split()
-    listed = git.output(root, "ls-tree", "--full-tree", "-z", "--name-only", folder[0]) if "tree" in folder[1:2] else ""
-    own_laws = [f"{OWN_LAWS}/{name}" for name in listed.split("\0") if name and name.isprintable() and "\\" not in name]
-    names = [*NAMES, *own_laws]
+    prefix, names = f"{revision}:{_claude_folder(root)}/", list(NAMES)
+    asked = "".join(f"{prefix}{folder}\n" for folder in FOLDERS)
+    trees = git.output(root, "cat-file", "--batch-check", "--follow-symlinks", stdin=asked).splitlines()
+    for folder, tree in zip(FOLDERS, trees, strict=False):
+        if tree.split()[1:2] == ["tree"]:
+            listed = git.output(root, "ls-tree", "--full-tree", "-z", "--name-only", tree.split()[0]).split("\0")
+            names += [f"{folder}/{name}" for name in listed if name and name.isprintable() and "\\" not in name]
     contents = blobs(root, [prefix + name for name in names])
     return {name: content for name, content in zip(names, contents, strict=True) if content is not None}
+
+
+def names_in(claude_folder: str) -> list[str]:
+    """Those that may be there."""
+    inside = {folder: files.names_in(os.path.join(claude_folder, folder)) for folder in FOLDERS}
+    return [*NAMES, *(f"{folder}/{name}" for folder, names in inside.items() for name in names)]
 
 
 def blobs(folder: str, revisions: list[str]) -> list[bytes | None]:
@@ -97,7 +106,7 @@ def require_checked_out(project: Project) -> None:
 
 def lay_out(contents: dict[str, bytes], folder: str) -> None:
     """Hooks may be reading the folder meanwhile, so each file is replaced in one step."""
-    present = [*NAMES, *(f"{OWN_LAWS}/{name}" for name in files.names_in(os.path.join(folder, OWN_LAWS)))]
+    present = names_in(folder)
     for name, content in contents.items():
         files.write_atomic(os.path.join(folder, name), content)
     for name in present:

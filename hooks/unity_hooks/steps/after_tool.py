@@ -69,7 +69,7 @@ def note_ledger_edit(event: Event, reply: Reply) -> None:
 
     ticked = actions.note_edit(event.project, event.session, path, event.text_before) if event.text_before else []
     unchecked = [task.id for task in ticked if task.tier != "decomposed"]
-    if unchecked and event.config.get("verify.command"):
+    if unchecked and event.config.checks_at("task"):
         reply.context.append(
             f"A ticked box is not verified. Run the project's check: `unity tasks done {unchecked[0]}`."
         )

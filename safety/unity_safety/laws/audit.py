@@ -11,7 +11,7 @@ from pathlib import Path
 from unity_core import git, team_files
 from unity_core.config.keys import fold
 from unity_core.errors import UnityError
-from unity_core.project import CONFIG, LAWS_FILE, OWN_LAWS, RECORD, Project
+from unity_core.project import LAWS_FILE, OWN_LAWS, RECORD, Project
 from unity_safety import laws
 from unity_safety.action import WRITE, Action, Actor, Verdict
 from unity_safety.laws import Law, LawBook, Occasion, messages
@@ -85,12 +85,12 @@ def _binding_files(project: Project, root: str, result: Audit) -> dict[str, byte
     commits = result.range
     of_base = team_files.at_revision(root, commits.excluded[0]) if commits.excluded else {}
     on_disk = _on_disk(project)
-    if any(name == LAWS_FILE or name.startswith(f"{OWN_LAWS}/") for name in of_base):
+    if _has_laws(of_base):
         tracked = git.output(root, "ls-files", "-z", "--", ".claude").replace(".claude/", "").split("\0")
         own_laws = {name: text for name, text in on_disk.items() if name.startswith(f"{OWN_LAWS}/")}
         private = own_laws if RECORD in of_base else on_disk
         return {RECORD: b"{}"} | {name: text for name, text in private.items() if name not in tracked} | of_base
-    if not on_disk.keys() - {CONFIG}:
+    if not _has_laws(on_disk):
         raise UnityError(
             f"There are no LAWs to check against, neither in {commits.base_name} nor in {project.claude_dir}.",
             fix="Commit them for the team:  unity install --shared",
@@ -100,8 +100,12 @@ def _binding_files(project: Project, root: str, result: Audit) -> dict[str, byte
     return {RECORD: b"{}"} | on_disk
 
 
+def _has_laws(names: Iterable[str]) -> bool:
+    return any(name == LAWS_FILE or name.startswith(f"{OWN_LAWS}/") for name in names)
+
+
 def _on_disk(project: Project) -> dict[str, bytes]:
-    paths = {name: Path(project.team_path(name)) for name in (RECORD, LAWS_FILE, CONFIG)}
+    paths = {name: Path(project.team_path(name)) for name in team_files.names_in(project.team_path(""))}
     for folder in reversed(project.own_law_folders()):
         paths |= {f"{OWN_LAWS}/{path.name}": path for path in Path(folder).iterdir()}
     return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}

@@ -13,7 +13,7 @@ from typing import IO
 
 from unity_core import git, team_files
 from unity_core.errors import UnityError
-from unity_safety.laws.call import MAX_CHARACTERS, Difference, Write, plain
+from unity_safety.laws.call import LEAVING, MAX_CHARACTERS, Difference, Write, plain
 
 # Every option is given, so that no setting of git's and no attribute in the change itself can hide a line.
 LOG = (
@@ -140,7 +140,7 @@ class MadeWrite(Write):
     """`hunks` is its patch from after the first `@@`, or None for either end of a move."""
 
     def __init__(self, commit: MadeCommit, kind: str, name: str, stand_in: str, hunks: str | None = None) -> None:
-        super().__init__(kind, f"{stand_in}/{name}", name, lambda _: commit.text_of(name))
+        super().__init__(kind, f"{stand_in}/{name}", name, lambda _: "" if kind in LEAVING else commit.text_of(name))
         self.exists = kind != "overwrite"
         self._commit = commit
         self._hunks = hunks
@@ -169,6 +169,8 @@ class MadeWrite(Write):
     def lines_with(self, text: str) -> Iterator[int]:
         """Where the commit adds or removes this text, by the numbers of the file as it leaves it."""
         first_line = text.strip().partition("\n")[0].strip()
+        if self.moved_from and first_line:
+            yield from (number for number, line in enumerate(self.difference.new, 1) if first_line in line)
         for hunk in self._hunks.split("\n@@") if self._hunks else ():
             heading, *lines = hunk.split("\n")
             number = int(heading.partition(" +")[2].split()[0].partition(",")[0])

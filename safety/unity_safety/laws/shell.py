@@ -1,4 +1,4 @@
-"""Before a shell command or another tool runs: put what it would do before the LAWs. An everyday command loads none of them."""
+"""Before a command or another tool runs: put what it would do before the LAWs. An everyday call loads none."""
 
 from unity_safety.action import UNRELATED, Action, Verdict
 from unity_safety.laws import LawBook

@@ -8,9 +8,21 @@ from unity_shell import paths
 from unity_shell.limits import Unreadable
 from unity_shell.marks import SOME, UNKNOWN
 from unity_shell.process import Process
-from unity_shell.programs.values import Values, combined, contents, home_expanded, joined, matching, replaced, written
+from unity_shell.programs.values import (
+    MAX_LENGTH,
+    Values,
+    combined,
+    contents,
+    home_expanded,
+    joined,
+    matching,
+    replaced,
+    written,
+)
 from unity_shell.stream import Stream
 
+# The lines of a file, as a value. What a script puts among them follows.
+LINES = f"{UNKNOWN}\n{UNKNOWN}"
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MARK_NAMES = {UNKNOWN: "unknown_to_the_guard_", SOME: "some_name_to_the_guard_"}
 _SAME_TEXT = {"str", "fspath", "list", "sorted", "strip", "as_posix", "normpath", "quote", "reversed"}
@@ -83,11 +95,17 @@ class Script:
     def bind(self, target: ast.expr, values: Values) -> None:
         if isinstance(target, ast.Name):
             self.variables[target.id] = values
+        elif isinstance(target, ast.Subscript):
+            self.put_into(target.value, values)
         elif isinstance(target, ast.Tuple):
             walked = len(target.elts) == 3 and all(value.endswith(SOME) for value in values)
             for at, element in enumerate(target.elts):
                 of_walk = [SOME] if at else values  # The folder, then the names in it.
                 self.bind(element, of_walk if walked else [UNKNOWN])
+
+    def put_into(self, holder: ast.expr, values: Values) -> None:
+        if isinstance(holder, ast.Name) and (lines := self.value(holder))[0].startswith(LINES):
+            self.variables[holder.id] = ["\n".join([*lines, *values, UNKNOWN])[:MAX_LENGTH]]
 
     def extend(self, variable: ast.Name, node: ast.AugAssign) -> None:
         before, more = self.value(variable), self.value(node.value)
@@ -163,6 +181,8 @@ class Script:
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
         if isinstance(node.func, ast.Name) and not module and name in self.functions:
             return self.own_function(self.functions.pop(name), given, named)
+        if name in ("append", "insert", "extend") and isinstance(node.func, ast.Attribute) and given:
+            self.put_into(node.func.value, given[-1])
         is_function = module in ("", "os", "os.path", "shutil", "glob", "subprocess", "shlex", "send2trash", "pathlib")
         # A method of a path is read as the function that takes the path first.
         operands = given if is_function and not self.dotted(node.func).startswith(".") else [owner, *given]
@@ -216,7 +236,7 @@ class Script:
                 content = written(call, operands[1] if name == "write_text" and operands[1:] else unknown_unless_empty)
                 self.opened[path] = content
                 call.write(path, content, _KIND_BY_MODE.get(mode.strip("bt+"), "edit"))
-        elif name == "write" and len(operands) == 2 and operands[0][0] in self.opened:
+        elif name in ("write", "writelines") and len(operands) == 2 and operands[0][0] in self.opened:
             is_certain = len(operands[1]) == 1 and not self.conditional and not self.loops
             self.opened[operands[0][0]].add(operands[1][0] if is_certain else UNKNOWN.join(["", *operands[1][:1], ""]))
         elif name != "close":  # As in `json.dump(data, file)`.
@@ -232,6 +252,10 @@ class Script:
             return first
         if name in ("read", "read_text") and not given:
             return contents(self.call, first)
+        if name in ("readlines", "splitlines") or (name == "split" and given == [["\n"]]):
+            return [LINES]
+        if name == "join" and len(given) == 1 and given[0][0].startswith(LINES):
+            return given[0]
         if name == "replace" and module != "os" and len(given) in (2, 3):
             count = "".join(given[2]) if given[2:] else "-1"
             return replaced(first, given[0], given[1], int(count) if count.isdecimal() and len(count) < 9 else -1)

@@ -5,7 +5,10 @@ from unity_shell.effects import NewTask, SettingChange, UnityCommand, UnityRemov
 from unity_shell.marks import UNKNOWN
 from unity_shell.process import Process
 
-_VALUED = "--tier --parent --note --law --name --role --about --persona --verify --verify-when --status --host --spec -p -n -w"
+_VALUED = (
+    "--tier --parent --note --law --name --role --about --persona --verify --verify-when"
+    " --status --host --spec -p -n -w"
+)
 
 
 def unity(call: Process) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import lru_cache
 
 from unity_core.project import Project
 from unity_safety.laws.call import ToolCall, Write, name_in, seen_from
@@ -13,11 +13,12 @@ _SOURCE = (
     "py js jsx mjs cjs ts tsx vue svelte go rs c h cc cpp hpp cs java kt scala swift m rb php pl lua r jl dart ex exs "
     "erl hs ml clj zig sh bash ps1 sql"
 )
+_SOURCE_ENDINGS = frozenset(_SOURCE.split())
 _TEST = r"(^|/)((tests?|__tests__|e2e)/|test_[^/]*$|[^/]*([._](test|spec)|(?-i:[a-z]Tests?))\.\w+$)"
 
 
 def is_code(name: str) -> bool:
-    return "." in name and name.rpartition(".")[2].lower() in _SOURCE.split()
+    return "." in name and name.rpartition(".")[2].lower() in _SOURCE_ENDINGS
 
 
 def is_test(name: str) -> bool:
@@ -41,7 +42,7 @@ def is_ledger(call: ToolCall, name: str) -> bool:
     return name.lower() in _ledger_names(call)
 
 
-@cache
+@lru_cache(1)
 def ledger_writes(call: ToolCall) -> list[Write]:
     """If any write reaches the ledger, all of them, with the edits of ledger files that a search finds."""
     writes = list(call.all_writes)
@@ -61,7 +62,7 @@ def reaches_ledger(call: ToolCall, write: Write) -> bool:
     return is_ledger(call, write.name)
 
 
-@cache
+@lru_cache(1)
 def _ledger_names(call: ToolCall) -> set[str]:
     """As they are written, and where a link leads."""
     paths = _ledger_paths(call, call.project)

@@ -1,7 +1,7 @@
 """The ledger's files before and after a call, for finalize-before-delete and keep-task-text."""
 
 import os
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from unity_core.errors import UnityError
 from unity_core.paths import is_within
@@ -84,7 +84,7 @@ class Books:
         return TaskChanges(self.project, self.before, self.after, self.masking)
 
 
-@cache
+@lru_cache(1)
 def books_of(call: ToolCall) -> Books:
     return Books(call)
 

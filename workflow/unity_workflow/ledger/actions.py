@@ -11,7 +11,8 @@ from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_core.session import Session
 from unity_core.system import locks
-from unity_workflow.config import load_config
+from unity_workflow import yolo
+from unity_workflow.config import WorkflowConfig, load_config
 from unity_workflow.ledger import FINALIZED, handled
 from unity_workflow.ledger.agenda import Agenda
 from unity_workflow.ledger.changes import Editor, closable
@@ -88,11 +89,11 @@ def done(
 ) -> Outcome:
     """A minor or major task must pass `verify.command`. That runs outside the lock, since it may take minutes."""
     config = load_config(project)
-    if command := config.get("verify.command"):
+    if checks_tasks(config, session):
         found = closable(Ledger(current_store(project, session)).require_sound(), task)
         task = found.id
         if found.tier != "decomposed":  # Even if it is ticked already: an edit can do that.
-            notes = [*notes, _verify(project, found, command, config.get("verify.timeout_seconds"))]
+            notes = [*notes, _verify(project, found, config)]
     return _perform(project, session, "close", task=task, notes=notes, message=message)
 
 
@@ -190,17 +191,23 @@ def _observe(session: Session, editor: Editor) -> None:
     timeline.observe(session, progress.charged_to(session, editor.ledger, editor.agenda))
 
 
-def _verify(project: Project, task: Task, command: str, seconds: int) -> str:
-    """The note that records a pass."""
-    from unity_core.check import run_check
+def checks_tasks(config: WorkflowConfig, session: Session | None) -> bool:
+    """Under YOLO, closing a task also commits it."""
+    commits = session is not None and yolo.is_on(session) and config.get("yolo.commit")
+    return config.checks_at("task") or (commits and config.checks_at("commit"))
 
-    result = run_check(command, project.work_root, seconds)
+
+def _verify(project: Project, task: Task, config: WorkflowConfig) -> str:
+    """The note that records a pass."""
+    from unity_safety.verify.running import ProjectCheck
+
+    check = ProjectCheck(project, config)
+    now = check.snapshot()
+    result = check.run(now, sorted(now.digests), in_hook=False)
     if result.passed:
-        return f"Verified: `{' '.join(command.split())}` passed."
-    limit = " (verify.timeout_seconds)" if result.exit_code is None else ""
-    output = f" Its output ends:\n{result.tail}" if result.tail else ""
+        return f"Verified: `{' '.join(check.command.split())}` passed."
     raise UnityError(
-        f"The check `{secrets.mask(command, project)}` {result.outcome}{limit}.{output}",
+        check.failure(result),
         state=f"{task.id} stays open." if task.open else f"{task.id} is ticked, but not verified.",
         fix=f"Mend the cause and close it again, or else:  unity tasks block {task.id} REASON",
     )

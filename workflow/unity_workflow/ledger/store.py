@@ -117,7 +117,7 @@ class Store:
 
     def starter(self, kind: str) -> str:
         name = FILE_NAMES[kind]
-        return files.read_text(self.project.path("templates", name)) or f"# {name.removesuffix('.md').title()}\n"
+        return files.read_text(self.project.team_path(f"templates/{name}")) or f"# {name.removesuffix('.md').title()}\n"
 
     def opens_as_starter(self, kind: str, text: str) -> bool:
         """Such a file was made by Unity, perhaps on a teammate's machine."""

@@ -43,7 +43,8 @@ def check_commit(call: ToolCall, law: Ruling) -> None:
 
 @cache
 def _twins(history: History) -> dict[str, str]:
-    twins, first_spellings = {}, dict[str, str]()
+    twins: dict[str, str] = {}
+    first_spellings: dict[str, str] = {}
     for path in history.last_paths:
         if (first := first_spellings.setdefault(path.lower(), path)) != path:
             twins |= {path: first, first: path}

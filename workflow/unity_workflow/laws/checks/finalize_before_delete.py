@@ -18,3 +18,10 @@ def check(call: ToolCall, law: Ruling) -> None:
             law.cannot_tell(books.unreadable[tier])
         elif books.holds_handled_tasks(tier):
             law.remind(f"Check that this rewrite of the ledger loses no task. {ARCHIVE}")
+
+
+def check_commit(call: ToolCall, law: Ruling) -> None:
+    from unity_workflow.laws import ledger_commits
+
+    if ledger_commits.lay_out(call):
+        check(call, law)

@@ -27,6 +27,13 @@ def check(call: ToolCall, law: Ruling) -> None:
         )
 
 
+def check_commit(call: ToolCall, law: Ruling) -> None:
+    from unity_workflow.laws import ledger_commits
+
+    if ledger_commits.lay_out(call):
+        check(call, law)
+
+
 def _check_rewrite(call: ToolCall, law: Ruling, books: Books) -> None:
     # An edit of docs/*.md is not aimed at the ledger, and will most likely leave it as it is.
     sweeping = len({write.path for write in ledger_writes(call) if write.kind == "edit"}) > 1
