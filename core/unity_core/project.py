@@ -3,7 +3,8 @@
 import os
 from functools import cached_property
 
-from unity_core import git
+from unity_core import files, git
+from unity_core.errors import UnityError
 
 # Paths below are relative to `.claude/`.
 RECORD = "unity/record.json"
@@ -19,6 +20,7 @@ OWN_LAWS = "laws"
 OWN_INDEX = "rules/unity-own-laws.md"  # The hooks write it from OWN_LAWS.
 LAST_GOOD = f"{STATE_FOLDER}/last-good"
 TEAM_COPY = f"{LAST_GOOD}/team"  # For a branch that lacks the team's files.
+TEAM_FILES = (RECORD, LAWS_FILE, CONFIG, REMINDERS, CONSTRAINTS, f"{OWN_LAWS}/", "templates/")
 YOLO_FLAG = ".yolo-mode"
 HOOK_FAILURES = f"{STATE_FOLDER}/hook-failures.jsonl"
 PASSES = f"{STATE_FOLDER}/passes"
@@ -67,11 +69,26 @@ class Project:
     @cached_property
     def laws_branch(self) -> str:
         """On a branch from before the team committed Unity, the branch whose LAWs and settings hold. Else empty."""
-        if os.path.exists(self.path(RECORD)) or not os.path.exists(self.path(MACHINE)):
+        if os.path.exists(self.path(RECORD)) or not files.read_state(self.path(MACHINE)).get("shared"):
             return ""
         from unity_core import team_files
 
-        return team_files.keep_current(self)
+        return team_files.keep_copy(self.root, self.path(TEAM_COPY), TEAM_FILES)
+
+    def require_team_files(self) -> None:
+        """Before a change to them. Copies on an older branch would make the next `git switch` fail."""
+        if os.path.exists(self.path(RECORD)) or not git.checkout_root(self.root):
+            return
+        from unity_core import team_files
+
+        is_wired = os.path.exists(self.path(MACHINE))
+        if branch := team_files.newer_branch(self.root, RECORD, only_main=not is_wired):
+            raise UnityError(
+                f"This branch is older than the commit that added Unity to {branch}, so the team's files are not here.",
+                state="Its LAWs and settings hold here all the same." if is_wired else "",
+                fix=f"Run the command there:  git switch {branch.removeprefix('origin/')}"
+                f"    Or bring them here:  git merge {branch}",
+            )
 
     def team_path(self, name: str) -> str:
         """Where to read a file of `.claude/` that a team may commit."""

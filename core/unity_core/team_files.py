@@ -2,34 +2,33 @@
 
 import io
 import os
+from collections.abc import Sequence
 
 from unity_core import cache, files, git, worktree
-from unity_core.errors import UnityError
-from unity_core.project import CONFIG, CONSTRAINTS, LAWS_FILE, MACHINE, OWN_LAWS, RECORD, REMINDERS, TEAM_COPY, Project
 
-NAMES = (RECORD, LAWS_FILE, CONFIG, REMINDERS, CONSTRAINTS)
-FOLDERS = (OWN_LAWS, "templates")
 USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 MAX_BRANCHES = 200
 
 
-def at_revision(root: str, revision: str) -> dict[str, bytes]:
-    """By path inside the `.claude/` of the project in `root`."""
-    prefix, names = f"{revision}:{_claude_folder(root)}/", list(NAMES)
-    asked = "".join(f"{prefix}{folder}\n" for folder in FOLDERS)
+def at_revision(root: str, revision: str, wanted: Sequence[str]) -> dict[str, bytes]:
+    """By path inside the `.claude/` of the project in `root`. A folder among `wanted` ends in a slash."""
+    prefix = f"{revision}:{_claude_folder(root)}/"
+    names, folders = [name for name in wanted if name[-1] != "/"], [name for name in wanted if name[-1] == "/"]
+    asked = "".join(f"{prefix}{folder[:-1]}\n" for folder in folders)
     trees = git.output(root, "cat-file", "--batch-check", "--follow-symlinks", stdin=asked).splitlines()
-    for folder, tree in zip(FOLDERS, trees, strict=False):
+    for folder, tree in zip(folders, trees, strict=False):
         if tree.split()[1:2] == ["tree"]:
             listed = git.output(root, "ls-tree", "--full-tree", "-z", "--name-only", tree.split()[0]).split("\0")
-            names += [f"{folder}/{name}" for name in listed if name and name.isprintable() and "\\" not in name]
+            names += [folder + name for name in listed if name and name.isprintable() and "\\" not in name]
     contents = blobs(root, [prefix + name for name in names])
     return {name: content for name, content in zip(names, contents, strict=True) if content is not None}
 
 
-def names_in(claude_folder: str) -> list[str]:
-    """Those that may be there."""
-    inside = {folder: files.names_in(os.path.join(claude_folder, folder)) for folder in FOLDERS}
-    return [*NAMES, *(f"{folder}/{name}" for folder, names in inside.items() for name in names)]
+def names_in(folder: str, wanted: Sequence[str]) -> list[str]:
+    """Those that may be there, with each folder's files in place of the folder."""
+    return [
+        name + inside for name in wanted for inside in (files.names_in(f"{folder}/{name}") if name[-1] == "/" else [""])
+    ]
 
 
 def blobs(folder: str, revisions: list[str]) -> list[bytes | None]:
@@ -56,26 +55,27 @@ def main_branches(folder: str) -> list[str]:
     return []
 
 
-def keep_current(project: Project) -> str:
-    """Bring TEAM_COPY up to date, and give the branch that it is from. Empty if the project is not on an older one."""
-    checkout = git.checkout_root(project.root)
-    if not checkout or not files.read_state(project.path(MACHINE)).get("shared"):
+def keep_copy(root: str, copy: str, wanted: Sequence[str]) -> str:
+    """On an older branch, keep the folder `copy` as the newer one has the files, and give that branch's name.
+
+    A branch has Unity if it has the first of `wanted`.
+    """
+    if not (checkout := git.checkout_root(root)):
         return ""
     moved = ("HEAD", "logs/HEAD", "FETCH_HEAD", "packed-refs", "refs/heads", "refs/remotes/origin", "reftable")
     stamps = str([worktree.stamp(os.path.join(git.git_dir(checkout), name)) for name in moved]).encode()
-    note = project.path(f"{TEAM_COPY}.cache")
-    branch = cache.recall(note, stamps)
-    if branch is None or (branch and not os.path.exists(project.path(TEAM_COPY, RECORD))):
-        branch = newer_branch(project.root, only_main=False)
+    branch = cache.recall(f"{copy}.cache", stamps)
+    if branch is None or (branch and not os.path.exists(os.path.join(copy, wanted[0]))):
+        branch = newer_branch(root, wanted[0], only_main=False)
         if branch:
-            lay_out(at_revision(project.root, branch), project.path(TEAM_COPY))
-        cache.keep(note, stamps, branch)
+            lay_out(at_revision(root, branch, wanted), copy, names_in(copy, wanted))
+        cache.keep(f"{copy}.cache", stamps, branch)
     return str(branch)
 
 
-def newer_branch(root: str, *, only_main: bool) -> str:
-    """A branch that has Unity, if the one that is checked out never had it. The main branch goes before any other."""
-    record = f"{_claude_folder(root)}/{RECORD}"
+def newer_branch(root: str, name: str, *, only_main: bool) -> str:
+    """A branch with this file of `.claude/`, if the current one never had it. The main branch goes before any other."""
+    record = f"{_claude_folder(root)}/{name}"
     newest_first = ("--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads", "refs/remotes")
     every = (git.run(root, "for-each-ref", *newest_first) or "").split()
     main = main_branches(root)
@@ -90,23 +90,8 @@ def newer_branch(root: str, *, only_main: bool) -> str:
     return having[0]
 
 
-def require_checked_out(project: Project) -> None:
-    """Before a change to the team's files. Copies of them on an older branch would make the next `git switch` fail."""
-    if os.path.exists(project.path(RECORD)) or not git.checkout_root(project.root):
-        return
-    is_wired = os.path.exists(project.path(MACHINE))
-    if branch := newer_branch(project.root, only_main=not is_wired):
-        local_name = branch.removeprefix("origin/")
-        raise UnityError(
-            f"This branch is older than the commit that added Unity to {branch}, so the team's files are not here.",
-            state="Its LAWs and settings hold here all the same." if is_wired else "",
-            fix=f"Run the command there, after:  git switch {local_name}    Or bring them here:  git merge {branch}",
-        )
-
-
-def lay_out(contents: dict[str, bytes], folder: str) -> None:
+def lay_out(contents: dict[str, bytes], folder: str, present: Sequence[str] = ()) -> None:
     """Hooks may be reading the folder meanwhile, so each file is replaced in one step."""
-    present = names_in(folder)
     for name, content in contents.items():
         files.write_atomic(os.path.join(folder, name), content)
     for name in present:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unity_core import files, team_files
+from unity_core import files
 from unity_core.config import keys
 from unity_core.config.edits import UNSET, Edit
 from unity_core.config.layers import FILES, PROJECT, read_file
@@ -23,7 +23,7 @@ from unity_workflow.config import WorkflowConfig, load_config
 def save(project: Project, edits: Sequence[Edit], layer: str = PROJECT) -> Plan:
     """Make all of the changes to one layer's file, or none."""
     if layer == PROJECT and edits:
-        team_files.require_checked_out(project)
+        project.require_team_files()
     target = open_target(project.root)
     history = History(target)
     with history.turn():

@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from unity_core import team_files
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, MACHINE, USER_FILE
 from unity_installer import advice, enrolment, index, user_hooks
@@ -47,7 +46,7 @@ def install(request: InstallRequest, supplier: Supplier | None = None) -> Result
     if index.widen_sparse_checkout(target, dry_run=request.dry_run):
         target = Target(target.root)
         notes.append("Added .claude/ to this sparse checkout.")
-    team_files.require_checked_out(target.project)
+    target.project.require_team_files()
     record = load_record(target.claude)
     known = record.template if record else None
     wiped = () if known else wipe.lost_overlays(History(target))

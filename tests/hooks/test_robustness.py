@@ -137,14 +137,9 @@ def test_the_frequent_hooks_import_nothing_slow(project, sandbox, name):
     timings = sandbox.run(*command, cwd=project, stdin=json.dumps(event)).stderr.partition("| site\n")[2]
     imported = {line.rpartition("|")[2].strip() for line in timings.splitlines()}
     assert "unity_workflow.session.progress" in imported
-    assert not imported & {
-        "typing",
-        "dataclasses",
-        "pathlib",
-        "subprocess",
-        "filelock",
-        "unity_workflow.ledger.model",
-    }
+    slow = {"typing", "dataclasses", "pathlib", "filelock", "unity_workflow.ledger.model"}
+    # At a turn's start and end, undo asks git what has changed.
+    assert imported & (slow | {"subprocess"} if name == "statusLine" else slow) == set()
 
 
 def test_a_turn_that_the_sessions_end_cuts_short_is_written_up_and_no_other(project):

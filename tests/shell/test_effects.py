@@ -50,7 +50,7 @@ def described(place, effect):
         ("find src -name '*.a' -delete", ["FileChange delete src/<some> *.a recursive"]),
         ("find src -name x -prune -o -name '*.a' -print | xargs rm", ["FileChange delete src/<some> *.a"]),
         ("git add -f src", ["Stage src untracked ignored"]),
-        ("git commit -am one --trailer two", ["Stage", "Commit commit one\ntwo"]),
+        ("git commit -am one --trailer two", ["Stage", "Commit commit one\n\ntwo"]),
         ("git commit --dry -a", []),
         ("git switch --creat spike", ["Switch spike"]),
         ("git checkout --forc dev", ["Discard staged,unstaged dev", "TreeUpdate checkout dev", "Switch dev"]),

@@ -75,10 +75,19 @@ def test_a_diff_changes_each_of_its_files(place, command):
     assert changes == [("edit", "f", "new\n"), ("delete", "gone", None)]
 
 
-def test_what_python_writes_to_an_open_file_is_known_in_part(place):
-    (change,) = place.follow("""python -c 'with open("f", "w") as file: file.write("new")'""").effects
+@pytest.mark.parametrize(
+    ("more", "text"),
+    [
+        ("", "new"),
+        ("print(1, file=file)", None),
+        ("for line in lines: file.write('x')", None),
+        ("if a: file.write('x')", None),
+    ],
+)
+def test_what_python_writes_to_an_open_file_is_known_unless_more_may_follow(place, more, text):
+    (change,) = place.follow(f"python <<E\nwith open('f', 'w') as file:\n file.write('new')\n {more}\nE").effects
     assert "new" in change.text
-    assert change.text_after("") is None
+    assert change.text_after("") == text
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def test_an_install_adds_little_to_the_first_request(repository, client, api, fl
     repository.commit("Install")
     client.ask(repository, "hello")
     before, after = api.requests
-    assert "read-before-edit (enforced)" in after.text
+    assert ("Enforced LAWs: read-before-edit" if flags else "read-before-edit (enforced)") in after.text
     assert "verify-first" in after.text
     added = (size(after) - size(before)) / 4
     print(f"{added:.0f} tokens")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from unity_core import git, journal, team_files
+from unity_core import git, journal
 from unity_core.claude import program
 from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
@@ -69,7 +69,7 @@ def _record(target: Target) -> Iterator[Problem]:
         )
         yield Problem(problem, f"None is needed. For the commands too:  git merge {branch}", failing=False)
         return
-    team_files.require_checked_out(target.project)
+    target.project.require_team_files()
     if not (record := load_record(target.claude)):
         yield Problem("Unity is not installed here.", "unity install (after a wipe, `unity rollback` first)")
         return

@@ -11,7 +11,7 @@ from pathlib import Path
 from unity_core import git, team_files
 from unity_core.config.keys import fold
 from unity_core.errors import UnityError
-from unity_core.project import LAWS_FILE, OWN_LAWS, RECORD, Project
+from unity_core.project import LAWS_FILE, OWN_LAWS, RECORD, TEAM_FILES, Project
 from unity_safety import laws
 from unity_safety.action import WRITE, Action, Actor, Verdict
 from unity_safety.laws import Law, LawBook, Occasion, messages
@@ -83,7 +83,7 @@ def audit(project: Project, root: str, commits: Range, actor_class: type[Actor])
 def _binding_files(project: Project, root: str, result: Audit) -> dict[str, bytes]:
     """The base's, so that a change cannot switch off the LAW that it breaks. Those that git never had count too."""
     commits = result.range
-    of_base = team_files.at_revision(root, commits.excluded[0]) if commits.excluded else {}
+    of_base = team_files.at_revision(root, commits.excluded[0], TEAM_FILES) if commits.excluded else {}
     on_disk = _on_disk(project)
     if _has_laws(of_base):
         tracked = git.output(root, "ls-files", "-z", "--", ".claude").replace(".claude/", "").split("\0")
@@ -105,7 +105,7 @@ def _has_laws(names: Iterable[str]) -> bool:
 
 
 def _on_disk(project: Project) -> dict[str, bytes]:
-    paths = {name: Path(project.team_path(name)) for name in team_files.names_in(project.team_path(""))}
+    paths = {name: Path(project.team_path(name)) for name in team_files.names_in(project.team_path(""), TEAM_FILES)}
     for folder in reversed(project.own_law_folders()):
         paths |= {f"{OWN_LAWS}/{path.name}": path for path in Path(folder).iterdir()}
     return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}

@@ -11,9 +11,9 @@ from unity_core.config import binding
 from unity_core.paths import is_within
 from unity_core.project import OWN_LAWS
 from unity_safety.action import Action, Verdict
-from unity_safety.laws.call import Write
 from unity_safety.laws.rulings import leave_to_user
 from unity_safety.laws.terms import names_a_check
+from unity_safety.laws.write import Write
 
 
 def check(action: Action, verdict: Verdict, write: Write) -> None:

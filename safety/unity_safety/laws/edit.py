@@ -4,8 +4,9 @@ from functools import partial
 
 from unity_safety.action import Action, Verdict
 from unity_safety.laws import Occasion, consent
-from unity_safety.laws.call import ToolCall, Write, name_in, plain
+from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.judge import hold_to_laws
+from unity_safety.laws.write import Write, plain
 from unity_shell.limits import Budget
 
 STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")

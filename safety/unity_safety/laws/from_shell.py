@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from unity_safety.action import Action, Verdict
 from unity_safety.laws import Occasion
-from unity_safety.laws.call import ToolCall, Write, files_under, name_in, text_of
+from unity_safety.laws.call import ToolCall, files_under, name_in
 from unity_safety.laws.judge import hold_to_laws
 from unity_safety.laws.rulings import leave_to_user
+from unity_safety.laws.write import Write, text_of
 from unity_shell import effects
 from unity_shell.marks import SOME, is_known
 

@@ -13,7 +13,7 @@ from typing import IO
 
 from unity_core import git, team_files
 from unity_core.errors import UnityError
-from unity_safety.laws.call import LEAVING, MAX_CHARACTERS, Difference, Write, plain
+from unity_safety.laws.write import LEAVING, MAX_CHARACTERS, Difference, Write, plain
 
 # Every option is given, so that no setting of git's and no attribute in the change itself can hide a line.
 LOG = (

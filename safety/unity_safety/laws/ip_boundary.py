@@ -3,8 +3,9 @@
 from unity_core.errors import UnityError
 from unity_safety.laws import outgoing
 from unity_safety.laws.boundary import SETTINGS_FILES, Boundary, restricted
-from unity_safety.laws.call import LEAVING, ToolCall
+from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.write import LEAVING
 from unity_shell.effects import Push, Stage
 from unity_shell.marks import is_known
 

@@ -8,7 +8,8 @@ from fnmatch import fnmatchcase
 from unity_core import git, worktree
 from unity_core.errors import UnityError
 from unity_core.paths import is_within
-from unity_safety.laws.call import LEAVING, ToolCall
+from unity_safety.laws.call import ToolCall
+from unity_safety.laws.write import LEAVING
 from unity_shell.effects import Commit, GitEffect, Push, Stage
 from unity_shell.marks import is_known
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from unity_core.config.keys import fold
 from unity_safety.laws import messages, outgoing
-from unity_safety.laws.call import LEAVING, ToolCall, name_in
+from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.own_paths import matches
 from unity_safety.laws.rulings import Breach
 from unity_safety.laws.terms import Terms
+from unity_safety.laws.write import LEAVING
 from unity_shell import patterns
 from unity_shell.effects import Commit
 from unity_shell.marks import is_known, readable

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 from unity_core import git, worktree
-from unity_safety.laws.call import LEAVING, ToolCall, Write, name_in
+from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.own_paths import covers, found_by_searches, names
 from unity_safety.laws.rulings import Breach
 from unity_safety.laws.terms import CHANGE, CREATE, DELETE, Terms
+from unity_safety.laws.write import LEAVING, Write
 from unity_shell.marks import readable
 
 

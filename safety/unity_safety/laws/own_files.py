@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from unity_core import files, team_files
+from unity_core import files
 from unity_core.config import keys, last_good
 from unity_core.errors import UnityError
 from unity_core.project import OWN_LAWS, Project
@@ -80,7 +80,7 @@ def read_all(project: Project, sources: dict[str, bytes | None] | None) -> LawBo
 
 def create(project: Project, name: str, source: bytes | None, present: LawBook) -> str:
     """Add a LAW, or with no source a start of one, and give its file's path. An existing one is never replaced."""
-    team_files.require_checked_out(project)
+    project.require_team_files()
     name = re.sub(r"(?i)\.ya?ml$", "", name)
     if source is None:
         source = START.format(rule=" ".join(re.findall(r"[^\W_]+", name)).capitalize()).encode()

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from unity_safety.laws import Law, Occasion, own_check, own_edits, own_runs
-from unity_safety.laws.call import LEAVING, ToolCall
+from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import MAX_NAMED, Breach, Ruling
 from unity_safety.laws.terms import Terms
+from unity_safety.laws.write import LEAVING
 from unity_shell.patterns import PatternError
 
 

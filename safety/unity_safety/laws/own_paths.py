@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from unity_core import file_kinds, git
-from unity_safety.laws.call import LEAVING, ToolCall, Write, name_in
+from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.searches import changed_among
 from unity_safety.laws.terms import Pattern, Terms
+from unity_safety.laws.write import LEAVING, Write
 from unity_shell.effects import FileChange
 
 MAX_FILES = 20_000

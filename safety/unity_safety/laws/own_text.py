@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from unity_core.system.platforms import WINDOWS
-from unity_safety.laws.call import Difference
 from unity_safety.laws.terms import Pattern
+from unity_safety.laws.write import Difference
 from unity_shell import patterns
 from unity_shell.limits import Alarm, OutOfTime
 

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from unity_core.paths import is_within
-from unity_safety.laws.call import ToolCall, Write, name_in
+from unity_safety.laws.call import ToolCall, name_in
+from unity_safety.laws.write import Write
 from unity_shell.effects import FileChange
 
 SEARCHERS = ("find", "fd", "grep", "rg")

@@ -104,7 +104,7 @@ def test_under_shared_only_private_files_count(sandbox):
     assert shell(team, "git add -f .claude/user.json").refused == LAW
     index = team.read(".claude/rules/unity.md")
     assert "run `unity install`" in index
-    assert "ip-boundary (enforced): Private files" in index
+    assert "ip-boundary: Private files" in index
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_a_file_as_people_save_it(name, source):
         ("runs:yarn\ndefault: remind", 2, "not valid YAML"),
         ("runs: a\nruns: b", 3, "twice"),
         ("instead: Use this: that", 2, "single quotes"),
-        ("default: block", 2, "enforce, remind, off"),
+        ("default: block", 2, "enforce, ask, remind, off"),
         ("---\nrule: Another.", 3, "a file of its own"),
         ("<<<<<<< HEAD\nruns: a\n=======", 2, "merge conflict"),
         ("runs: git commit \u2014no-verify", 2, "long dash"),

@@ -74,7 +74,7 @@ def test_files_that_the_session_wrote_are_exempt(project):
 def test_what_read_cannot_show_or_is_not_the_projects_is_exempt(project, name, content):
     project.write(name, content)
     said = write(project, name, "y")
-    assert (said.decision, said.context) == ("", "")
+    assert (said.decision, said.reminded) == ("", [])
 
 
 @pytest.mark.parametrize("content", [lines(40_000), "x" * 60_000], ids=["many lines", "one long line"])

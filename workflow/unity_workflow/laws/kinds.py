@@ -5,7 +5,8 @@ import re
 from functools import lru_cache
 
 from unity_core.project import Project
-from unity_safety.laws.call import ToolCall, Write, name_in, seen_from
+from unity_safety.laws.call import ToolCall, name_in, seen_from
+from unity_safety.laws.write import Write
 from unity_workflow.ledger import FILE_NAMES, is_branch_archive
 
 _LEDGER_FILES = {name.lower() for name in FILE_NAMES.values()}

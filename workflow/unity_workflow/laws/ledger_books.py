@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from unity_core.errors import UnityError
 from unity_core.paths import is_within
 from unity_core.wording import clip
-from unity_safety.laws.call import ToolCall, Write, plain, seen_from
+from unity_safety.laws.call import ToolCall, seen_from
+from unity_safety.laws.write import Write, plain
 from unity_workflow.laws import kinds
 from unity_workflow.laws.ledger_tasks import TaskChanges
 from unity_workflow.laws.masking import Masking

@@ -106,6 +106,8 @@ class TaskChanges:
         words = _words(task)
         if task.id in self._before.ids.retired or task.pinned_id in self._before.ids.retired:
             return True
+        if task.id in self._after.ids.retired and words in self._entries:  # As in a commit made after `archive`.
+            return True
         if self._before.documents[task.tier].conflict_line:  # One side still has what the other archived.
             return words in self._entries
         entries = [entry for entry in self._entries.get(words, ()) if _may_be_by_hand(entry, task, self._after)]

@@ -6,8 +6,9 @@ import os
 from functools import cache
 
 from unity_core.paths import lineage
-from unity_safety.laws.call import LEAVING, ToolCall, name_in
+from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.write import LEAVING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

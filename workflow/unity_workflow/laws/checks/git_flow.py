@@ -5,8 +5,9 @@ import os
 from unity_core import git
 from unity_safety.branches import is_protected
 from unity_safety.laws.boundary import is_checkout_of
-from unity_safety.laws.call import EMPTY_NEW, LEAVING, ToolCall, Write
+from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.write import EMPTY_NEW, LEAVING, Write
 from unity_shell.effects import Commit, Merge, PullRequest, Push
 from unity_shell.marks import is_known
 from unity_workflow.laws import REVIEW, kinds

@@ -4,8 +4,9 @@ import os
 from functools import partial
 
 from unity_safety.laws import STOPPING
-from unity_safety.laws.call import ToolCall, Write
+from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.write import Write
 from unity_workflow.laws import reads
 from unity_workflow.laws.reads import LinesRead
 

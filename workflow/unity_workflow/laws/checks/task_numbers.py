@@ -2,8 +2,9 @@
 
 import re
 
-from unity_safety.laws.call import ToolCall, Write
+from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.write import Write
 from unity_workflow.laws import kinds
 
 _COMMENT = r"""(?:^|\s)(?:#|//|/\*|<!--|--\s|"{3})(.*)|^\s*\*(.*)"""
