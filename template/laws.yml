@@ -1,6 +1,7 @@
-# Each LAW, written once. `rule` is its line in the index and the STABLE PREFIX, so every word of it is paid for in
+# Each LAW, written once. `rule` is its line in the index, so every word of it is paid for in
 # every session. The other fields are its section of CONSTRAINTS.md. A LAW is checked only if one of the tool's
-# `CHECKS` tables lists it; any other is advisory. For a team's LAWs, see docs/own-laws.md.
+# `CHECKS` tables lists it; any other is advisory. It comes with the workflow, unless it names its `part`.
+# For a team's LAWs, see docs/own-laws.md.
 - name: verbatim
   default: remind
   rule: Put the user's exact words into each task, commit and doc; one task per list item.
@@ -117,6 +118,7 @@
   recover: Merge the two files into one spelling, and remove the other with `git rm`.
 
 - name: ip-boundary
+  part: safety
   default: enforce
   rule: Unity's and private files in .claude/ go only to a trusted host; never force-add them.
   shared_rule: Private files in .claude/ (.env, user.json, state) go only to a trusted host.

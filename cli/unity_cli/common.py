@@ -5,6 +5,7 @@ import os
 
 import click
 
+from unity_core import parts
 from unity_core.errors import UnityError
 from unity_core.project import Project, find_project
 
@@ -26,8 +27,9 @@ def current_project() -> Project:
     return find_project(os.getcwd())
 
 
-def installed_project() -> Project:
+def installed_project(part: str = parts.SAFETY) -> Project:
     project = current_project()
     if not project.installed:
         raise UnityError(f"Unity is not installed in {project.root}.", fix="Install it with:  unity install")
+    project.require_part(part)
     return project

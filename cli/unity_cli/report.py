@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import click
 
+from unity_core import parts
 from unity_core.errors import UnityError
 from unity_core.wording import counted
 from unity_installer.apply.changes import Kind, is_mine
@@ -58,6 +59,7 @@ def template_json(template: Template) -> dict[str, object]:
         "ref": template.ref,
         "commit": template.commit,
         "shared": template.shared,
+        "parts": template.parts,
         "overlays": [{"source": each.source, "ref": each.ref, "commit": each.commit} for each in template.overlays],
     }
 
@@ -102,6 +104,8 @@ def show_result(result: Result, dry_run: bool) -> None:
         click.secho(f"{'Would install' if dry_run else 'Installed'} Unity in {root} from {origin}.", bold=True)
     else:
         click.secho(f"{'Would update' if dry_run else 'Updated'} Unity in {root} to {origin}.", bold=True)
+    if result.template.parts != parts.ALL or (result.previous and result.previous.parts != parts.ALL):
+        click.echo(f"Parts: {', '.join(result.template.parts)}.")
     show_outcomes(plan, every=dry_run)
     if result.personal and changed:
         _line(Treatment.KEPT, f"your {', '.join(result.personal)}", COLOURS[Treatment.KEPT])
@@ -158,8 +162,14 @@ def _next_step(result: Result) -> str:
     if result.migrates and not result.new_here:
         return "restart any open session. `unity rollback` undoes this."
     if result.new_here:
-        return "start `claude` there and type /workflow. /setup is optional, and `unity doctor` checks the install."
+        return f"start `claude` there and work as usual: the guard, undo and the LAWs are on. {_on_workflow(result)}"
     return "nothing; open sessions pick this up. `unity rollback` undoes it."
+
+
+def _on_workflow(result: Result) -> str:
+    if parts.WORKFLOW in result.template.parts and (result.target.claude / "commands/workflow.md").is_file():
+        return "Or type /workflow REQUEST, to have it plan the work as tasks, and check and record each."
+    return "`unity doctor` checks the install."
 
 
 def _line(label: str, text: str, colour: str | None) -> None:

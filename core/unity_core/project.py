@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from unity_core import files, git
+from unity_core import files, git, parts
 from unity_core.errors import UnityError
 
 # Paths below are relative to `.claude/`.
@@ -88,6 +88,19 @@ class Project:
                 state="Its LAWs and settings hold here all the same." if is_wired else "",
                 fix=f"Run the command there:  git switch {branch.removeprefix('origin/')}"
                 f"    Or bring them here:  git merge {branch}",
+            )
+
+    @cached_property
+    def parts(self) -> tuple[str, ...]:
+        """The template lists them beside its LAWs. Where none does, nothing is held back."""
+        listed = files.read_state(self.team_path(LAWS_FILE)).get("parts")
+        return parts.in_order(map(str, listed)) if isinstance(listed, list) else parts.ALL
+
+    def require_part(self, part: str) -> None:
+        if part not in self.parts:
+            raise UnityError(
+                f"This needs Unity's {part} part, which is not installed in {self.root}.",
+                fix=f"Add it with:  unity install --parts {','.join(parts.in_order([*self.parts, part]))}",
             )
 
     def team_path(self, name: str) -> str:

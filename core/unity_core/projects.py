@@ -54,6 +54,8 @@ def runs_user_hook(name: str, start: str) -> bool:
 
 def _wired_locally(name: str, project: Project, start: str) -> bool:
     """The client reads the local settings of the start folder and, except on Windows, of the repository's root."""
+    from unity_core.claude.handlers import hook_name
+
     read_in = {start}
     if not platforms.WINDOWS and git.checkout_root(project.root) == project.root:
         read_in.add(project.root)
@@ -61,7 +63,7 @@ def _wired_locally(name: str, project: Project, start: str) -> bool:
         hooks = files.read_state(Project(folder).path("settings.local.json")).get("hooks")
         try:
             handlers = [handler for groups in (hooks or {}).values() for group in groups for handler in group["hooks"]]
-            if any(handler.get("args") == [name] and "unity-hook" in handler["command"] for handler in handlers):
+            if any(hook_name(handler) == name for handler in handlers):
                 return True
         except (AttributeError, LookupError, TypeError):
             continue  # The client drops such a file's hooks.

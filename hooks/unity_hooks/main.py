@@ -4,10 +4,11 @@ import json
 import os
 import sys
 
+from unity_core.parts import WORKFLOW
 from unity_core.system.startup import function_named, run_and_leave
 from unity_hooks.clients import claude_code
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
-from unity_hooks.wiring import GUARD_STEP, HOOKS
+from unity_hooks.wiring import GUARD_STEP, HOOKS, is_of_workflow
 
 
 def main() -> int:
@@ -58,7 +59,8 @@ def answer(name: str, event: Event) -> Reply:
 
 def _run(step: str, event: Event, reply: Reply, needs_install: bool = False) -> None:
     try:
-        if not needs_install or event.project.installed:
+        is_absent = is_of_workflow(step) and WORKFLOW not in event.project.parts
+        if not is_absent and (not needs_install or event.project.installed):
             function_named(f"unity_hooks.steps.{step}")(event, reply)
     except Exception as error:
         _failed(step, event, reply, error)

@@ -16,6 +16,17 @@ JUDGED_BY_GUARD = (*SHELL_TOOLS, LEAVING_TOOL, f"{MCP_PREFIX}.*")
 GUARD_STEP = "before_tool.judge_command"
 
 
+# Every other step belongs to the workflow, and does not run in a project without that part.
+STEPS_OF_EVERY_PROJECT = (
+    *("safety.", "context.", "model_path.", "before_tool.judge_", "after_tool.tell_undo", "session.mark_presence"),
+    *("start.orient", "state_refresh.", "restore.", "commands.undo", "commands.choose_persona"),
+)
+
+
+def is_of_workflow(step: str) -> bool:
+    return not step.startswith(STEPS_OF_EVERY_PROJECT)
+
+
 class Hook:
     """Each step names a function of `(event, reply)` in `steps`. Its module is loaded only when its turn comes."""
 
@@ -169,11 +180,13 @@ HOOKS = {
 }
 
 
-def client_settings() -> dict[str, object]:
-    """The wiring as the client reads it. The installer replaces `unity-hook` with its absolute path."""
+def client_settings(*, with_workflow: bool = True) -> dict[str, object]:
+    """The wiring as the client reads it. The installer replaces `unity-hook` with the way to find it."""
     groups: dict[str, list[dict[str, object]]] = {}
     settings: dict[str, object] = {"hooks": groups}
     for name, hook in HOOKS.items():
+        if not with_workflow and all(map(is_of_workflow, hook.steps)):
+            continue
         handler = {"type": "command", "command": "unity-hook", "args": [name], "timeout": hook.timeout, **hook.handler}
         for event in hook.events:
             if event == STATUS_LINE:

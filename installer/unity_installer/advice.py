@@ -106,7 +106,7 @@ def _on_setup(result: Result, dry_run: bool) -> Iterator[str]:
     target, template = result.target, result.template
     if target.checkout != target.root and not wiring.needs_user_hooks(target):
         yield "This is not the root of a git repository, so hooks hold only for sessions started in this folder."
-    privacy = load_config(target.project).get("privacy")
+    privacy = wiring.wants_privacy(template, load_config(target.project))
     is_news = not result.changed or any(change.path.endswith(USER_HOOKS_ID) for change in result.plan.changes)
     if LOCAL_SETTINGS in target.tracked and is_news and not dry_run:
         yield _on_tracked_local_settings(target)
@@ -119,7 +119,7 @@ def _on_tracked_local_settings(target: Target) -> str:
     local = settings.parse(target.read(f".claude/{LOCAL_SETTINGS}"), LOCAL_SETTINGS)
     lines = [f"git tracks .claude/{LOCAL_SETTINGS}, so it is left as it is, and the hooks are wired in {user_path()}."]
     if wiring.MergedSettings(local, {}).has_wiring:
-        lines.append("It names one machine's unity-hook, and blocks every shell command on any other.")
+        lines.append("It holds Unity's hooks, which refuse every command on a machine without the tool.")
     lines.append(f"The client means that file to be personal. To untrack it (it stays):  {wiring.UNTRACK_LOCAL}")
     return "\n  ".join(lines)
 

@@ -3,6 +3,7 @@
 import os
 
 from unity_core.errors import UnityError
+from unity_core.parts import WORKFLOW
 from unity_core.project import MACHINE
 from unity_installer import user_hooks
 from unity_installer.apply.backups import History
@@ -22,7 +23,7 @@ def follow(target: Target, former_id: str = "") -> Plan:
 def follow_ledger(target: Target, plan: Plan, *, first: bool = False) -> None:
     """Apart from the rest, since it starts git, which an update with nothing to do can spare itself."""
     try:
-        if not _is_wired(target):
+        if not _is_wired(target) or WORKFLOW not in target.project.parts:
             merge_driver.unregister(target.project)
             return
         merge_driver.register(target.project, str(environment.program("unity")))
@@ -39,6 +40,10 @@ def follow_memory(target: Target, plan: Plan) -> None:
     if not (names and _is_wired(target) and is_seeded(target)):
         return
     try:
+        if WORKFLOW not in project.parts:
+            for name in memory.unseed(project):
+                plan.tell(f"the memory note {name}", Treatment.REMOVED)
+            return
         for name in names:
             if {memory.MISSING, memory.OUTDATED} & set(memory.sync(project, name).values()):
                 plan.tell(f"the memory note {name}", Treatment.UPDATED)

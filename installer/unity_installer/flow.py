@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from unity_core.errors import UnityError
+from unity_core.parts import WORKFLOW
 from unity_core.project import CONFIG, MACHINE, USER_FILE
 from unity_installer import advice, enrolment, index, user_hooks
 from unity_installer.apply import wipe
@@ -49,7 +50,7 @@ def install(request: InstallRequest, supplier: Supplier | None = None) -> Result
     target.project.require_team_files()
     record = load_record(target.claude)
     known = record.template if record else None
-    wiped = () if known else wipe.lost_overlays(History(target))
+    wiped = None if known else wipe.lost_template(History(target))
     chosen = choosing.choose(request, target, known, load_machine(target.claude), supplier, wiped)
     _require_hooks(chosen.template, request.hook_names)
 
@@ -88,12 +89,14 @@ def _carry_out(request: InstallRequest, chosen: Chosen, result: Result) -> Work:
         result.target = Target(target.root)
     work.plan.extend(enrolment.follow(target))
     if work.plan.changes or request.command == "install":
-        enrolment.follow_ledger(target, work.plan, first=result.new_here)
+        had_workflow = result.previous is not None and WORKFLOW in result.previous.parts
+        enrolment.follow_ledger(target, work.plan, first=result.new_here or not had_workflow)
     for source in chosen.logins:
         keep_login(source)
     if result.previous:
         enrolment.follow_memory(target, work.plan)
-    _seed_memory(result)
+    if WORKFLOW in chosen.template.parts:
+        _seed_memory(result)
     return work
 
 

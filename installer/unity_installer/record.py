@@ -11,6 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from unity_core import files
 from unity_core.errors import UnityError
+from unity_core.parts import ALL as ALL_PARTS
+from unity_core.parts import in_order
 from unity_core.project import MACHINE, RECORD, STATE_FOLDER
 from unity_installer.blobs import OWNER_ONLY, Blob
 from unity_installer.plan.settings import Settings
@@ -47,6 +49,13 @@ class Overlay:
     local_path: str | None = None  # Where it lies, if `source` may not say. Never in the record.
 
 
+class Answers(NamedTuple):
+    """To the template's questions."""
+
+    shared: bool
+    parts: tuple[str, ...] = ALL_PARTS
+
+
 @dataclass(frozen=True)
 class Template:
     """A rendered template. `source` is None for the bundled one, whose `commit` is a digest of its files."""
@@ -58,6 +67,11 @@ class Template:
     files: dict[str, Blob]  # By path inside `.claude/`, with the overlays laid over them.
     tool: HookCode | None = None
     overlays: tuple[Overlay, ...] = ()
+    parts: tuple[str, ...] = ALL_PARTS
+
+    @property
+    def answers(self) -> Answers:
+        return Answers(self.shared, self.parts)
 
     @property
     def commits(self) -> list[str]:
@@ -76,7 +90,7 @@ class Record(NamedTuple):
             "source": template.source,
             "ref": template.ref,
             "commit": template.commit,
-            "answers": {"shared": template.shared},
+            "answers": template.answers._asdict(),
             "tool": template.tool._asdict() if template.tool else {},
             "settings": self.settings,
             "files": blobs_to_json(self.files),
@@ -155,6 +169,7 @@ def _record_from_json(stored: dict[str, Any]) -> Record:
         files=rendered,
         tool=HookCode.of(stored["tool"]),
         overlays=tuple(_overlay_from_json(overlay, rendered) for overlay in stored.get("overlays", ())),
+        parts=in_order(stored["answers"].get("parts", ALL_PARTS)),
     )
     return Record(template, written, stored["settings"])
 

@@ -19,6 +19,7 @@ class InstallRequest:
     target: str | None = None
     source: str | None = None
     shared: bool | None = None
+    parts: tuple[str, ...] = ()  # Empty to keep those that the project has.
     added: Sequence[str] = ()  # Overlays, as typed.
     removed: Sequence[str] = ()
     migrate: bool = False  # Also where git tracks the original template.
@@ -29,7 +30,9 @@ class InstallRequest:
     @property
     def keeps_ref(self) -> bool:
         """Whether it asks for something else than another version of the template."""
-        return bool(self.added or self.removed or self.migrate) and not (self.ref or self.source or self.clone)
+        return bool(self.added or self.removed or self.migrate or self.parts) and not (
+            self.ref or self.source or self.clone
+        )
 
     @property
     def only_joins(self) -> bool:

@@ -28,13 +28,17 @@ class Target:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.claude = root / ".claude"
-        self.project = Project(str(root))
         self.checkout = _checkout_of(root)
         self.real_claude = _real(self.claude)
         # Not the project's repository if `.claude` is a submodule, or a link into a repository of dotfiles.
         self.claude_checkout = _checkout_of(self.real_claude)
         self._assumed: Mapping[str, Blob | None] = {}
         self._foreign_folders: dict[str, str | None] = {}
+
+    @property
+    def project(self) -> Project:
+        """As it is now. One remembers what it has read, and a run changes that."""
+        return Project(str(self.root))
 
     def assuming(self, contents: Mapping[str, Blob | None], untracked: Collection[str]) -> Target:
         """As it will be once these files hold this, and those have left git's index."""

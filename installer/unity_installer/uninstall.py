@@ -19,16 +19,17 @@ from unity_installer.target import Target
 from unity_workflow.ledger.store import Store
 
 
-def uninstall(target: Target, *, dry_run: bool = False, purge: bool = False) -> Plan:
+def uninstall(target: Target, *, dry_run: bool = False, purge: bool = False, local: bool = False) -> Plan:
+    """With `local`, what git tracks stays."""
     history, outside = History(target), user_hooks.preview(target, None)
     if dry_run:
-        plan = _plan(target, traces.find(target, purge=purge), purge)
+        plan = _plan(target, traces.find(target, purge=purge), purge, local)
         plan.extend(outside)
     else:
         former_id = projects.user_hooks_id(target.project)
         with history.turn() as interrupted:
             finished = any(run.command == "uninstall" for run in interrupted)
-            plan = Plan() if finished and not purge else _perform(history, purge)
+            plan = Plan() if finished and not purge else _perform(history, purge, local)
         plan.extend(enrolment.follow(target, former_id))
         enrolment.follow_ledger(target, plan)
     if purge:
@@ -36,10 +37,10 @@ def uninstall(target: Target, *, dry_run: bool = False, purge: bool = False) -> 
     return plan
 
 
-def _perform(history: History, purge: bool) -> Plan:
+def _perform(history: History, purge: bool, local: bool) -> Plan:
     target = history.target
     leftovers = traces.find(target, purge=purge)
-    plan = _plan(target, leftovers, purge)
+    plan = _plan(target, leftovers, purge, local)
     check_writable(target, plan.changes)
     traces.remove(history, leftovers)  # First, while git still ignores them.
     history.perform(Run("uninstall", plan.changes))
@@ -52,7 +53,19 @@ def shown_by_git(target: Target) -> list[str]:
     return (listed or "").split("\0")[:-1]
 
 
-def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
+def is_committed(target: Target) -> bool:
+    """Whether a plain uninstall would delete the team's files."""
+    return target.tracks(RECORD)
+
+
+def _is_as_committed(target: Target, path: str) -> bool:
+    folder = str(target.root)
+    return (
+        bool(git.run(folder, "ls-files", "--", path)) and git.run(folder, "diff", "HEAD", "--quiet", "--", path) == ""
+    )
+
+
+def _plan(target: Target, leftovers: list[str], purge: bool, local: bool) -> Plan:
     record, machine = load_record(target.claude), load_machine(target.claude)
     plan = Plan()
     # Unwire first: a session must never be pointed at a file that is gone.
@@ -60,17 +73,23 @@ def _plan(target: Target, leftovers: list[str], purge: bool) -> Plan:
     left_traces = purge and History(target).folder.exists()
     if not record and not plan.changes and not left_traces:
         raise UnityError(f"Unity is not installed in {target.root}.")
-    if record:
+    # On a branch that is older than Unity, the team's files are in git too.
+    keeps_teams = (local and is_committed(target)) or bool(target.project.laws_branch)
+    if record and not keeps_teams:
         _remove_framework(target, plan, record, machine)
         _remove_unused_ledger(target, plan)
-    for name in (projects.USER_HOOKS_ID, RECORD, MACHINE):
+    for name in (projects.USER_HOOKS_ID, MACHINE) if keeps_teams else (projects.USER_HOOKS_ID, RECORD, MACHINE):
         path = f".claude/{name}"
         plan.add(Change(path, target.read(path), None, Kind.RECORD))
 
     traces.tell(plan, leftovers)
+    if keeps_teams:
+        return plan  # With the rules that hide the private files.
 
     remaining = ignoring.remaining_after(target, plan.changes) - set(leftovers)
     for change in ignoring.plan_release(target, record, remaining, only_private=True):
+        if local and change.path == ignoring.ROOT_FILE and _is_as_committed(target, change.path):
+            continue
         original, after = _original(machine, change.path), change.after
         if after and after.data.rstrip(b"\r\n") == (original.data if original else b"").rstrip(b"\r\n"):
             change = replace(change, after=_with_bytes_of(original, after))

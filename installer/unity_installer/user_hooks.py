@@ -17,7 +17,7 @@ from unity_core.system import folders
 from unity_installer import locking, project_id
 from unity_installer.apply.changes import Change, Kind, check_writable, write
 from unity_installer.blobs import OWNER_ONLY, Blob, read_blob
-from unity_installer.plan import settings, wiring
+from unity_installer.plan import locating, settings, wiring
 from unity_installer.plan.outcomes import Plan
 from unity_installer.plan.settings import Entries, Settings
 from unity_installer.record import Template, load_record, load_versioned
@@ -143,7 +143,7 @@ def _handlers(members: Members) -> Entries:
     merged: Entries = {}
     for root in sorted(members):
         merged |= settings.entries(members[root].settings)
-    return wiring.located(merged)
+    return locating.by_path(merged)
 
 
 def _settings_change(base: Entries, wanted: Entries) -> Change:

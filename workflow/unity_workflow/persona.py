@@ -4,6 +4,7 @@ import os
 
 from unity_core import files
 from unity_core.errors import UnityError
+from unity_core.parts import PERSONAS
 from unity_core.project import USER_FILE, Project
 
 DEFAULT = "unity"
@@ -23,6 +24,8 @@ def available(project: Project) -> dict[str, str]:
 
 def current(project: Project) -> str:
     """A persona's name, or "off". If the chosen one's file is gone, Unity is back."""
+    if PERSONAS not in project.parts:
+        return OFF
     name = files.read_text(project.path(STATE), 200).strip().lower()
     return name if name == OFF or (name and name in available(project)) else DEFAULT
 
@@ -36,6 +39,7 @@ def anchor(project: Project) -> str:
 
 
 def checked(project: Project, name: str) -> str:
+    project.require_part(PERSONAS)
     name = name.strip().lower()
     if name != OFF and name not in available(project):
         raise UnityError(

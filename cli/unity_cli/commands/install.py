@@ -8,6 +8,8 @@ import click
 
 from unity_cli import report
 from unity_cli.common import echo_json, json_option, target_argument
+from unity_core import parts
+from unity_core.errors import UnityError
 from unity_hooks.wiring import HOOKS
 from unity_installer import flow
 from unity_installer.request import InstallRequest
@@ -48,11 +50,24 @@ def refuse_url(*arguments: str | None) -> None:
         raise click.UsageError("A repository's URL goes after --source, or for an overlay after --with.")
 
 
+def _parts(ctx: click.Context, param: click.Parameter, typed: str | None) -> tuple[str, ...]:
+    try:
+        return () if typed is None else parts.parse(typed)
+    except UnityError as error:
+        raise click.BadParameter(f"{error.problem} {error.fix}") from None
+
+
 def _command(name: str, summary: str) -> click.Command:
     @click.argument("branch", required=False)
     @target_argument
     @click.option("--source", metavar="URL", help="The git repository that holds the template; remembered.")
     @click.option("--shared/--no-shared", default=None, help="The team commits .claude/; remembered.")
+    @click.option(
+        "--parts",
+        metavar="NAMES",
+        callback=_parts,
+        help="Any of safety, workflow, personas and dispatch, with commas. The default is all; remembered.",
+    )
     @click.option(
         "--with", "added", metavar="SOURCE", multiple=True, help="Lay a repository or folder over it; remembered."
     )

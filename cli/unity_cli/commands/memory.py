@@ -4,6 +4,7 @@ import click
 
 from unity_cli.common import echo_json, installed_project, json_option
 from unity_core.claude.folders import memory_is_on
+from unity_core.parts import WORKFLOW
 from unity_core.project import Project
 from unity_workflow import memory as notes
 
@@ -25,7 +26,7 @@ def memory() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the memory folder, and how each template stands to its note."""
-    project = installed_project()
+    project = installed_project(WORKFLOW)
     _show(project, notes.states(project), BEFORE_SYNC, as_json)
 
 
@@ -33,7 +34,7 @@ def status(as_json: bool) -> None:
 @json_option
 def sync(as_json: bool) -> None:
     """Copy .claude/memory-templates/ to the memory folder and its index. A note changed there is kept."""
-    project = installed_project()
+    project = installed_project(WORKFLOW)
     _show(project, notes.sync(project), AFTER_SYNC, as_json)
 
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
+from unity_core.parts import WORKFLOW
 from unity_core.session import calling_session
 from unity_workflow.session import notes
 
@@ -25,7 +26,7 @@ def note(text: tuple[str, ...], show: bool, clear: bool, as_json: bool) -> None:
     """
     if [bool(text), show, clear].count(True) != 1:
         raise click.UsageError("Give the note's text, or --list, or --clear.")
-    project = installed_project()
+    project = installed_project(WORKFLOW)
     session = calling_session(project)
     result: dict[str, object]
     if show:

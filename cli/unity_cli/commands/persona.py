@@ -3,6 +3,7 @@
 import click
 
 from unity_cli.common import echo_json, installed_project, json_option
+from unity_core.parts import PERSONAS
 from unity_workflow import persona as personas
 
 
@@ -15,7 +16,7 @@ def persona() -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """Show the personas, with a star on the current one."""
-    project = installed_project()
+    project = installed_project(PERSONAS)
     current, names = personas.current(project), list(personas.available(project))
     if as_json:
         return echo_json({"current": current, "available": names})
@@ -27,7 +28,7 @@ def list_(as_json: bool) -> None:
 @click.argument("name")
 def use(name: str) -> None:
     """Choose a persona for this project, or `off` for none."""
-    click.echo(f"The persona is now {personas.choose(installed_project(), name)}.")
+    click.echo(f"The persona is now {personas.choose(installed_project(PERSONAS), name)}.")
 
 
 @persona.command()
@@ -35,7 +36,7 @@ def use(name: str) -> None:
 @click.argument("voice")
 def new(name: str, voice: str) -> None:
     """Save a new persona and switch to it. VOICE describes the tone; with -, it is read from standard input."""
-    project = installed_project()
+    project = installed_project(PERSONAS)
     if voice == "-":
         voice = click.open_file("-", encoding="utf-8-sig", errors="replace").read()
     path = personas.create(project, name, voice)

@@ -50,22 +50,28 @@ def rollback(target: str | None, yes: bool, as_json: bool) -> None:
 @click.command()
 @target_argument
 @click.option("--global", "whole_tool", is_flag=True, help="Remove the tool and its slash commands from this machine.")
+@click.option("--local", is_flag=True, help="Only take it off this clone: the files that git tracks stay.")
 @click.option("--purge", is_flag=True, help="Also delete the seeded memory, usage, notes, backups and checkpoints.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask before --purge, or before --global while it is in use.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 @click.option("--dry-run", is_flag=True, help="Show what would be removed, and write nothing.")
 @json_option
-def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_run: bool, as_json: bool) -> None:
+def uninstall(
+    target: str | None, whole_tool: bool, local: bool, purge: bool, yes: bool, dry_run: bool, as_json: bool
+) -> None:
     """Remove Unity from a project, and put back what it displaced."""
-    if whole_tool and (target or purge):
-        raise click.UsageError("--global takes neither a TARGET nor --purge, which are about one project.")
+    if whole_tool and (target or purge or local):
+        raise click.UsageError("--global takes no TARGET, --local or --purge, which are about one project.")
     with report.nothing_changed_on_error():
         if whole_tool:
             _uninstall_tool(yes, dry_run, as_json)
             return
         folder = open_target(target)
+        is_teams = removing.is_committed(folder)
+        if is_teams and not local:
+            _confirm_removal_for_team(folder, may_ask=not (yes or dry_run), err=as_json)
         if purge and not (yes or dry_run) and sys.stdin.isatty():
             click.confirm(f"Delete Unity's history and backups of {folder.root} for good?", abort=True, err=True)
-        plan = removing.uninstall(folder, dry_run=dry_run, purge=purge)
+        plan = removing.uninstall(folder, dry_run=dry_run, purge=purge, local=local)
     if as_json:
         echo_json({"target": str(folder.root), "dry_run": dry_run, **report.plan_json(plan)})
         return
@@ -73,6 +79,10 @@ def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_
     report.show_outcomes(plan, every=dry_run)
     if dry_run:
         click.echo("Nothing was written.")
+    elif is_teams and local:
+        click.echo(
+            "The team's files stay, but nothing is guarded or checked in this clone. `unity install` joins again."
+        )
     elif purge:
         click.echo("Your own files stay.")
     else:
@@ -88,6 +98,16 @@ def uninstall(target: str | None, whole_tool: bool, purge: bool, yes: bool, dry_
         click.echo(
             f"Your settings keep Unity's hooks for {root}. If it is gone for good:  unity projects --forget-missing"
         )
+
+
+def _confirm_removal_for_team(folder: Target, *, may_ask: bool, err: bool) -> None:
+    click.echo(
+        "Your team shares Unity here, so this deletes files that git tracks. Once committed, that removes it for all.\n"
+        "To take it off this clone only, and leave git clean:  unity uninstall --local",
+        err=err,
+    )
+    if may_ask and sys.stdin.isatty():
+        click.confirm(f"Delete the team's files in {folder.claude}?", abort=True, err=True)
 
 
 def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:

@@ -8,6 +8,7 @@ import click
 
 from unity_cli.common import current_project, echo_json, json_option
 from unity_core.errors import UnityError
+from unity_core.parts import WORKFLOW
 from unity_core.session import calling_session
 from unity_core.wording import printable
 from unity_workflow import scan as scanning
@@ -19,6 +20,7 @@ from unity_workflow import scan as scanning
 def scan(folder: str | None, as_json: bool) -> None:
     """Map the project or one FOLDER, without what git ignores."""
     project = current_project()
+    project.require_part(WORKFLOW)
     root = os.path.realpath(folder or project.work_root)
     # The model may run this unasked, so it must not see more this way than the client would show it.
     if calling_session(project) and not Path(root).is_relative_to(project.work_root):

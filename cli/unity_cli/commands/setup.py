@@ -7,6 +7,7 @@ import click
 from unity_cli.common import echo_json, installed_project, json_option
 from unity_core import files
 from unity_core.config.edits import SET, Edit
+from unity_core.parts import PERSONAS
 from unity_core.project import USER_FILE, Project
 from unity_installer import configure
 from unity_safety import laws
@@ -82,7 +83,8 @@ def _report(project: Project, as_json: bool, saved: bool) -> None:
     if saved:
         click.echo("Saved.")
     click.echo(persona.about_user(project) or "User: not given")
-    click.echo(f"Persona: {persona.current(project)} (of {', '.join([*persona.available(project), persona.OFF])})")
+    if PERSONAS in project.parts:
+        click.echo(f"Persona: {persona.current(project)} (of {', '.join([*persona.available(project), persona.OFF])})")
     offer = f" (this project's tests seem to run with: {suggested})" if suggested else ""
     click.echo(f"Check: {verify or 'none' + offer}")
     click.echo(f"It runs at: {', '.join(when) or 'no moment'} (of task, commit and stop)")

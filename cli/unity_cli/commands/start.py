@@ -9,6 +9,7 @@ import click
 
 from unity_cli.common import installed_project
 from unity_core.claude import program
+from unity_core.parts import WORKFLOW
 from unity_core.system import platforms
 from unity_workflow import memory, persona
 
@@ -18,7 +19,7 @@ from unity_workflow import memory, persona
 @click.argument("claude_arguments", nargs=-1, type=click.UNPROCESSED)
 def start(voice: str | None, claude_arguments: tuple[str, ...]) -> None:
     """Open Claude Code on /workflow, after syncing memory. Other options go to `claude`."""
-    project = installed_project()
+    project = installed_project(WORKFLOW)
     claude = program.locate()
     if voice:
         persona.choose(project, voice)

@@ -3,6 +3,8 @@
 import click
 
 from unity_cli.commands import tasks_changing, tasks_reading
+from unity_cli.common import current_project
+from unity_core.parts import WORKFLOW
 
 
 @click.group(commands=[*tasks_reading.COMMANDS, *tasks_changing.COMMANDS])
@@ -12,3 +14,4 @@ def tasks() -> None:
     A task is [ ] pending, [~] in progress or [x] done. Its tier is major (a milestone), minor (one change) or
     decomposed (a step of one). A TASK is an id, or a part of its text.
     """
+    current_project().require_part(WORKFLOW)

@@ -9,6 +9,7 @@ import click
 from unity_cli.common import current_project, echo_json, installed_project, json_option
 from unity_cli.usage_table import print_table
 from unity_core import projects
+from unity_core.parts import WORKFLOW
 from unity_core.project import Project
 from unity_workflow.usage import OFF_SWITCH, discovery, is_on
 from unity_workflow.usage.history import UsageHistory
@@ -34,7 +35,7 @@ def usage(by: str, since: datetime | None, every_project: bool, as_json: bool) -
     if every_project:
         summaries = _of_every_project()
     else:
-        project = installed_project()
+        project = installed_project(WORKFLOW)
         summaries = {project.root: _up_to_date(project)}
     report = UsageReport(summaries, by, since.date() if since else None)
     if as_json:

@@ -92,8 +92,13 @@ class Config:
             f"{spelled} in {layer.path} is not a setting, so it does nothing.{self._suggestion(spelled)}"
             for layer in self.layers
             for spelled in [spelled for key, spelled in layer.spellings.items() if key not in known][:10]
+            if not self.is_dormant(keys.fold(spelled))
         ]
         return held + warnings + unknown
+
+    def is_dormant(self, folded_key: str) -> bool:
+        """Whether it is a setting of a part that is not installed."""
+        return False
 
     def _suggestion(self, typed: str) -> str:
         import difflib

@@ -3,6 +3,7 @@
 import os
 
 from unity_core import files, git
+from unity_core.parts import WORKFLOW
 from unity_core.project import CONSTRAINTS, find_project
 from unity_hooks.event import Event
 from unity_safety import laws
@@ -24,6 +25,15 @@ Facts = dict[str, str]
 
 
 def gather(event: Event) -> Facts:
+    return (_of_workflow(event) if WORKFLOW in event.project.parts else {}) | {
+        "user": persona.about_user(event.project),
+        "persona": persona.anchor(event.project),
+        "settings": _settings_problems(event),
+        "laws": laws_not_in_index(event),
+    }
+
+
+def _of_workflow(event: Event) -> Facts:
     progress = Progress(event.session)
     # With a request comes a task of its own, and the backlog's next one would only mislead.
     opening = event.user_prompt.split(maxsplit=1)
@@ -35,18 +45,14 @@ def gather(event: Event) -> Facts:
         "git_flow": _git_flow(event, branch),
         "ledger": _ledger(progress),
         "active": in_progress(progress),
-        "next": f"Next by the cascade: {_clip(progress.next)}" if has_next else "",
+        "next": f"Next task: {_clip(progress.next)}" if has_next else "",
         "finalized": progress.last_finalized and f"Last finalized: {_clip(progress.last_finalized)}",
-        "user": persona.about_user(event.project),
-        "persona": persona.anchor(event.project),
         "yolo": yolo_state(event),
-        "settings": _settings_problems(event),
-        "laws": _laws_not_in_index(event),
     }
 
 
 def recap(facts: Facts) -> Facts:
-    return {key: facts[key] for key in ("branch", "ledger", "active", "next")}
+    return {key: facts[key] for key in ("branch", "ledger", "active", "next") if key in facts}
 
 
 def news(event: Event, facts: Facts) -> Facts:
@@ -73,10 +79,6 @@ def yolo_state(event: Event) -> str:
 def in_progress(progress: Progress) -> str:
     more = [f"and {progress.more_active} more (`unity tasks list`)"] if progress.more_active else []
     return "\n".join(f"In progress: {_clip(text)}" for text in progress.active + more)
-
-
-def laws_in_force(event: Event) -> str:
-    return laws.one_liners(event.config.law_book.laws, event.config)
 
 
 def problem_notices(event: Event) -> list[str]:
@@ -106,7 +108,7 @@ def _settings_problems(event: Event) -> str:
     return problems and f"Settings: {problems} Tell the user."
 
 
-def _laws_not_in_index(event: Event) -> str:
+def laws_not_in_index(event: Event) -> str:
     """The template's LAWs, unless the client has loaded an index that states them as they are."""
     built_in = event.config.law_book.built_in
     in_force = laws.one_liners(built_in, event.config) or "None is in force."
@@ -121,5 +123,5 @@ def _laws_not_in_index(event: Event) -> str:
         return f"The LAWs in force:\n{in_force}" if event.config.problems else ""
     if stated == laws.one_liners(built_in, event.config, labelled=False) and not event.config.problems:
         enforced = [law.name for law in built_in if laws.mode(law, event.config) in laws.STOPPING]
-        return f"Enforced LAWs: {', '.join(enforced) or 'none'}"
+        return f"Enforced LAWs: {', '.join(enforced) or 'none'}" if len(built_in) > 1 else ""
     return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"

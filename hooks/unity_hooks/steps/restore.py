@@ -1,56 +1,53 @@
 """Re-anchoring the model after a compaction: what never changes, then where this session stands."""
 
-from unity_core import files
+from unity_core.parts import WORKFLOW
 from unity_hooks.event import CONTEXT_CAP, Event, Reply, length
 from unity_hooks.steps import facts
 from unity_hooks.steps.context import Section, fit, shorten
-from unity_hooks.steps.write_up import WRITE_UP
 from unity_workflow.session import notes, user_requests
 
-EDIT_PROTOCOL = (
-    "File-edit protocol: read the whole file, edit it, then verify the result. "
-    "A summary is not the file: read again what you read before the compaction."
-)
+READ_AGAIN = "A summary is not the file: before you edit one, read again what you read before the compaction."
 MAX_LAWS = 4000
 REQUESTS = 10
 
 
 def after_compaction(event: Event, reply: Reply) -> None:
+    """The client itself sends the index again, and git's state and the last reply."""
     if event.source != "compact":
         return
     if event.subagent:  # It has a task of its own: the user's requests, YOLO and the persona are not for it.
-        return reply.context.append(_stable_prefix(event, anchor=""))
+        return reply.context.append(_stable_prefix(event, "", facts.laws_not_in_index(event)))
     known = facts.gather(event)
-    prefix = _stable_prefix(event, known["persona"]) + "\n\n# DYNAMIC SUFFIX\n"
-    reply.context.append(prefix + fit(event, _dynamic_sections(event, known), CONTEXT_CAP - length(prefix)))
+    if WORKFLOW in event.project.parts:
+        prefix = _stable_prefix(event, known["persona"], known["laws"]) + "\n\n# DYNAMIC SUFFIX\n"
+        reply.context.append(prefix + fit(event, _dynamic_sections(event, known), CONTEXT_CAP - length(prefix)))
+    elif lines := facts.lines(known):
+        reply.context.append(lines)
     facts.mark_told(event, known)
 
 
-def _stable_prefix(event: Event, anchor: str) -> str:
-    """Holds no time, path or session, and is cut the same way whatever follows it."""
-    laws = facts.laws_in_force(event)
+def _stable_prefix(event: Event, anchor: str, laws: str) -> str:
+    """Holds no time or session, and is cut the same way whatever follows it."""
     if length(laws) > MAX_LAWS:
         laws = f"{shorten(laws, MAX_LAWS)}\n(`unity law list` shows every LAW.)"
-    return "\n".join(filter(None, ["# STABLE PREFIX", anchor, laws and f"LAWs:\n{laws}", EDIT_PROTOCOL]))
+    read_again = "" if event.config.mode_of("read-before-edit") == "off" else READ_AGAIN
+    return "\n".join(filter(None, ["# STABLE PREFIX", anchor, laws, read_again]))
 
 
 def _dynamic_sections(event: Event, known: facts.Facts) -> list[Section]:
     session = event.session
-    snapshot = session.read("snapshot")
-    tasks_then = snapshot.get("active") if snapshot.get("active") != known["active"] else None
-    write_up = files.read_text(session.own_copy(WRITE_UP), 1 << 20).strip()
+    tasks_then = str(session.read("snapshot").get("active") or "")
     requests = user_requests.latest(session, REQUESTS)
     return [
-        Section("", facts.lines(known, "branch", "user", "settings", "yolo"), floor=2000),
+        Section("", facts.lines(known, "git_flow", "user", "settings", "yolo"), floor=2000),
         Section("Tasks", facts.lines(known, "ledger", "active", "next", "finalized"), rank=3, floor=1200),
         Section(
-            "Snapshot from just before the compaction",
-            "\n".join(str(part) for part in (tasks_then, snapshot.get("git")) if part),
+            "Just before the compaction",
+            "" if tasks_then == known["active"] else tasks_then,
             rank=REQUESTS + 4,
             floor=400,
         ),
         Section("Notes", "\n".join(notes.read(event.project, session)), rank=2),
-        Section("Last write-up", write_up, rank=REQUESTS + 5, floor=400),
         *(_request(text, age=len(requests) - position) for position, text in enumerate(requests, 1)),
     ]
 

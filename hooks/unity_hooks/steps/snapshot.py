@@ -15,13 +15,12 @@ def save(event: Event, reply: Reply) -> None:
     session = event.session
     known = facts.gather(event)
     tree = git_state.details(git_state.read(event.project))
-    saved = {"active": known["active"], "git": f"{known['git_flow']}\n{tree}"}
     trigger = event.trigger or "unknown"
     sections = [
         Section("", f"# Snapshot\nSession {session.id}, {journal.local_time()}, {trigger} compaction"),
         Section("Tasks", facts.lines(known, "ledger", "active", "next")),
-        Section("Git", saved["git"]),
+        Section("Git", f"{known['git_flow']}\n{tree}"),
         Section("Notes", "\n".join(notes.read(event.project, session))),
     ]
-    session.write("snapshot", saved)
+    session.write("snapshot", {"active": known["active"]})
     session.publish(SNAPSHOT, render(sections) + "\n")

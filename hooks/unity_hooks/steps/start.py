@@ -1,8 +1,11 @@
 """Orienting a session as it starts. After a compaction, `restore` speaks instead."""
 
+import os
+
 from unity_core import files, journal
 from unity_core.claude import shell as client_shell
 from unity_core.errors import UnityError
+from unity_core.parts import WORKFLOW
 from unity_core.system import platforms
 from unity_core.wording import listed
 from unity_hooks.event import Event, Reply
@@ -16,19 +19,28 @@ MAX_WRITE_UP = 2500
 
 
 def orient(event: Event, reply: Reply) -> None:
-    source = event.source
-    if source == "compact":
+    if event.source == "compact":
         return
-    project = event.project
     known = facts.gather(event)
     # A resumed session still has in its history what it was told before.
-    said = facts.recap(known) | facts.news(event, known) if source == "resume" else known
+    said = facts.recap(known) | facts.news(event, known) if event.source == "resume" else known
+    if WORKFLOW in event.project.parts:
+        _tell_state_of_work(event, reply, known, said)
+    elif lines := facts.lines(said):
+        reply.context.append(lines)
+    reply.notices += facts.problem_notices(event)
+    facts.mark_told(event, known)
+
+
+def _tell_state_of_work(event: Event, reply: Reply, known: facts.Facts, said: facts.Facts) -> None:
+    project, source = event.project, event.source
     system, shell = platforms.description(), client_shell.name()
     git, drift = git_state.read(project), _memory_drift(event)
     state = [
         f"System: {system}, shell {shell}",
         git_state.summary(git),
         f"Worktree: {project.work_root}" if project.work_root != project.root else "",
+        f"Unity's files: {project.claude_dir}" if os.path.realpath(event.start_folder) != project.root else "",
         facts.lines(said, "git_flow", "ledger", "finalized", "user", "settings"),
         drift,
         facts.lines(said, "persona", "yolo"),

@@ -4,7 +4,7 @@ from unity_hooks.event import Event, Reply
 from unity_hooks.steps import facts
 from unity_workflow import usage, yolo
 
-CASCADE = "YOLO is on. Cascade: decomposed, then minor, then major; `unity tasks next` follows it."
+YOLO_IS_ON = "YOLO is on. `unity tasks next` gives the next task."
 
 
 def tell_news(event: Event, reply: Reply) -> None:
@@ -13,8 +13,8 @@ def tell_news(event: Event, reply: Reply) -> None:
     # The figures move with every turn; only a change of band is news.
     current = known | ({"cache": band} if band else {})
     if news := facts.news(event, current):
-        cascade = {"yolo": CASCADE if yolo.is_on(event.session) else ""}
-        reply.context.append("Unity update\n" + facts.lines(facts.recap(known) | cascade | news | {"cache": banner}))
+        mode = {"yolo": YOLO_IS_ON if yolo.is_on(event.session) else ""}
+        reply.context.append("Unity update\n" + facts.lines(facts.recap(known) | mode | news | {"cache": banner}))
         if "settings" in news:
             reply.notices += facts.problem_notices(event)
     facts.mark_told(event, current)

@@ -14,7 +14,7 @@ from unity_installer.apply.saved import Saved, SavedFile, SavedLink
 from unity_installer.blobs import same_text
 from unity_installer.plan.ignoring import INNER_FILE
 from unity_installer.plan.outcomes import Plan, Treatment
-from unity_installer.record import Overlay, Record, parse_record
+from unity_installer.record import Record, Template, parse_record
 from unity_installer.target import Target
 
 MACHINE_FILE = f".claude/{MACHINE}"
@@ -45,12 +45,12 @@ def was_wiped(history: History) -> bool:
     return load_run(finished[-1]).command != "uninstall"
 
 
-def lost_overlays(history: History) -> tuple[Overlay, ...]:
-    """Or an install after a wipe would quietly go without the team's LAWs."""
+def lost_template(history: History) -> Template | None:
+    """Or an install after a wipe would quietly go without the team's LAWs, and with parts that nobody wanted."""
     if not was_wiped(history):
-        return ()
+        return None
     record = _record_in(saved.after(load_run(history.finished()[-1])))
-    return record.template.overlays if record and not record.template.shared else ()
+    return record.template if record and not record.template.shared else None
 
 
 def perform_keeping_backup(history: History, run: Run) -> list[str]:

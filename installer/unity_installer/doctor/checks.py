@@ -9,19 +9,20 @@ from pathlib import Path
 
 from unity_core import git, journal
 from unity_core.claude import program
+from unity_core.claude.handlers import hook_name
 from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, HOOK_FAILURES
 from unity_core.wording import listed
 from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History
-from unity_installer.apply.changes import Kind, is_mine
+from unity_installer.apply.changes import Change, Kind, is_mine
 from unity_installer.blobs import read_blob
 from unity_installer.doctor import client_settings, in_force, shadows
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
 from unity_installer.doctor.problem import Problem
 from unity_installer.original import migration
-from unity_installer.plan import settings
+from unity_installer.plan import locating, settings
 from unity_installer.plan.framework import plan_install
 from unity_installer.plan.ignoring import ROOT_FILE, backstop, private_patterns
 from unity_installer.plan.outcomes import Treatment
@@ -78,7 +79,7 @@ def _record(target: Target) -> Iterator[Problem]:
     # In a team, `unity install` mends this machine's files without moving everyone to a newer template.
     machines_own = (f".claude/{LOCAL_SETTINGS}", backstop(target).path) if record.template.shared else ()
     for change in plan.changes:
-        if change.kind is not Kind.RECORD and not is_mine(change.path):
+        if change.kind is not Kind.RECORD and not is_mine(change.path) and not _only_moves_hooks(change):
             fix = "unity install" if change.path in machines_own else REPAIR
             problem = f"{change.path} is {'out of step with the record' if change.before else 'missing'}."
             # The backstop hides the same files, and "ignore rule" fails if git can see a private one.
@@ -86,6 +87,14 @@ def _record(target: Target) -> Iterator[Problem]:
     for outcome in plan.outcomes:
         if outcome.action is Treatment.SKIPPED and not target.tracks(outcome.path):
             yield Problem(f"{outcome.path} is not installed: {outcome.detail}.", f"Move that aside, then: {REPAIR}")
+
+
+def _only_moves_hooks(change: Change) -> bool:
+    """Those of another machine's install find the tool here too. The check of the guard tries that."""
+    if not change.path.endswith(LOCAL_SETTINGS):
+        return False
+    before, after = (settings.entries(settings.parse(blob, change.path)) for blob in (change.before, change.after))
+    return locating.without_places(before) == locating.without_places(after)
 
 
 def _original_template(target: Target) -> Iterator[Problem]:
@@ -140,17 +149,21 @@ def _guard(target: Target) -> Iterator[Problem]:
     """Run the handler just as the settings name it."""
     path = client_settings.wiring_file(target.project, own_files(target.project)).path
     wired = settings.parse(read_blob(Path(path)), path)
-    handlers = [value for value in settings.entries(wired).values() if settings.hook_name(value) in GUARD_HANDLERS]
+    handlers = [value for value in settings.entries(wired).values() if hook_name(value) in GUARD_HANDLERS]
     if not handlers:
         yield Problem("The guard is not wired into this project.", "unity install")
         return
-    handler = [handlers[0]["command"], *handlers[0].get("args", ())]
+    command = handlers[0]["command"]
+    handler = [command, *handlers[0]["args"]] if "args" in handlers[0] else ["sh", "-c", command]
     try:
-        answer = fire(handler, str(target.root), FORBIDDEN, timeout=30).stdout
+        ran = fire(handler, str(target.root), FORBIDDEN, timeout=30)
+        answer = ran.stdout
     except (OSError, subprocess.TimeoutExpired) as error:
         yield Problem(f"The guard does not run, so the client refuses every shell command: {error}", "unity install")
         return
-    if b'"deny"' not in answer:
+    if locating.ABSENT.encode() in answer or not (answer or ran.returncode == 0):
+        yield Problem("The hooks cannot start unity-hook, so the client refuses every shell command.", "unity install")
+    elif b'"deny"' not in answer:
         config = load_config(target.project)
         chosen = [key for key in config.options if key.startswith("guard.") and config.chosen(key) is not None]
         fix = f"Review {', '.join(chosen)} in `unity config list`." if chosen else "Run install-globally again."

@@ -23,6 +23,7 @@ RULES = Each(list, re.compile(r"mcp__[\w-]+|[A-Z]\w*(\(.+\))?", re.DOTALL))
 COMMAND: dict[str, object] = {"type": re.compile("command"), "command": TEXT}
 HANDLER = COMMAND | {"args": TEXTS, "timeout": POSITIVE, "if": TEXT, "onFailure": re.compile("block")}
 HANDLER |= {"async": bool, "asyncRewake": bool, "rewakeSummary": TEXT, "rewakeMessage": TEXT, "statusMessage": TEXT}
+HANDLER |= {"powershell": TEXT}
 GROUP = Fields({"matcher": str, "hooks": Each(list, Fields(HANDLER, required=tuple(COMMAND)))}, required=("hooks",))
 EVENTS = (
     *("SessionStart", "SessionEnd", "UserPromptSubmit", "UserPromptExpansion", "Notification", "PreCompact"),

@@ -60,7 +60,7 @@ def plan_settings(
     recorded = record.settings if record and not out_of_reach else {}
     present = wiring.MergedSettings.of(settings.parse(project_blob, project_path), recorded)
     local = wiring.MergedSettings.of(settings.parse(local_blob, local_path), machine.settings)
-    privacy = config.get("privacy")
+    privacy = wiring.wants_privacy(template, config)
 
     if LOCAL_SETTINGS in target.tracked:
         project = wiring.wire_without_local(template, present, privacy=privacy)

@@ -2,20 +2,19 @@
 
 import copy
 import json
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from unity_core import files
+from unity_core.claude.handlers import HOOK_PROGRAM, hook_name
 from unity_core.errors import UnityError
 from unity_installer.blobs import Blob
 
-HOOK_PROGRAM = "unity-hook"
 MAX_DEPTH = 64
 _NOUNS: dict[type, str] = {dict: "an object", list: "a list", str: "text"}
+_LOCATING = ("command", "args", "powershell")
 # A broken handler of one of these makes the client drop the whole file. Any other is merely skipped.
 _GATES = ("PreToolUse", "PermissionRequest")
-_HOOK_COMMAND = re.compile(r"(?:^|[/\\])unity-hook(?:\.exe)?['\"]?(?: +([\w-]+))?$")
 
 
 class Key(NamedTuple):
@@ -69,13 +68,6 @@ def parse(blob: Blob | None, name: str) -> Settings:
     return settings
 
 
-def hook_name(value: object) -> str | None:
-    """The NAME of a handler or status line that runs `unity-hook NAME`."""
-    if isinstance(value, dict) and (match := _HOOK_COMMAND.search(str(value.get("command")))):
-        return match[1] or " ".join(map(str, value.get("args") or ()))
-    return None
-
-
 def entries(settings: Settings) -> Entries:
     """Each value, list member and hook handler. A handler's entry includes its group's matcher."""
     return dict(_walk(settings, ()))
@@ -120,7 +112,7 @@ def _merge_value(base: Any, mine: Any, fresh: Any) -> Any:
     if hook_name(mine) is None or hook_name(fresh) is None:
         return mine
     # The user tuned Unity's wiring, a timeout for example. Where the program lies stays Unity's to say.
-    tuned = {name: value for name, value in mine.items() if value != base.get(name) and name != "command"}
+    tuned = {name: value for name, value in mine.items() if value != base.get(name) and name not in _LOCATING}
     return fresh | tuned
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from unity_core.claude import shell
+from unity_core.claude.handlers import HOOK_PROGRAM, hook_name
 from unity_core.claude.settings import user_path
+from unity_core.config import Config
 from unity_core.errors import UnityError
 from unity_core.system import platforms
 from unity_installer.blobs import read_blob
-from unity_installer.plan import settings
+from unity_installer.plan import locating, settings
 from unity_installer.plan.settings import Entries, Key, Settings
 from unity_installer.record import LOCAL_SETTINGS, SETTINGS, Record, Template
 from unity_installer.target import Target
-from unity_installer.tool import environment
-from unity_workflow.config import load_config
+from unity_workflow.config import load_config, privacy_by_default
 
 USER_FLAG = "--user"
 PRIVACY = "unity/privacy.json"
@@ -40,17 +40,22 @@ class MergedSettings(NamedTuple):
         """If nothing is left of the last run, or nothing is known of it, Unity's wiring is still recognisable."""
         owned, entries = settings.entries(recorded), settings.entries(present)
         if not owned.keys() & entries.keys():
-            owned = {key: value for key, value in entries.items() if settings.hook_name(value) is not None}
+            owned = {key: value for key, value in entries.items() if hook_name(value) is not None}
         return cls(present, owned)
 
     @property
     def has_wiring(self) -> bool:
-        return any(settings.hook_name(value) is not None for value in settings.entries(self.settings).values())
+        return any(hook_name(value) is not None for value in settings.entries(self.settings).values())
 
 
 def hooks_needed(template: Template) -> set[str]:
     values = (_of(template, SETTINGS) | _of(template, LOCAL_SETTINGS)).values()
-    return {name for value in values if (name := settings.hook_name(value)) is not None}
+    return {name for value in values if (name := hook_name(value)) is not None}
+
+
+def wants_privacy(template: Template, config: Config) -> bool:
+    chosen = config.chosen("privacy")
+    return privacy_by_default(template.parts) if chosen is None else bool(chosen)
 
 
 def needs_user_hooks(target: Target) -> bool:
@@ -62,14 +67,14 @@ def user_handlers(template: Template) -> Entries:
     """They run in all of the user's projects, so a missing tool must not block anything."""
     handlers = {}
     for key, handler in _everything(template, privacy=False).items():
-        if key.is_hook and (name := settings.hook_name(handler)):
+        if key.is_hook and (name := hook_name(handler)):
             lenient = {field: value for field, value in handler.items() if field != "onFailure"}
-            handlers[key] = lenient | {"command": settings.HOOK_PROGRAM, "args": [name, USER_FLAG]}
+            handlers[key] = lenient | {"command": HOOK_PROGRAM, "args": [name, USER_FLAG]}
     return handlers
 
 
 def is_user_handler(value: object) -> bool:
-    return (settings.hook_name(value) or "").endswith(f" {USER_FLAG}")
+    return (hook_name(value) or "").endswith(f" {USER_FLAG}")
 
 
 def wire_without_local(template: Template, project: MergedSettings, *, privacy: bool) -> MergedSettings:
@@ -77,11 +82,9 @@ def wire_without_local(template: Template, project: MergedSettings, *, privacy: 
     if template.shared:
         return _wire_project(template, project, _portable(_common(template, privacy)))
     wanted = {
-        key: value
-        for key, value in _everything(template, privacy).items()
-        if not (key.is_hook and settings.hook_name(value))
+        key: value for key, value in _everything(template, privacy).items() if not (key.is_hook and hook_name(value))
     }
-    return _wire_project(template, project, located(wanted))
+    return _wire_project(template, project, locating.by_search(wanted, project.owned))
 
 
 def not_applied(target: Target, record: Record) -> list[str]:
@@ -89,12 +92,12 @@ def not_applied(target: Target, record: Record) -> list[str]:
     in_files = _user_settings() | settings.entries(record.settings)
     for name in (SETTINGS, LOCAL_SETTINGS):
         in_files |= _read(target.claude / name)
-    wanted = _everything(record.template, load_config(target.project).get("privacy"))
+    wanted = _everything(record.template, wants_privacy(record.template, load_config(target.project)))
     private = _of(record.template, PRIVACY)
     kinds = [
         PRIVACY_SETTINGS if key in private else KINDS.get(key.path[:2]) or KINDS.get(key.path[:1], key.path[0])
         for key, value in _yielding_to(in_files, wanted).items()
-        if key not in in_files and not (key.is_hook and settings.hook_name(value))
+        if key not in in_files and not (key.is_hook and hook_name(value))
     ]
     return list(dict.fromkeys(kinds))
 
@@ -116,7 +119,8 @@ def wire(
         user_has_another = key in users_own and users_own[key] != written
         if key.item is None and in_project.get(key) == written and user_has_another:
             wanted[key] = users_own[key]
-    return project, MergedSettings(*settings.merge(local.settings, local.owned, located(wanted)))
+    located = locating.by_search(wanted, local.owned)
+    return project, MergedSettings(*settings.merge(local.settings, local.owned, located))
 
 
 def _wire_project(template: Template, project: MergedSettings, wanted: Entries) -> MergedSettings:
@@ -136,7 +140,7 @@ def _everything(template: Template, privacy: bool) -> Entries:
 
 def _portable(entries: Entries) -> Entries:
     """Without those that would name this machine's `unity-hook`."""
-    return {key: value for key, value in entries.items() if settings.hook_name(value) is None}
+    return {key: value for key, value in entries.items() if hook_name(value) is None}
 
 
 def _of(template: Template, name: str) -> Entries:
@@ -165,12 +169,3 @@ def _yielding_to(theirs: Entries, wanted: Entries) -> Entries:
     if theirs.get(OLD_ATTRIBUTION):
         taken.add(("attribution",))
     return {key: value for key, value in wanted.items() if not {key.path, key.path[:1]} & taken}
-
-
-def located(entries: Entries) -> Entries:
-    """With the absolute path of `unity-hook` in each handler and status line that runs it."""
-    program, result = str(environment.program(settings.HOOK_PROGRAM)), dict(entries)
-    for key, value in entries.items():
-        if (name := settings.hook_name(value)) is not None:
-            result[key] = value | {"command": program if "args" in value else f"{shell.program_word(program)} {name}"}
-    return result

@@ -1,11 +1,10 @@
 """Which template a run should bring a project to."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from unity_core import git
+from unity_core import git, parts
 from unity_core.errors import UnityError
-from unity_installer.record import MachineState, Overlay, Template
+from unity_installer.record import Answers, MachineState, Template
 from unity_installer.request import InstallRequest
 from unity_installer.source import layers, overlays
 from unity_installer.source.location import Source, choose_source, with_login
@@ -28,17 +27,19 @@ def choose(
     known: Template | None,
     machine: MachineState,
     supplier: Supplier,
-    wiped: Sequence[Overlay] = (),
+    wiped: Template | None = None,
 ) -> Chosen:
-    """`wiped` are the overlays that the project had until it lost its record."""
+    """`wiped` is what the project had until it lost its record."""
     shared = request.shared
     if shared is None:
         shared = known.shared if known else machine.shared
-    if known and known.shared and shared and request.only_joins:
+    former = known or wiped
+    answers = Answers(shared, request.parts or (former.parts if former else parts.ALL))
+    if known and known.shared and known.answers == answers and request.only_joins:
         note = "The team's recorded template is used as it is. `unity update` moves the team on."
         return Chosen(known, joining=True, notes=[note])
 
-    recorded = known.overlays if known else wiped
+    recorded = former.overlays if former else ()
     choices = overlays.choose(target.root, recorded, machine, shared, request.added, request.removed)
     laid = tuple(overlays.obtain(choice, supplier) for choice in choices)
     # The record has the template only with its overlays in it.
@@ -51,7 +52,7 @@ def choose(
         if request.keeps_ref and known and source and not source.gone and known.source in (source.name, None):
             ref = known.ref
 
-    chosen = _base(request, source, ref, shared, reusable, supplier)
+    chosen = _base(request, source, ref, answers, reusable, supplier)
     if reusable and chosen.template.files is reusable.files:
         chosen.template = replace(chosen.template, overlays=laid)
     else:
@@ -76,22 +77,24 @@ def _base(
     request: InstallRequest,
     source: Source | None,
     ref: str | None,
-    shared: bool,
+    answers: Answers,
     known: Template | None,
     supplier: Supplier,
 ) -> Chosen:
     if request.clone:
-        cloned = supplier.from_source(Source(request.clone), ref, shared, known)
+        cloned = supplier.from_source(Source(request.clone), ref, answers, known)
         name = source.name if source else request.clone
         return Chosen(replace(cloned, source=name, ref=git.branch(request.clone) or "HEAD"), source)
     if source and (source.chosen or not source.gone):
-        return Chosen(supplier.from_source(source, ref, shared, known), source)
+        return Chosen(supplier.from_source(source, ref, answers, known), source)
     if request.own_source and not source and not ref:
-        return Chosen(supplier.bundled(shared, known))
+        return Chosen(supplier.bundled(answers, known))
     reason = f"The remembered source, {source.name}, is gone" if source else "No source is set"
     if ref:
         raise UnityError(
             f"{reason}, and the bundled template has no branch {ref!r}.",
             fix="Name a source with --source or UNITY_REPO_URL. A target folder must start with ./ or /.",
         )
-    return Chosen(supplier.bundled(shared, known), notes=[f"{reason}, so the template bundled with this tool is used."])
+    return Chosen(
+        supplier.bundled(answers, known), notes=[f"{reason}, so the template bundled with this tool is used."]
+    )

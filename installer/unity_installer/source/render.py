@@ -7,17 +7,17 @@ from pathlib import Path
 import copier
 from ruamel.yaml import YAML
 
-from unity_core import files, git
+from unity_core import files, git, parts
 from unity_core.errors import UnityError
 from unity_core.project import LAWS_FILE
 from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
-from unity_installer.record import is_framework_path
+from unity_installer.record import Answers, is_framework_path
 from unity_installer.source import tree
 from unity_safety import laws
 from unity_workflow.config import WorkflowConfig
 
 
-def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
+def render(template: dict[str, Blob], answers: Answers) -> dict[str, Blob]:
     """The files that those of a template folder give, by path inside `.claude/`."""
     git.forget_inherited_repository()
     with tempfile.TemporaryDirectory(prefix="unity-") as scratch:
@@ -28,7 +28,11 @@ def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
                 copier.run_copy(
                     str(folder),
                     staging,
-                    data={"shared": shared, "laws": _read_laws(folder / "laws.yml")},
+                    data={
+                        "shared": answers.shared,
+                        "parts": list(answers.parts),
+                        "laws": _read_laws(folder / "laws.yml"),
+                    },
                     defaults=True,
                     quiet=True,
                     settings=copier.Settings(),  # The user's own could trust the template and run its tasks.
@@ -47,8 +51,11 @@ def render(template: dict[str, Blob], *, shared: bool) -> dict[str, Blob]:
             rendered[name] = Blob(path.read_bytes(), EXECUTABLE if path.stat().st_mode & 0o100 else PLAIN)
     if not rendered:
         raise UnityError("The template has no files in .claude/.")
-    if listed := rendered.get(LAWS_FILE):
-        laws.parse_laws(files.parse_object(listed.data, f"The template's {LAWS_FILE}"), WorkflowConfig.CHECKS)
+    listed = files.parse_object(rendered.get(LAWS_FILE, Blob(b"")).data, f"The template's {LAWS_FILE}")
+    if LAWS_FILE in rendered:
+        laws.parse_laws(listed, WorkflowConfig.CHECKS)
+    if answers.parts != parts.ALL and "parts" not in listed:
+        raise UnityError("This template cannot be installed in parts.", fix="Take a newer one, or add:  --parts all")
     return rendered
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from unity_core import git
 from unity_core.errors import UnityError
 from unity_installer.blobs import Blob
-from unity_installer.record import HookCode, Template, blobs_from_json, blobs_to_json
+from unity_installer.record import Answers, HookCode, Template, blobs_from_json, blobs_to_json
 from unity_installer.source import cache, hook_code, remote, tree
 from unity_installer.source.location import Source
 from unity_installer.source.remote import FetchedCommit, Reporter, Revision
@@ -39,20 +39,22 @@ class Supplier:
             raise refs
         return refs.resolve(ref)
 
-    def from_source(self, source: Source, ref: str | None, shared: bool, known: Template | None = None) -> Template:
+    def from_source(self, source: Source, ref: str | None, answers: Answers, known: Template | None = None) -> Template:
         """`known` is returned as it is if it has the same commit, so its overlays may be in it."""
         revision = self.resolve(source, ref)
-        if known and (known.commit, known.shared) == (revision.commit, shared):
+        if known and (known.commit, known.answers) == (revision.commit, answers):
             return replace(known, source=source.name, ref=revision.ref)
         summary = self._cached(_commit_key(source, revision), lambda: self.summarize(source, revision))
-        rendered = self._rendered(summary["template"], shared, lambda: self._template_folder(source, revision))
-        return Template(source.name, revision.ref, revision.commit, shared, rendered, HookCode.of(summary["tool"]))
+        rendered = self._rendered(summary["template"], answers, lambda: self._template_folder(source, revision))
+        tool = HookCode.of(summary["tool"])
+        return Template(source.name, revision.ref, revision.commit, answers.shared, rendered, tool, parts=answers.parts)
 
-    def bundled(self, shared: bool, known: Template | None = None) -> Template:
+    def bundled(self, answers: Answers, known: Template | None = None) -> Template:
         folder, commit = _bundled_folder(), bundled_commit()
-        if known and (known.commit, known.shared) == (commit, shared):
+        if known and (known.commit, known.answers) == (commit, answers):
             return known
-        return Template(None, None, commit, shared, self._rendered(tree.digest(folder), shared, lambda: folder))
+        rendered = self._rendered(tree.digest(folder), answers, lambda: folder)
+        return Template(None, None, commit, answers.shared, rendered, parts=answers.parts)
 
     def claude_folder(self, source: Source, revision: Revision) -> Files:
         """An overlay's files, unchecked."""
@@ -92,14 +94,14 @@ class Supplier:
             self._commits[key] = commit
         return self._commits[key]
 
-    def _rendered(self, digest: str, shared: bool, folder: Callable[[], Files]) -> Files:
+    def _rendered(self, digest: str, answers: Answers, folder: Callable[[], Files]) -> Files:
         def make() -> object:
             unrendered = folder()
             from unity_installer.source.render import render  # Copier takes longer to load than all the rest runs.
 
-            return blobs_to_json(render(unrendered, shared=shared))
+            return blobs_to_json(render(unrendered, answers))
 
-        return blobs_from_json(self._cached(["render", *_maker(), digest, str(shared)], make))
+        return blobs_from_json(self._cached(["render", *_maker(), digest, str(answers)], make))
 
     def _cached(self, key: list[str], make: Callable[[], object]) -> Any:
         if tuple(key) not in self._made:
@@ -127,7 +129,7 @@ def fill_cache(clone: Path | None = None, source: Source | None = None) -> None:
     """Render this tool's own template now, so that the first install need not. With both, nor need it fetch."""
     supplier = Supplier(lambda _: None)
     for shared in (False, True):
-        supplier.bundled(shared)
+        supplier.bundled(Answers(shared))
     if clone and source and (clone / ".git").exists():
         head = git.output(str(clone), "rev-parse", "--verify", "HEAD").strip()
         revision = Revision("HEAD", head, "HEAD")

@@ -13,12 +13,12 @@ import psutil
 
 from unity_core import files, git, projects
 from unity_core.claude import shell
+from unity_core.claude.handlers import HOOK_PROGRAM
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_installer import locking
 from unity_installer.blobs import OWNER_ONLY
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
-from unity_installer.plan import settings
 from unity_installer.record import LOCAL_SETTINGS
 from unity_installer.source import remote, tree
 from unity_installer.source.location import VARIABLE, Source
@@ -112,7 +112,7 @@ def upgrade(source: Source | None, ref: str | None, progress: remote.Reporter) -
 
 def check_guard() -> None:
     """A guard that cannot run blocks every shell command in every project, so such a tool is never published."""
-    hook = program_in(scripts_of(Path(sys.prefix)), settings.HOOK_PROGRAM)
+    hook = program_in(scripts_of(Path(sys.prefix)), HOOK_PROGRAM)
 
     def answer(command: str) -> bytes | None:
         done = fire([str(hook), "guard"], sys.prefix, command)
@@ -127,7 +127,7 @@ def dependents() -> list[Path]:
     return [
         Path(project.root)
         for project in map(Project, projects.known_roots())
-        if settings.HOOK_PROGRAM in files.read_text(project.path(LOCAL_SETTINGS)) or projects.has_user_hooks(project)
+        if HOOK_PROGRAM in files.read_text(project.path(LOCAL_SETTINGS)) or projects.has_user_hooks(project)
     ]
 
 

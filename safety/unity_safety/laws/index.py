@@ -16,7 +16,7 @@ STATE = "own-laws"
 
 def tell(actor: Actor, verdict: Verdict, source: str) -> None:
     """`source` says how a session starts, and is empty at a prompt."""
-    if actor.subagent:
+    if actor.subagent and source != "compact":
         return
     if source == "startup" and (branch := actor.project.laws_branch):
         verdict.notices.append(
@@ -25,9 +25,7 @@ def tell(actor: Actor, verdict: Verdict, source: str) -> None:
     lines = laws.one_liners(actor.config.law_book.own, actor.config)
     known = actor.session.read(STATE).get("known", "")
     recorded = known
-    if source == "compact":
-        known = lines  # The STABLE PREFIX has them.
-    elif source in ("startup", "clear"):
+    if source in ("startup", "clear", "compact"):
         # What the client loads depends on where the session started, not on where it has gone since.
         start = find_project(actor.start_folder).work_root
         known = files.read_text(os.path.join(start, ".claude", OWN_INDEX)).removeprefix(HEADING).strip()
@@ -38,7 +36,7 @@ def tell(actor: Actor, verdict: Verdict, source: str) -> None:
             if lines
             else "None of this project's own LAWs is in force any more."
         )
-    if lines != recorded:
+    if lines != recorded and not actor.subagent:
         actor.session.write(STATE, {"known": lines})
     try:
         _write_index(actor.project.path(OWN_INDEX), lines)

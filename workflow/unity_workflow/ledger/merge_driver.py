@@ -15,8 +15,12 @@ from unity_workflow.ledger.store import decode, encode
 
 NAME = "unity-ledger"
 ATTRIBUTE = f"merge={NAME}"
-# If the tool is gone, or leaves a disagreement to a person, git merges by lines as it would have.
-COMMAND = "{program} mergedriver %O %A %B %P || git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+# In a container the tool lies under another home.
+# If it is gone, or leaves a disagreement to a person, git merges by lines as it would have.
+COMMAND = (
+    '"$(command -v {program} || echo ~/.local/bin/unity)" mergedriver %O %A %B %P'
+    " || git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+)
 
 
 def register(project: Project, program: str) -> None:

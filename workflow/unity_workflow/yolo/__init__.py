@@ -19,9 +19,9 @@ TEST_PLAN = "a test plan for the user: what to test, how, the expected result, a
 MESSAGE = "TEXT is the commit message. Say what changed, in the style of `git log --format=%s -10`."
 POSTURE = f"""\
 YOLO is on for this session: act, verify, report, continue. Decide for yourself instead of asking.
-- Cascade: `unity tasks next` gives your own tasks first, then the lowest tier (decomposed, minor, major).
+- `unity tasks next` gives your own tasks first, then the lowest tier (decomposed, minor, major).
 - Split a task only if it takes several edits and checks: `unity tasks add STEP --parent ID`.
-- `unity tasks start ID`, do it, verify it, update the docs, `unity tasks done ID --message TEXT`.
+- `unity tasks start ID`, do it, verify it, `unity tasks done ID --message TEXT`.
 - {MESSAGE} Then `unity tasks archive`.
 - `done` says whether it committed your changes. Leave committing to it, and never push.
 - The reply that ends your turn gives each closed task {TEST_PLAN}.

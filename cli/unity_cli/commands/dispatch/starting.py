@@ -9,6 +9,8 @@ import click
 from unity_cli.commands.dispatch import following, text
 from unity_cli.common import echo_json, json_option
 from unity_core.errors import UnityError
+from unity_core.parts import DISPATCH
+from unity_core.project import find_project
 from unity_dispatch import api, launchers
 from unity_dispatch.request import DEFAULT_VERIFY_RETRIES, MAX_SPEC_BYTES, decode_spec
 
@@ -97,6 +99,8 @@ def start(
         names = tuple(filter(None, [clean or name]))
         ctx.invoke(following.clean, names=names, everything=clean_all, host=host, as_json=as_json)
         return
+    if not host:
+        find_project(cwd or os.getcwd()).require_part(DISPATCH)
     if (spec is None) == (spec_file is None):
         raise click.UsageError("Give the task with either -p or --spec-file.")
     try:
