@@ -1,7 +1,6 @@
 """What comes back after a compaction."""
 
 import random
-import re
 from pathlib import Path
 
 import pytest
@@ -38,20 +37,19 @@ def test_the_state_comes_back(project):
     _, suffix = halves(session.compact())
     for fact in (
         "Add a retry",
-        "feature/retry",
-        "?? upload.py",
         "Git Flow: off",
         "never pass --force",
         "standard input",
         "hook is slow",
     ):
         assert fact in suffix and fact in project.read(".claude/.session-state.md")
-    assert request in suffix and "I added the loop." in suffix and suffix.endswith("word for word\nNow the docs")
+    assert "feature/retry" in project.read(".claude/.session-state.md") and "upload.py" not in suffix
+    assert request in suffix and "I added the loop." not in suffix and suffix.endswith("word for word\nNow the docs")
     assert "Scheduled words" not in suffix and "Finished" not in suffix
     assert session.prompt() == ""
 
 
-def test_the_prefix_is_the_same_bytes_and_follows_the_index(project):
+def test_the_prefix_is_the_same_bytes_and_has_the_laws_only_if_the_index_is_wrong(project):
     first, _ = halves(PlayedSession(project).compact())
     project.git("switch", "-qc", "other")
     project.write("docs/TODO.md", "- [~] Something\n")
@@ -59,11 +57,10 @@ def test_the_prefix_is_the_same_bytes_and_follows_the_index(project):
     other.command("yolo")
     other.prompt("x" * 50_000)
     assert halves(other.compact())[0] == first
-    assert "Persona: " in first and "read the whole file, edit it, then verify" in first
+    assert "Persona: " in first and "read again" in first and "LAW" not in first
 
-    project.unity("config", "set", "laws.no-tests", "remind")
-    laws = re.search(r"LAWs:\n(.*)\nFile-edit", halves(other.compact())[0], re.DOTALL)[1]
-    assert "- no-tests:" in laws and laws in project.read(".claude/rules/unity.md")
+    project.unity("config", "set", "--local", "laws.no-tests", "remind")
+    assert "- no-tests:" in halves(other.compact())[0]
 
 
 def test_sessions_never_get_each_others_state(project):
@@ -77,7 +74,7 @@ def test_sessions_never_get_each_others_state(project):
         session.stop(f"Reply of {session.id}")
         session.send("snapshot", "PreCompact")
     context = sessions[0].start("compact")
-    assert all(f"{part} of one" in context for part in ("Request", "Task", "Note", "Reply"))
+    assert all(f"{part} of one" in context for part in ("Request", "Task", "Note"))
     assert "For everyone" in context and "of two" not in context
     assert "Note of two" in project.read(".claude/.session-state.md")
 
@@ -85,7 +82,6 @@ def test_sessions_never_get_each_others_state(project):
 def test_the_least_important_part_gives_way_and_a_file_has_it_all(project):
     session = PlayedSession(project)
     session.prompt("OLD " + "\N{ROCKET}" * 20_000)
-    session.stop("REPLY " * 9000)
     latest = "Do this: " + "step; " * 700
     session.prompt(latest)
     session.unity("note", "The port is 8443")
@@ -93,7 +89,7 @@ def test_the_least_important_part_gives_way_and_a_file_has_it_all(project):
     assert CONTEXT_CAP - 200 < units(context) <= CONTEXT_CAP
     assert latest in context and "The port is 8443" in context
     whole = Path(context.rpartition(" is in ")[2]).read_text()
-    assert "\N{ROCKET}" * 20_000 in whole and ("REPLY " * 9000).strip() in whole
+    assert "\N{ROCKET}" * 20_000 in whole
 
 
 def test_any_hook_that_says_too_much_is_trimmed(project):

@@ -84,7 +84,7 @@ def test_a_prompt_hears_of_each_change_once(project, session):
     project.write("docs/TODO.md", "- [x] Add a retry\n- [ ] Log it\n")
     project.write(".claude/.persona-state", "OFF\r\n")
     update = session.prompt()
-    for fact in ("Branch: feature/x", "In progress: nothing", "Next by the cascade: Log it", "Persona: off"):
+    for fact in ("Branch: feature/x", "In progress: nothing", "Next task: Log it", "Persona: off"):
         assert fact in update
     assert session.prompt() == ""
 
@@ -102,12 +102,12 @@ def test_commands_get_their_reminders_and_the_yolo_state(project, session):
     reminder = project.read_json(".claude/unity/reminders.json")["workflow"]
     session.start()
     assert session.command("workflow") == f"YOLO: off\n\n{reminder}"
-    assert "Cascade" in session.command("yolo")
+    assert "act, verify" in session.command("yolo")
     assert session.command("workflow") == f"YOLO is on for this session.\n\n{reminder}"
     assert "Persona: " in session.command("kittycat")
     assert session.prompt() == ""
     project.write("docs/TODO.md", "- [ ] Add a retry\n")
-    assert "Next by the cascade: Add a retry\nYOLO is on. Cascade: decomposed" in session.prompt()
+    assert "Next task: Add a retry\nYOLO is on. Cascade: decomposed" in session.prompt()
     assert "YOLO: off" in PlayedSession(project, "other").start()
     assert "YOLO: off" in session.prompt("stop")
 

@@ -23,7 +23,7 @@ def test_a_dispatch_neither_gets_a_write_up_nor_leaves_one(project):
     job = converse(project, "job", "The spec", DISPATCH)
     context = PlayedSession(project, "later").start()
     assert "My own question" in context and "The spec" not in context
-    assert "## Last write-up" in job.compact()
+    assert "The spec" in job.compact()
 
 
 @pytest.mark.parametrize("aged", ["file", "heading"])

@@ -41,7 +41,6 @@ def test_a_session_from_start_to_compaction_and_the_next_one(project, client, ap
         "# DYNAMIC SUFFIX",
         "The port is 8443",
         "Retry thrice, then give up",
-        "The loop is in.",
     ):
         assert fact in restored
     assert api.requests[-1].tool_results[-1] == ("- The port is 8443", False)
@@ -70,7 +69,11 @@ def test_a_subagents_compaction_gets_the_laws_but_not_the_users_requests(project
     api.script(delegate(), *steps, say("<summary>Some work.</summary>"))
     client.ask(project, "Only for the main agent")
     restored = api.requests[-2].text
-    assert "# STABLE PREFIX\nLAWs:" in restored and "Only for the main agent" not in restored
+    assert (
+        restored.count("- no-attribution (enforced)") == 1
+        and "# STABLE PREFIX" in restored
+        and "Only for the main agent" not in restored
+    )
     assert not (project / ".claude/.session-state.md").exists()
     assert totals_of(recorded(project)) == served(api)
 

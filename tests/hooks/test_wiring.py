@@ -1,5 +1,7 @@
 import json
 
+import jinja2
+
 from tests.support.sandbox import CHECKOUT
 from unity_core.system.startup import function_named
 from unity_hooks.wiring import HOOKS, client_settings
@@ -11,8 +13,10 @@ RELEASED = (
 
 
 def test_the_template_is_wired_as_the_table_says():
-    _, _, written = (CHECKOUT / "template/.claude/settings.local.json.jinja").read_text().partition("\n")
-    assert json.loads(written) == client_settings(), "run scripts/wiring"
+    template = jinja2.Template((CHECKOUT / "template/.claude/settings.local.json.jinja").read_text())
+    for parts in (["workflow"], []):
+        written = json.loads(template.render(parts=parts))
+        assert written == client_settings(with_workflow=bool(parts)), "run scripts/wiring"
 
 
 def test_each_step_exists():

@@ -36,7 +36,7 @@ def test_a_fresh_install_is_healthy(app, client):
 def test_mending_one_machine_does_not_move_the_team_on(repository, upstream):
     repository.unity("install", "--shared")
     lose_the_hook(repository)
-    assert [finding["fix"] for finding in findings(repository)["record"]] == ["unity install"]
+    assert [finding["fix"] for finding in findings(repository)["guard"]] == ["unity install"]
 
 
 @pytest.mark.parametrize(

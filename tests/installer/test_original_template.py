@@ -198,7 +198,7 @@ def test_a_team_can_move_over_and_share_in_one_run(old, sandbox):
     mate.git("clone", "-q", old, ".")
     mate.unity("install")
     assert mate.git("status", "--porcelain") == ""
-    assert "git-flow (enforced)" in mate.read(".claude/rules/unity.md")
+    assert "- git-flow: " in mate.read(".claude/rules/unity.md")
 
 
 def test_the_git_flow_choice_alone_is_carried_over(repository):

@@ -79,7 +79,7 @@ def test_prompts_follow_the_settings_and_a_compaction_repeats_nothing(project, c
     project.write(".claude/laws/ours.yml", "rule: Keep to our way.\n")
     workflow.ledger(project, todo="- [~] Build the form\n")
     project.write("untracked-file.txt", "")
-    api.script(say("A reply to remember"))
+    api.script(call("Bash", command="ls"), say("A reply to remember"))
     session = client.ask(project, "/workflow")["session_id"]
     client.ask(project, "/compact", resume=session)
     client.ask(project, "go on", resume=session)

@@ -330,6 +330,8 @@ def test_once_unity_is_out_git_shows_the_users_files_though_sessions_left_privat
 
 def test_uninstall_takes_the_ledger_files_that_hold_nothing_and_keeps_tasks_and_reports(project):
     project.unity("tasks", "add", "Paint the shed")
+    for name in ("ROADMAP.md", "DECOMPOSED.md"):  # As earlier releases made them.
+        project.write(f"docs/{name}", project.read(f".claude/templates/{name}"))
     project.git("add", "docs/ROADMAP.md")
     report = project.write(".claude/.unity-state/reports/yolo-1.md", "Two tasks done.\n")
     ledger = picture(project / "docs")

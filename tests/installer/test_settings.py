@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.sandbox import BIN
 from tests.support.upstream import handler
-from unity_installer.plan import settings
+from unity_installer.plan import locating, settings
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 OWN_HOOK = {"type": "command", "command": "./lint.sh"}
@@ -17,6 +17,11 @@ OWN = {
     "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [OWN_HOOK]}]},
     "statusLine": {"type": "command", "command": "my-line"},
 }
+
+
+def located(event, value):
+    key = settings.Key(("hooks", event))
+    return locating.by_search({key: value}, {})[key]
 
 
 def edit(project, name, change):
@@ -34,7 +39,7 @@ def test_everything_of_the_users_survives_and_uninstall_gives_back_the_bytes(rep
     local = repository.read_json(LOCAL)
     assert local.get("statusLine") in (None, OWN["statusLine"])
     assert local.get("env", OWN["env"]) == OWN["env"]
-    assert local["hooks"]["PreToolUse"][-1]["hooks"][0]["command"] == str(BIN / "unity-hook")
+    assert local["hooks"]["PreToolUse"][-1]["hooks"][0]["command"].startswith(f"for u in {BIN}/unity-hook ")
     repository.unity("uninstall")
     assert (repository / name).read_bytes() == saved
 
@@ -67,7 +72,7 @@ def test_old_entries_go_new_ones_come_and_the_users_stay(app, upstream):
     assert local["permissions"]["allow"] == ["Bash(make:*)", "Bash(unity note:*)"]
     assert local["hooks"] == {
         "PreToolUse": [{"matcher": "Bash", "hooks": [OWN_HOOK]}],
-        "Stop": [{"hooks": [handler("stop") | {"command": str(BIN / "unity-hook")}]}],
+        "Stop": [{"hooks": [located("Stop", handler("stop"))]}],
     }
     assert "statusLine" not in local
 
@@ -83,13 +88,12 @@ def test_a_changed_or_removed_value_is_respected_in_both_files(app):
 
 
 def test_a_tuned_hook_keeps_its_tuning_and_a_removed_one_comes_back(app, upstream):
-    edit(
-        app, LOCAL, lambda data: data["hooks"]["PreToolUse"][0]["hooks"][0].update(timeout=5, command="/old/unity-hook")
-    )
+    as_released = handler("guard", timeout=5) | {"command": "/old/unity-hook"}
+    edit(app, LOCAL, lambda data: data["hooks"]["PreToolUse"][0]["hooks"][0].update(as_released))
     wiring = {"hooks": {"PreToolUse": [{"matcher": "Bash|Monitor", "hooks": [handler("guard", timeout=60)]}]}}
     upstream.publish({"settings.local.json": wiring})
     app.unity("update")
-    tuned = handler("guard", timeout=5) | {"command": str(BIN / "unity-hook")}
+    tuned = located("PreToolUse", handler("guard", timeout=5))
     assert app.read_json(LOCAL)["hooks"] == {"PreToolUse": [{"matcher": "Bash|Monitor", "hooks": [tuned]}]}
     edit(app, LOCAL, lambda data: data.pop("hooks"))
     app.unity("update")
@@ -101,7 +105,7 @@ def test_nothing_doubles_when_the_machines_state_is_lost(app):
     app.write(LOCAL, app.read(LOCAL).replace(str(BIN), "/another/machine"))
     (app / ".claude/.unity-state/install.json").unlink()
     app.unity("update")
-    assert app.read_json(LOCAL) == wired
+    assert json.loads(app.read(LOCAL).replace(" /another/machine/unity-hook", "")) == wired
 
 
 def test_links_stay_links(repository, upstream, sandbox):

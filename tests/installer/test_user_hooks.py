@@ -119,7 +119,7 @@ def test_broken_user_settings_stop_the_install_before_it_writes(sandbox, upstrea
 
 def test_a_committed_wiring_is_not_run_a_second_time(app, in_sandbox):
     app.git("add", "-f", LOCAL)
-    assert "names one machine's unity-hook" in app.unity("update").stdout
+    assert "refuse every command on a machine without" in app.unity("update").stdout
     assert not projects.runs_user_hook("guard", str(app / "src"))
     app.write(LOCAL, TRACKED)
     assert projects.runs_user_hook("guard", str(app / "src"))

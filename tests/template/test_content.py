@@ -37,7 +37,7 @@ def test_an_install_adds_little_to_the_first_request(repository, client, api, fl
     repository.commit("Install")
     client.ask(repository, "hello")
     before, after = api.requests
-    assert ("Enforced LAWs: read-before-edit" if flags else "read-before-edit (enforced)") in after.text
+    assert ("Enforced LAWs: no-tests, read-before-edit" if flags else "read-before-edit (enforced)") in after.text
     assert "verify-first" in after.text
     added = (size(after) - size(before)) / 4
     print(f"{added:.0f} tokens")
@@ -112,13 +112,13 @@ def test_the_laws_have_their_defaults_and_are_written_in_full(project):
         assert re.search(rf"^\| `{name}`.*\| {mode} \|", manual, re.MULTILINE)
 
 
-def test_the_index_and_the_stable_prefix_follow_a_choice_at_once(project, client, api):
+def test_the_index_follows_a_choice_at_once(project, client, api):
     session = client.ask(project, "hello")["session_id"]
     project.unity("config", "set", "laws.no-tests", "enforce")
     project.unity("config", "set", "laws.verbatim", "off")
     client.ask(project, "/compact", resume=session)
     client.ask(project, "again", resume=session)
-    assert api.requests[-1].text.count("- no-tests (enforced):") == 2
+    assert api.requests[-1].text.count("- no-tests (enforced):") == 1
     assert "- verbatim:" not in api.requests[-1].text
 
 

@@ -14,6 +14,7 @@ from unity_workflow.session.progress import Progress
 
 INDEX = os.path.join("rules", "unity.md")
 MAX_TASK_LENGTH = 400
+RESTORED = "restored"  # Among the facts that were told, from a compaction until the next prompt.
 # What to say when a fact that the model was told has ceased to hold.
 GONE = {
     "active": "In progress: nothing",
@@ -51,8 +52,14 @@ def _of_workflow(event: Event) -> Facts:
     }
 
 
-def recap(facts: Facts) -> Facts:
-    return {key: facts[key] for key in ("branch", "ledger", "active", "next") if key in facts}
+def recap(event: Event, facts: Facts) -> Facts:
+    """Nothing right after a compaction, which has said it all."""
+    keys = () if was_just_restored(event) else ("branch", "ledger", "active", "next")
+    return {key: facts[key] for key in keys if key in facts}
+
+
+def was_just_restored(event: Event) -> bool:
+    return bool(event.session.read("told").get(RESTORED))
 
 
 def news(event: Event, facts: Facts) -> Facts:

@@ -23,7 +23,7 @@ def after_compaction(event: Event, reply: Reply) -> None:
         reply.context.append(prefix + fit(event, _dynamic_sections(event, known), CONTEXT_CAP - length(prefix)))
     elif lines := facts.lines(known):
         reply.context.append(lines)
-    facts.mark_told(event, known)
+    facts.mark_told(event, known | {facts.RESTORED: "yes"})
 
 
 def _stable_prefix(event: Event, anchor: str, laws: str) -> str:

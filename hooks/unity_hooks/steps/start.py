@@ -23,8 +23,8 @@ def orient(event: Event, reply: Reply) -> None:
         return
     known = facts.gather(event)
     # A resumed session still has in its history what it was told before.
-    said = facts.recap(known) | facts.news(event, known) if event.source == "resume" else known
-    if WORKFLOW in event.project.parts:
+    said = facts.recap(event, known) | facts.news(event, known) if event.source == "resume" else known
+    if WORKFLOW in event.project.parts and not (event.source == "resume" and facts.was_just_restored(event)):
         _tell_state_of_work(event, reply, known, said)
     elif lines := facts.lines(said):
         reply.context.append(lines)
@@ -53,9 +53,6 @@ def _tell_state_of_work(event: Event, reply: Reply, known: facts.Facts, said: fa
     if source not in ("resume", "fork"):
         sections.append(Section("The last session's write-up (background, not a request)", _write_up(event), rank=2))
     reply.context.append(fit(event, sections))
-    reply.notices += facts.problem_notices(event)
-
-    facts.mark_told(event, known)
     progress = Progress(event.session)
     environment = {
         "session_id": event.session.id,

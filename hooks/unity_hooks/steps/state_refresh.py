@@ -14,10 +14,12 @@ def tell_news(event: Event, reply: Reply) -> None:
     current = known | ({"cache": band} if band else {})
     if news := facts.news(event, current):
         mode = {"yolo": YOLO_IS_ON if yolo.is_on(event.session) else ""}
-        reply.context.append("Unity update\n" + facts.lines(facts.recap(known) | mode | news | {"cache": banner}))
+        reply.context.append(
+            "Unity update\n" + facts.lines(facts.recap(event, known) | mode | news | {"cache": banner})
+        )
         if "settings" in news:
             reply.notices += facts.problem_notices(event)
-    facts.mark_told(event, current)
+    facts.mark_told(event, current | {facts.RESTORED: ""})
 
 
 def _usage_banner(event: Event) -> tuple[str, str]:

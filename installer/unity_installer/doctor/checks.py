@@ -162,7 +162,7 @@ def _guard(target: Target) -> Iterator[Problem]:
         yield Problem(f"The guard does not run, so the client refuses every shell command: {error}", "unity install")
         return
     if locating.ABSENT.encode() in answer or not (answer or ran.returncode == 0):
-        yield Problem("The hooks cannot start unity-hook, so the client refuses every shell command.", "unity install")
+        yield Problem("The guard does not run, since the hooks cannot start unity-hook.", "unity install")
     elif b'"deny"' not in answer:
         config = load_config(target.project)
         chosen = [key for key in config.options if key.startswith("guard.") and config.chosen(key) is not None]

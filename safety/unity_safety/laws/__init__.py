@@ -99,7 +99,7 @@ def parse_laws(content: dict[str, Any], checks: dict[str, Check]) -> list[Law]:
             return laws
     except (LookupError, TypeError):
         pass
-    raise UnityError(f"Each LAW in .claude/{LAWS_FILE} needs a name, a rule and a mode as its default.")
+    raise UnityError(f"Each LAW in .claude/{LAWS_FILE} needs a name, a rule and a default that is a mode.")
 
 
 def mode(law: Law, config: Config) -> str:
