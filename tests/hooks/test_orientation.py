@@ -107,7 +107,7 @@ def test_commands_get_their_reminders_and_the_yolo_state(project, session):
     assert "Persona: " in session.command("kittycat")
     assert session.prompt() == ""
     project.write("docs/TODO.md", "- [ ] Add a retry\n")
-    assert "Next task: Add a retry\nYOLO is on. Cascade: decomposed" in session.prompt()
+    assert "Next task: Add a retry\nYOLO is on. `unity tasks next` gives the next task." in session.prompt()
     assert "YOLO: off" in PlayedSession(project, "other").start()
     assert "YOLO: off" in session.prompt("stop")
 

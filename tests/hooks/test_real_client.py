@@ -35,8 +35,8 @@ def test_a_session_from_start_to_compaction_and_the_next_one(project, client, ap
     api.script(call("Bash", command="unity note --list"))
     result = client.ask(project, "go on", resume=session)
     restored = api.requests[-1].text.partition("# STABLE PREFIX")[2]
+    assert api.requests[-1].text.count(LAW) == 1
     for fact in (
-        LAW,
         "Persona: ",
         "# DYNAMIC SUFFIX",
         "The port is 8443",

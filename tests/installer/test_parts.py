@@ -93,10 +93,11 @@ def test_prompts_follow_the_settings_and_a_compaction_repeats_nothing(project, c
         "No Claude co-author trailer",
         "Keep to our way",
         "untracked-file.txt",
-        "Build the form",
         "A reply to remember",
     )
     assert {words: last.count(words) for words in once} == dict.fromkeys(once, 1)
+    # Before that stands what the run of `/compact` was told as it resumed.
+    assert last.partition("# STABLE PREFIX")[2].count("Build the form") == 1
 
 
 def test_in_a_subfolder_the_pages_that_prompts_name_are_read_unasked(project, client, api):

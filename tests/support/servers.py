@@ -80,7 +80,7 @@ def own_network():
     libc = ctypes.CDLL(None, use_errno=True)
     with open("/proc/thread-self/ns/net") as original:
         if libc.unshare(CLONE_NEWNET):
-            unavailable("Slurm needs the privilege to make a network namespace")
+            unavailable("this needs the privilege to make a network namespace")
         try:
             subprocess.run([ip, "link", "set", "lo", "up"], check=True)
             subprocess.run([ip, "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
