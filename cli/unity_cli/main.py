@@ -49,6 +49,7 @@ COMMANDS = {
     "persona": CommandListing("persona", SETUP, "Choose or make a voice"),
     "memory": CommandListing("memory", SETUP, "Sync the memory notes"),
     "projects": CommandListing("projects", TOOL, "List the projects that have Unity, and how they are"),
+    "client": CommandListing("client", TOOL, "Guard Codex, Copilot, Gemini, Qwen or OpenCode too"),
     "upgrade": CommandListing("tool", TOOL, "Renew the tool, and so every project's hooks"),
     "completion": CommandListing("completion", TOOL, "Print the script for your shell's completion"),
     "bootstrap": CommandListing("tool"),

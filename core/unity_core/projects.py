@@ -4,7 +4,7 @@ import os
 
 from unity_core import files, git
 from unity_core.claude.folders import client_config_dir
-from unity_core.project import STATE_FOLDER, Project, find_project
+from unity_core.project import MACHINE, STATE_FOLDER, Project, find_project
 from unity_core.system import folders, platforms
 
 # In a project's folder of backups: the project's path.
@@ -28,6 +28,14 @@ def known_roots() -> list[str]:
 
 def installed() -> list[Project]:
     return [project for project in map(Project, known_roots()) if project.installed]
+
+
+def is_set_up_here(project: Project) -> bool:
+    """Whether this user installed Unity there. A mere clone must not get its LAWs' programs and its check run."""
+    if not (project.installed and os.path.exists(project.path(MACHINE))):
+        return False
+    # It may have been moved since, or be mounted in a container.
+    return project.root in known_roots() or git.run(project.claude_dir, "ls-files", "--", MACHINE) == ""
 
 
 def user_hooks_file() -> str:

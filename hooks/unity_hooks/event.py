@@ -18,11 +18,13 @@ class Event(WorkflowActor):
     """A field that an event does not have keeps its default."""
 
     name = ""  # As in `wiring`.
+    name_as_sent = ""
     interactive = False
     permission_mode = ""
 
     # A tool call, and its result.
-    action: Action
+    actions: list[Action]  # More than one for a patch.
+    enclosing_call = ""  # The id of a command that the client carried out as this call, and that ends with it.
     lines_shown: tuple[int, int, int] | None = None  # By a read: the first, the last, and how many the file has.
     lines_shown_before: tuple[int, int | None] | None = None  # So not sent again: the first, and how many.
     text_before = ""  # Of an edited file.
@@ -49,6 +51,10 @@ class Event(WorkflowActor):
     # The status line.
     model = ""
     figures: dict[str, float]
+
+    @property
+    def action(self) -> Action:
+        return self.actions[0]
 
     @cached_property
     def user_prompt(self) -> str:

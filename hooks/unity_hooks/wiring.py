@@ -20,6 +20,7 @@ GUARD_STEP = "before_tool.judge_command"
 STEPS_OF_EVERY_PROJECT = (
     *("safety.", "context.", "model_path.", "before_tool.judge_", "after_tool.tell_undo", "session.mark_presence"),
     *("start.orient", "state_refresh.", "restore.", "commands.undo", "commands.choose_persona"),
+    "other_clients.",
 )
 
 
@@ -177,6 +178,23 @@ HOOKS = {
         timeout=10,
     ),
     "statusline": Hook([STATUS_LINE], ["statusline.draw"], needs_install=False),
+}
+
+# For `unity-hook client NAME`, by Claude Code's name for the event.
+STEPS_IN_OTHER_CLIENTS = {
+    "SessionStart": ["session.mark_presence", "other_clients.tell_laws", "usage.tidy", "safety.save_at_start"],
+    "UserPromptSubmit": [
+        "session.mark_presence",
+        "other_clients.tell_laws",
+        "safety.save_at_start",
+        "safety.note_files_for_check",
+    ],
+    "PreToolUse": [GUARD_STEP, "before_tool.note_printed", "other_clients.hold_back_words"],
+    "PostToolUse": ["other_clients.look_back", "after_tool.tell_laws", "after_tool.tell_undo"],
+    "PostToolUseFailure": ["other_clients.look_back"],
+    "PreCompact": ["other_clients.forget_laws"],
+    "Stop": ["safety.save_at_end", "safety.run_check"],
+    "SessionEnd": ["session.mark_presence", "safety.save_at_end"],
 }
 
 

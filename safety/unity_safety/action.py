@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
+from unity_core.clients import CLAUDE_CODE
 from unity_core.project import Project, find_project
 
 TYPE_CHECKING = False
@@ -29,6 +30,7 @@ class Actor:
         self.cwd = cwd
         self.session_id = session_id
         self.start_folder = start_folder or cwd
+        self.client = CLAUDE_CODE
         self.subagent = ""  # Its id; empty for the main agent.
         self.transcript = ""
         self.listens = True  # Words for the model reach it now, and start no new turn.
@@ -66,7 +68,7 @@ class Replacement:
 
 
 class Action:
-    """One call of a tool.
+    """One call of a tool, or one step of a patch.
 
     A write gives the file's whole `content`, or `replacements` in it, or an `addition` at its end. In a `rehearsal`
     only the verdict is wanted, so nothing is logged, counted, saved or used up.
@@ -100,6 +102,7 @@ class Action:
         self.rehearsal = rehearsal
         self.id = ""  # Under which the transcript has the call.
         self.arguments = ""  # Of another tool, as text.
+        self.whole_call = ""  # As text, if it is no command. It is what a pass lets through.
         self.in_background = False
         self.is_opaque = False  # A program that Unity knows nothing of carries it out, and may do more than it says.
         self.as_sent: dict[str, Any] | None = None  # Passed on, unread, to the check of a team's own LAW.
@@ -138,8 +141,10 @@ class Verdict:
         self.notices: list[str] = []  # For the user.
 
     def deny(self, reason: str) -> None:
-        self.reason = f"{self.reason}\n\n{reason}" if self.decision == "deny" else reason
-        self.decision = "deny"
+        if self.decision != "deny":
+            self.decision, self.reason = "deny", reason
+        elif reason not in self.reason:
+            self.reason += f"\n\n{reason}"
 
     def ask(self, reason: str) -> None:
         """One answer lets the whole call through, so the user is shown every reason."""

@@ -15,7 +15,7 @@ MAX_MASKED = 32_000
 
 
 class Stop(NamedTuple):
-    """Entries of format 1 have no `target`, `session`, `id`, `tool` or `cut`."""
+    """Entries of format 1 have no `target`, `session`, `id`, `tool`, `client` or `cut`."""
 
     verdict: str  # deny or ask.
     rule: str  # A rule of the guard, or LAW_PREFIX and a LAW's name.
@@ -25,6 +25,7 @@ class Stop(NamedTuple):
     cwd: str = ""
     session: str = ""
     tool: str = ""
+    client: str = ""  # As `clients` names it.
     id: str = ""  # What `unity guard allow` takes. Only commands have one.
     cut: int = 0  # How many characters of the command were left off.
     time: str = ""  # UTC, in ISO 8601. `record` sets it.

@@ -1,5 +1,7 @@
 """The one way from an action to its verdict: the guard, the LAWs, undo, and then the project's check."""
 
+from itertools import zip_longest
+
 from unity_core.system.startup import function_named
 from unity_safety.action import OTHER, READ, RUN, UNRELATED, WRITE, Action, Verdict
 
@@ -15,16 +17,23 @@ STAGES = {
 }
 
 
-def judge(action: Action) -> Verdict:
-    """A broken guard must not wave a command through. Any other broken stage must not stop work."""
+def judge(*actions: Action) -> Verdict:
+    """The actions are one call's. Each stage sees them all before the next begins, so nothing is saved in vain."""
     verdict = Verdict()
-    for stage in STAGES[action.kind]:
-        try:
-            function_named(f"unity_safety.{stage}.judge")(action, verdict)
-        except Exception as error:
-            from unity_core import failures
-
-            failures.record(action.actor.start_folder, stage, error)
-            if stage == GUARD:
-                verdict.ask(failures.guard_question(error))
+    for stages in zip_longest(*(STAGES[action.kind] for action in actions)):
+        for action, stage in zip(actions, stages, strict=True):
+            if stage:
+                _run(stage, action, verdict)
     return verdict
+
+
+def _run(stage: str, action: Action, verdict: Verdict) -> None:
+    """A broken guard must not wave a command through. Any other broken stage must not stop work."""
+    try:
+        function_named(f"unity_safety.{stage}.judge")(action, verdict)
+    except Exception as error:
+        from unity_core import failures
+
+        failures.record(action.actor.start_folder, stage, error)
+        if stage == GUARD:
+            verdict.ask(failures.guard_question(error))

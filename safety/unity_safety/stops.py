@@ -2,7 +2,7 @@
 
 from unity_safety import guard_log
 from unity_safety.action import Action, Verdict
-from unity_safety.guard import passes
+from unity_safety.guard import messages, passes
 
 # `unity doctor` fires the guard under this session id, and that is no news for the log.
 DOCTOR_SESSION = "unity-doctor"
@@ -15,6 +15,9 @@ def ask(
     if action.actor.unattended:
         verdict.deny(refusal)
         note(action, verdict, "deny", rule, reason, target=target)
+    elif not action.actor.client.can_ask:
+        verdict.deny(messages.unasked(question, action))
+        note(action, verdict, "deny", rule, reason, target=target)
     else:
         verdict.ask(question)
         note(action, verdict, "ask", rule, reason, target=target)
@@ -26,12 +29,13 @@ def note(action: Action, verdict: Verdict, decision: str, rule: str, reason: str
     stop = guard_log.Stop(
         decision,
         rule,
-        command or action.path,
+        (action.command or f"{action.tool} {action.path}") if action.whole_call else command or action.path,
         reason,
         target=target,
         cwd=actor.cwd,
         session=actor.session.id,
         tool=action.tool,
+        client=actor.client.name,
         id=passes.id_of(action) if command else "",
     )
     verdict.stops.append(stop)

@@ -69,12 +69,24 @@ def _as_chat(calls):
     message = {"role": "assistant", "content": None if calls else CLOSING_WORDS}
     if calls:
         message["tool_calls"] = [
-            {"index": index, "id": number, "type": "function", "function": {"name": tool, "arguments": json.dumps(given)}}
+            {
+                "index": index,
+                "id": number,
+                "type": "function",
+                "function": {"name": tool, "arguments": json.dumps(given)},
+            }
             for index, (number, tool, given) in enumerate(calls)
         ]
     choice = {"index": 0, "delta": message, "finish_reason": "tool_calls" if calls else "stop"}
     usage = {"prompt_tokens": 9, "completion_tokens": 1, "total_tokens": 10}
-    yield {"id": "reply", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice], "usage": usage}
+    yield {
+        "id": "reply",
+        "object": "chat.completion.chunk",
+        "created": 1,
+        "model": "m",
+        "choices": [choice],
+        "usage": usage,
+    }
 
 
 def _as_google(calls):
@@ -90,7 +102,11 @@ class _Handler(BaseHTTPRequestHandler):
         events = list(map(json.dumps, form(self.server.calls_for(body))))
         is_stream = body.get("stream") or "stream" in self.path
         events += ["[DONE]"] if is_stream and form is _as_chat else []
-        data = ("".join(f"data: {event}\n\n" for event in events) if is_stream else events[0].replace('"delta"', '"message"')).encode()
+        data = (
+            "".join(f"data: {event}\n\n" for event in events)
+            if is_stream
+            else events[0].replace('"delta"', '"message"')
+        ).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
         self.send_header("Content-Length", str(len(data)))

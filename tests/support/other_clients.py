@@ -44,7 +44,7 @@ class OtherClient:
             try:
                 arguments, variables = self.start(api.url)
                 variables |= {"PWD": str(folder), "NO_COLOR": "1"} | (env or {})
-                done = self.sandbox.run(self.name, *arguments, cwd=folder, env=variables)
+                done = self.sandbox.run(self.name, *arguments, cwd=folder, env=variables, timeout=90)
             finally:
                 api.close()
         assert not api.turns, done.stdout + done.stderr
@@ -174,7 +174,10 @@ class OpenCode(OtherClient):
         }
         settings = {"model": f"test/{self.model}", "provider": {"test": provider}, "permission": "allow"}
         variables = {f"OPENCODE_DISABLE_{name}": "1" for name in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS")}
-        return ["run", PROMPT], variables | {"OPENCODE_CONFIG_CONTENT": json.dumps(settings), "npm_config_offline": "true"}
+        return ["run", PROMPT], variables | {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+            "npm_config_offline": "true",
+        }
 
     def shell(self, command, folder=None):
         return "bash", {"command": command} | ({"workdir": str(folder)} if folder else {})

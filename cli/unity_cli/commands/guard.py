@@ -6,6 +6,7 @@ import sys
 import click
 
 from unity_cli.common import current_project, echo_json, installed_project, json_option, warn
+from unity_core import clients
 from unity_core.claude import SHELL_TOOLS
 from unity_core.errors import UnityError
 from unity_core.wording import printable, with_cut_note
@@ -86,6 +87,7 @@ def show_log(limit: int, as_json: bool) -> None:
         heading = [entry.time, entry.verdict, entry.rule]
         heading += [f"id {entry.id}"] if entry.id else []
         heading += [f"session {entry.session[:8]}"] if entry.session else []
+        heading += [f"in {title}"] if (title := clients.title_of_other(entry.client)) else []
         click.echo(printable("  ".join(heading)))
         prompt = "$" if entry.id or not entry.tool else entry.tool
         click.echo(f"  {prompt} {_one_line(entry.command, entry.cut)}")
@@ -107,7 +109,13 @@ def allow(pass_id: str) -> None:
             f"No command with the id {_one_line(pass_id)!r} was stopped in this project.",
             fix="See the ids with:  unity guard log",
         )
-    in_client = bool(os.environ.get("CLAUDECODE"))
+    caller = clients.calling_client()
+    if caller in clients.OTHERS.values():
+        raise UnityError(
+            "Only the user may let a command through, and here Unity cannot tell the user from the model.",
+            fix=f"The user can type this in a terminal of their own:  unity guard allow {pass_id}",
+        )
+    in_client = caller is clients.CLAUDE_CODE
     passes.grant(project, pass_id, in_client=in_client)
     click.echo(f"This may run once, within an hour, in {printable(stopped[-1].cwd)}:")
     for line in stopped[-1].shown_command.split("\n"):

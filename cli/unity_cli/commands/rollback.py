@@ -6,11 +6,13 @@ import click
 
 from unity_cli import report
 from unity_cli.common import echo_json, json_option, target_argument
+from unity_core import clients
 from unity_core.errors import UnityError
 from unity_core.wording import counted
 from unity_installer import uninstall as removing
 from unity_installer import user_hooks
 from unity_installer.apply import rollback as undoing
+from unity_installer.clients import adding
 from unity_installer.target import Target, open_target
 from unity_safety.undo.checkpoints.store import Store
 
@@ -124,8 +126,11 @@ def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:
             raise UnityError("The tool is still in use.", fix="Run `unity uninstall` in each first, or add --yes.")
     removed = []
     if not dry_run:
-        hooks = user_hooks.forget()  # First, since nothing can be imported once the tool is gone.
-        removed = lifecycle.remove() + [f"Unity's hooks in {outcome.path}" for outcome in hooks.outcomes]
+        lifecycle.require_managed()
+        # First, since nothing can be imported once the tool is gone.
+        unwired = [client.hooks_path for client in clients.OTHERS.values() if adding.remove(client)]
+        unwired += [outcome.path for outcome in user_hooks.forget().outcomes]
+        removed = lifecycle.remove() + [f"Unity's hooks in {path}" for path in unwired]
     if as_json:
         echo_json({"dependents": dependents, "removed": removed, "dry_run": dry_run})
     elif dry_run:

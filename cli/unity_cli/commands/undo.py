@@ -7,6 +7,7 @@ from dataclasses import asdict
 import click
 
 from unity_cli.common import echo_json, json_option
+from unity_core.clients import calling_client
 from unity_core.errors import UnityError
 from unity_core.paths import is_within
 from unity_core.project import Project
@@ -57,7 +58,7 @@ def undo(
             click.echo("\n".join(report.plan(planned)), err=as_json)
             _confirm(planned.loss.id)
         number = planned.loss.id
-    done = history.undo(project, number, paths, session, by_model=bool(os.environ.get("CLAUDECODE")))
+    done = history.undo(project, number, paths, session, by_model=bool(calling_client()))
     _show(asdict(done) if as_json else None, report.outcome(done))
     if done.missing:
         sys.exit(1)

@@ -2,6 +2,7 @@
 
 import os
 
+from unity_core import clients
 from unity_core.claude.settings import user_path
 from unity_core.project import CONFIG, LAST_GOOD, LAWS_FILE, LOCAL_CONFIG, OWN_LAWS, PASSES, RECORD, Project
 from unity_core.projects import USER_HOOKS_ID, user_hooks_file
@@ -17,3 +18,9 @@ def paths(project: Project) -> list[str]:
     roots = dict.fromkeys((project.root, project.work_root))
     inside = [os.path.join(root, ".claude", *name.split("/")) for root in roots for name in BINDING]
     return [*inside, user_path(), user_hooks_file()]
+
+
+def paths_of_other_clients(project: Project) -> list[str]:
+    """Most people have few of these."""
+    roots = dict.fromkeys((project.root, project.work_root))
+    return [path for client in clients.OTHERS.values() for path in client.settings_paths(*roots)]

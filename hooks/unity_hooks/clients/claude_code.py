@@ -7,6 +7,7 @@ import os
 import re
 
 from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, SHELL_TOOLS
+from unity_hooks.clients.fields import field, text
 from unity_hooks.event import Event, Reply
 from unity_safety.action import OTHER, READ, RUN, UNRELATED, WRITE, Action, Replacement
 
@@ -36,37 +37,43 @@ FIGURES = {
 
 
 def read(data: dict[str, Any]) -> Event:
-    start_folder = os.environ.get("CLAUDE_PROJECT_DIR") or _text(data, "workspace.project_dir")
-    event = Event(data.get("cwd") or os.getcwd(), _text(data, "session_id"), start_folder=start_folder)
-    event.name = _text(data, "hook_event_name")
-    event.subagent = _text(data, "agent_id")
-    event.transcript = _text(data, "transcript_path")
+    start_folder = os.environ.get("CLAUDE_PROJECT_DIR") or text(data, "workspace.project_dir")
+    event = Event(data.get("cwd") or os.getcwd(), text(data, "session_id"), start_folder=start_folder)
+    event.name = event.name_as_sent = text(data, "hook_event_name")
+    event.subagent = text(data, "agent_id")
+    event.transcript = text(data, "transcript_path")
     event.listens, event.ends_turn = event.name in HEARD_AT, event.name == "Stop"
     event.interactive = os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
-    event.permission_mode = _text(data, "permission_mode")
-    event.prompt = _unless_a_notice(_text(data, "prompt"))
-    event.command, event.arguments = _text(data, "command_name"), _text(data, "command_args")
-    event.source, event.trigger = _text(data, "source"), _text(data, "trigger")
+    event.permission_mode = text(data, "permission_mode")
+    event.prompt = _unless_a_notice(text(data, "prompt"))
+    event.command, event.arguments = text(data, "command_name"), text(data, "command_args")
+    event.source, event.trigger = text(data, "source"), text(data, "trigger")
     # A closed terminal gives the same reason as the end of a headless run.
     event.may_be_resumed = data.get("reason") == "other" and not event.interactive
-    event.action = _action(event, data)
+    event.actions = [_action(event, data)]
     _read_result(event, data)
     _read_end_of_turn(event, data)
     _read_status(event, data)
     return event
 
 
+def sent(data: dict[str, Any]) -> bool:
+    """Copilot CLI, Cursor and VS Code run the hooks in Claude Code's settings too, and add these fields."""
+    is_inside_claude = "CLAUDE_PID" in os.environ and "COPILOT_PROJECT_DIR" not in os.environ
+    return "cursor_version" not in data and ("timestamp" not in data or is_inside_claude)
+
+
 def write(reply: Reply, event: Event) -> str:
     specific: dict[str, str] = {}
     output: dict[str, object] = {}
-    if reply.decision and event.ends_turn:
+    if reply.decision and event.name == "Stop":
         output |= {"decision": "block", "reason": reply.reason}
     elif reply.decision:
         specific |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
     if reply.context:
         specific["additionalContext"] = "\n\n".join(reply.context)
     if specific:
-        name = "PreToolUse" if "permissionDecision" in specific else event.name
+        name = "PreToolUse" if "permissionDecision" in specific else event.name_as_sent
         output["hookSpecificOutput"] = {"hookEventName": name, **specific}
     if reply.notices:
         output["systemMessage"] = "\n".join(reply.notices)
@@ -74,12 +81,12 @@ def write(reply: Reply, event: Event) -> str:
 
 
 def _action(event: Event, data: dict[str, Any]) -> Action:
-    tool, given = _text(data, "tool_name"), data.get("tool_input") or {}
-    path = _text(given, "file_path") or _text(given, "notebook_path")
+    tool, given = text(data, "tool_name"), data.get("tool_input") or {}
+    path = text(given, "file_path") or text(given, "notebook_path")
     if tool == "Read":
         action = Action(event, READ, tool, path=path)
     elif tool == "Write":
-        action = Action(event, WRITE, tool, path=path, content=_text(given, "content"))
+        action = Action(event, WRITE, tool, path=path, content=text(given, "content"))
     elif tool in EDIT_TOOLS:
         action = Action(event, WRITE, tool, path=path, replacements=_replacements(given))
     elif tool.startswith(MCP_PREFIX):
@@ -94,7 +101,7 @@ def _action(event: Event, data: dict[str, Any]) -> Action:
     else:
         language = "powershell" if tool == "PowerShell" else "bash"
         action = Action(event, RUN, tool, command=given.get("command") or "", language=language)
-    action.id = _text(data, "tool_use_id")
+    action.id = text(data, "tool_use_id")
     action.in_background = tool == "Monitor" or bool(given.get("run_in_background"))
     action.as_sent = data
     return action
@@ -109,11 +116,11 @@ def _removal_of_worktree(event: Event, given: dict[str, Any]) -> str:
 
     rows = (row for row in rows_backwards(event.transcript, b'"worktree-state"') if row.get("type") == "worktree-state")
     entered, here = next(rows, {}), git.checkout_root(event.cwd) or event.cwd
-    folder = here if git.main_checkout(here) != here else _text(entered, "worktreeSession.worktreePath")
+    folder = here if git.main_checkout(here) != here else text(entered, "worktreeSession.worktreePath")
     if given.get("action") != "remove" or not folder:
         return ""
-    is_as_entered = _text(entered, "worktreeSession.worktreePath") == folder
-    branch = _text(entered, "worktreeSession.worktreeBranch") if is_as_entered else git.branch(folder)
+    is_as_entered = text(entered, "worktreeSession.worktreePath") == folder
+    branch = text(entered, "worktreeSession.worktreeBranch") if is_as_entered else git.branch(folder)
     force = ["--force"] if given.get("discard_changes") else []
     in_main = ["git", "-C", git.main_checkout(folder)]
     commands = [[*in_main, "worktree", "remove", *force, folder]]
@@ -124,39 +131,39 @@ def _removal_of_worktree(event: Event, given: dict[str, Any]) -> str:
 
 def _replacements(given: dict[str, Any]) -> list[Replacement]:
     if "new_source" in given:
-        return [Replacement(None, _text(given, "new_source"))]
+        return [Replacement(None, text(given, "new_source"))]
     return [
-        Replacement(_text(edit, "old_string"), _text(edit, "new_string"), everywhere=bool(edit.get("replace_all")))
+        Replacement(text(edit, "old_string"), text(edit, "new_string"), everywhere=bool(edit.get("replace_all")))
         for edit in given.get("edits") or [given]
     ]
 
 
 def _read_result(event: Event, data: dict[str, Any]) -> None:
-    event.text_before = _text(data, "tool_response.originalFile")
-    if _field(data, "tool_response.file.totalLines") is not None:
+    event.text_before = text(data, "tool_response.originalFile")
+    if field(data, "tool_response.file.totalLines") is not None:
         from unity_core.claude.transcripts import lines_in
 
         event.lines_shown = lines_in(data["tool_response"]["file"])
-    elif _text(data, "tool_response.type") == "file_unchanged":
-        event.lines_shown_before = max(1, _field(data, "tool_input.offset") or 1), _field(data, "tool_input.limit")
+    elif text(data, "tool_response.type") == "file_unchanged":
+        event.lines_shown_before = max(1, field(data, "tool_input.offset") or 1), field(data, "tool_input.limit")
 
 
 def _read_end_of_turn(event: Event, data: dict[str, Any]) -> None:
-    event.last_reply = _text(data, "last_assistant_message")
+    event.last_reply = text(data, "last_assistant_message")
     event.was_continued = bool(data.get("stop_hook_active"))
     tasks = data.get("background_tasks") or ()
     event.has_background_tasks = bool(tasks)
-    event.awaits_subagents = any(_text(task, "type") in AWAITED_TASKS for task in tasks)
-    event.scheduled_prompts = tuple(_text(cron, "prompt").strip() for cron in data.get("session_crons") or ())
-    event.error = _text(data, "error")
+    event.awaits_subagents = any(text(task, "type") in AWAITED_TASKS for task in tasks)
+    event.scheduled_prompts = tuple(text(cron, "prompt").strip() for cron in data.get("session_crons") or ())
+    event.error = text(data, "error")
     # The client calls a lost connection unknown, and so it does a request that the API will refuse every time.
     is_lost_connection = event.error == "unknown" and not re.search(r"API Error: 4(?!08|09)\d\d\b", event.last_reply)
     event.error_will_pass = event.error in PASSING_ERRORS or is_lost_connection
 
 
 def _read_status(event: Event, data: dict[str, Any]) -> None:
-    event.model = _text(data, "model.display_name") or _text(data, "model.id")
-    values = {name: _field(data, path) for name, path in FIGURES.items()}
+    event.model = text(data, "model.display_name") or text(data, "model.id")
+    values = {name: field(data, path) for name, path in FIGURES.items()}
     event.figures = {
         name: value for name, value in values.items() if isinstance(value, int | float) and 0 <= value < 1e15
     }
@@ -166,13 +173,3 @@ def _unless_a_notice(prompt: str) -> str:
     words = prompt.strip()
     is_reminder = words.startswith("<system-reminder>") and words.endswith("</system-reminder>")
     return "" if not words or is_reminder or words.startswith(NOTICE_TAGS) else prompt
-
-
-def _field(data: object, path: str) -> Any:
-    for name in path.split("."):
-        data = data.get(name) if isinstance(data, dict) else None
-    return data
-
-
-def _text(data: object, path: str) -> str:
-    return str(_field(data, path) or "")

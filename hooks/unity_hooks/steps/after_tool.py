@@ -3,7 +3,7 @@
 import os
 
 from unity_hooks.event import Event, Reply
-from unity_safety.action import READ, WRITE
+from unity_safety.action import READ, WRITE, Action
 from unity_safety.undo import looking_back
 from unity_workflow.laws import DOCS_REMINDER, reads
 from unity_workflow.ledger import FILE_NAMES
@@ -21,15 +21,18 @@ def note_read(event: Event, reply: Reply) -> None:
 
 
 def tell_laws(event: Event, reply: Reply) -> None:
-    action = event.action
-    if action.kind == READ:  # In a project that has not been updated, this hook still follows reads too.
+    if event.action.kind == READ:  # In other clients, and in a project that has not been updated.
         note_read(event, reply)
-    if action.kind != WRITE or not action.path or not event.project.installed:
-        return
+    for action in event.actions:
+        if action.kind == WRITE and action.path and event.project.installed:
+            _after_write(action, reply)
+
+
+def _after_write(action: Action, reply: Reply) -> None:
     if action.content is not None:
-        reads.exempt(event, action.real_path)
+        reads.exempt(action.actor, action.real_path)
     # Only the docs reminder follows an edit, and loading the LAWs for it costs a sixth of this hook's time.
-    if not event.session.read(DOCS_REMINDER).get("told"):
+    if not action.actor.session.read(DOCS_REMINDER).get("told"):
         from unity_safety.laws import edit
 
         edit.after(action, reply)

@@ -12,14 +12,16 @@ def judge_command(event: Event, reply: Reply) -> None:
     if event.permission_mode == "plan" and _changes_ledger(event.action):
         reply.deny(PLAN_MODE)
     else:
-        reply.take(judge(event.action))
+        reply.take(judge(*event.actions))
 
 
 def judge_tool(event: Event, reply: Reply) -> None:
-    reply.take(judge(event.action))
+    reply.take(judge(*event.actions))
 
 
 def note_printed(event: Event, reply: Reply) -> None:
+    if not event.action.command:
+        return
     trace = event.action.trace
     prints_a_file = not trace.problem and any(read.shown_whole for read in trace.reads)
     if prints_a_file and reply.decision != "deny" and event.project.installed:

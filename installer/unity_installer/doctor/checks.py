@@ -18,6 +18,7 @@ from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Change, Kind, is_mine
 from unity_installer.blobs import read_blob
+from unity_installer.clients import in_force as other_agents
 from unity_installer.doctor import client_settings, in_force, shadows
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
 from unity_installer.doctor.problem import Problem
@@ -218,6 +219,7 @@ CHECKS: dict[str, Callable[[Target], Iterator[Problem]]] = {
     "memory": _memory,
     "ledger": _ledger,
     "guard": _guard,
+    "other agents": other_agents.in_project,
     "undo": _undo,
     "hook failures": _hook_failures,
     "notifications": _notifications,

@@ -48,8 +48,7 @@ def source_of_clone(clone: Path) -> Source | None:
 
 def publish(commit: str | None, source: Source | None) -> list[str]:
     """Make the running environment the tool. Gives the `.mine` files made of the user's own slash commands."""
-    if not environment.managed():
-        raise _not_managed()
+    require_managed()
     with locking.held(tool_folder() / "lock", 300):
         earlier = load_tool()
         folder = environment.programs_folder()
@@ -78,8 +77,7 @@ def publish(commit: str | None, source: Source | None) -> list[str]:
 
 def upgrade(source: Source | None, ref: str | None, progress: remote.Reporter) -> tuple[remote.Revision, bool]:
     """The source's revision, and whether the tool had to change to match it."""
-    if not environment.managed():
-        raise _not_managed()
+    require_managed()
     if source is None or source.gone:
         raise UnityError(
             f"The source, {source.name}, is gone." if source else "No source is set.",
@@ -133,8 +131,6 @@ def dependents() -> list[Path]:
 
 def remove() -> list[str]:
     """Gives what was removed. Backups and dispatch records are the user's, and stay."""
-    if not environment.managed():
-        raise _not_managed()
     removed = slash_commands.withdraw(load_tool().get("commands", {}))
     folder = environment.program("unity").parent
     files.remove(str(folder / repair.NAME))
@@ -154,11 +150,12 @@ def remove() -> list[str]:
     return [*removed, str(tool_folder())]
 
 
-def _not_managed() -> UnityError:
-    return UnityError(
-        f"This copy of Unity, in {sys.prefix}, was not installed by install-globally.",
-        fix="Renew or remove it with the installer that put it there (pip, pipx or uv).",
-    )
+def require_managed() -> None:
+    if not environment.managed():
+        raise UnityError(
+            f"This copy of Unity, in {sys.prefix}, was not installed by install-globally.",
+            fix="Renew or remove it with the installer that put it there (pip, pipx or uv).",
+        )
 
 
 def _is_published() -> bool:

@@ -15,7 +15,7 @@ from unity_shell.limits import Unreadable
 
 def judge(action: Action, verdict: Verdict) -> None:
     try:
-        if os.path.isdir(action.project.path(PASSES)):
+        if not verdict.allowed_once and os.path.isdir(action.project.path(PASSES)):
             from unity_safety.guard import passes
 
             verdict.allowed_once = passes.take(action)

@@ -3,7 +3,8 @@
 import re
 import shlex
 
-from unity_safety.action import OTHER, Action
+from unity_core.clients import CLAUDE_CODE
+from unity_safety.action import RUN, Action
 from unity_safety.guard import passes
 from unity_safety.guard.finding import SYNTAX, Finding
 
@@ -43,8 +44,16 @@ def refusal(findings: list[Finding], action: Action, *, unattended: bool) -> str
 
 def blocked(why: str, action: Action, *, unattended: bool) -> str:
     nobody = " It would have asked, but under YOLO nobody is there to answer." if unattended else ""
+    return f"Unity's guard blocked this command, and none of it ran.{nobody}\n{why}\n\n{_way_on(action)}"
+
+
+def unasked(question: str, action: Action) -> str:
+    start = f"Unity blocked this call, and none of it ran. It cannot ask the user in {action.actor.client.title}:"
+    return f"{start}\n{question}\n\n{_way_on(action)}"
+
+
+def _way_on(action: Action) -> str:
     return (
-        f"Unity's guard blocked this command, and none of it ran.{nobody}\n{why}\n\n"
         "Do not work around the block with another command, a script or a change of settings. "
         f"If this is really what is wanted, {_handover(action)}"
     )
@@ -52,10 +61,12 @@ def blocked(why: str, action: Action, *, unattended: bool) -> str:
 
 def _handover(action: Action) -> str:
     command = str(action.command)
+    where = "" if action.actor.client is CLAUDE_CODE else " in a terminal of their own"
     allow = (
-        f"the user can type `unity guard allow {passes.id_of(action)}`, and you may then repeat it, unchanged, once."
+        f"the user can type `unity guard allow {passes.id_of(action)}`{where}, "
+        "and you may then repeat it, unchanged, once."
     )
-    if action.kind == OTHER:
+    if action.kind != RUN:
         return allow  # The tool may run it on another machine, so there is nothing to paste.
     start = f"{allow} Or give" if action.project.installed else "give"
     if len(command) > MAX_REPEATED:

@@ -20,14 +20,15 @@ WRITING_SECONDS = 2
 
 
 def subject_of(action: Action) -> str:
-    """The command that a pass is for, or what an MCP tool is given."""
-    return "\n".join(str(text) for text in (action.command, action.sql) if text) or action.arguments
+    """The command that a pass is for, or what another tool is given."""
+    commands = "\n".join(str(text) for text in (action.command, action.sql) if text)
+    return action.whole_call or commands or action.arguments
 
 
 def id_of(action: Action) -> str:
     """It comes from the command itself and its folder, so no change to the log can make it stand for another."""
     # The shell tools stand in for one another, but two MCP tools may reach different machines.
-    tool = action.tool if action.kind == OTHER else ""
+    tool = action.tool if action.kind == OTHER or action.whole_call else ""
     text = f"{action.actor.cwd}\0{tool}\0{subject_of(action).strip()}"
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:ID_LENGTH]
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
 
 from unity_core import git
@@ -41,6 +42,7 @@ class Places:
         self.claude_dirs = self._spellings([f"{root}/.claude" for root in self.roots])
         bound = self._spellings([path.replace(os.sep, "/") for path in binding.paths(project)])
         self.binding = list(map(key, bound))
+        self._project = project
         self.protected = self._chosen(config.get("guard.protected_paths"))
         self.disposable = self._chosen(config.get("guard.disposable_paths"))
         temps = self._spellings([trace.temp, *_TEMP, f"{self.home}/AppData/Local/Temp"])
@@ -79,7 +81,16 @@ class Places:
     def binds(self, path: str) -> bool:
         """Whether it is, holds or lies in something that binds the model."""
         place = key(path)
-        return any(is_within(bound, place) or is_within(place, bound) for bound in self.binding)
+        if any(is_within(bound, place) or is_within(place, bound) for bound in self.binding):
+            return True
+        return any(
+            is_within(place, key(bound)) or (is_within(key(bound), place) and os.path.lexists(bound))
+            for bound in self._of_other_clients
+        )
+
+    @cached_property
+    def _of_other_clients(self) -> list[str]:
+        return self._spellings([path.replace(os.sep, "/") for path in binding.paths_of_other_clients(self._project)])
 
     def is_ours(self, checkout: str) -> bool:
         """Whether a checkout is of the project's repository."""

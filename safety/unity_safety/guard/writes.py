@@ -2,12 +2,19 @@
 
 import os
 
+from unity_core.project import PASSES
 from unity_safety.action import Action, Verdict
 
 RULE = "protected-path"
 
 
 def judge(action: Action, verdict: Verdict) -> None:
+    if action.whole_call and not verdict.allowed_once and os.path.isdir(action.project.path(PASSES)):
+        from unity_safety.guard import passes
+
+        verdict.allowed_once = passes.take(action)
+    if verdict.allowed_once:
+        return
     config = action.config
     if not (config.get("guard.protected_paths") and config.get("guard.enabled") and os.path.lexists(action.path)):
         return

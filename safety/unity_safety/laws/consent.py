@@ -17,9 +17,17 @@ from unity_safety.laws.write import Write
 
 
 def check(action: Action, verdict: Verdict, write: Write) -> None:
-    for bound in binding.paths(action.project):
-        if is_within(write.path.lower(), os.path.realpath(bound).lower()) and _may_loosen(bound, write):
-            return leave_to_user(action, verdict, write.name or write.path)
+    def holds_it(bound: str) -> bool:
+        return is_within(write.path.lower(), os.path.realpath(bound).lower())
+
+    loosens = any(holds_it(bound) and _may_loosen(bound, write) for bound in binding.paths(action.project))
+    if loosens or (any(map(holds_it, binding.paths_of_other_clients(action.project))) and _concerns_hooks(write)):
+        leave_to_user(action, verdict, write.name or write.path)
+
+
+def _concerns_hooks(write: Write) -> bool:
+    """In another client's file, in whatever format. A line such as `enabled = false` may be all that changes."""
+    return not write.name or "hook" in f"{write.name} {write.before} {write.difference.added}".lower()
 
 
 def _may_loosen(bound: str, write: Write) -> bool:

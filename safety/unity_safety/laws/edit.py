@@ -13,7 +13,7 @@ STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def judge(action: Action, verdict: Verdict) -> None:
-    if action.path and action.project.installed and verdict.decision != "deny":
+    if action.path and action.project.installed and verdict.decision != "deny" and not verdict.allowed_once:
         write = _write_of(action)
         consent.check(action, verdict, write)
         hold_to_laws(_call_with(action, write), verdict)

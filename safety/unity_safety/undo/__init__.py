@@ -1,12 +1,19 @@
 """Saving what a tool would destroy, and telling of what it did destroy."""
 
+from unity_core.clients import CLAUDE_CODE
 from unity_core.system import folders
-from unity_safety.action import Actor
+from unity_safety.action import Action, Actor
 
 
 def name_of(actor: Actor) -> str:
     """A session, or one of its subagents. It runs one command at a time."""
     return "+".join(filter(None, [actor.session_id, actor.subagent])) or "unknown"
+
+
+def name_of_call(action: Action) -> str:
+    """Other clients run several calls at once, and a hook follows each."""
+    name = name_of(action.actor)
+    return name if action.actor.client is CLAUDE_CODE else f"{name}+{action.id}"
 
 
 def note_path(name: str) -> str:

@@ -20,8 +20,10 @@ def save(action: Action, verdict: Verdict) -> None:
     try:
         note_written(store, folder, [path])
         if os.path.isfile(path):
+            saved = Checkpoint(store, folder, EDIT, f"{action.tool} {shown}", action.actor.session_id)
+            saved.client = action.actor.client.name
             with store:
-                why = _keep(Checkpoint(store, folder, EDIT, f"{action.tool} {shown}", action.actor.session_id), path)
+                why = _keep(saved, path)
     except UnityError as error:
         why = error.problem.removesuffix(".")
     except OSError as error:

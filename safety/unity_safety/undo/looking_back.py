@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from unity_core.clients import CLAUDE_CODE
 from unity_core.wording import clip, printable
 from unity_safety.action import Actor, Verdict
 from unity_safety.undo import name_of, note_path
@@ -21,7 +22,11 @@ SECONDS = 8
 
 def at_last_command(actor: Actor, verdict: Verdict) -> list[StandingCopy]:
     """Gives the standing copies that this brought up to date."""
-    running = Running.read(note_path(name_of(actor)))
+    return at_call(name_of(actor), actor, verdict)
+
+
+def at_call(name: str, actor: Actor, verdict: Verdict) -> list[StandingCopy]:
+    running = Running.read(note_path(name))
     return at(running, actor, verdict) if running else []
 
 
@@ -59,14 +64,19 @@ def _tell(closing: Checkpoint, casualties: Casualties, running: Running, actor: 
     is_urgent = running.watched and casualties.any_vanished and running.actor == name_of(actor)
     if actor.listens or (actor.ends_turn and is_urgent):
         verdict.context.append(line)
-    elif actor.project.installed:
-        actor.session.write("undo", {"untold": [*actor.session.read("undo").get("untold", []), line]})
+    else:
+        tell_later(actor, [line])
 
 
 def undo_command(actor: Actor, number: int) -> str:
     """A project gets the slash command only when it is updated."""
-    slash = f" or /undo {number}" if os.path.exists(actor.project.path("commands", "undo.md")) else ""
-    return f"`unity undo {number}`{slash}"
+    has_slash = actor.client is CLAUDE_CODE and os.path.exists(actor.project.path("commands", "undo.md"))
+    return f"`unity undo {number}`" + (f" or /undo {number}" if has_slash else "")
+
+
+def tell_later(actor: Actor, lines: list[str]) -> None:
+    if lines and actor.project.installed:
+        actor.session.write("undo", {"untold": [*actor.session.read("undo").get("untold", []), *lines]})
 
 
 def tell_the_rest(actor: Actor, verdict: Verdict) -> None:

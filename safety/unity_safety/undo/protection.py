@@ -7,7 +7,7 @@ import os
 from unity_core import git, secrets
 from unity_core.paths import is_within
 from unity_safety.action import RUN, WRITE, Action, Verdict
-from unity_safety.undo import name_of
+from unity_safety.undo import name_of_call
 from unity_safety.undo.checkpoints.running import Running
 from unity_safety.undo.checkpoints.standing import StandingCopy, note_written
 from unity_safety.undo.checkpoints.store import Store
@@ -23,7 +23,7 @@ def arrange(
 ) -> str:
     """Gives what could not be saved, and why; "" if all is well. The `fresh` standing copies are up to date."""
     store = Store(action.project.root, action.config, seconds - RESERVE_SECONDS)
-    running = Running(name_of(action.actor), store.root, action.project.work_root, action.actor.session_id)
+    running = Running(name_of_call(action), store.root, action.project.work_root, action.actor.session_id)
     stakes, problems, is_saved = None, [], False
     if has_risks:
         from unity_safety.undo.stakes import Stakes
@@ -94,7 +94,7 @@ def _is_linked_worktree_in(checkout: str, folder: str) -> bool:
 
 def _describe(action: Action, running: Running, store: Store) -> None:
     running.last_id = store.last_id
-    running.command = title_of(action)
+    running.command, running.agent = title_of(action), action.actor.client.name
     running.in_background = action.in_background or action.command.rstrip().endswith("&")
     if os.path.isfile(transcript := action.actor.transcript):
         running.transcript, running.call_id = transcript, action.id

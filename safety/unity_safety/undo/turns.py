@@ -67,7 +67,7 @@ def _prune(store: Store, *, others_too: bool) -> None:
 
 
 def _look_back_for_subagents(actor: Actor, verdict: Verdict) -> None:
-    """No hook follows a subagent's last command."""
+    """No hook follows a subagent's last command, or a call that the user turned down."""
     for running in all_running():
         if running.session == actor.session_id and not running.lingering:
             looking_back.at(running, actor, verdict)

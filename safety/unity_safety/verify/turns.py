@@ -15,7 +15,10 @@ def at_start(actor: Actor, verdict: Verdict) -> None:
     if state.get("step") == RUNNING:
         verdict.notices.append("Unity: the check was cut off at the end of the last turn, so that work is unchecked.")
     is_due = state.get("step") in (DUE, RUNNING) and state.get("root") == check.root
-    _save(actor, DUE, Snapshot(**state["before"]) if is_due else check.snapshot())
+    if is_due:  # Some clients give a failed check back to the model as a new prompt.
+        _save(actor, DUE, Snapshot(**state["before"]), state.get("returns", 0))
+    else:
+        _save(actor, DUE, check.snapshot())
 
 
 def at_end(actor: Actor, verdict: Verdict) -> None:
@@ -32,7 +35,7 @@ def at_end(actor: Actor, verdict: Verdict) -> None:
     _save(actor, RUNNING, before, returns)
     result = check.run(now, changed, in_hook=True)
     if not result.passed and returns < MAX_RETURNS:
-        advice = "The work is not done. Mend the cause, and do not weaken the check. If you cannot, tell the user why."
+        advice = "The work is not done. Fix the cause, and do not weaken the check. If you cannot, tell the user why."
         verdict.deny(f"{check.failure(result)}\n{advice}")
         return _save(actor, DUE, before, returns + 1)
     if not result.passed:

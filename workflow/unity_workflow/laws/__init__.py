@@ -3,7 +3,7 @@
 from unity_safety.laws import Check, Occasion
 
 DOCS_REMINDER = "docs-reminder"  # In a session's state.
-REVIEW = "Each merge into a protected branch needs a review. If this one has had none, run the reviewer agent on it."
+REVIEW = "Each merge into a protected branch needs a review. If this one has had none, review it first."
 
 _TOUCHES_LEDGER = "unity_workflow.laws.kinds.ledger_writes"
 

@@ -40,7 +40,7 @@ def _weakened(scene: Scene, effect: effects.Effect) -> Iterator[tuple[list[str],
             yield ["own-pass"], spelled(effect.call)
         elif _sends(effect):
             yield ["sending"], spelled(effect.call)
-        elif _swaps_rules(effect):
+        elif _swaps_rules(effect) or (command == "client" and _may_be(action, "remove")):
             yield ["guard-off", "loosening"], spelled(effect.call)
     else:
         for path in _changed_paths(scene, effect):

@@ -23,6 +23,7 @@ class Checkpoint:
         self.cause = cause
         self.command = command
         self.session = session
+        self.client = ""  # As `clients` names it.
         self.id = 0  # Given when it is first written.
         self.time = time.time()
         self.call = ""  # Which run of a command it is for.

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from unity_core import file_kinds
+from unity_core import clients, file_kinds
 from unity_core.config import binding
 from unity_core.errors import UnityError
 from unity_core.paths import is_within, is_within_any
@@ -98,7 +98,7 @@ def undo(
         raise UnityError(
             f"The checkpoints in {store.folder} cannot be written from here, as in the client's sandbox.",
             state="No files were changed.",
-            fix="Type /undo in the session, or run `unity undo` in a terminal of your own.",
+            fix=f"The user can {_type_undo('')}",
         )
     with store, _plan(store, project, number, paths, session) as plan:
         if number is None and not paths:
@@ -121,14 +121,20 @@ def _refuse_over_later_work(planned: Undo) -> None:
 
 def _refuse_older_settings(project: Project, plan: UndoPlan) -> None:
     """They may be looser than those that the user has chosen since."""
-    places = set(binding.paths(project))
+    places = {*binding.paths(project), *binding.paths_of_other_clients(project)}
     for entry in plan.wanted:
         if entry.kind != FOLDER and is_within_any(entry.path, places):
             raise UnityError(
                 f"This would change {entry.path}, which only the user may do.",
                 state="No files were changed.",
-                fix=f"Choose other files with --path, or ask the user to type:  /undo {plan.source.id}",
+                fix=f"Choose other files with --path, or ask the user to {_type_undo(f' {plan.source.id}')}",
             )
+
+
+def _type_undo(arguments: str) -> str:
+    if clients.calling_client() is clients.CLAUDE_CODE:
+        return f"type:  /undo{arguments}"
+    return f"type this in a terminal of their own:  unity undo{arguments}"
 
 
 def _carry_out(store: Store, plan: UndoPlan, session: str) -> None:

@@ -35,6 +35,7 @@ class Loss:
     restored: bool
     missing: list[str]  # Those of the files that have no copy.
     damaged: bool  # Its list cannot be read in full.
+    client: str  # As `clients` names it.
 
 
 @dataclass
@@ -89,7 +90,7 @@ def loss_of(source: Checkpoint, chosen: list[Entry]) -> Loss:
     missing = [name for name, entry in zip(names, shown, strict=True) if not _has_copy(source, entry)]
     restored = any(entry.restored for entry in chosen) and all(entry.restored or entry.kind == LOST for entry in chosen)
     facts = (source.id, source.time, source.session, command, source.folder)
-    return Loss(*facts, names, restored, missing, source.is_damaged)
+    return Loss(*facts, names, restored, missing, source.is_damaged, source.client)
 
 
 def _has_copy(source: Checkpoint, entry: Entry) -> bool:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from unity_core import clients
 from unity_core.wording import clip, first_few
 from unity_safety.undo.checkpoints.naming import summary
 from unity_safety.undo.checkpoints.planning import ONLY_IN_GIT, REMOVE, REPLACE, RESTORE, UNAVAILABLE, Loss, Step, Undo
@@ -15,7 +16,8 @@ _DONE = {RESTORE: "restored", REPLACE: "replaced", REMOVE: "removed", UNAVAILABL
 def listing(losses: Sequence[Loss], work_root: str) -> list[str]:
     lines = []
     for loss in losses:
-        marks = "" if loss.folder == work_root else f"  (in {loss.folder})"
+        marks = f"  (by {title})" if (title := clients.title_of_other(loss.client)) else ""
+        marks += "" if loss.folder == work_root else f"  (in {loss.folder})"
         marks += "  (undone)" if loss.restored else ""
         marks += "  (its list is damaged)" if loss.damaged else ""
         lines.append(f"{loss.id:>4}  {_when(loss)}  {loss.session[:8] or '-':<8}  {_command(loss)}{marks}")

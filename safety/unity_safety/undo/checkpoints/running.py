@@ -24,9 +24,10 @@ class Running:
         self.folder = folder
         self.session = session
         self.command = command
+        self.agent = ""  # Its client's name.
         self.call = os.urandom(8).hex()
         self.time = time.time()
-        self.client = os.environ.get("CLAUDE_PID", "")
+        self.client = os.environ.get("CLAUDE_PID", "")  # Its client's process.
         self.machine = platforms.machine()
         self.watched = False  # It may change more than was saved for it.
         self.entered: list[str] = []  # Other checkouts, in which it may do so too.

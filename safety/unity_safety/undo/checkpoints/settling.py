@@ -29,7 +29,7 @@ def checkpoint_of(store: Store, running: Running) -> Checkpoint:
 
 def new_checkpoint(store: Store, running: Running) -> Checkpoint:
     new = Checkpoint(store, running.folder, COMMAND, running.command, running.session)
-    new.call, new.time = running.call, running.time
+    new.call, new.time, new.client = running.call, running.time, running.agent
     return new
 
 

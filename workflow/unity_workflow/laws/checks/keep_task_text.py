@@ -42,7 +42,7 @@ def _check_rewrite(call: ToolCall, law: Ruling, books: Books) -> None:
     elif sweeping or _in_conflict(books) or not books.archive_before:
         law.remind("FINALIZED.md only grows. Check that this leaves each entry as it was.")
     else:
-        law.broken(f"FINALIZED.md only grows, and this would rewrite it. Append with `>>` or the Edit tool. {ARCHIVE}")
+        law.broken(f"FINALIZED.md only grows, and this would rewrite it. Append with `>>` or an edit. {ARCHIVE}")
 
 
 def _in_conflict(books: Books) -> bool:

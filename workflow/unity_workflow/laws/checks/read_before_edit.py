@@ -46,6 +46,9 @@ def _check_file(call: ToolCall, law: Ruling, write: Write) -> None:
     spare = 1 if data.endswith(b"\n") or len(data) > limit else 0
     if not _gaps(spans, last_line, spare) or is_machine_made(path, write.name, data):
         return
+    if not actor.client.read_tool:
+        call.unless_refused.append(partial(reads.exempt, actor, path))  # Once is enough.
+        return law.remind(f"If you have not read all of {path}, read it now, and check this edit.")
     from unity_workflow.laws import late_reads
 
     indivisible = len(data) if path.endswith(".ipynb") else max(map(len, lines))
@@ -66,11 +69,15 @@ def _check_file(call: ToolCall, law: Ruling, write: Write) -> None:
             "Read each file whole before you edit it, and tell the user."
         )
     else:
-        ranges = [f"offset={chunk.start} limit={len(chunk)}" for gap in gaps for chunk in _chunks(lines, gap)]
+        ranges = [
+            actor.client.read_lines.format(first=chunk[0], last=chunk[-1], count=len(chunk), skipped=chunk[0] - 1)
+            for gap in gaps
+            for chunk in _chunks(lines, gap)
+        ]
         more = ", and so on to the end" if len(ranges) > MAX_LISTED else ""
         law.broken(
             f"You have not read the whole of {path}. "
-            f"Use the Read tool with {'; '.join(ranges[:MAX_LISTED])}{more}. Then repeat this edit."
+            f"Use the {actor.client.read_tool} tool with {'; '.join(ranges[:MAX_LISTED])}{more}. Then repeat this edit."
         )
 
 

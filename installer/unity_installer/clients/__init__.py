@@ -1,0 +1,1 @@
+"""`unity client`: Unity's hooks in the user settings of other coding agents."""
