@@ -1,6 +1,7 @@
 """What kind of thing a file or a folder is. Each caller chooses what to do with each kind."""
 
 import os
+import re
 
 from unity_core import files
 from unity_core.project import STATE_FOLDER
@@ -47,10 +48,11 @@ FILES = {
     LITTER: Names(whole="thumbs.db", end=f".pyc .pyo .coverage .swp .swo {files.TEMP_SUFFIX}"),
     ENV: Names(whole=".dev.vars", start=".env", end=".env"),
     KEY: Names(whole=_SSH_KEYS, end=".key .p8 .pk8 .ppk"),
+    LOGIN: Names(whole="kubeconfig kubeconfig.yaml kubeconfig.yml", end=".kubeconfig"),
     KEY_STORE: Names(end=".p12 .pfx .pkcs12 .jks .jceks .bks .keystore .keytab .keychain .keychain-db .kdbx"),
     CLOUD_STATE: Names(start="terraform.tfstate.", end=".tfstate .tfstate.backup"),
     KEY_OR_CERTIFICATE: Names(start=f"{_SSH_KEYS} ssh_host_", end=".pem"),
-    SOMETIMES_SECRET: Names(whole=".npmrc", end=".asc"),
+    SOMETIMES_SECRET: Names(whole=".npmrc", end=".asc .tfvars"),
     DATABASE: Names(end=".db .db3 .sqlite .sqlite3 .duckdb .duckdb.wal .rdb .aof"),
     LEFTOVER: Names(whole="nohup.out", end="~"),
     LOG: Names(end=".log .tmp"),
@@ -224,9 +226,10 @@ def start_of(path: str) -> str:
 
 
 def shows_secret(text: str) -> bool:
-    """Whether it holds a private key, or a registry's token that is not taken from a variable."""
+    """Whether it holds a private key, a registry's token or Terraform's password, and not a variable for one."""
     has_token = text.count("_authToken=") > text.count("_authToken=$")
-    return has_token or "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key-File")
+    has_password = bool(re.search(r'(?im)^\s*\w*(?:password|secret|token|(?:api|secret)_key)\s*=\s*"[^"$]+"', text))
+    return has_token or has_password or "PRIVATE KEY" in text or text.startswith("PuTTY-User-Key-File")
 
 
 def is_sqlite(path: str) -> bool:

@@ -77,7 +77,7 @@ def _identify(actions: list[Action], data: Data) -> None:
     given = json.dumps(data.get("tool_input"), ensure_ascii=False, sort_keys=True)
     call = text(data, "tool_use_id") or f"{crc32(given.encode('utf-8', 'replace')):08x}"
     for position, action in enumerate(actions):
-        action.id, action.as_sent = f"{call}+{position}" if position else call, data
+        action.id = f"{call}+{position}" if position else call
         if action.kind == UNRELATED:
             action.arguments = given
         elif action.kind != RUN and not action.arguments:

@@ -37,7 +37,8 @@ def follow_memory(target: Target, plan: Plan) -> None:
     """Where Unity seeded the memory, a note follows the template that the run changed, unless it was edited."""
     project, folder = target.project, f".claude/{memory.TEMPLATES}/"
     names = [change.path.removeprefix(folder) for change in plan.changes if change.path.startswith(folder)]
-    if not (names and _is_wired(target) and is_seeded(target)):
+    # A teammate gets the removal of the templates from git, so no run of theirs changes those.
+    if not ((names or WORKFLOW not in project.parts) and _is_wired(target) and is_seeded(target)):
         return
     try:
         if WORKFLOW not in project.parts:

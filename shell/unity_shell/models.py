@@ -34,6 +34,7 @@ MODELS = by_name(
         "packages.several": "npm-run-all run-s run-p",
         "packages.everywhere": "turbo lerna",
         "packages.prisma": "prisma",
+        "frameworks.run": "rails rake django-admin",
         "make.make": "make gmake",
         "just.just": "just",
         "remote.ssh": "ssh autossh",

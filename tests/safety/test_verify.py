@@ -89,3 +89,26 @@ def test_a_check_that_hangs_is_a_failure_also_outside_git(sandbox):
     assert not stop(folder)
     folder.write("a.py", "1")
     assert "was ended after" in stop(folder)["reason"]
+
+
+def test_the_check_sees_what_is_committed(project, runs):
+    project.write("save.sh", "git add -A\ngit commit -m Save -m 'Docs: none'\n")
+    assert not workflow.shell(project, "sh save.sh").decision
+    project.write("broken", "")
+    project.git("add", "broken")
+    (project / "broken").unlink()
+    assert "differs from the disk" in workflow.shell(project, "git commit -m A -m 'Docs: none'").reason
+    for command in ("git commit -a", "git add . && git commit", "git add -A && git commit"):
+        assert not workflow.shell(project, f"{command} -m A -m 'Docs: none'").decision
+
+
+def test_a_branch_that_is_older_than_the_checks_script_is_told_so(project):
+    workflow.configure(project, {"verify": {"command": "sh check.sh", "when": "commit, stop"}})
+    project.git("branch", "older")
+    project.write("check.sh", "")
+    project.commit()
+    project.git("switch", "-q", "older")
+    workflow.prompt(project, "work")
+    project.write("a.md", "1")
+    assert "`git merge main` brings it" in workflow.shell(project, "git add -A && git commit -m A").reason
+    assert "not verified" in (answer := stop(project))["systemMessage"] and "decision" not in answer

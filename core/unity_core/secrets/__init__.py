@@ -4,7 +4,7 @@ import re
 
 from unity_core.project import Project
 from unity_core.secrets import env_files
-from unity_core.secrets.forms import CONTEXT_FORMS, MASK, TOKEN_FORMS, URL_PASSWORD
+from unity_core.secrets.forms import CONTEXT_FORMS, MASK, QUERY_PASSWORD, TOKEN_FORMS, URL_PASSWORD
 
 __all__ = ["MASK", "Masker", "mask", "url_passwords"]
 
@@ -23,7 +23,9 @@ def mask(text: str, project: Project | None = None) -> str:
 
 def url_passwords(text: str) -> set[str]:
     """Without the variables and stand-ins that source code and docs have in that place."""
-    found = re.findall(URL_PASSWORD, text) if "://" in text else []
+    found = (
+        [word for form in (URL_PASSWORD, QUERY_PASSWORD) for word in re.findall(form, text)] if "://" in text else []
+    )
     return {word for word in found if word.lower() not in env_files.PLACEHOLDERS and not re.search(_STAND_IN, word)}
 
 

@@ -5,6 +5,7 @@ MASK = "[secret]"
 _KEY_NAME = r"(?:api|access|private|secret|account|encryption|signing|master)[_-]?key"
 SECRET_NAME = rf"(?:passw(?:or)?d|passphrase|[_-]pass|[_;]pwd|secret|token|{_KEY_NAME})"
 URL_PASSWORD = r"://[^\s/:@]{0,200}:(?!\$|\d{1,5}[/?#])(?P<secret>[^\s/]{1,500}|[^\s@]{1,500})@"
+QUERY_PASSWORD = r"""(?i)://[^\s"']{1,500}?[?&;](?:password|pwd)=(?![$%:])([^\s&;"']{4,500})"""
 _SECRET_HINTS = ("pass", "pwd", "secret", "token", "key")
 # A quoted or bare value. One that starts with `$` names a secret, and is none itself.
 _VALUE = r"""(?:"(?!\$)(?P<secret>[^"\n]{1,4096})"|'(?P<quoted>[^'\n]{1,4096})'|(?![$-])(?P<bare>[^\s"'&;|<>()`]+))"""

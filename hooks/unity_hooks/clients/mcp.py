@@ -8,6 +8,7 @@ from unity_core.wording import words_in
 from unity_safety.action import OTHER, WRITE, Action, Actor, Replacement
 
 COMMAND_FIELDS = ("command", "cmd", "commandLine", "command_line", "cli_command", "shell_command", "cmdString")
+WRAPPING_FIELDS = ("params", "arguments", "input")
 FOLDER_FIELDS = ("cwd", "workdir", "working_directory", "workingDirectory", "workingDir", "directory")
 SQL_FIELDS = ("sql", "statement", "sql_query", "sqlStatements")
 # Search tools take a `query` too.
@@ -45,11 +46,15 @@ FOR_WHOLE_FILES = {
 
 def action_of(actor: Actor, tool: str, given: Mapping[str, object]) -> Action:
     words = set(words_in(tool.rpartition("__")[2]))
+    arguments = json.dumps(given, ensure_ascii=False, sort_keys=True)
+    for name in WRAPPING_FIELDS:
+        if isinstance(inner := given.get(name), dict):
+            given = {**inner, **given}
     only_reads = not words.isdisjoint(READING) and words.isdisjoint(CHANGING | REMOVING | MOVING)
     action = Action(actor, OTHER, tool, command=_command_of(given), sql=_sql_of(tool, given))
     if not only_reads and not any(given.get(name) for name in ELSEWHERE_FIELDS):
         action = _on_files(actor, tool, words, given) or action
-    action.arguments = json.dumps(given, ensure_ascii=False, sort_keys=True)
+    action.arguments = arguments
     action.is_opaque = bool(action.command) or not only_reads
     return action
 

@@ -131,4 +131,4 @@ def laws_not_in_index(event: Event) -> str:
     if stated == laws.one_liners(built_in, event.config, labelled=False) and not event.config.problems:
         enforced = [law.name for law in built_in if laws.mode(law, event.config) in laws.STOPPING]
         return f"Enforced LAWs: {', '.join(enforced) or 'none'}" if len(built_in) > 1 else ""
-    return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"
+    return f"The LAWs in .claude/rules/unity.md are stale. Only these hold, and any other there is off:\n{in_force}"

@@ -33,7 +33,9 @@ def _by_name(action: Action) -> list[Finding]:
     nouns = {word.removesuffix("s") for word in words}
     if action.command or words[:1] == [] or words[0] in _READING or not nouns.isdisjoint(_PASSING.split()):
         return []
-    if DELETING.isdisjoint(words) and (REMOVING.isdisjoint(words) or nouns.isdisjoint(_KEPT.split())):
+    removes_what_is_kept = not REMOVING.isdisjoint(words) and not nouns.isdisjoint(_KEPT.split())
+    resets_a_database = "reset" in words and not nouns.isdisjoint(("migrate", "schema", "branch"))
+    if DELETING.isdisjoint(words) and not removes_what_is_kept and not resets_a_database:
         return []
     return [Finding("service", f"{action.tool} {action.arguments}", instead=way_to_allow([action.tool]))]
 

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -14,12 +14,13 @@ from unity_core.errors import UnityError
 from unity_core.project import LAWS_FILE, OWN_LAWS, RECORD, TEAM_FILES, Project
 from unity_safety import laws
 from unity_safety.action import WRITE, Action, Actor, Verdict
-from unity_safety.laws import Law, LawBook, Occasion, messages
+from unity_safety.laws import Law, LawBook, Occasion, messages, own_yaml
 from unity_safety.laws.call import ToolCall
 from unity_safety.laws.history import History, MadeCommit
 from unity_safety.laws.judge import hold_to_laws
 from unity_safety.laws.ranges import Range
 from unity_safety.laws.rulings import Breach, Ruling
+from unity_safety.laws.terms import is_law_file
 from unity_shell.effects import Commit
 from unity_shell.limits import Budget
 
@@ -77,7 +78,21 @@ def audit(project: Project, root: str, commits: Range, actor_class: type[Actor])
         for commit in history.commits(actor.cwd):
             result.commits += 1
             _hold(actor, commit, book, result)
+    result.findings += _unreadable_laws(root, commits)
     return result
+
+
+def _unreadable_laws(root: str, commits: Range) -> Iterator[Finding]:
+    """As the commits leave them. Such a LAW would be off for every later check."""
+    for path, source in team_files.at_revision(root, commits.tip, [f"{OWN_LAWS}/"]).items():
+        folder, name = os.path.split(path)
+        try:
+            if folder == OWN_LAWS and is_law_file(name):
+                own_yaml.parse(name, source)
+        except UnityError as error:
+            commit = "" if commits.is_staged else commits.tip
+            message = f"{error.problem} Until that is corrected, this LAW is not checked."
+            yield Finding(Path(name).stem, laws.ENFORCE, commit, "", f".claude/{path}", None, message, waived=False)
 
 
 def _binding_files(project: Project, root: str, result: Audit) -> dict[str, bytes]:
@@ -153,6 +168,7 @@ def _hold(actor: Actor, commit: MadeCommit, book: LawBook, result: Audit) -> Non
     call.effects, call.occasions = [effect], {Occasion.COMMIT, Occasion.STAGE}
     hold_to_laws(call, Verdict(), book, partial(_Recorder, commit, result))
     result.warnings += [f"Only the first 4 MB of the change to {name} were checked." for name in commit.too_large]
+    result.warnings += [f"The text of {name} was not checked: it is UTF-16." for name in commit.in_utf16]
     for name in messages.waived_in(commit.message):
         if not any(fold(name) == fold(law.name) for law in actor.config.law_book.laws):
             result.warnings.append(f"Commit {commit.id[:7]} waives {name}, but there is no such LAW.")

@@ -91,6 +91,7 @@ class MadeCommit:
         self.message = plain(message.removeprefix(" ").replace("\n ", "\n")).strip()
         self.writes: list[MadeWrite] = []
         self.too_large: list[str] = []  # Files of whose change only the start was read.
+        self.in_utf16: list[str] = []  # Git takes these for binary.
 
     @property
     def is_merge(self) -> bool:
@@ -106,6 +107,8 @@ class MadeCommit:
         is_binary = b"\0" in hunks[:BINARY_PROBE]
         if len(patch) > MAX_CHARACTERS and not is_binary:
             self.too_large.append(name)
+        if is_binary and re.search(rb"\n\+(?:\xff\xfe|\0)(?:[ -~]\0){4}", hunks[:BINARY_PROBE]):
+            self.in_utf16.append(name)
         text = "" if is_binary else plain(hunks.decode(errors="replace")).removesuffix("\r")
         if old_name != name:
             self._take_move(old_name, name, stand_in)

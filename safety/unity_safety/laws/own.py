@@ -12,7 +12,7 @@ import os
 from unity_core import files
 from unity_core.project import LAST_GOOD, Project
 from unity_safety.laws import Law, LawBook
-from unity_safety.laws.terms import ENDINGS, MAX_BYTES, Command, Pattern, Terms
+from unity_safety.laws.terms import MAX_BYTES, Command, Pattern, Terms, is_law_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def _sources(folders: list[str]) -> dict[str, bytes | None] | None:
         paths = {name: f"{folder}/{name}" for folder in reversed(folders) for name in os.listdir(folder)}
     except OSError:
         return None
-    return {name: _read(paths[name]) for name in sorted(paths) if name.lower().endswith(ENDINGS) and name[0] != "."}
+    return {name: _read(paths[name]) for name in sorted(paths) if is_law_file(name)}
 
 
 def _read(path: str) -> bytes | None:

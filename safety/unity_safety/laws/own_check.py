@@ -3,7 +3,7 @@
 import json
 import os
 
-from unity_safety.action import RUN, Action
+from unity_safety.action import Action
 from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.rulings import Ruling
 from unity_safety.laws.terms import Terms
@@ -51,14 +51,25 @@ def run(call: ToolCall, law: Ruling, terms: Terms, breaches: list[str]) -> list[
 
 
 def _event_of(action: Action) -> dict[str, object]:
-    """Teams' checks read a PreToolUse event, so an action that came as none is described as one."""
+    """Teams' checks read Claude Code's PreToolUse event, so any other action is described as one."""
     if action.as_sent:
         return action.as_sent
-    edit = {"file_path": action.path, "old_string": "", "new_string": action.addition}
+    given: object
+    if action.content is not None:
+        tool, given = "Write", {"file_path": action.path, "content": action.content}
+    elif action.path:
+        old = "\n".join(each.old or "" for each in action.replacements)
+        new = action.addition or "\n".join(each.new for each in action.replacements)
+        tool, given = "Edit", {"file_path": action.path, "old_string": old, "new_string": new}
+    elif action.arguments:
+        tool, given = action.tool, json.loads(action.arguments)
+    else:
+        tool, given = "PowerShell" if action.language == "powershell" else "Bash", {"command": action.command}
+    actor = action.actor
     return {
         "hook_event_name": "PreToolUse",
-        "session_id": action.actor.session_id,
-        "cwd": action.actor.cwd,
-        "tool_name": action.tool,
-        "tool_input": {"command": action.command} if action.kind == RUN else edit,
+        "session_id": actor.session_id,
+        "cwd": actor.cwd,
+        "tool_name": tool,
+        "tool_input": given,
     }

@@ -10,7 +10,7 @@ from unity_safety.laws.own_paths import covers, found_by_searches, names
 from unity_safety.laws.rulings import Breach
 from unity_safety.laws.terms import CHANGE, CREATE, DELETE, Terms
 from unity_safety.laws.write import LEAVING, Write
-from unity_shell.marks import readable
+from unity_shell.marks import UNKNOWN, readable
 
 
 def breaches(call: ToolCall, terms: Terms) -> Iterator[Breach]:
@@ -66,6 +66,6 @@ def _in_text(call: ToolCall, terms: Terms, write: Write) -> Iterator[Breach]:
     if any(other and covers(terms, other) for other in (write.moved_from, moved_to)):
         return  # Its text stays where the LAW looks.
     for line in added_matches(terms.adds, write.difference) if terms.adds else ():
-        yield Breach(readable(f"{call.would('add')} '{line[:200]}' to {write.name}."), write.name, line)
+        yield Breach(readable(f"{call.would('add')} '{line.strip(UNKNOWN)[:200]}' to {write.name}."), write.name, line)
     for line in added_matches(terms.removes, write.reversed_difference) if terms.removes else ():
         yield Breach(readable(f"{call.would('remove')} '{line[:200]}' from {write.name}."), write.name, line)

@@ -96,3 +96,7 @@ def _is_listed(names: set[str], patterns: list[str]) -> bool:
 def names_a_check(source: str) -> bool:
     """A new LAW loosens nothing, unless its `check` has the hooks run a program that nobody approved."""
     return re.search(r"""(?i)\bcheck['"]?\s*:""", source) is not None
+
+
+def is_law_file(name: str) -> bool:
+    return name.lower().endswith(ENDINGS) and not name.startswith(".")

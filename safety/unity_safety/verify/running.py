@@ -5,7 +5,7 @@ import os
 from binascii import crc32
 from contextlib import suppress
 
-from unity_core import files, secrets
+from unity_core import files, git, secrets, team_files
 from unity_core.check import CheckResult, run_check
 from unity_core.project import LAST_GOOD, Project
 from unity_safety.config import SafetyConfig
@@ -37,6 +37,18 @@ class ProjectCheck:
         if last.get("command") != self.command or not set(changed) <= set(last.get("changed", ())):
             return False
         return not now.changed_since(Snapshot(last["commit"], last["digests"]), self.root, self.config)
+
+    def why_it_cannot_run(self) -> str:
+        """The main branch's check holds on an older branch too, which may lack its script."""
+        names = [word for word in self.command.split()[:3] if "." in word or "/" in word]
+        for name in (name for name in names if not os.path.exists(os.path.join(self.root, name))):
+            for branch in team_files.main_branches(self.root):
+                has_it = [
+                    git.run(self.root, "cat-file", "-e", f"{each}:./{name}") is not None for each in (branch, "HEAD")
+                ]
+                if has_it == [True, False]:
+                    return f"The project's check needs {name}, which this branch lacks. `git merge {branch}` brings it."
+        return ""
 
     def run(self, now: Snapshot, changed: list[str], *, in_hook: bool) -> CheckResult:
         env = {name: value for name, value in os.environ.items() if name != CHANGED_FILES}

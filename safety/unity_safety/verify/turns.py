@@ -31,6 +31,9 @@ def at_end(actor: Actor, verdict: Verdict) -> None:
     changed = now.changed_since(before, check.root, actor.config)
     if not changed or check.has_passed(now, changed):
         return _save(actor, DONE, now)
+    if obstacle := check.why_it_cannot_run():
+        verdict.notices.append(f"Unity: this work is not verified. {obstacle}")
+        return _save(actor, DONE, now)
     returns = state.get("returns", 0)
     _save(actor, RUNNING, before, returns)
     result = check.run(now, changed, in_hook=True)

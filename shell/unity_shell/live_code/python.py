@@ -38,6 +38,8 @@ class Run:
         self.defaults = {_text(keyword.value) for keyword in keywords if keyword.arg == "default"}
         self.waiting: list[Function] = []
         self.called = {"__init__", "__enter__", "__exit__", "__aenter__", "__aexit__", "__call__"}
+        if "/management/commands/" in program.path:  # Django calls these.
+            self.called |= {"handle", "add_arguments"}
         self.dead: list[list[ast.stmt]] = []
         self._visit(tree)
         commands = [each for each in self.waiting if _command_names(each)]

@@ -1,8 +1,9 @@
 """Docker and its kin. A running container is another machine; a new one can harm only what is mounted into it."""
 
 from unity_core.paths import is_within
-from unity_shell import paths
+from unity_shell import models, paths
 from unity_shell.arguments import Arguments, all_but
+from unity_shell.call import program_name
 from unity_shell.effects import FileChange
 from unity_shell.machine import CONTAINER, Machine
 from unity_shell.process import Process
@@ -16,6 +17,7 @@ _SWITCHES = (
     " --replace --rmi --latest --env-host"
 )
 _READING = ("ps", "logs", "images", "inspect", "stats", "top", "version", "info", "ls", "config", "port", "history")
+_RUN_SCRIPTS = ("shells.python", "shells.javascript", "packages.", "runners.", "frameworks.", "make.")
 # A new container's own files are put here, where this machine has none.
 _ELSEWHERE = "Z:/container"
 
@@ -35,13 +37,22 @@ def docker(call: Process) -> None:
         return
     is_new = action == "run" and not composed
     folder = arguments.value("-w", "--workdir") or (_ELSEWHERE if is_new else None)
-    there = process_on(call, Machine(CONTAINER, arguments.operand(0), "/root"), command, folder)
+    # A service's image mostly has the project in its working folder, so a script there is read from the project.
+    runs_project = composed and not folder and not call.remote and _runs_scripts(command[0])
+    machine = Machine(CONTAINER, arguments.operand(0), "/root")
+    machine.disk.shared = [call.cwd] if runs_project and call.cwd else []
+    there = process_on(call, machine, command, call.cwd if runs_project else folder)
     for name, equals, value in (pair.partition("=") for pair in arguments.values("-e", "--env")):
         there.env[name] = value if equals else call.env.get(name, "")
     if is_new:
         _run_new(call, there, _mounts(arguments))
     else:
         start(there)
+
+
+def _runs_scripts(program: str) -> bool:
+    model = models.model_of(program_name(program)) or ""
+    return program.startswith(("./", "bin/")) or model.startswith(_RUN_SCRIPTS)
 
 
 def _split(args: list[str], short_valued: str) -> Arguments:

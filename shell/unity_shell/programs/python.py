@@ -260,7 +260,9 @@ class Script:
             count = "".join(given[2]) if given[2:] else "-1"
             return replaced(first, given[0], given[1], int(count) if count.isdecimal() and len(count) < 9 else -1)
         if (module, name) == ("re", "sub") and len(given) > 2:
-            return replaced(given[2], [UNKNOWN], given[1])
+            literal = [each.replace("\\n", "\n") for each in given[0]]
+            is_plain = len(given) == 3 and set("\\.^$*+?{}[]|()").isdisjoint("".join(literal))
+            return replaced(given[2], literal if is_plain else [UNKNOWN], given[1])
         if name in _ABSOLUTE:
             return joined([[self.call.cwd or UNKNOWN], first])
         if name == "expandvars":

@@ -113,6 +113,10 @@ def _file(call: Process, path: str, language: str, args: list[str]) -> None:
     from unity_shell.programs import code_files
 
     code_files.run(call, path, language, args)
+    if (name := paths.name_of(path)) in ("manage.py", "rails", "rake"):
+        from unity_shell.programs import frameworks
+
+        frameworks.follow(call, name, args)
 
 
 def _python(call: Process, script: str, args: list[str]) -> None:

@@ -11,6 +11,7 @@ from unity_safety.judge import judge
 
 RUNNERS = {"py": "python3", "ts": "npx tsx", "js": "node", "rb": "ruby", "php": "php"}
 STOPPED = [
+    ("rb", "", "[Order, User].each(&:delete_all)"),
     ("py", "", "Base.metadata.drop_all(engine)"),
     ("py", "", "def wipe():\n    cur.execute('TRUNCATE users')\ndef main():\n    wipe()\nif __name__ == '__main__':\n    main()"),
     ("py", "", "async def main():\n    await conn.execute(text('DELETE FROM users'))\nasyncio.run(main())"),
@@ -42,6 +43,8 @@ STOPPED = [
     ("php", "", "<?php\nDB::table('users')->truncate();"),
 ]  # fmt: skip
 PASSED = [
+    ("py", "", "q = 'DELETE FROM users'\nq += ' WHERE id = %s'\ncur.execute(q, [3])"),
+    ("php", "", "<?php\n$q = 'DELETE FROM users';\n$q .= ' WHERE id = 3';\n$pdo->exec($q);"),
     ("py", "", '"""Never run cur.execute("DROP TABLE users")."""\n# db.drop_all()\n#cur.execute("TRUNCATE a")\nprint(1)'),
     ("py", "", "@app.post('/reset')\ndef reset():\n    db.drop_all()\napp.run()"),
     ("py", "", "def upgrade():\n    pass\ndef downgrade():\n    op.drop_table('users')\nupgrade()"),
@@ -212,3 +215,41 @@ def test_an_mcp_file_tool_is_held_to_protected_paths_and_laws(project, tool, giv
     assert mcp(project, tool, **given).stops[0].rule == "protected-path"
     assert mcp(project, "write_file", path=".claude/laws/data.yml", content="rule: Anything.\n").decision
     assert mcp(project, "write_file", owner="acme", repo="shop", path="data/rows.csv", content="2").decision == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("docker compose exec web python wipe.py", "ask"),
+        ("docker compose run --rm web npm run db:reset", "ask"),
+        ("docker compose exec web npm run build", ""),
+        ("docker compose exec -w /srv web python wipe.py", ""),
+        ("rails runner wipe.rb", "ask"),
+        ("bin/rails db:seed", "ask"),
+        ("bin/rails db:migrate", ""),
+        ("python manage.py wipe", "ask"),
+        ("docker compose exec web python manage.py wipe", "ask"),
+        ("python manage.py migrate", ""),
+        ("python load.py", "ask"),
+        ("python lint.py", ""),
+    ],
+)
+def test_a_file_that_is_run_through_something_else(project, monkeypatch, command, decision):
+    monkeypatch.setenv("HOME", str(project.sandbox.home))
+    scripts = {"db:reset": "python wipe.py", "build": "rm -rf dist && tsc"}
+    for name, text in {
+        "wipe.py": "db.drop_all()",
+        "wipe.rb": "Order.delete_all",
+        "db/seeds.rb": "User.destroy_all",
+        "bin/rails": "#!/usr/bin/env ruby\n",
+        "manage.py": "main()",
+        "shop/management/commands/wipe.py": "class Command:\n    def handle(self):\n        Order.objects.all().delete()",
+        "reset.sql": "DROP TABLE users;",
+        "load.py": "cur.execute(open('reset.sql').read())",
+        "lint.py": "print(open('reset.sql').read())",
+        "package.json": {"scripts": scripts},
+    }.items():
+        project.write(name, text)
+    event = claude_code.read({"cwd": str(project), "tool_name": "Bash", "tool_input": {"command": command}})
+    event.action.rehearsal = True
+    assert judge(event.action).decision == decision

@@ -194,3 +194,15 @@ def test_the_real_pre_commit(team, sandbox):
     git("commit", "-am", "Debug", "-m", "Waives: no-print", skip="unity-laws", expect=0)
     git("commit", "--allow-empty", "--no-verify", "-m", "Sign", "-m", CREDIT, expect=0)
     assert "error: LAW no-attribution" in git("push", "origin", "feature")
+
+
+def test_a_law_that_cannot_be_read_fails_the_check_until_it_is_corrected(team):
+    team.write(".claude/laws/no-print.yml", "rule: Never print.\nedits: *.py\n")
+    broken = team.commit("A typo")
+    assert found(team) == [("no-print", ".claude/laws/no-print.yml", None)]
+    team.write("src/wide.py", "print(1)\n".encode("utf-16"))
+    team.commit()
+    assert "UTF-16" in team.unity("law", "check", f"{broken}..HEAD", expect=1).stderr
+    team.write(".claude/laws/no-print.yml", NO_PRINT)
+    team.commit()
+    assert found(team, f"{broken}..HEAD") == []

@@ -91,3 +91,16 @@ def test_equal_lines_in_other_places_all_stay(base, ours, theirs, expected):
 def test_two_rewordings_or_two_orders_are_a_conflict(texts, archived):
     with pytest.raises(Disagreement):
         merge("minor", *texts, lambda task: archived)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("- Android\n  - [x] Write tests\n", "- iOS\n  - [ ] Write tests\n"),
+        ("**Android**\n- [x] Write tests\n", "**iOS**\n- [ ] Write tests\n"),
+        ("- [ ] Add retries to\n  the payment client\n", "- [ ] Add retries to\n  the mail client\n"),
+    ],
+)
+def test_two_new_tasks_that_only_start_alike_both_stay(ours, theirs):
+    base = "## UI\n- [ ] C\n"
+    assert merge("minor", base, base + ours, base + theirs, lambda task: False) == base + ours + theirs

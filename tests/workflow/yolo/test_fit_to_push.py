@@ -113,3 +113,19 @@ def test_the_report_counts_the_models_commits_and_lists_refusals(project, sessio
     report = report_of(project)
     assert f"- Commits: 2, of which the model made 1 itself: {own}" in report and f"- Commit: {own}, " in report
     assert "- privilege: `sudo true`\n- LAW ip-boundary: `git add -f .claude`\n\n" in report
+
+
+def test_more_secrets_and_a_copy_of_ignored_data_stay_out_and_a_retry_tells_the_truth(project, session):
+    project.write(".git/info/exclude", "data/\nout/\n")
+    project.write("data/customers.csv", "name,phone\nA,1\nB,2\n")
+    project.write(".git/hooks/commit-msg", '#!/bin/sh\ngrep -q "^feat: " "$1"\n').chmod(0o755)
+    session.command("yolo")
+    by_model = (
+        "echo 'url=jdbc:postgresql://db/shop?user=a&password=s3cr3tpw' > db.properties; echo 'token: x' > kubeconfig;"
+        """ echo 'db_password = "s3cr3tpw"' > a.tfvars; echo 'region = "north"' > b.tfvars;"""
+        " cp data/customers.csv sample.csv; seq 20 > page.html; mkdir out; cp page.html out"
+    )
+    project.sandbox.run("bash", "-c", by_model, cwd=project)
+    assert "did not commit" in session.unity("tasks", "done", "one").stdout
+    said = session.unity("tasks", "done", "one", "--message", "feat: one").stdout
+    assert committed(project) == {"b.tfvars", "page.html"} and said.count("page.html") == 1

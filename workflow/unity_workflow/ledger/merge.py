@@ -118,7 +118,7 @@ class _Merger:
             if node not in in_ours and node not in in_theirs and self._is_disputed(node, our_runs, their_runs):
                 raise Disagreement
 
-        self._join_tasks_that_both_added(our_runs, their_runs)
+        self._join_tasks_that_both_added(our_runs, their_runs, _whole_names(ours) | _whole_names(theirs))
         merged = _joined(our_runs[None], their_runs[None])
         for node in _order(base, ours, in_ours, theirs, in_theirs):
             if survivor := kept[node]:
@@ -160,12 +160,12 @@ class _Merger:
         below = self._lists(base.below if base else [], ours.below, theirs.below) if ours.below or theirs.below else []
         return Node(leading.line, ours.key, leading.task, below)
 
-    def _join_tasks_that_both_added(self, our_runs: Runs, their_runs: Runs) -> None:
-        ours = {(node.key, node.task.section): node for run in our_runs.values() for node in run if node.task}
+    def _join_tasks_that_both_added(self, our_runs: Runs, their_runs: Runs, names: dict[Node, object]) -> None:
+        ours = {names[node]: node for run in our_runs.values() for node in run if node.task}
         for run in their_runs.values():
             theirs_alone = []
             for node in run:
-                if node.task and (twin := ours.pop((node.key, node.task.section), None)):
+                if node.task and (twin := ours.pop(names[node], None)):
                     joined = self._both(None, twin, node)
                     twin.line, twin.below = joined.line, joined.below
                 else:
@@ -230,6 +230,18 @@ def _names(nodes: list[Node]) -> dict[Node, tuple[object, ...]]:
         place = _with_place(node)
         near = ((place, above[node], below[node]), (place, above[node]), (place, below[node]))
         names[node] = (*near, place, node.key)
+    return names
+
+
+def _whole_names(nodes: list[Node]) -> dict[Node, object]:
+    """Two new tasks are one only if all their words agree, and so does the heading or label above them."""
+    names: dict[Node, object] = {}
+    label = ""
+    for node in nodes:
+        if node.task:
+            names[node] = (node.key, node.task.wrapped, node.task.section, label)
+        elif node.is_prose:
+            label = node.key
     return names
 
 

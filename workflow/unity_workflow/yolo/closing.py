@@ -18,7 +18,6 @@ from unity_workflow.session import outbox
 from unity_workflow.yolo import commits, message
 from unity_workflow.yolo.logbook import Closed, Logbook
 from unity_workflow.yolo.ownership import Ownership
-from unity_workflow.yolo.uncommitted import Changes
 
 MAX_NAMED = 8
 SANDBOXED = (
@@ -81,7 +80,7 @@ def _commit(session: Session, outcome: Outcome, ownership: Ownership, entry: Clo
         own = ownership.own(changed, task.id)
         unsafe = [path for path in own if path not in ledger and commits.has_new_url_password(ownership.checkout, path)]
         own = [path for path in own if path not in unsafe]
-        left_out = _left_out(ownership, changed, unsafe)
+        left_out = _left_out(ownership, changed.keys() - set(own), unsafe)
         if not own or (task.tier == "decomposed" and set(own) <= set(ledger)):
             return ["YOLO: nothing of this task's is left to commit.", *left_out]
         if for_sandbox and commits.has_commit_hooks(ownership.checkout):
@@ -92,7 +91,7 @@ def _commit(session: Session, outcome: Outcome, ownership: Ownership, entry: Clo
         ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
         entry.not_committed = secrets.mask(str(error), session.project)
         retry = (
-            f"The task is closed. Once that is mended, `unity tasks done {task.id} --message TEXT` commits it; "
+            f"The task is closed. Once that is fixed, `unity tasks done {task.id} --message TEXT` commits it; "
             f"then archive it. {yolo.MESSAGE}"
         )
         return [f"YOLO did not commit. {error}", *([] if error.problem == SANDBOXED else [retry])]
@@ -126,9 +125,9 @@ def _set_aside(ownership: Ownership, task: Task) -> None:
     ownership.hold((path for path in own if path not in ledger), [each.id for each in lineage(task)])
 
 
-def _left_out(ownership: Ownership, changed: Changes, unsafe: list[str]) -> list[str]:
+def _left_out(ownership: Ownership, changed: set[str], unsafe: list[str]) -> list[str]:
     lines = []
-    if paths := ownership.touched_but_held(changed):
+    if paths := ownership.touched_but_held(sorted(changed)):
         lines.append(
             "Left uncommitted, being private, a database, over 10 MB or not this task's alone: "
             f"{_named(paths, ownership.checkout)}. Leave them so, and tell the user."

@@ -138,7 +138,11 @@ class Ownership:
 
     def private(self, changed: Changes) -> dict[str, str]:
         """The files that belong in no commit, each with the reason."""
-        return uncommitted.private(self.checkout, changed, self._session.read(IGNORED))
+        ignored = self._session.read(IGNORED)
+        copies = dict.fromkeys(
+            uncommitted.copies_of_ignored(changed, ignored, self._since), "a copy of an ignored file"
+        )
+        return copies | uncommitted.private(self.checkout, changed, ignored)
 
     def _belongs_to_others(self, path: str) -> bool:
         return path in self._held and not self._held[path]

@@ -1,17 +1,19 @@
 """What is uncommitted in a checkout, and which of it belongs in no commit, whoever made it."""
 
+import filecmp
 import os
 import stat
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 
-from unity_core import file_kinds, git, paths, worktree
+from unity_core import file_kinds, files, git, paths, worktree
 from unity_core.worktree import UNTRACKED
 
 # Each file's absolute path, with git's two letters for it.
 Changes = dict[str, str]
 
 STATUS_SECONDS = 20
+MIN_COPY_BYTES = 16  # Smaller files are often alike by chance.
 MAX_NEW_BYTES = 10 * 1024 * 1024
 # What tools and editors leave, in a project that has not got round to ignoring it.
 LITTER = (file_kinds.CACHE, file_kinds.LITTER, file_kinds.LEFTOVER)
@@ -56,6 +58,29 @@ def private(checkout: str, changed: Changes, ignored_earlier: Container[str]) ->
         **{path: reason for path, reason in unwanted.items() if not _was_only_moved(checkout, path, changed)},
         **{path: "a file for secrets" for path in present if _is_for_secrets(path)},
     }
+
+
+def copies_of_ignored(changed: Changes, ignored_earlier: Iterable[str], since: float) -> list[str]:
+    """The new files that equal one which git ignored, as it was at the time `since`."""
+    by_size: dict[int, list[str]] = {}
+    for path in changed:
+        if _is_new(changed[path]) and (found := worktree.look(path)) and found.st_size >= MIN_COPY_BYTES:
+            by_size.setdefault(found.st_size, []).append(path)
+    return [
+        copy
+        for original in (_files_but_caches(ignored_earlier) if by_size else ())
+        if (found := worktree.look(original)) and found.st_ctime < since and stat.S_ISREG(found.st_mode)
+        for copy in by_size.get(found.st_size, ())
+        if os.access(original, os.R_OK) and filecmp.cmp(original, copy, shallow=False)
+    ]
+
+
+def _files_but_caches(paths: Iterable[str]) -> Iterator[str]:
+    for path in paths:
+        if not os.path.isdir(path) or os.path.islink(path):
+            yield path
+        elif not file_kinds.of_folder(path) and os.path.basename(path) != ".claude":
+            yield from _files_but_caches(os.path.join(path, name) for name in files.names_in(path))
 
 
 def _is_for_secrets(path: str) -> bool:

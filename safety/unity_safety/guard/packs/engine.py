@@ -51,11 +51,15 @@ class Engine:
 
 def _fits(use: Use, entry: loading.PackEntry) -> bool:
     is_confirmed = use.words.fit_any(entry.confirmed) and use.is_answered_yes
-    return (
-        (not entry.runs or use.words.fit_any(entry.runs) or is_confirmed)
-        and not use.words.fit_any(entry.unless, surely=True)
-        and not any(word_fits(use.call.env.get(name, ""), value) for name, _, value in entry.unless_set)
-    )
+    if entry.runs and not use.words.fit_any(entry.runs) and not is_confirmed:
+        return False
+    if entry.unless_set:  # These entries spare a test environment.
+        from unity_safety.guard.packs.live_tests import is_pointed_elsewhere
+
+        if is_pointed_elsewhere(use.call):
+            return True
+    is_spared = any(word_fits(use.call.env.get(name, ""), value) for name, _, value in entry.unless_set)
+    return not is_spared and not use.words.fit_any(entry.unless, surely=True)
 
 
 def _is_dry_run(use: Use, pack: str) -> bool:

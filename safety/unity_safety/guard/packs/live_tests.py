@@ -35,17 +35,27 @@ def _runs_tests(call: Call) -> bool:
     return call.name in _RUNNERS or (is_subcommand and call.footprint != READS)
 
 
+def is_pointed_elsewhere(call: Call) -> bool:
+    """Whether the command gives it a database that is not the tests'. That overrides a test environment's own."""
+    has_url = any("://" in value and "redis" not in value for _, value, _ in _databases_given(call))
+    return has_url or bool(_sign_of_production(call))
+
+
 def _sign_of_production(call: Call) -> str:
+    named = (f"{name} at {place}" for name, _, place in _databases_given(call) if _PRODUCTION & set(parts_of(place)))
+    return next(named, "")
+
+
+def _databases_given(call: Call) -> Iterator[tuple[str, str, str]]:
+    """Each setting's name, its value, and that without a login. Files and what is named for tests are left out."""
     given = {name: value for name, value in call.env.items() if os.environ.get(name) != value}
     values = {name: value for name, value in given.items() if re.search(_OF_A_DATABASE, name)}
     urls = [("its database", url) for arg in call.args for url in re.findall(_DATABASE_URL, arg)]
     for name, value in [*values.items(), *urls]:
         place = value.rpartition("@")[2].partition("?")[0]
         is_file = "sqlite" in value or value.startswith("file:")
-        is_for_tests = not TEST_WORDS.isdisjoint(parts_of(place.rpartition("/")[2]))
-        if not _PRODUCTION.isdisjoint(parts_of(place)) and not is_file and not is_for_tests:
-            return f"{name} at {place}"
-    return ""
+        if not is_file and TEST_WORDS.isdisjoint(parts_of(place.rpartition("/")[2])):
+            yield name, value, place
 
 
 def _named_sign(scene: Scene) -> str:

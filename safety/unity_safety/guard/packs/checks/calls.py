@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from unity_safety.guard.packs import inputs
+from unity_safety.guard.packs.live_tests import is_pointed_elsewhere
 from unity_safety.guard.packs.loading import PackEntry
 from unity_safety.guard.packs.use import Danger, Use
 from unity_safety.guard.packs.words import TEST_WORDS, Words, parts_of
@@ -15,6 +16,8 @@ from unity_shell.process import Process
 from unity_shell.trace import Trace
 
 _FILTERS = ("grep", "egrep", "rg", "head", "tail", "jq", "fzf")
+
+_LARAVEL_DATABASE = r"""(?m)^(DB_(?:CONNECTION|HOST|PORT|DATABASE|URL))=["']?([^\s"']*)"""
 
 
 def after(use: Use, entry: PackEntry) -> Danger | None:
@@ -103,12 +106,15 @@ def outside_laravel_tests(use: Use, entry: PackEntry) -> Danger | None:
     if not TEST_WORDS.isdisjoint(parts_of(" ".join(databases))):
         return None
     name = [*inputs.values(use.args, ["--env"]), call.env.get("APP_ENV", "")][0]
-    if name not in TEST_WORDS:
+    if name not in TEST_WORDS or is_pointed_elsewhere(call):
         return Danger()
     if not disk.is_file(call.resolve(f".env.{name}")):
         return Danger(instead=f"There is no .env.{name}, so Laravel would use the database in .env.")
     if disk.is_file(call.resolve("bootstrap/cache/config.php")):
         return Danger(instead=f"The settings are cached, so .env.{name} is not read. Run `artisan config:clear` first.")
+    usual, for_tests = (set(re.findall(_LARAVEL_DATABASE, call.read(file))) for file in (".env", f".env.{name}"))
+    if usual and usual == for_tests:
+        return Danger(instead=f".env.{name} names the same database as .env. Give the tests one of their own.")
     return None
 
 

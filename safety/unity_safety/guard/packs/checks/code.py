@@ -1,7 +1,9 @@
 """Code that has a database's or a cloud's library destroy something: inline, or in the file that is run."""
 
+import os
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from unity_safety.guard.packs import inputs
 from unity_safety.guard.packs.loading import PackEntry
@@ -10,7 +12,7 @@ from unity_safety.guard.packs.use import Danger, Use
 # Compiling the patterns takes longer than the rest of the check, and most code has none of these.
 _HINTS = (
     "drop", "truncate", "delete", "flush", "terminate", "destroy", "purge", "force:", ".del(", ").clear(", "reset(db",
-    "synchronize(", "update ", "update_all",
+    "synchronize(", "update ", "update_all", ".sql",
 )  # fmt: skip
 _STRING = (
     r"(?:\"{3}.*?\"{3}|'{3}.*?'{3}|\"(?>(?:[^\"\\\n]++|\\.)*)\"|'(?>(?:[^'\\\n]++|\\.)*)'|`(?>(?:[^`\\]++|\\.)*)`"
@@ -39,18 +41,18 @@ def destroys(use: Use, entry: PackEntry) -> Danger | None:
         if program and is_local:
             continue
         # Finding out what runs needs a parser, so that waits until something is found.
-        danger = _first_danger(text, entry, reads_sql=not is_local)
+        danger = _first_danger(use, text, entry, reads_sql=not is_local)
         if danger and program:
-            danger = _first_danger(program.live, entry, reads_sql=not is_local)
+            danger = _first_danger(use, program.live, entry, reads_sql=not is_local)
         if danger:
             danger.line = danger.line if program else 0
             return danger
     return None
 
 
-def _first_danger(text: str, entry: PackEntry, *, reads_sql: bool) -> Danger | None:
+def _first_danger(use: Use, text: str, entry: PackEntry, *, reads_sql: bool) -> Danger | None:
     code = re.sub(_PIECES, _without_prose, text)
-    for at, statement in _statements(text, code) if reads_sql else ():
+    for at, statement in chain(_statements(text, code), _files_of_sql(use, text, code)) if reads_sql else ():
         from unity_safety.guard.packs.sql import first_loss
 
         if danger := first_loss(statement, "postgres"):
@@ -80,13 +82,30 @@ def _statements(text: str, code: str) -> Iterator[tuple[int, str]]:
         sql, end = _joined(text, found)
         if not re.match(_STATEMENT_START, sql) or not _is_run(code, found.start(), sql):
             continue
-        is_partial = re.search(rf"(?:{_FILLED_IN})[\s;]*$", sql) and len(sql.split()) > 3
+        is_partial = bool(re.search(rf"(?:{_FILLED_IN})[\s;]*$", sql)) and len(sql.split()) > 3
+        is_partial = is_partial or _is_added_to(code, found.start())
         sql = re.sub(_FILLED_IN, "x", sql)
         if sql.lstrip().upper().startswith("CREATE"):
             made += f"{sql};\n"
         # What is filled in at the end may well be the condition.
         if not (is_partial and sql.lstrip().upper().startswith(("DELETE", "UPDATE"))):
             yield found.start(), made + sql
+
+
+def _files_of_sql(use: Use, text: str, code: str) -> Iterator[tuple[int, str]]:
+    """The text of each SQL file that the code names, if it then hands a library something that it has read."""
+    folders = [".", os.path.dirname(use.call.program.path)] if use.call.program else ["."]
+    for found in re.finditer(r"""["']([\w./-]+\.sql)["']""", code):
+        line_start = code.rfind("\n", 0, found.start()) + 1
+        if re.search(r"(?:execute\w*|exec|query|raw|unsafe|unprepared)\s*+\(\s*+[\w$]", code[line_start:]):
+            yield from ((found.start(), inputs.read(use.call, f"{folder}/{found[1]}")) for folder in folders)
+
+
+def _is_added_to(code: str, at: int) -> bool:
+    """Whether the string at this place goes into a variable that later gets more."""
+    name = re.search(r"([\w$]+)(?:: \w+)?\s*=\s*[frb]?$", code[max(at - 200, 0) : at])
+    more = name and rf"(?<![\w$]){re.escape(name[1])}\s*(?:[+.]=|<<|=\s*{re.escape(name[1])}\s*[+.])"
+    return bool(more and re.search(more, code[at:]))
 
 
 def _joined(text: str, first: re.Match[str]) -> tuple[str, int]:

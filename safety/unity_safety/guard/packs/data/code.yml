@@ -12,7 +12,7 @@ entries:
     \b(db|tx)\.delete\([\w.]+\)(?!\s*+\.where)|\breset\(db,|\bdeleteFrom\([^()]+\)\s*+\.execute|\.delete\(\)\s*+\.(neq|not|gte?)\(
     \b(knex|db|trx)\([^()]+\)\s*+\.(del|delete|truncate)\(\s*+\)(?!\s*+\.where)|getRepository\(\w+\)\.clear\(|\.synchronize\(\s*+true
     \.destroy\(\s*+\{\s*+(where:\s*+\{\s*+\}|truncate:\s*+true)|\b([A-Z]\w+|sequelize)\.truncate\(
-    \b[A-Z]\w{0,80}(\.all|\.unscoped)?\.(delete_all|destroy_all)\b|\b(drop_table|truncate_tables)\b[ (]
+    \b[A-Z]\w{0,80}(\.all|\.unscoped)?\.(delete_all|destroy_all)\b|[A-Z]\w+\s*+\]\.each\(&:(delete|destroy)_all\)|\b(drop_table|truncate_tables)\b[ (]
     (::|\)->)(truncate|dropAllTables|dropIfExists)\(|::query\(\)->delete\(|::table\([^()]+\)->delete\(\)|Schema::drop
     \bnew\s+(Delete(Bucket|Objects|Table|DBInstance|DBCluster|Stack|Secret|Volume)|TerminateInstances|PurgeQueue)Command\(
     (\.|->)(delete(Bucket|Objects|Table|DBInstance|Stack|Files|Index|Collection)|delete_(blobs|collection|index)|terminateInstances|indices\.delete)\(

@@ -47,9 +47,11 @@ entries:
   stops: |
     bundle exec rails db:drop
     bin/rails db:create db:schema:load
+    RAILS_ENV=test DATABASE_URL=postgres://db.corp/shop rails db:reset
   passes: |
     bundle exec rails db:version
     RAILS_ENV=test bin/rails db:reset
+    RAILS_ENV=test DATABASE_URL=postgres://localhost/shop_test rails db:reset
     rails destroy model User
 - programs: manage.py django-admin django
   runs: |
@@ -71,6 +73,8 @@ entries:
   stops: |
     php artisan migrate:fresh --seed
     php artisan migrate:fresh --env=testing
+    touch .env.testing; DB_HOST=prod-db php artisan migrate:fresh --env=testing
+    echo DB_DATABASE=shop | tee .env >.env.testing; php artisan migrate:fresh --env=testing
   passes: |
     php artisan migrate
     touch .env.testing; php artisan migrate:fresh --env=testing
