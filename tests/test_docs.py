@@ -68,7 +68,7 @@ def mistakes(text):
         for call in re.findall(r"(?:^|[;&$(] ?|:  )unity ((?:(?! -- | \| |[;&)]).)*)", unquoted.strip()):
             yield from mistakes_in_call(call.split())
         for name in re.findall(r"unity-hook ([a-z-]+)", code):
-            yield from {name} - HOOKS.keys()
+            yield from {name} - HOOKS.keys() - {"client"}
         for key in SETTING.findall(code):
             if not key.endswith((*FILE_ENDINGS, ".NAME", ".RULE", ".")) and f"{key}(" not in code:
                 yield from {key} - SETTINGS

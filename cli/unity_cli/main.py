@@ -50,7 +50,7 @@ COMMANDS = {
     "memory": CommandListing("memory", SETUP, "Sync the memory notes"),
     "projects": CommandListing("projects", TOOL, "List the projects that have Unity, and how they are"),
     "client": CommandListing("client", TOOL, "Guard Codex, Copilot, Gemini, Qwen or OpenCode too"),
-    "upgrade": CommandListing("tool", TOOL, "Renew the tool, and so every project's hooks"),
+    "upgrade": CommandListing("tool", TOOL, "Install the newest version of the tool"),
     "completion": CommandListing("completion", TOOL, "Print the script for your shell's completion"),
     "bootstrap": CommandListing("tool"),
     "slash": CommandListing("slash"),

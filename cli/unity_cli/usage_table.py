@@ -45,9 +45,9 @@ def print_table(report: UsageReport) -> None:
         bar = click.style(_bar(bar_width * total.tokens / largest), "cyan")
         lines += [GAP.join([set_cell_size(first, name_width), *counts, hits, cost, bar]), *folded]
     if any(total.estimated for total in totals):
-        lines.append("~ A share, by tokens, of a figure that spans rows; or the client guessed a model's price.")
+        lines.append("~ A share, by tokens, of a figure that spans rows; or Claude Code guessed a model's price.")
     if report.whole.unpriced:
-        lines.append(f"+ Requests with no cost yet: {report.whole.unpriced:,}. The client reports it at exit.")
+        lines.append(f"+ Requests with no cost yet: {report.whole.unpriced:,}. Claude Code reports it at exit.")
     click.echo("\n".join(lines))
 
 

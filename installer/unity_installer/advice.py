@@ -120,7 +120,7 @@ def _on_tracked_local_settings(target: Target) -> str:
     lines = [f"git tracks .claude/{LOCAL_SETTINGS}, so it is left as it is, and the hooks are wired in {user_path()}."]
     if wiring.MergedSettings(local, {}).has_wiring:
         lines.append("It holds Unity's hooks, which refuse every command on a machine without the tool.")
-    lines.append(f"The client means that file to be personal. To untrack it (it stays):  {wiring.UNTRACK_LOCAL}")
+    lines.append(f"Claude Code means that file to be personal. To untrack it (it stays):  {wiring.UNTRACK_LOCAL}")
     return "\n  ".join(lines)
 
 

@@ -108,7 +108,7 @@ def _problems(target: Target, template: Template) -> Iterator[str]:
     changes = plan_install(target, template).changes
     changes += user_hooks.preview_installed(target, template).changes
     if paths := [change.path for change in changes if change.kind is not Kind.RECORD]:
-        yield f"{paths[0]} is missing or out of step.\n  Mend it with:  unity update"
+        yield f"{paths[0]} is missing or out of step.\n  Fix it with:  unity update"
     yield from advice.not_in_force(target)
 
 

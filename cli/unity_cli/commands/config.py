@@ -65,7 +65,7 @@ def set_setting(key: str, values: tuple[str, ...], local: bool) -> None:
 @values_argument
 @local_option
 def add(key: str, values: tuple[str, ...], local: bool) -> None:
-    """Add members to a setting that is a list."""
+    """Add values to a setting that is a list."""
     _save(Edit(ADD, key, values, local=local))
 
 

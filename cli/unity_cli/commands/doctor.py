@@ -12,7 +12,7 @@ from unity_installer.target import open_target
 @target_argument
 @json_option
 def doctor(target: str | None, as_json: bool) -> None:
-    """Check an install, and name the fix for whatever is wrong."""
+    """Check that Unity works in a project, and name the fix for whatever does not. Exits 1 if anything fails."""
     folder = open_target(target)
     results = examine(folder)
     healthy = not any(problem.failing for found in results.values() for problem in found)

@@ -24,7 +24,7 @@ SHOWN_REASON_LINES = 6
 
 @click.group()
 def guard() -> None:
-    """Explain the guard's verdicts, list what it stopped, and let one command through."""
+    """The guard stops commands that nothing could undo. Try one, see what it stopped, or let one through."""
 
 
 @guard.command()
@@ -34,7 +34,7 @@ def guard() -> None:
     type=click.Choice(SHELL_TOOLS, case_sensitive=False),
     default="Bash",
     show_default=True,
-    help="The tool that would run it.",
+    help="The Claude Code tool that would run it.",
 )
 @click.option("--cwd", type=click.Path(exists=True, file_okay=False), default=".", help="The folder it would run in.")
 @json_option

@@ -60,8 +60,10 @@ def _parts(ctx: click.Context, param: click.Parameter, typed: str | None) -> tup
 def _command(name: str, summary: str) -> click.Command:
     @click.argument("branch", required=False)
     @target_argument
-    @click.option("--source", metavar="URL", help="The git repository that holds the template; remembered.")
-    @click.option("--shared/--no-shared", default=None, help="The team commits .claude/; remembered.")
+    @click.option("--source", metavar="URL", help="The git repository to take Unity's files from; remembered.")
+    @click.option(
+        "--shared/--no-shared", default=None, help="Let the team commit .claude/, but for private files; remembered."
+    )
     @click.option(
         "--parts",
         metavar="NAMES",
@@ -69,10 +71,16 @@ def _command(name: str, summary: str) -> click.Command:
         help="Any of safety, workflow, personas and dispatch, with commas. The default is all; remembered.",
     )
     @click.option(
-        "--with", "added", metavar="SOURCE", multiple=True, help="Lay a repository or folder over it; remembered."
+        "--with",
+        "added",
+        metavar="SOURCE",
+        multiple=True,
+        help="Add your team's commands, LAWs and settings from a repository or folder; remembered.",
     )
-    @click.option("--without", "removed", metavar="SOURCE", multiple=True, help="Take that overlay off again.")
-    @click.option("--migrate", is_flag=True, help="Retire the original template, also where git tracks it.")
+    @click.option("--without", "removed", metavar="SOURCE", multiple=True, help="Remove what --with added.")
+    @click.option(
+        "--migrate", is_flag=True, help="Replace the Node template that Unity comes from, even if git tracks it."
+    )
     @json_option
     def callback(branch: str | None, target: str | None, dry_run: bool = True, **options: Any) -> None:
         if options.pop("every_project", False):
@@ -88,7 +96,12 @@ def _command(name: str, summary: str) -> click.Command:
     if name != "diff":
         click.option("--dry-run", is_flag=True, help="Show the plan and the changes, and write nothing.")(callback)
     if name == "update":
-        click.option("--all", "every_project", is_flag=True, help="Every project, on its own source and ref.")(callback)
+        click.option(
+            "--all",
+            "every_project",
+            is_flag=True,
+            help="Update every project on this machine, each from its own source and branch.",
+        )(callback)
     return click.command(name, help=summary + ARGUMENTS)(callback)
 
 

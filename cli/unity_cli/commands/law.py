@@ -23,7 +23,7 @@ source_type = click.File("rb")
 
 @click.group()
 def law() -> None:
-    """See the LAWs, add one of your own, try them, and check commits against them."""
+    """A LAW is a rule for the model that a hook checks. List them, add your own, and check commits against them."""
 
 
 law.add_command(check)

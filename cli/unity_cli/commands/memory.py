@@ -19,13 +19,13 @@ AFTER_SYNC = KEPT | {notes.MISSING: "added", notes.OUTDATED: "updated", notes.UN
 
 @click.group()
 def memory() -> None:
-    """Keep the client's memory in step with the templates."""
+    """Share notes with Claude Code's memory, from .claude/memory-templates/."""
 
 
 @memory.command()
 @json_option
 def status(as_json: bool) -> None:
-    """Show the memory folder, and how each template stands to its note."""
+    """Show the memory folder, and which notes in it differ from their templates."""
     project = installed_project(WORKFLOW)
     _show(project, notes.states(project), BEFORE_SYNC, as_json)
 

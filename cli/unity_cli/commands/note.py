@@ -19,7 +19,7 @@ from unity_workflow.session import notes
 @click.option("--clear", is_flag=True, help="Remove this session's notes; outside a session, those for everyone.")
 @json_option
 def note(text: tuple[str, ...], show: bool, clear: bool, as_json: bool) -> None:
-    """Save a note that survives compaction.
+    """Save a note that the model is given again after Claude Code compacts the conversation.
 
     Saved from a session, it comes back to that session only. Saved from your own terminal, it goes to every
     session. With - as TEXT, it is read from standard input.

@@ -9,7 +9,7 @@ from unity_workflow import persona as personas
 
 @click.group()
 def persona() -> None:
-    """See, choose or make a persona."""
+    """A persona sets the tone of the model's replies. See, choose or make one."""
 
 
 @persona.command("list")

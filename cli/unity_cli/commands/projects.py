@@ -25,7 +25,7 @@ BEHIND = {True: "yes", False: "no", None: "?"}
 @click.option("--forget-missing", is_flag=True, help="First drop the projects whose folder is gone.")
 @json_option
 def projects(offline: bool, forget_missing: bool, as_json: bool) -> None:
-    """List this machine's installs: their ref, whether they are behind, and their health."""
+    """List the projects that have Unity: their version, whether there is a newer one, and any problem."""
     if forget_missing:
         forgotten, plan = all_projects.forget_missing()
         if not as_json:

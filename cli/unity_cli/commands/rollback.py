@@ -53,14 +53,14 @@ def rollback(target: str | None, yes: bool, as_json: bool) -> None:
 @target_argument
 @click.option("--global", "whole_tool", is_flag=True, help="Remove the tool and its slash commands from this machine.")
 @click.option("--local", is_flag=True, help="Only take it off this clone: the files that git tracks stay.")
-@click.option("--purge", is_flag=True, help="Also delete the seeded memory, usage, notes, backups and checkpoints.")
+@click.option("--purge", is_flag=True, help="Also delete Unity's memory notes, usage, notes, backups and checkpoints.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 @click.option("--dry-run", is_flag=True, help="Show what would be removed, and write nothing.")
 @json_option
 def uninstall(
     target: str | None, whole_tool: bool, local: bool, purge: bool, yes: bool, dry_run: bool, as_json: bool
 ) -> None:
-    """Remove Unity from a project, and put back what it displaced."""
+    """Remove Unity from a project, and put back the files that it replaced."""
     if whole_tool and (target or purge or local):
         raise click.UsageError("--global takes no TARGET, --local or --purge, which are about one project.")
     with report.nothing_changed_on_error():
@@ -118,7 +118,7 @@ def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:
     dependents = [str(root) for root in lifecycle.dependents()]
     if dependents:
         heading = (
-            "These projects still run Unity's hooks. Without the tool, the client refuses every shell command in them:"
+            "These projects still run Unity's hooks. Without the tool, Claude Code refuses every command in them:"
         )
         click.echo("\n  ".join([heading, *dependents]), err=as_json)
         asked = not (yes or dry_run)

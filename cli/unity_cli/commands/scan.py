@@ -18,7 +18,7 @@ from unity_workflow import scan as scanning
 @click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False))
 @json_option
 def scan(folder: str | None, as_json: bool) -> None:
-    """Map the project or one FOLDER, without what git ignores."""
+    """Print a short map of the project or of one FOLDER: its file types, entry points, tests and folders."""
     project = current_project()
     project.require_part(WORKFLOW)
     root = os.path.realpath(folder or project.work_root)

@@ -117,7 +117,7 @@ def archive(task: tuple[str, ...], everything: bool, as_json: bool) -> None:
 @click.command()
 @json_option
 def resolve(as_json: bool) -> None:
-    """Mend the merge conflicts in the ledger's files, task by task."""
+    """Resolve the merge conflicts in the ledger's files, task by task."""
     from unity_workflow.ledger import conflicts
 
     mended = conflicts.resolve(current_project())

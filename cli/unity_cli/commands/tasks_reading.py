@@ -49,7 +49,7 @@ def list_(words: tuple[str, ...], tier: str | None, status: str | None, show_all
 def next_(as_json: bool) -> None:
     """Show the task that comes next.
 
-    This session's own come first, then the lowest tier, then work in progress.
+    This session's own come first, then steps before larger tasks, and work in progress before new work.
     """
     ledger, agenda = _read()
     task = agenda.next(ledger)

@@ -25,7 +25,7 @@ from unity_installer.tool import environment, launchers, lifecycle, windows
 @click.option("--source", metavar="URL", help="The git repository to take the tool from.")
 @json_option
 def upgrade(branch: str | None, source: str | None, as_json: bool) -> None:
-    """Renew the tool, and so every project's hooks, from the source."""
+    """Install the newest version of the tool. Every project's hooks use it at once."""
     install.refuse_url(branch)
     try:
         chosen_earlier = load_machine(Path(current_project().claude_dir)).source

@@ -21,7 +21,7 @@ PROGRESS_FROM_BYTES = 5_000_000
 
 
 @click.command()
-@click.option("--by", type=click.Choice(GROUPINGS, case_sensitive=False), default="day", help="What a row is.")
+@click.option("--by", type=click.Choice(GROUPINGS, case_sensitive=False), default="day", help="What to group by.")
 @click.option(
     "--since",
     type=click.DateTime(["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d"]),

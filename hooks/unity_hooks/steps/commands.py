@@ -59,7 +59,7 @@ def add_context(event: Event, reply: Reply) -> None:
     told = {"yolo": facts.yolo_state(event)}
     if reply.context:  # A persona command has just said its piece.
         told["persona"] = persona.anchor(event.project)
-    # The whole posture is worth its length only once.
+    # The full instructions are worth their length only once.
     heard_already = yolo.is_on(event.session) and command != "yolo" and "yolo" not in facts.news(event, told)
     reply.context.append("YOLO is on for this session." if heard_already else told["yolo"])
     if reminder := files.read_state(event.project.team_path(REMINDERS)).get(command):

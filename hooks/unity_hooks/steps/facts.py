@@ -80,7 +80,7 @@ def lines(facts: Facts, *keys: str) -> str:
 
 
 def yolo_state(event: Event) -> str:
-    return yolo.posture(event.session) or "YOLO: off"
+    return yolo.instructions(event.session) or "YOLO: off"
 
 
 def in_progress(progress: Progress) -> str:

@@ -51,7 +51,7 @@ def _tell_state_of_work(event: Event, reply: Reply, known: facts.Facts, said: fa
         Section("", facts.lines(said, "laws"), floor=4000),
     ]
     if source not in ("resume", "fork"):
-        sections.append(Section("The last session's write-up (background, not a request)", _write_up(event), rank=2))
+        sections.append(Section("How the last session ended (background, not a request)", _write_up(event), rank=2))
     reply.context.append(fit(event, sections))
     progress = Progress(event.session)
     environment = {
@@ -86,4 +86,4 @@ def _write_up(event: Event) -> str:
     path = event.project.path(WRITE_UP)
     text = of_last_session(event)
     short = shorten(text, MAX_WRITE_UP)
-    return text if short == text else f"{short}\n(The whole write-up is in {path})"
+    return text if short == text else f"{short}\n(The whole of it is in {path})"

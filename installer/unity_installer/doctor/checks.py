@@ -160,7 +160,7 @@ def _guard(target: Target) -> Iterator[Problem]:
         ran = fire(handler, str(target.root), FORBIDDEN, timeout=30)
         answer = ran.stdout
     except (OSError, subprocess.TimeoutExpired) as error:
-        yield Problem(f"The guard does not run, so the client refuses every shell command: {error}", "unity install")
+        yield Problem(f"The guard does not run, so Claude Code refuses every shell command: {error}", "unity install")
         return
     if locating.ABSENT.encode() in answer or not (answer or ran.returncode == 0):
         yield Problem("The guard does not run, since the hooks cannot start unity-hook.", "unity install")

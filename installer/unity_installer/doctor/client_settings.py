@@ -84,7 +84,7 @@ def _managed_limits(managed: list[SettingsFile]) -> Iterator[Problem]:
         yield Problem(f"{key} in {file.path} switches Unity's hooks off.", ASK_ADMINISTRATOR)
     key = "allowManagedPermissionRulesOnly"
     if (file := client.deciding(managed, key)) and file.get(key) is not False:
-        yield Problem(f"{key} in {file.path} makes the client ask about `unity tasks`.", ASK_ADMINISTRATOR)
+        yield Problem(f"{key} in {file.path} makes Claude Code ask about `unity tasks`.", ASK_ADMINISTRATOR)
     key = "strictPluginOnlyCustomization"
     last = client.deciding(managed, key)
     for part, ours in (("hooks", "hooks"), ("skills", "commands"), ("agents", "agents")):

@@ -209,7 +209,7 @@ def _verify(project: Project, task: Task, config: WorkflowConfig) -> str:
     raise UnityError(
         check.failure(result),
         state=f"{task.id} stays open." if task.open else f"{task.id} is ticked, but not verified.",
-        fix=f"Mend the cause and close it again, or else:  unity tasks block {task.id} REASON",
+        fix=f"Fix the cause and close it again, or else:  unity tasks block {task.id} REASON",
     )
 
 

@@ -94,7 +94,7 @@ class Editor:
             raise UnityError(
                 f"{chosen.id} is blocked: {chosen.blocked}",
                 state=UNCHANGED,
-                fix=f"Once that is settled, run:  unity tasks unblock {chosen.id}",
+                fix=f"Once that is dealt with, run:  unity tasks unblock {chosen.id}",
             )
         if self.session and (rival := self.claims.rival(chosen)):
             raise UnityError(

@@ -103,7 +103,7 @@ def _mended(store: Store, kind: str, text: str) -> str:
         raise UnityError(
             f"In {path}, both branches changed the same text or its order, and joining them could lose a line.",
             state="No file was changed.",
-            fix="Settle that conflict by hand. For any others, run the command again.",
+            fix="Resolve that conflict by hand. For any others, run the command again.",
         ) from None
 
 

@@ -67,7 +67,7 @@ class Ledger:
         document, path = Document(text, kind), self.paths[kind]
         if document.conflict_line:  # Each side still shows the tasks that the other has closed.
             problem = f"{path} has an unresolved merge conflict on line {document.conflict_line}."
-            self.errors.append(UnityError(problem, fix="Mend it with:  unity tasks resolve"))
+            self.errors.append(UnityError(problem, fix="Resolve it with:  unity tasks resolve"))
         if document.unclosed_line:
             self.warnings.append(
                 f"{path}: the code fence or comment on line {document.unclosed_line} never closes, "
@@ -155,16 +155,16 @@ class Ledger:
     def active(self) -> list[Task]:
         """The tasks in progress that are not blocked, smallest first."""
         started = [task for task in self.tasks if task.status == IN_PROGRESS and not task.blocked]
-        return list(_cascade(started))
+        return list(_in_order_of_work(started))
 
     def next(
         self, taken: Callable[[Task], object] = lambda task: False, among: list[Task] | None = None
     ) -> Task | None:
-        """The cascade: lowest tier first, work in progress first, then upward.
+        """Lowest tier first, work in progress first, then upward.
 
         A task waits for its open children. One that is blocked or `taken` is skipped with all that is under it.
         """
-        for task in _cascade(self.tasks if among is None else among):
+        for task in _in_order_of_work(self.tasks if among is None else among):
             waits = any(child.open for child in task.children)
             if not waits and not any(each.open and (each.blocked or taken(each)) for each in lineage(task)):
                 return task
@@ -212,7 +212,7 @@ def named_tasks(tasks: list[Task]) -> str:
     return "\n".join(f"  {task.id}  {clip(task.text, 100)}" for task in tasks[:10])
 
 
-def _cascade(tasks: list[Task]) -> Iterator[Task]:
+def _in_order_of_work(tasks: list[Task]) -> Iterator[Task]:
     for tier in reversed(TIERS):
         if in_tier := [task for task in tasks if task.tier == tier]:
             yield from [task for task in in_tier if task.status == IN_PROGRESS]

@@ -17,7 +17,7 @@ OVERDUE_SECONDS = 60
 
 TEST_PLAN = "a test plan for the user: what to test, how, the expected result, and how it could fail"
 MESSAGE = "TEXT is the commit message. Say what changed, in the style of `git log --format=%s -10`."
-POSTURE = f"""\
+INSTRUCTIONS = f"""\
 YOLO is on for this session: act, verify, report, continue. Decide for yourself instead of asking.
 - `unity tasks next` gives your own tasks first, then the lowest tier (decomposed, minor, major).
 - Split a task only if it takes several edits and checks: `unity tasks add STEP --parent ID`.
@@ -98,8 +98,8 @@ def _open_question(session: Session) -> str:
     return client.waiting_for if client and client.state == "waiting" else ""
 
 
-def posture(session: Session) -> str:
-    return POSTURE if is_on(session) else ""
+def instructions(session: Session) -> str:
+    return INSTRUCTIONS if is_on(session) else ""
 
 
 def require_time_left(session: Session) -> None:

@@ -96,7 +96,7 @@ def undo(
         raise _nothing(store, paths)
     if not os.access(store.folder, os.W_OK):
         raise UnityError(
-            f"The checkpoints in {store.folder} cannot be written from here, as in the client's sandbox.",
+            f"The checkpoints in {store.folder} cannot be written from here, as in a sandbox.",
             state="No files were changed.",
             fix=f"The user can {_type_undo('')}",
         )

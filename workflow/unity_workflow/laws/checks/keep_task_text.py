@@ -38,7 +38,9 @@ def _check_rewrite(call: ToolCall, law: Ruling, books: Books) -> None:
     # An edit of docs/*.md is not aimed at the ledger, and will most likely leave it as it is.
     sweeping = len({write.path for write in ledger_writes(call) if write.kind == "edit"}) > 1
     if why := books.unreadable.get(FINALIZED):
-        law.broken(f"FINALIZED.md only grows, and what this would lose cannot be told: {why} Ask the user to mend it.")
+        law.broken(
+            f"FINALIZED.md only grows, and what this would lose cannot be told: {why} Ask the user to repair it."
+        )
     elif sweeping or _in_conflict(books) or not books.archive_before:
         law.remind("FINALIZED.md only grows. Check that this leaves each entry as it was.")
     else:
