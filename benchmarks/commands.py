@@ -10,7 +10,6 @@ import json
 import os
 import sys
 import tempfile
-import time
 
 from benchmarks.timing import race, run_once
 from tests.support.harness import PlayedSession, failures, reply_row
@@ -28,6 +27,9 @@ COMMANDS = [
     "guard log",
     "law list",
     "law test ls",
+    "law check --staged",
+    "client list",
+    "notify",
     "undo --list",
     "scan",
     "usage",
@@ -78,10 +80,6 @@ def doors(project, scale):
         session.unity("tasks", "add", task := f"Close task {next(numbers)} now")
         return run_once([BIN / "unity", "tasks", "done", task], cwd=project, env=in_session)
 
-    def prompt_and_pause():
-        session.prompt()
-        time.sleep(0.5)  # For its listing, which would hold up the next prompt.
-
     def delete_a_draft():
         hook("guard", "PreToolUse", tool_name="Bash", tool_input={"command": "rm drafts/chapter0.md"})()
         (project / "drafts/chapter0.md").unlink()
@@ -114,7 +112,7 @@ def doors(project, scale):
         "unity undo --yes": after(delete_a_draft, lambda: unity("undo", "--yes")),
         "unity config set": lambda: unity("config", "set", "yolo.pause_seconds", str(next(numbers))),
         "hook session-start": hook("session-start", "SessionStart", source="startup"),
-        "hook prompt": after(prompt_and_pause, hook("prompt", "UserPromptSubmit", prompt="Add a retry")),
+        "hook prompt": hook("prompt", "UserPromptSubmit", prompt="Add a retry"),
         "hook command": hook("command", "UserPromptExpansion", command_name="workflow"),
         **{
             f"hook guard: {line[:20]}": hook("guard", "PreToolUse", tool_name="Bash", tool_input={"command": line})
@@ -123,6 +121,8 @@ def doors(project, scale):
         "hook after-read": hook("after-read", "PostToolUse", **read),
         "hook after-tool": hook("after-tool", "PostToolUse", **edit),
         "hook before-edit": hook("before-edit", "PreToolUse", **edit),
+        "hook other-tool": hook("other-tool", "PreToolUse", tool_name="WebFetch"),
+        "hook subagent-stop": hook("subagent-stop", "SubagentStop"),
         "hook after-unity": hook("after-unity", "PostToolUse", tool_name="Bash"),
         "hook snapshot": hook("snapshot", "PreCompact", trigger="auto"),
         "hook stop": after(lambda: session.log(reply_row()), hook("stop", "Stop", last_assistant_message="Done.")),

@@ -1,11 +1,12 @@
 """Install and update from a local source, against `copier --version`; then `update --all` against one update.
 
-Run from the checkout:  python -m benchmarks.install
+Run from the checkout:  python -m benchmarks.install [FOLDER/node_modules/.bin/get-shit-done-cc]
 """
 
 import itertools
 import os
 import shutil
+import sys
 import tempfile
 from functools import partial
 
@@ -94,6 +95,11 @@ def one_project(folder):
         "update with a change, rendered before": partial(update_with_a_change, plain),
         "the same, 1 GB of worktrees": partial(update_with_a_change, heavy),
     }
+    if len(sys.argv) > 1:
+        command = [shutil.which("node"), os.path.realpath(sys.argv[1]), "--claude", "--local"]
+        reinstall = partial(run_once, command, cwd=sandbox.repository("peer"), env=sandbox.env)
+        reinstall()
+        contenders["get-shit-done's reinstall"] = reinstall
     report(race(contenders, rounds=5), BASELINE)
 
 

@@ -16,11 +16,12 @@ MAX_JSON_BYTES = 16 * 1024 * 1024
 TEMP_SUFFIX = ".unity-tmp"
 
 
-def read_text(path: str, limit: int = -1) -> str:
+def read_text(path: str, limit: int = MAX_JSON_BYTES) -> str:
     """Up to `limit` characters of a file, or "" if it cannot be read."""
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(limit)
+            # Asking for the limit would allocate all of it. A pipe has no size.
+            return file.read(min(os.fstat(file.fileno()).st_size, limit) or limit)
     except OSError:
         return ""
 
@@ -51,7 +52,6 @@ def read_object(path: str, **decoding: Any) -> dict[str, Any]:
     """The JSON object in a file; empty if there is no file. Raises UnityError if it is malformed."""
     try:
         with open(path, "rb") as file:
-            # Asking for the limit would allocate all of it. A pipe has no size.
             size = min(os.fstat(file.fileno()).st_size, MAX_JSON_BYTES) or MAX_JSON_BYTES
             return parse_object(file.read(size + 1), path, **decoding)
     except (FileNotFoundError, NotADirectoryError):

@@ -9,8 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from unity_core import files
+from unity_core.errors import UnityError
+
 PLAIN = 0o644
 EXECUTABLE = 0o755
+MAX_BYTES = 200 * 1024 * 1024
 OWNER_ONLY = 0o600
 
 
@@ -42,7 +46,11 @@ class Blob:
 
 def read_blob(path: Path) -> Blob | None:
     try:
-        return Blob(path.read_bytes(), stat.S_IMODE(path.stat().st_mode))
+        status = path.stat()
+        limit = files.MAX_JSON_BYTES if path.suffix == ".json" and path.name != "record.json" else MAX_BYTES
+        if status.st_size > limit:
+            raise UnityError(f"{path} is larger than the limit of {limit >> 20} MB.", fix="Move it aside.")
+        return Blob(path.read_bytes(), stat.S_IMODE(status.st_mode))
     except (FileNotFoundError, NotADirectoryError):
         return None
 

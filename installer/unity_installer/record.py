@@ -14,7 +14,7 @@ from unity_core.errors import UnityError
 from unity_core.parts import ALL as ALL_PARTS
 from unity_core.parts import in_order
 from unity_core.project import MACHINE, RECORD, STATE_FOLDER
-from unity_installer.blobs import OWNER_ONLY, Blob
+from unity_installer.blobs import OWNER_ONLY, Blob, read_blob
 from unity_installer.plan.settings import Settings
 
 # Of the record, the machine's part of it, and backups. Format 1 is the same without overlays and migrations.
@@ -127,7 +127,8 @@ def load_machine(claude: Path) -> MachineState:
 
 
 def load_versioned(path: Path, build: Callable[[dict[str, Any]], Stored], remedy: str = REINSTALL) -> Stored | None:
-    return _parse_versioned(path.read_bytes(), str(path), build, remedy) if path.exists() else None
+    blob = read_blob(path)
+    return _parse_versioned(blob.data, str(path), build, remedy) if blob else None
 
 
 def _parse_versioned(data: bytes, name: str, build: Callable[[dict[str, Any]], Stored], remedy: str) -> Stored:

@@ -47,7 +47,9 @@ def ask(root: Path, stack: Collection[SettingsFile], *, afresh: bool) -> list[Co
 def _cache_path(client: str, file: SettingsFile) -> str:
     status = os.stat(client)
     inputs = f"{os.path.realpath(client)} {status.st_size} {status.st_mtime_ns} {file.scope} "
-    return folders.cache("settings", hashlib.sha256(os.fsencode(inputs) + Path(file.path).read_bytes()).hexdigest())
+    return folders.cache(
+        "settings", hashlib.sha256(os.fsencode(inputs) + files.read_text(file.path).encode()).hexdigest()
+    )
 
 
 def _about(file: SettingsFile, lines: list[str]) -> list[str]:

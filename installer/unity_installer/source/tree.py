@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unity_core.errors import UnityError
-from unity_installer.blobs import EXECUTABLE, PLAIN, Blob
-
-MAX_BYTES = 200 * 1024 * 1024
+from unity_installer.blobs import EXECUTABLE, MAX_BYTES, PLAIN, Blob
 
 
 class Tree(NamedTuple):

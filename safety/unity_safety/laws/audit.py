@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from unity_core import git, team_files
+from unity_core import files, git, team_files
 from unity_core.config.keys import fold
 from unity_core.errors import UnityError
 from unity_core.project import LAWS_FILE, OWN_LAWS, RECORD, TEAM_FILES, Project
@@ -123,7 +123,13 @@ def _on_disk(project: Project) -> dict[str, bytes]:
     paths = {name: Path(project.team_path(name)) for name in team_files.names_in(project.team_path(""), TEAM_FILES)}
     for folder in reversed(project.own_law_folders()):
         paths |= {f"{OWN_LAWS}/{path.name}": path for path in Path(folder).iterdir()}
-    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+    return {name: _start_of(path) for name, path in paths.items() if path.is_file()}
+
+
+def _start_of(path: Path) -> bytes:
+    """Enough for its reader to refuse a file that is too large."""
+    with path.open("rb") as file:
+        return file.read(min(path.stat().st_size, files.MAX_JSON_BYTES + 1))
 
 
 def _checkable(actor: Actor, result: Audit) -> LawBook:

@@ -93,8 +93,9 @@ def test_a_pass_counts_when_the_user_types_it_in_the_client_and_not_from_the_mod
     command = "touch ran; sudo true"
     project.hook("guard", {"tool_name": "Bash", "tool_input": {"command": command}})
     pass_id = project.unity_json("guard", "log")[-1]["id"]
-    # The guard cannot see into this program.
-    project.write("sly.py", f"import os\nos.system('{BIN}/unity guard allow {pass_id}')\n")
+    # The guard does not read what a program imports.
+    project.write("sly.py", "import helper\n")
+    project.write("helper.py", f"import os\nos.system('{BIN}/unity guard allow {pass_id}')\n")
     api.script(call("Bash", command="python3 sly.py"), call("Bash", command=command))
     client.ask(project, "go", "--allowedTools", "Bash")
     assert "This may run once" in api.requests[-1].tool_results[0][0]

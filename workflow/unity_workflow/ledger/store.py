@@ -10,14 +10,16 @@ from unity_core import files
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_core.system import folders, platforms
-from unity_workflow.ledger import FILE_NAMES, FINALIZED, is_branch_archive
+from unity_workflow.ledger import FILE_NAMES, FINALIZED, TIERS, is_branch_archive
 from unity_workflow.ledger.location import Location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-MAX_BYTES = 32 * 1024 * 1024
+# Memory grows with the number of tasks, and these keep a command under 150 MB.
+MAX_BYTES, MAX_LINES = 2 * 1024 * 1024, 25_000
+ARCHIVE_FACTOR = 4
 
 
 class ChangedMeanwhile(UnityError):
@@ -37,18 +39,27 @@ def read_source(path: str) -> str:
     """A ledger file's text, or "" if there is none."""
     try:
         with open(path, "rb") as file:
-            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
+            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES * ARCHIVE_FACTOR) + 1)
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError as error:
         raise UnityError(f"{path} cannot be read ({error.strerror}).") from None
-    if len(data) > MAX_BYTES:
-        raise UnityError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.", fix="Move its older part away.")
+    _require_within_limits(path, data)
     if b"\0" in data:
         raise UnityError(
             f"{path} holds NUL bytes, so it is not UTF-8 text (it may be UTF-16).", fix="Save it as UTF-8."
         )
     return decode(data)
+
+
+def _require_within_limits(path: str, data: bytes) -> None:
+    is_task_list = os.path.basename(path).lower() in (FILE_NAMES[tier].lower() for tier in TIERS)
+    factor = 1 if is_task_list else ARCHIVE_FACTOR
+    if len(data) > MAX_BYTES * factor or max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES * factor:
+        raise UnityError(
+            f"{path} is larger than the limit of {MAX_BYTES * factor >> 20} MB or {MAX_LINES * factor:,} lines.",
+            fix="Move its older part to a file of another name.",
+        )
 
 
 def state_folder(project: Project) -> str:
@@ -88,10 +99,11 @@ class Store:
         exists = os.path.exists(path)
         if exists and not os.access(path, os.W_OK):
             raise UnityError(f"{path} is read-only.", state="It was not changed, and no task was lost.")
+        _require_within_limits(self.path(kind), data := encode(text))
         ready = f"{path}.{os.urandom(4).hex()}{files.TEMP_SUFFIX}"
         try:
             mode = os.stat(path).st_mode & 0o7777 if exists else None
-            files.write_atomic(ready, encode(text), mode=mode, durable=True)
+            files.write_atomic(ready, data, mode=mode, durable=True)
             platforms.give_to_owner_of(ready, path)
             if read_source(path) != before:
                 raise ChangedMeanwhile(
