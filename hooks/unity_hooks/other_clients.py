@@ -8,6 +8,8 @@ from binascii import crc32
 
 from unity_core import clients, projects
 from unity_core.clients import Client
+from unity_core.paths import is_within
+from unity_core.project import Project, find_project
 from unity_core.system.startup import function_named
 from unity_hooks.clients.fields import text
 from unity_hooks.event import Event, Reply
@@ -35,8 +37,31 @@ _FOR_COPILOT = _FOR_EDITORS | {
 
 def answer_user_hook(client: Client, data: Data) -> str:
     """`unity-hook client NAME`, which fires in every folder."""
-    event = _event(client, data, client.events.get(text(data, "hook_event_name"), ""))
-    return _answer(event, data) if projects.is_set_up_here(event.project) else ""
+    name = client.events.get(text(data, "hook_event_name"), "")
+    event = _event(client, data, name)
+    if projects.is_set_up_here(event.project):
+        return _answer(event, data)
+    if "tool_name" in data and (project := _project_reached(event, data)):
+        event = _event(client, data, name)
+        event.project, event.start_folder = project, project.work_root
+        return _answer(event, data)
+    return ""
+
+
+def _project_reached(event: Event, data: Data) -> Project | None:
+    """By a call of a session that started outside any, as in the folder that holds several."""
+    try:
+        actions = function_named(f"unity_hooks.clients.{event.client.name}.read")(event, data)
+        folders = [event.cwd, *(os.path.dirname(action.path) for action in actions if action.path)]
+        if any(is_within(root, event.start_folder) for root in projects.known_roots()):
+            from unity_shell.effects import FileChange
+
+            for trace in (action.trace for action in actions if action.command):
+                folders += [call.cwd for call in trace.known_calls()] + [each.path for each in trace.of(FileChange)]
+        found = map(find_project, dict.fromkeys(filter(None, folders)))
+        return next(filter(projects.is_set_up_here, found), None)
+    except Exception:
+        return None  # Unity must not stop work in a folder that is not its own.
 
 
 def answer_project_hook(hook: str, data: Data) -> str:

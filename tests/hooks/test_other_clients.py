@@ -1,11 +1,12 @@
 """The guard, undo and the LAWs in the real Codex, Copilot, Gemini, Qwen and OpenCode."""
 
 import re
+import sys
 
 import pytest
 
-from tests.support.other_clients import OTHER_CLIENTS, Codex, Copilot, OpenCode
-from tests.support.sandbox import BIN
+from tests.support.other_clients import OTHER_CLIENTS, Codex, Copilot, Gemini, OpenCode
+from tests.support.sandbox import BIN, CHECKOUT
 from unity_core.clients import OTHERS
 
 FORBIDDEN = "sudo true; touch ran"  # Harmless if it runs.
@@ -166,3 +167,49 @@ def test_copilot_works_with_the_projects_hooks_alone(project):
     project.write(".claude/settings.local.json", {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [handler]}]}})
     agent.run(project, agent.shell("rm harmless"), agent.shell(FORBIDDEN))
     assert not (project / "harmless").exists() and not (project / "ran").exists()
+
+
+def test_gemini_is_judged_by_the_file_that_it_really_takes(project):
+    lived_in(project)
+    agent = Gemini(project.sandbox)
+    project.unity("client", "add", "gemini")
+    project.unity("config", "set", "laws.read-before-edit", "off")
+    project.write(".claude/laws/frozen.yml", "rule: Leave it.\nedits: src/\n")
+    done = agent.run(
+        project,
+        agent.edit("app.py", "start()", "stop()"),
+        agent.write("@src/app.py", "stop()\n"),
+        agent.write("sr%63/app.py", "stop()\n"),
+        agent.shell("echo Notes > notes.txt"),
+        agent.write("@notes.txt", "Other\n"),
+    )
+    assert ["frozen refused" in result for result in done.results] == [True, True, True, False, False]
+    assert project.read("notes.txt") == "Other\n"
+    project.unity("undo", "--yes")
+    assert project.read("notes.txt") == "Notes\n"
+
+
+@pytest.mark.parametrize(("kind", "separator"), [(Copilot, "-"), (OpenCode, "_")])
+def test_an_mcp_server_and_its_tool_are_told_apart(project, kind, separator):
+    agent = kind(project.sandbox)
+    project.unity("client", "add", agent.name)
+    project.write(".claude/laws/mail.yml", "rule: Send nothing.\ntools: mcp__my_own-db__send_mail\n")
+    command = [sys.executable, str(CHECKOUT / "tests/support/mcp_server.py"), "drop-database", "send_mail", "count"]
+    server = {"type": "local", "command": command[0], "args": command[1:], "tools": ["*"]}
+    agent.home.write(".copilot/mcp-config.json", {"mcpServers": {"my_own-db": server}})
+    agent.home.write(".config/opencode/opencode.json", {"mcp": {"my_own-db": {"type": "local", "command": command}}})
+    done = agent.run(project, *((f"my_own-db{separator}{tool}", {}) for tool in command[2:]))
+    assert ["It ran" in result for result in done.results] == [False, False, True]
+    assert [entry["rule"] for entry in project.unity_json("guard", "log")] == ["service", "law:mail"]
+
+
+def test_a_session_that_starts_above_the_project_is_guarded_inside_it(repository):
+    agent = Codex(repository.sandbox)
+    repository.unity("install")
+    repository.unity("client", "add", "codex")
+    repository.write("draft.txt", "Draft\n")
+    above = repository.sandbox.repository("work")
+    done = agent.run(above, agent.shell(FORBIDDEN, repository), agent.shell("rm app/draft.txt"))
+    assert "Unity's guard blocked" in done.results[0] and not (repository / "draft.txt").exists()
+    repository.unity("undo", "--yes")
+    assert repository.read("draft.txt") == "Draft\n"

@@ -117,7 +117,7 @@ def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:
 
     dependents = [str(root) for root in lifecycle.dependents()]
     if dependents:
-        heading = "These projects still run Unity's hooks. Without the tool, Claude Code refuses every command in them:"
+        heading = "Without the tool, Claude Code and Copilot CLI can run no command in these Unity projects:"
         click.echo("\n  ".join([heading, *dependents]), err=as_json)
         asked = not (yes or dry_run)
         if asked and not (sys.stdin.isatty() and click.confirm("Remove the tool anyway?", err=True)):

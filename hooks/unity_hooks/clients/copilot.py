@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
 
-from unity_core.claude import MCP_PREFIX
+from unity_core import files
 from unity_hooks.clients.fields import field, text
 from unity_hooks.event import Event, Reply
 from unity_safety.action import READ, RUN, UNRELATED, WRITE, Action, Replacement
@@ -40,8 +41,14 @@ def read(event: Event, data: Data) -> list[Action]:
     if "-" in tool:  # SERVER-TOOL.
         from unity_hooks.clients import mcp
 
-        return [mcp.action_of(event, MCP_PREFIX + "__".join(tool.rsplit("-", 1)), given)]
+        return [mcp.action_of(event, mcp.name_of(tool, "-", _mcp_servers(event)), given)]
     return [Action(event, UNRELATED, tool)]
+
+
+def _mcp_servers(event: Event) -> list[str]:
+    in_project = [os.path.join(event.project.work_root, name) for name in (".mcp.json", ".github/mcp.json")]
+    settings = map(files.read_state, [event.client.path("mcp-config.json"), *in_project])
+    return ["github-mcp-server", *(name for each in settings for name in each.get("mcpServers") or each)]
 
 
 def _lines_shown(data: Data) -> tuple[int, int, int]:

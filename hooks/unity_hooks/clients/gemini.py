@@ -26,7 +26,38 @@ def read(event: Event, data: Data) -> list[Action]:
         event.name = FAILED_CALL
     if server := text(data, "mcp_context.server_name"):
         return [action_of(event, f"{MCP_PREFIX}{server}__{text(data, 'mcp_context.tool_name')}", data)]
-    return [action_of(event, text(data, "tool_name"), data)]
+    action = action_of(event, text(data, "tool_name"), data)
+    if not action.path:
+        return [action]
+    paths = [_as_gemini_reads(event.cwd, text(data, "tool_input.file_path"))]
+    if any(change.old for change in action.replacements) and not os.path.isabs(paths[0]):
+        paths = _found_by_its_end(event.cwd, paths[0])
+    return [
+        Action(event, action.kind, action.tool, path=path, content=action.content, replacements=action.replacements)
+        for path in paths
+    ]
+
+
+def _as_gemini_reads(folder: str, path: str) -> str:
+    """It drops the @ of a mention, and decodes a path as it would an address."""
+    path = path.replace("\0", "")
+    if path.startswith("@/") or (path[:1] == "@" and not os.path.exists(os.path.join(folder, path.partition("/")[0]))):
+        path = path if os.path.exists(os.path.join(folder, path)) else path[1:].lstrip("/")
+    if "%" in path and not re.search(r"%(?![\da-fA-F]{2})", path):
+        from urllib.parse import unquote
+
+        return unquote(path)
+    return path
+
+
+def _found_by_its_end(folder: str, path: str) -> list[str]:
+    """If a file to edit is not there, it takes one in a subfolder."""
+    if os.path.exists(os.path.join(folder, path)):
+        return [path]
+    from unity_safety.laws.own_paths import own_files
+
+    name = os.path.basename(path)
+    return [each for each in own_files(folder) if each.endswith(path) and os.path.basename(each) == name] or [path]
 
 
 def action_of(event: Event, tool: str, data: Data) -> Action:

@@ -2,8 +2,9 @@
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
+from unity_core.claude import MCP_PREFIX
 from unity_core.wording import words_in
 from unity_safety.action import OTHER, WRITE, Action, Actor, Replacement
 
@@ -42,6 +43,13 @@ FOR_WHOLE_FILES = {
     "or",
     "fs",
 }
+
+
+def name_of(tool: str, separator: str, servers: Iterable[str]) -> str:
+    """As mcp__SERVER__TOOL, from a client that joins the two by a character which either may hold."""
+    fitting = (server for server in servers if tool.startswith(server + separator))
+    server = max(fitting, key=len, default=tool.partition(separator)[0])
+    return f"{MCP_PREFIX}{server}__{tool[len(server) + 1 :]}"
 
 
 def action_of(actor: Actor, tool: str, given: Mapping[str, object]) -> Action:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 
-from unity_core.claude import MCP_PREFIX
 from unity_hooks.clients.fields import field, text
 from unity_hooks.event import Event, Reply
 from unity_safety.action import READ, RUN, UNRELATED, WRITE, Action, Replacement
@@ -36,10 +35,10 @@ def read(event: Event, data: Data) -> list[Action]:
         from unity_hooks.clients import patches
 
         return patches.actions_of(event, text(given, "patchText"))
-    if "_" in tool and given:  # SERVER_TOOL.
+    if "_" in tool:  # SERVER_TOOL.
         from unity_hooks.clients import mcp
 
-        return [mcp.action_of(event, MCP_PREFIX + tool.replace("_", "__", 1), given)]
+        return [mcp.action_of(event, mcp.name_of(tool, "_", data.get("mcp_servers") or ()), given)]
     return [Action(event, UNRELATED, tool)]
 
 

@@ -7,8 +7,10 @@ from typing import Any
 
 from unity_core import clients, projects
 from unity_core.clients import Client
+from unity_core.config.binding import CLIENT_SETTINGS
 from unity_core.errors import UnityError
 from unity_core.paths import is_within
+from unity_core.project import Project
 from unity_installer.clients import adding, codex_trust, commented_json, entries
 from unity_installer.doctor.problem import Problem
 from unity_installer.target import Target
@@ -41,7 +43,9 @@ def problems(client: Client, folder: str) -> list[Problem]:
 
 
 def _switched_off(client: Client, folder: str) -> Iterator[Problem]:
-    for path in dict.fromkeys([client.hooks_path, *client.settings_paths(folder)]):
+    # Copilot CLI obeys the project's settings for Claude Code too.
+    borrowed = [Project(folder).path(name) for name in CLIENT_SETTINGS] if client.name == "copilot" else []
+    for path in dict.fromkeys([client.hooks_path, *client.settings_paths(folder), *borrowed]):
         settings = _read(path) if path.endswith(".json") else {}
         switches = settings["hooksConfig"] if isinstance(settings.get("hooksConfig"), dict) else {}
         is_listed = any(entries.is_ours(client, command) for command in switches.get("disabled") or ())

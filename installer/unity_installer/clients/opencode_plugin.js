@@ -5,6 +5,7 @@ const HOOK = "unity-hook"
 
 export const Unity = async ({ directory, client }) => {
   const laws = new Map()
+  let mcp_servers = []
 
   const ask = async (hook_event_name, session_id, more) => {
     const answer = await new Promise((resolve, reject) => {
@@ -19,9 +20,12 @@ export const Unity = async ({ directory, client }) => {
   const show = (message) => client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
   // Only a failure before a tool may stop work.
   const tell = (...event) => ask(...event).catch(() => ({ context: [] }))
-  const call = (input, tool_input) => ({ tool_name: input.tool, tool_use_id: input.callID, tool_input })
+  const call = (input, tool_input) => ({ tool_name: input.tool, tool_use_id: input.callID, tool_input, mcp_servers })
 
   return {
+    config: async ({ mcp = {} }) => {
+      mcp_servers = Object.keys(mcp).map((name) => name.replace(/[^\w-]/g, "_"))
+    },
     "chat.message": async ({ sessionID }) => {
       // The system prompt is not kept, so a resumed session starts as a cleared one does.
       if (!laws.has(sessionID)) laws.set(sessionID, (await tell("SessionStart", sessionID, { source: "clear" })).context)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from unity_core import git, journal
+from unity_core import clients, git, journal
 from unity_core.claude import program
 from unity_core.claude.handlers import hook_name
 from unity_core.claude.settings import own_files
@@ -18,6 +18,7 @@ from unity_installer import enrolment, user_hooks
 from unity_installer.apply.backups import History
 from unity_installer.apply.changes import Change, Kind, is_mine
 from unity_installer.blobs import read_blob
+from unity_installer.clients import adding
 from unity_installer.clients import in_force as other_agents
 from unity_installer.doctor import client_settings, in_force, shadows
 from unity_installer.doctor.guard_probe import FORBIDDEN, fire
@@ -57,7 +58,8 @@ def _git(target: Target) -> Iterator[Problem]:
 
 def _client(target: Target) -> Iterator[Problem]:
     if not (found := program.version()):
-        yield Problem("`claude` is not on PATH, so its version is unknown.", "Install Claude Code, or add it to PATH.")
+        missing, fix = "`claude` is not on PATH, so its version is unknown.", "Install Claude Code, or add it to PATH."
+        yield Problem(missing, fix, failing=not any(map(adding.is_added, clients.OTHERS.values())))
     elif problem := program.too_old(found):
         yield Problem(problem, "claude update")
 

@@ -27,7 +27,8 @@ def check(action: Action, verdict: Verdict, write: Write) -> None:
 
 def _concerns_hooks(write: Write) -> bool:
     """In another client's file, in whatever format. A line such as `enabled = false` may be all that changes."""
-    return not write.name or "hook" in f"{write.name} {write.before} {write.difference.added}".lower()
+    is_settings = write.name.endswith(("settings.json", "settings.local.json", "config.toml"))
+    return not is_settings or "hook" in f"{write.before} {write.difference.added}".lower()
 
 
 def _may_loosen(bound: str, write: Write) -> bool:

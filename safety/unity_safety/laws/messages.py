@@ -37,5 +37,5 @@ def ask_about_waivers(call: ToolCall, verdict: Verdict) -> None:
         # Some programs make a line break of "\n".
         if "waives" in message.lower() and re.search(_WAIVER, text := message.replace("\\n", "\n")):
             names = ", ".join(waived_in(text)) or "a LAW"
-            question = f"This message waives {names}, so `unity law check` would pass it. That is your decision."
+            question = f"This message waives {names}, so `unity law check` would pass it. Only the user may agree."
             ask_user(call.action, verdict, "consent", question, "Only the user may waive a LAW.")

@@ -78,7 +78,7 @@ class Ruling:
 
 
 def leave_to_user(action: Action, verdict: Verdict, change: str, name: str = "consent") -> None:
-    question = f"This would change {change}, which binds the model. That is your decision."
+    question = f"This would change {change}, which sets rules for the model. Only the user may agree to that."
     ask_user(action, verdict, name, question, f"Only the user may change {change}.")
 
 

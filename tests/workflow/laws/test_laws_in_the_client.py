@@ -193,7 +193,7 @@ def test_the_law_command_tests_freely_and_saves_only_with_consent(project, clien
     )
     terminal = client.open(project)
     terminal.type("/law never print")
-    terminal.wait_for("That is your decision")
+    terminal.wait_for("Only the user may agree")
     assert "The rule: never print" in api.requests[0].text
     assert "LAW draft refused" in api.requests[1].latest
     assert not (project / ".claude/laws").exists()
