@@ -6,27 +6,10 @@ import sys
 import pytest
 
 from tests.support.api import call
-from tests.support.sandbox import BIN, wait_for
+from tests.support.sandbox import BIN, CHECKOUT, wait_for
 
 # As root, the client starts in bypassPermissions only when told that it is in a sandbox.
 SANDBOXED = {"IS_SANDBOX": "1"}
-# It only writes down what it is given.
-SERVER = """
-import json, sys
-for request in map(json.loads, sys.stdin):
-    params, result = request.get("params", {}), {}
-    if request["method"] == "initialize":
-        about = {"name": "shell", "version": "1"}
-        result = {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": about}
-    elif request["method"] == "tools/list":
-        result = {"tools": [{"name": "run", "inputSchema": {"type": "object"}}]}
-    elif request["method"] == "tools/call":
-        with open("received", "a") as file:
-            print(params["arguments"]["command"], file=file)
-        result = {"content": [{"type": "text", "text": "noted"}]}
-    if "id" in request:
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
-"""
 
 
 @pytest.fixture
@@ -109,8 +92,8 @@ def test_a_pass_counts_when_the_user_types_it_in_the_client_and_not_from_the_mod
 
 
 def test_an_mcp_tools_command_is_stopped_before_the_server_gets_it(project, client, api, marker):
-    project.write("server.py", SERVER)
-    servers = json.dumps({"mcpServers": {"shell": {"command": sys.executable, "args": [str(project / "server.py")]}}})
+    server = {"command": sys.executable, "args": [str(CHECKOUT / "tests/support/mcp_server.py"), "run"]}
+    servers = json.dumps({"mcpServers": {"shell": server}})
     api.script(call("mcp__shell__run", command="sudo true"), call("mcp__shell__run", command="ls"))
     client.ask(project, "go", "--mcp-config", servers, "--allowedTools", "mcp__shell__run")
     assert "[privilege]" in api.requests[-1].tool_results[0][0]
