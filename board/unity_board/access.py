@@ -9,13 +9,17 @@ import secrets
 import sys
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
+import psutil
 from flask import Request, abort
 
+from unity_board import callers
 from unity_core import files
+from unity_core.boards import LOOPBACK
+from unity_core.claude import live
 
-LOOPBACK = "127.0.0.1"
 TICKET_SECONDS = 30 * 60
 # A browser cannot set a socket's headers, but it can offer protocols.
 SOCKET_TOKEN_PREFIX = "token."
@@ -35,6 +39,7 @@ class Access:
         self.read_only = read_only
         self._token = secrets.token_urlsafe(32)
         self._tickets: list[Ticket] = []
+        self._browsers: list[psutil.Process | None] = []  # Those of the user's that have traded a ticket.
         self._lock = threading.Lock()
 
     def new_ticket(self, *, for_command_line: bool = False) -> str:
@@ -52,7 +57,23 @@ class Access:
                 abort(403, "This address has been used, or is too old.")
             if ticket.expires != math.inf:
                 self._tickets.remove(ticket)
+        if not self.read_only:
+            self._note_browser(callers.process_of(request))
         return self._token
+
+    def _note_browser(self, process: psutil.Process | None) -> None:
+        with suppress(psutil.Error):
+            if not process or not live.comes_from_a_session(process):
+                self._browsers.append(process)
+
+    def require_browser(self, request: Request) -> None:
+        """A browser keeps the token in a file, which a model could read. So the token alone answers no session."""
+        if callers.process_of(request) not in self._browsers:
+            abort(
+                403,
+                "Only the browser that opened the board can answer, until it is restarted, and not one that a session "
+                "started. For a new address, press Enter in the terminal where `unity board` runs.",
+            )
 
     def require_token(self, request: Request) -> None:
         offered = [request.headers.get("Authorization", "").removeprefix("Bearer ")]

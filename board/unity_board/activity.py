@@ -27,18 +27,19 @@ class Activity:
     context_percent: float | None = None
     yolo: str = yolo.OFF
     yolo_reason: str = ""
+    asks: bool = False  # The model's last words are a question.
 
 
 def of(live: LiveSession) -> Activity:
     session = Session(find_project(live.cwd), live.id)
     transcript = transcript_of(live)
-    latest, tokens = _end_of(transcript, worktree.stamp(transcript)) if transcript else ("", 0)
+    latest, asks, tokens = _end_of(transcript, worktree.stamp(transcript)) if transcript else ("", False, 0)
     if not session.project.installed:
-        return Activity(latest=latest, context_tokens=tokens)
+        return Activity(latest=latest, context_tokens=tokens, asks=asks)
     status = yolo.status(session)
     size = session.read(METER).get("context_size")  # The status line keeps it. A headless session has none.
     percent = min(100, 100 * tokens / size) if isinstance(size, int) and size else None
-    return Activity(", ".join(Progress(session).current), latest, tokens, percent, status.state, status.reason)
+    return Activity(", ".join(Progress(session).current), latest, tokens, percent, status.state, status.reason, asks)
 
 
 def transcript_of(live: LiveSession) -> str | None:
@@ -47,13 +48,18 @@ def transcript_of(live: LiveSession) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def _end_of(transcript: str, stamp: int) -> tuple[str, int]:
-    """The last thing said or called, and the size of the last prompt. `stamp` is for the cache."""
+def _end_of(transcript: str, stamp: int) -> tuple[str, bool, int]:
+    """The last thing said or called, whether it asks, and the size of the last prompt. `stamp` is for the cache."""
     try:
         message = next(transcripts.messages_backwards(transcript), None)
-        return message.text if message else "", _context_tokens(transcript)
+        if not message:
+            return "", False, 0
+        asks = message.role == "assistant" and message.text.rstrip(" \n*_)").endswith(
+            ("?", "\N{FULLWIDTH QUESTION MARK}")
+        )
+        return message.text, asks, _context_tokens(transcript)
     except OSError:
-        return "", 0
+        return "", False, 0
 
 
 def _context_tokens(transcript: str) -> int:

@@ -12,17 +12,19 @@ from typing import Literal
 
 from markupsafe import Markup
 
-from unity_board import panes, protection, sessions, tasks, usage
+from unity_board import panes, protection, request_view, sessions, tasks, usage
 from unity_board.background import Answer, Question, Value
 from unity_board.dispatches import Dispatches
-from unity_board.jobs import Jobs
+from unity_board.jobs import Jobs, Notice
+from unity_board.masking import Maskers
 from unity_board.render import exported_page, render
+from unity_board.requests import Request, Requests
 from unity_board.sessions import SessionRow, Sidebar
 from unity_core import git, worktree
+from unity_core.claude.live import LiveSession
 from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LOCAL_CONFIG, Project
-from unity_core.secrets import Masker
 from unity_safety import guard_log
 from unity_safety.undo.checkpoints import history as checkpoints
 from unity_workflow.session import progress
@@ -54,11 +56,16 @@ def _losses(project: Project, stamp: object) -> list[checkpoints.Loss]:
     return checkpoints.latest_losses(project, CHECKPOINTS_SHOWN)
 
 
+def _by_subject(notices: Sequence[Notice]) -> dict[str, Notice]:
+    return {notice.subject: notice for notice in notices}
+
+
 class Board:
     def __init__(self, project: Project, mode: Mode, hosts: Sequence[str] = (), *, every_project: bool = False) -> None:
         self.project = project
         self.can_act = mode == "full"
-        self.jobs = Jobs()
+        self.jobs = Jobs(self._state_of)
+        self.requests = Requests()
         self.dispatches = Dispatches(project, hosts, every_project=every_project, live=mode != "export")
         self._mode = mode
         self._usage = Question(partial(usage.view, project, record=self.can_act), USAGE_REST_SECONDS)
@@ -70,49 +77,72 @@ class Board:
 
     def parts(self, selected: str = "", tab: str = "") -> dict[str, Section]:
         """Each part of the page by the id of its element."""
+        tab = tab if self.can_act else ""
         with self._lock:
-            masker = Masker(self.project)
-            sidebar = sessions.sidebar(self.dispatches, masker)
-            parts = self._project_parts(sidebar, masker) | {"session": NOTHING, "pane": NOTHING}
-            if entry := sidebar.entries.get(selected):
-                parts |= self._session_parts(entry, tab if self.can_act else "", masker)
+            maskers, requests, notices = Maskers(self.project), self.requests.waiting(), self.jobs.notices()
+            sidebar = sessions.sidebar(self.dispatches, maskers, requests)
+            parts = self._project_parts(sidebar, maskers, notices) | {"session": NOTHING, "pane": NOTHING}
+            entry = sidebar.entries.get(selected)
+            in_panel = [notice for notice in notices if entry and notice.subject == f"session:{entry.key}"]
+            if entry:
+                parts |= self._session_parts(entry, tab, maskers, in_panel)
             if self.can_act:
-                parts["jobs"] = self._part("jobs", running=[job.progress for job in self.jobs.running()])
+                others = [notice for notice in notices if notice not in in_panel]
+                about = {f"session:{key}": row for key, row in sidebar.entries.items()} if others else {}
+                parts["jobs"] = self._part("jobs", notices=[(each, about.get(each.subject)) for each in others])
+                parts["requests"] = self._requests_part(requests, sidebar, entry if tab == "terminal" else None)
             return parts | self._slow_parts()
 
     def warm_up(self) -> None:
         """Render the quick parts before they are first asked for."""
         with self._lock:
-            masker = Masker(self.project)
-            self._project_parts(sessions.sidebar(self.dispatches, masker), masker)
+            maskers = Maskers(self.project)
+            self._project_parts(sessions.sidebar(self.dispatches, maskers), maskers)
 
     def session_list(self) -> dict[str, Section]:
         with self._lock:
-            return {"sessions": self._part("sessions", sidebar=sessions.sidebar(self.dispatches, Masker(self.project)))}
+            sidebar = sessions.sidebar(self.dispatches, Maskers(self.project), self.requests.waiting())
+            return {"sessions": self._part("sessions", sidebar=sidebar, notices=_by_subject(self.jobs.notices()))}
+
+    def shows(self, session: LiveSession) -> bool:
+        if sessions.is_shown(session, self.dispatches):
+            return True
+        return any(view["session"] == session.id for view in self.dispatches.listing().views)
 
     def export(self) -> str:
-        masker = Masker(self.project)
-        sidebar = sessions.sidebar(self.dispatches, masker)
+        maskers = Maskers(self.project)
+        sidebar = sessions.sidebar(self.dispatches, maskers)
         remote = [entry.key for entry in sidebar.entries.values() if entry.dispatch and entry.dispatch["host"]]
         details: dict[str, Markup] = {}
         for key, entry in sidebar.entries.items():
-            parts = self._session_parts(entry, "", masker, ask=key not in remote[REMOTE_DETAILS_EXPORTED:])
+            parts = self._session_parts(entry, "", maskers, ask=key not in remote[REMOTE_DETAILS_EXPORTED:])
             details |= {f"{name}:{key}": part.html for name, part in parts.items()}
-        shown = {name: part.html for name, part in (self._project_parts(sidebar, masker) | self._slow_parts()).items()}
+        parts = self._project_parts(sidebar, maskers) | self._slow_parts()
+        shown = {name: part.html for name, part in parts.items()}
         return exported_page(Path(self.project.root).name, shown, details).html
 
-    def _project_parts(self, sidebar: Sidebar, masker: Masker) -> dict[str, Section]:
+    def _state_of(self, subject: str) -> object:
+        """Changes when a task or a dispatch moves on, so that an action's outcome is no longer news."""
+        kind, _, name = subject.partition(":")
+        if kind == "task":
+            return tasks.state_of(self.project, name)
+        return self.dispatches.state_of(name) if kind == "session" else None
+
+    def _project_parts(self, sidebar: Sidebar, maskers: Maskers, notices: Sequence[Notice] = ()) -> dict[str, Section]:
         project = self.project
         gaps = protection.plain_gaps(project) or self._gaps_in_settings()
         holders = tasks.Holders.among(sidebar.entries.values())
+        on_cards = _by_subject([notice for notice in notices if notice.subject.startswith("task:")])
         return {
             "heading": self._part(
                 "heading", name=Path(project.root).name, branch=self._branch(), read_only=self._mode == "read-only"
             ),
             "gaps": self._part("gaps", gaps=gaps),
-            "sessions": self._part("sessions", sidebar=sidebar),
+            "sessions": self._part("sessions", sidebar=sidebar, notices=_by_subject(notices)),
             "tasks": self._cached(
-                "tasks", (progress.inputs(project), holders), lambda: {"tasks": tasks.view(project, holders, masker)}
+                "tasks",
+                (progress.inputs(project), holders, on_cards),
+                lambda: {"tasks": tasks.view(project, holders, maskers.own), "notices": on_cards},
             ),
             "guard": self._cached(
                 "guard",
@@ -121,25 +151,39 @@ class Board:
             ),
         }
 
+    def _requests_part(self, requests: list[Request], sidebar: Sidebar, on_screen: SessionRow | None) -> Section:
+        """A terminal that is on the page shows its own dialog, and must not move under the user's hands."""
+        rows = {entry.session_id: entry for entry in sidebar.entries.values()}
+        asking = [(request, rows[request.session.id]) for request in requests if request.session.id in rows]
+        asking = [
+            (request, row) for request, row in asking if request.is_held or not (row is on_screen and row.terminal)
+        ]
+        stamp = [(request.id, request.is_held, row.name) for request, row in asking]
+        return self._cached("requests", stamp, lambda: {"requests": [request_view.shown(*each) for each in asking]})
+
     def _slow_parts(self) -> dict[str, Section]:
         """Asked for last, so that the first page does not share its processor with them."""
         losses, spent = self._answer(self._losses), self._answer(self._usage)
         return {
-            "checkpoints": self._part("checkpoints", losses=losses.value, problem=losses.problem),
+            "checkpoints": self._part(
+                "checkpoints", losses=losses.value, problem=losses.problem, root=self.project.root
+            ),
             "usage": self._part("usage", usage=spent.value, problem=spent.problem),
         }
 
-    def _session_parts(self, entry: SessionRow, tab: str, masker: Masker, *, ask: bool = True) -> dict[str, Section]:
+    def _session_parts(
+        self, entry: SessionRow, tab: str, maskers: Maskers, notices: Sequence[Notice] = (), *, ask: bool = True
+    ) -> dict[str, Section]:
         view = entry.dispatch
         if tab == "terminal" and view:
-            pane = self._part("screen", key=entry.key, attach=view["attach"])
+            pane = self._part("screen", entry=entry)
         elif tab == "changes" and view:
             diff = self.dispatches.diff(view)
-            pane = self._cached("changes", (view, diff), partial(panes.changes_tab, view, diff, masker))
+            pane = self._cached("changes", (view, diff), partial(panes.changes_tab, entry, diff, maskers))
         else:
-            tab = ""
-            pane = self._part("overview", entry=entry, overview=panes.overview(entry, self.dispatches, masker, ask=ask))
-        return {"session": self._part("session", entry=entry, tab=tab, branch=self._branch()), "pane": pane}
+            tab, overview = "", panes.overview(entry, self.dispatches, maskers, ask=ask)
+            pane = self._part("overview", entry=entry, overview=overview)
+        return {"session": self._part("session", entry=entry, tab=tab, notices=notices), "pane": pane}
 
     def _branch(self) -> str:
         return git.branch(self.project.work_root) or ""

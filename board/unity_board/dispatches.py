@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, TypeVar
 
+from unity_board import unmerged
 from unity_board.background import Answer, Question, asked
+from unity_board.unmerged import Unmerged
 from unity_core.errors import UnityError
 from unity_core.project import Project
 from unity_dispatch import api
@@ -14,6 +16,7 @@ from unity_dispatch import api
 MESSAGES_SHOWN = 20
 HOST_REST_SECONDS = 0.3
 DIFF_REST_SECONDS = 2
+UNMERGED_REST_SECONDS = 0.5
 QUESTIONS_KEPT = 8  # About single dispatches; a diff may be large.
 
 Value = TypeVar("Value")
@@ -25,10 +28,16 @@ class DispatchRows:
     problems: list[str] = field(default_factory=list)
     silent_hosts: set[str] = field(default_factory=set)  # Their dispatches are shown as they were last seen.
     elsewhere: int = 0
+    unmerged: dict[str, Unmerged] = field(default_factory=dict)
 
 
 def key_of(view: api.View) -> str:
     return f"{view['host'] or ''}/{view['name']}"
+
+
+def run_of(view: api.View) -> str:
+    """Tells a name's runs apart."""
+    return PurePath(view["log"]).parent.name
 
 
 class Dispatches:
@@ -45,6 +54,8 @@ class Dispatches:
             for host in hosts
         }
         self._questions: dict[str, Question[Any]] = {}
+        self._views: list[api.View] = []
+        self._unmerged = Question(lambda: unmerged.of_all(project, self._views), UNMERGED_REST_SECONDS)
 
     def listing(self) -> DispatchRows:
         found = DispatchRows()
@@ -66,13 +77,23 @@ class Dispatches:
                 found.silent_hosts.add(host)
             elif answer.value is None:
                 found.problems.append(f"Asking {host}\N{HORIZONTAL ELLIPSIS}")
+        self._views = found.views
+        found.unmerged = self._answer(self._unmerged).value or {}
         return found
+
+    def state_of(self, key: str) -> object:
+        """Its run, and where its work has gone."""
+        listing = self.listing()
+        if not (view := next((view for view in listing.views if key_of(view) == key), None)):
+            return None
+        left = listing.unmerged.get(view["log"])
+        return view["log"], view["merged"] or bool(left and not left.count), view["pull_request"]
 
     def conversation(self, view: api.View) -> Answer[api.Conversation]:
         read = partial(api.conversation, view["name"], MESSAGES_SHOWN, view["host"])
         if not view["host"]:
             return asked(read)
-        return self._answer(self._question(f"conversation {key_of(view)}", read, HOST_REST_SECONDS))
+        return self._answer(self._question(f"conversation {key_of(view)} {run_of(view)}", read, HOST_REST_SECONDS))
 
     def diff(self, view: api.View) -> Answer[api.Diff]:
         read = partial(api.diff, view["name"], view["host"])

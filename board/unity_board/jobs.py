@@ -1,5 +1,6 @@
-"""Actions in progress. One that is asked for twice, as by a double click, is done once."""
+"""Actions belong to the server: each goes on whatever becomes of its page, and its outcome waits for every tab."""
 
+import secrets
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -8,23 +9,34 @@ from dataclasses import dataclass, field
 from unity_core.errors import UnityError
 
 REPEAT_SECONDS = 2
+FINISHED_KEPT = 100  # For pages that have yet to ask how theirs went.
 
 
 @dataclass
 class JobResult:
-    """What the command would have printed. `session` is one to open, and `feedback` a text to offer to send it."""
+    """What the command would have printed."""
 
     text: str
     ok: bool = True
-    session: str = ""
-    feedback: str = ""
+    session: str = ""  # The address of one to open.
+    task: str = ""  # The id of one to bring into view.
+    feedback: str = ""  # A text to offer to send to the session.
+
+    @property
+    def stays(self) -> bool:
+        """A failure, or anything with more than a line to read."""
+        return not self.ok or "\n" in self.text
 
 
 @dataclass
 class Job:
     request: Hashable
+    subject: str  # What it acts on: "task:ID", "session:KEY", or another word for anything else.
     progress: str
+    title: str  # Heads a failure.
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
     outcome: JobResult = field(default_factory=lambda: JobResult("The action failed unexpectedly.", ok=False))
+    state: object = None  # Of its subject, when it ended.
     finished: threading.Event = field(default_factory=threading.Event)
     ended: float = 0
 
@@ -32,33 +44,75 @@ class Job:
         self.progress = progress
 
 
+@dataclass(frozen=True)
+class Notice:
+    """A job in progress, or an outcome that has not been dealt with."""
+
+    id: str
+    subject: str
+    kind: str  # running, failed or done.
+    title: str
+    text: str = ""
+    feedback: str = ""
+
+
 class Jobs:
-    def __init__(self) -> None:
+    def __init__(self, state_of: Callable[[str], object]) -> None:
+        self._state_of = state_of
         self._jobs: list[Job] = []
+        self._outcomes: dict[str, Job] = {}  # By subject.
         self._lock = threading.Lock()
 
     def running(self) -> list[Job]:
         return [job for job in self._jobs if not job.finished.is_set()]
 
-    def run(self, request: Hashable, title: str, work: Callable[[Job], JobResult]) -> JobResult:
-        """Do the work, or wait for the same request's outcome."""
+    def find(self, job_id: str) -> Job | None:
+        return next((job for job in self._jobs if job.id == job_id), None)
+
+    def start(self, job: Job, work: Callable[[Job], JobResult]) -> Job:
+        """One that is asked for twice, as by a double click, is done once."""
         with self._lock:
-            job = next((job for job in self._repeatable() if job.request == request), None)
-            is_repeat = job is not None
-            if job is None:
-                job = Job(request, title)
-                self._jobs = [*self.running(), job]
-        if is_repeat:
-            job.finished.wait()
-            return job.outcome
+            if same := next((other for other in self._repeatable() if other.request == job.request), None):
+                return same
+            older, recent = self._jobs[:-FINISHED_KEPT], self._jobs[-FINISHED_KEPT:]
+            self._jobs = [*(other for other in older if not other.finished.is_set()), *recent, job]
+            self._outcomes.pop(job.subject, None)
+        threading.Thread(target=self._run, args=(job, work), daemon=True).start()
+        return job
+
+    def dismiss(self, job_id: str) -> None:
+        with self._lock:
+            self._outcomes = {subject: job for subject, job in self._outcomes.items() if job.id != job_id}
+
+    def notices(self) -> list[Notice]:
+        """An outcome goes once its subject has moved on, whether from here or from a terminal."""
+        with self._lock:
+            outcomes, running = list(self._outcomes.values()), self.running()
+        found = []
+        for job in outcomes:
+            if self._state_of(job.subject) != job.state:
+                self.dismiss(job.id)
+            elif job.outcome.ok:
+                title, _, rest = job.outcome.text.partition("\n")
+                found.append(Notice(job.id, job.subject, "done", title, rest))
+            else:
+                found.append(Notice(job.id, job.subject, "failed", job.title, job.outcome.text, job.outcome.feedback))
+        return found + [Notice(job.id, job.subject, "running", job.progress) for job in running]
+
+    def _run(self, job: Job, work: Callable[[Job], JobResult]) -> None:
         try:
-            job.outcome = work(job)
-        except (UnityError, OSError) as error:
-            job.outcome = JobResult(str(error), ok=False)
+            try:
+                job.outcome = work(job)
+            except (UnityError, OSError) as error:
+                job.outcome = JobResult(str(error), ok=False)
+            finally:
+                job.state = self._state_of(job.subject) if job.outcome.stays else None
         finally:
-            job.ended = time.monotonic()
-            job.finished.set()
-        return job.outcome
+            with self._lock:
+                if job.outcome.stays:
+                    self._outcomes[job.subject] = job
+                job.ended = time.monotonic()
+                job.finished.set()
 
     def _repeatable(self) -> list[Job]:
         """Those that run, and the latest if it has only just succeeded."""

@@ -5,11 +5,12 @@ from itertools import islice
 
 from unity_board import activity
 from unity_board.background import Answer
-from unity_board.dispatches import MESSAGES_SHOWN, Dispatches, key_of
-from unity_board.sessions import SessionRow, masked
+from unity_board.dispatches import MESSAGES_SHOWN, Dispatches
+from unity_board.masking import Maskers
+from unity_board.sessions import SessionRow
 from unity_core.claude import transcripts
 from unity_core.claude.live import LiveSession
-from unity_core.secrets import Masker
+from unity_core.claude.markup import without_escape_codes
 from unity_core.wording import with_cut_note
 from unity_dispatch import api
 
@@ -63,18 +64,17 @@ class ShownChanges:
     is_cut: bool
 
 
-def overview(entry: SessionRow, dispatches: Dispatches, masker: Masker, *, ask: bool = True) -> Overview:
-    shown = Overview()
+def overview(entry: SessionRow, dispatches: Dispatches, maskers: Maskers, *, ask: bool = True) -> Overview:
+    shown = Overview(check=_check(entry, maskers))
     if view := entry.dispatch:
-        shown.summary = masked(masker, view["summary"], MAX_SPEC)
-        shown.check = _check(view, masker)
         if not ask:
-            shown.problem = "The spec and messages of older dispatches on other hosts are not exported."
+            shown.problem = "The details of older dispatches on other hosts are not exported."
             return shown
         answer = dispatches.conversation(view)
         shown.problem = answer.problem
         if answer.value:
-            shown.spec = masked(masker, answer.value["spec"], MAX_SPEC)
+            shown.summary = maskers.masked(answer.value["summary"], MAX_SPEC, entry.folder)
+            shown.spec = maskers.masked(answer.value["spec"], MAX_SPEC, entry.folder)
             shown.messages = [ShownMessage(m["id"], m["role"], m["text"], m["time"]) for m in answer.value["messages"]]
         elif not answer.problem:
             shown.problem = "Loading\N{HORIZONTAL ELLIPSIS}"
@@ -84,14 +84,16 @@ def overview(entry: SessionRow, dispatches: Dispatches, masker: Masker, *, ask: 
         except OSError as error:
             shown.problem = str(error)
     for message in shown.messages:
-        message.text = masked(masker, message.text, MAX_MESSAGE)
+        message.text = maskers.masked(message.text, MAX_MESSAGE, entry.folder)
     return shown
 
 
-def _check(view: api.View, masker: Masker) -> ShownCheck | None:
-    if not (check := view["check"]):
+def _check(entry: SessionRow, maskers: Maskers) -> ShownCheck | None:
+    if not entry.dispatch or not (check := entry.dispatch["check"]):
         return None
-    return ShownCheck(masker.mask(check["command"]), check["outcome"], check["passed"], masker.mask(check["tail"]))
+    texts = (check["command"], without_escape_codes(check["tail"]))
+    command, tail = (maskers.masked(text, MAX_SPEC, entry.folder) for text in texts)
+    return ShownCheck(command, check["outcome"], check["passed"], tail)
 
 
 def _messages(live: LiveSession) -> list[ShownMessage]:
@@ -99,12 +101,12 @@ def _messages(live: LiveSession) -> list[ShownMessage]:
     return [ShownMessage(message.id, message.role, message.text, message.time) for message in latest][::-1]
 
 
-def changes_tab(view: api.View, diff: Answer[api.Diff], masker: Masker) -> dict[str, object]:
+def changes_tab(entry: SessionRow, diff: Answer[api.Diff], maskers: Maskers) -> dict[str, object]:
     changes = parse_diff(diff.value["patch"], diff.value["truncated"]) if diff.value else None
     return {
-        "key": key_of(view),
-        "view": view,
-        "check": _check(view, masker),
+        "key": entry.key,
+        "view": entry.dispatch,
+        "check": _check(entry, maskers),
         "changes": changes,
         "problem": diff.problem,
     }

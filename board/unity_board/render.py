@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from unity_board import usage
 from unity_board.sessions import address
+from unity_core.claude.markup import without_escape_codes
 from unity_core.wording import counted
 from unity_workflow.usage import percent, warmth
 from unity_workflow.usage.figures import cost_text, dollars, short_count
@@ -34,6 +35,12 @@ def day_name(day: str) -> str:
     return f"{parsed.day} {parsed:%b}"
 
 
+def checkout_name(folder: str, root: str) -> str:
+    if folder == root:
+        return "the main checkout"
+    return str(Path(folder).relative_to(root)) if Path(folder).is_relative_to(root) else folder
+
+
 templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(PAGE), autoescape=True, trim_blocks=True, lstrip_blocks=True, auto_reload=False
 )
@@ -47,6 +54,8 @@ templates.filters |= {
     "time": local_time,
     "day": day_name,
     "counted": counted,
+    "checkout": checkout_name,
+    "plain": without_escape_codes,
 }
 
 
@@ -65,7 +74,7 @@ def live_page(*, can_act: bool) -> Page:
     """It holds nothing of the project, since it is served before the token is known."""
     scripts = ["view.js", "ask.js", "live.js"]
     if can_act:
-        scripts.append("actions.js")
+        scripts += ["drafts.js", "actions.js"]
     return _board_page(scripts, "connect-src 'self'; frame-src 'self'", can_act=can_act, parts={})
 
 

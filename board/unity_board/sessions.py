@@ -7,25 +7,28 @@ import os
 import shlex
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import quote
 
 from unity_board import activity
 from unity_board.activity import Activity
 from unity_board.background import asked
-from unity_board.dispatches import Dispatches, key_of
+from unity_board.dispatches import Dispatches, key_of, run_of
+from unity_board.masking import Maskers
+from unity_board.requests import Request
+from unity_board.unmerged import Unmerged
+from unity_core.claude import endings
 from unity_core.claude import live as client
-from unity_core.claude.live import LiveSession
+from unity_core.claude.live import MENU_OPEN, RUNNING, LiveSession
 from unity_core.project import find_project
-from unity_core.secrets import Masker
 from unity_dispatch import api
+from unity_workflow import yolo
 
-CRASH_SHOWN_SECONDS = 24 * 3600
 GLIMPSE_CHARACTERS = 160
-# Masking comes before a cut and reads well past it, so that no secret is cut into something that looks harmless.
-MASKED_PAST_CUT = 10_000
-RUNNING = ("working", "idle", "waiting")
-WAITING_WORDS = {"permission prompt": "a permission", "input needed": "an answer"}
+CUT_OFF = ("crashed", "cut off")
+WAITING_WORDS = {"permission prompt": "a permission", "input needed": "an answer", MENU_OPEN: ""}
 
 
 @dataclass
@@ -39,6 +42,9 @@ class SessionRow:
     activity: Activity | None = None
     parent: SessionLink | None = None
     stale: bool = False  # Its host does not answer.
+    project: str = ""  # Its name, if that needs saying.
+    unmerged: Unmerged | None = None
+    request: str = ""  # What it asks this board for.
 
     @property
     def session_id(self) -> str:
@@ -47,22 +53,52 @@ class SessionRow:
         return self.dispatch["session"] if self.dispatch else ""
 
     @property
+    def folder(self) -> str | None:
+        """Where it runs, if that is on this machine."""
+        if self.dispatch:
+            return None if self.dispatch["host"] else self.dispatch["cwd"]
+        return self.live.cwd if self.live else None
+
+    @property
+    def run(self) -> str:
+        return run_of(self.dispatch) if self.dispatch else ""
+
+    @property
     def active(self) -> bool:
-        """Whether it is a dispatch that has not settled."""
+        """Whether it is a dispatch that has not ended."""
         return self.dispatch is not None and self.dispatch["status"] in api.ACTIVE
 
     @property
     def is_open(self) -> bool:
-        return not self.stale and (self.active or (self.live is not None and self.live.state in RUNNING))
+        is_running = self.live is not None and self.live.state in RUNNING
+        return not self.stale and (self.active or is_running or bool(self.terminal))
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.state in CUT_OFF
+
+    @property
+    def has_landed(self) -> bool:
+        if self.unmerged:
+            return not self.unmerged.count
+        return self.dispatch is not None and self.dispatch["merged"] is not None
 
     @property
     def waiting_for(self) -> str:
+        if self.request:
+            return self.request
         # No hook marks the user's Yes, so the client's own word comes before the record's.
         if self.stale or (self.live and self.live.state == "working" and not self.live.headless):
             return ""
         recorded = self.dispatch["waiting_for"] if self.dispatch else ""
         asked = self.live.waiting_for if self.live else ""
-        return recorded or WAITING_WORDS.get(asked, asked)
+        return recorded or WAITING_WORDS.get(asked, asked) or ("a reply" if self._has_asked_in_words else "")
+
+    @property
+    def _has_asked_in_words(self) -> bool:
+        if not self.live or not self.activity or self.live.headless or self.live.state != "idle":
+            return False
+        return self.activity.asks and self.activity.yolo != yolo.RUNNING and not self.active
 
     @property
     def state(self) -> str:
@@ -70,13 +106,18 @@ class SessionRow:
             return "unreachable"
         if self.waiting_for:
             return "waiting"
-        if self.dispatch and not (self.active and self.live):
+        own = self.live.state if self.live else ""
+        if own == "waiting":  # The user has opened a menu.
+            own = "idle"
+        is_resumed = self.live is not None and own == "working" and not self.live.headless
+        if self.dispatch and not (self.active and self.live) and not is_resumed:
             return self.dispatch["status"]
-        return self.live.state if self.live else ""
+        return own
 
     @property
-    def has_terminal(self) -> bool:
-        return self.dispatch is not None and (self.dispatch["interactive"] or not self.active)
+    def terminal(self) -> str:
+        """Empty unless it has a terminal that the page can show. It differs each time that one is opened."""
+        return self.dispatch["terminal"] or "" if self.dispatch else ""
 
     @property
     def resume(self) -> str:
@@ -110,52 +151,65 @@ def address(key: str, tab: str = "") -> str:
     return f"#session={quote(key)}" + (f"&tab={tab}" if tab else "")
 
 
-def masked(masker: Masker, text: str, limit: int) -> str:
-    whole = masker.mask(text[: limit + MASKED_PAST_CUT])
-    return f"{whole[:limit]}\N{HORIZONTAL ELLIPSIS}" if whole[limit:] or text[limit + MASKED_PAST_CUT :] else whole
-
-
-def sidebar(dispatches: Dispatches, masker: Masker) -> Sidebar:
+def sidebar(dispatches: Dispatches, maskers: Maskers, requests: Sequence[Request] = ()) -> Sidebar:
     listing = dispatches.listing()
     unclaimed = client.sessions()
     for account in {view["config_dir"] for view in listing.views if view["config_dir"] and not view["host"]}:
         unclaimed = client.sessions(account) | unclaimed
+    unclaimed = client.with_endings(unclaimed)
     entries = []
     for view in listing.views:
         live = None if view["host"] else unclaimed.pop(view["session"], None)
         if live and live.state not in RUNNING:
             live = None  # The record says how it ended.
+        entry = SessionRow(key_of(view), view["name"], view, live, stale=view["host"] in listing.silent_hosts)
+        entry.unmerged = listing.unmerged.get(view["log"])
+        if dispatches.every_project or view["project"] != dispatches.project.root:
+            entry.project = os.path.basename(view["project"])
         if view["waiting_for"]:  # It may quote an error.
-            view["waiting_for"] = masker.mask(view["waiting_for"])
-        entries.append(SessionRow(key_of(view), view["name"], view, live, stale=view["host"] in listing.silent_hosts))
+            view["waiting_for"] = maskers.own.mask(view["waiting_for"])
+        entries.append(entry)
     for live in sorted(unclaimed.values(), key=lambda session: -session.started):
-        if _is_current(live) and (dispatches.every_project or _runs_in(live, dispatches.project.root)):
-            entries.append(SessionRow(live.id, live.name, live=live))
+        if _is_current(live) and is_shown(live, dispatches):
+            project = os.path.basename(maskers.project_at(live.cwd).root) if dispatches.every_project else ""
+            name = maskers.masked(live.name, GLIMPSE_CHARACTERS, live.cwd)
+            entries.append(SessionRow(live.id, name, live=live, project=project))
+    wanted = {
+        each.session.id: "an answer" if each.is_question else f"permission to use {each.tool}" for each in requests
+    }
     for entry in entries:
         if entry.live:
-            entry.activity = _activity(entry.live, entry.dispatch, masker)
+            entry.activity, entry.request = (
+                _activity(entry.live, entry.dispatch, maskers),
+                wanted.get(entry.live.id, ""),
+            )
+    # One that ended before its first prompt has nothing to resume.
+    entries = [entry for entry in entries if not entry.is_cut_off or (entry.activity and entry.activity.latest)]
     _link_parents(entries)
     return Sidebar({entry.key: entry for entry in entries}, _grouped(entries), listing.problems, listing.elsewhere)
 
 
-def _activity(live: LiveSession, view: api.View | None, masker: Masker) -> Activity:
+def is_shown(live: LiveSession, dispatches: Dispatches) -> bool:
+    root = find_project(live.cwd).root
+    return dispatches.every_project or os.path.normcase(root) == os.path.normcase(dispatches.project.root)
+
+
+def _activity(live: LiveSession, view: api.View | None, maskers: Maskers) -> Activity:
     found = activity.of(live)
-    texts = (_spec_of(view) if view else found.task, found.latest, found.yolo_reason)
-    task, latest, reason = (masked(masker, text, GLIMPSE_CHARACTERS) for text in texts)
+    texts = (_spec_of(view["name"], view["log"]) if view else found.task, found.latest, found.yolo_reason)
+    task, latest, reason = (maskers.masked(text, GLIMPSE_CHARACTERS, live.cwd) for text in texts)
     return dataclasses.replace(found, task=task.strip().partition("\n")[0], latest=latest, yolo_reason=reason)
 
 
-def _spec_of(view: api.View) -> str:
-    conversation = asked(lambda: api.conversation(view["name"], limit=0)).value
+@lru_cache(maxsize=64)
+def _spec_of(name: str, log: str) -> str:
+    """`log` is for the cache: each run has its own."""
+    conversation = asked(lambda: api.conversation(name, limit=0)).value
     return conversation["spec"] if conversation else ""
 
 
 def _is_current(live: LiveSession) -> bool:
-    return live.state in RUNNING or time.time() - live.changed < CRASH_SHOWN_SECONDS
-
-
-def _runs_in(live: LiveSession, root: str) -> bool:
-    return os.path.normcase(find_project(live.cwd).root) == os.path.normcase(root)
+    return live.state in RUNNING or time.time() - live.changed < endings.KEPT_SECONDS
 
 
 def _link_parents(entries: list[SessionRow]) -> None:
@@ -168,7 +222,7 @@ def _link_parents(entries: list[SessionRow]) -> None:
 
 
 def _grouped(entries: list[SessionRow]) -> list[Group]:
-    """Those that wait, the user's own, the dispatches by host and group, and last those that crashed."""
+    """Those that wait, the user's own, the dispatches by host and group, and last those that were cut off."""
     waiting, own, ended = Group("Waiting for you", "", []), Group("Started by hand", "", []), Group("Cut off", "", [])
     by_group = defaultdict(list)
     for entry in sorted(entries, key=lambda entry: not entry.is_open):
@@ -176,7 +230,7 @@ def _grouped(entries: list[SessionRow]) -> list[Group]:
             waiting.entries.append(entry)
         elif entry.dispatch:
             by_group[entry.dispatch["host"] or "", entry.dispatch["group"]].append(entry)
-        elif entry.state == "crashed":
+        elif entry.is_cut_off:
             ended.entries.append(entry)
         else:
             own.entries.append(entry)

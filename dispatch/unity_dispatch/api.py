@@ -51,6 +51,7 @@ _OPERATIONS = {
     "clean": "control",
     "notify": "control",
     "reopen": "attaching",
+    "attach_command": "attaching",
     "diff": "review.work",
     "offer": "review.offer",
     "mark_merged": "review.offer",
@@ -156,6 +157,24 @@ def diff(name: str, host: str | None = None, *, stat_only: bool = False) -> Diff
     return result
 
 
+def offered(name: str, host: str | None = None) -> Offer:
+    """What a merge or a pull request would take now."""
+    offer: Offer = _call(host, "offer", name=name)
+    return offer
+
+
+def commits_left(checkout: str, base: str, head: str, tip: str) -> int:
+    """How many of a dispatch's commits `tip` lacks. One that was rebased or squashed onto it counts as there."""
+    from unity_dispatch.review import landed
+
+    return landed.commits_left(checkout, base, head, tip)
+
+
+def _require_as_confirmed(offer: Offer, head: str | None) -> None:
+    if head is not None and offer["head"] != head:
+        raise UnityError(f"The commits of {offer['name']} have changed since you looked.", state="Nothing was changed.")
+
+
 def merge(
     names: list[str],
     folder: str,
@@ -163,16 +182,24 @@ def merge(
     *,
     squash: bool = False,
     verify: str | None = None,
+    into: str | None = None,
+    head: str | None = None,
     progress: Callable[[str], object] = _ignore,
     landed: Callable[[Landing], object] = _ignore,
 ) -> list[Landing]:
-    """Land each on the branch that `folder` is on. One that cannot land does not hold up the others."""
+    """Land each on the branch that `folder` is on. One that cannot land does not hold up the others.
+
+    `into` and `head` are the branch and the commit that the user confirmed. If either has changed, nothing is merged.
+    """
     from unity_dispatch.review.merge import Options, onto
 
     landings = []
     with onto(folder, Options(host, squash, verify, progress)) as merger:
-        offers: list[Offer] = [_call(host, "offer", name=name) for name in dict.fromkeys(names)]
+        if into not in (None, merger.target):
+            raise UnityError(f"Your checkout is now on {merger.target}, not on {into}.", state="Nothing was merged.")
+        offers = [offered(name, host) for name in dict.fromkeys(names)]
         for offer in offers:
+            _require_as_confirmed(offer, head)
             merger.check_belongs(offer)
         for offer in offers:
             landing = merger.land(offer)
@@ -186,13 +213,20 @@ def merge(
 
 
 def pull_request(
-    name: str, folder: str, host: str | None = None, *, base: str | None = None, draft: bool = False
+    name: str,
+    folder: str,
+    host: str | None = None,
+    *,
+    base: str | None = None,
+    draft: bool = False,
+    head: str | None = None,
 ) -> Proposed:
     """Push a settled dispatch's work, and open a pull request or update the open one. `folder` is the caller's."""
     from unity_dispatch.forge.publish import publish
 
     try:
         proposal: Proposal = _call(host, "proposal", name=name)
+        _require_as_confirmed(proposal["offer"], head)
         proposed = publish(proposal, folder, host, base, draft)
     except UnityError as error:
         raise UnityError(error.problem, state=error.state or "Nothing was changed.", fix=error.fix) from None
@@ -202,9 +236,14 @@ def pull_request(
     return proposed
 
 
+def resume(name: str, host: str | None = None) -> None:
+    """Open a settled dispatch's conversation in a terminal of its own."""
+    _call(host, "reopen", name=check_name(name))
+
+
 def terminal_command(name: str, host: str | None = None) -> list[str]:
-    """A command that attaches its terminal to the session, which is first resumed if it has settled."""
-    command: list[str] = _call(host, "reopen", name=check_name(name))
+    """A command that attaches its terminal to the open session. This starts nothing."""
+    command: list[str] = _call(host, "attach_command", name=check_name(name))
     if host is None:
         return command
     from unity_dispatch import ssh

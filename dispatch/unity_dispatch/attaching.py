@@ -27,11 +27,18 @@ def command(name: str) -> list[str] | None:
     return None
 
 
-def reopen(name: str) -> list[str]:
-    """The same, but a settled run's conversation is first resumed. Its outcome stands."""
-    sandbox.refuse()
+def attach_command(name: str) -> list[str]:
+    """The same, for a session that must be open already."""
     if found := command(name):
         return found
+    raise UnityError(f"The session of {name} is closed.")
+
+
+def reopen(name: str) -> None:
+    """Resume a settled run's conversation in a terminal, unless it has one. Its outcome stands."""
+    sandbox.refuse()
+    if command(name):
+        return
     [record] = settle.refresh([records.load(name)])
     if record.active:
         raise UnityError(f"{name} is running headless.", fix=f"Watch it with:  unity dispatch attach {name}")
@@ -49,9 +56,8 @@ def reopen(name: str) -> list[str]:
             client.prepare(claimed)
             start.launch(claimed, [])
             processes.until(lambda: records.load(name).tmux_socket, start.PATIENCE_SECONDS)
-    if found := command(name):
-        return found
-    raise UnityError(f"The session of {name} did not open. {records.log_tail(record)}")
+    if not command(name):
+        raise UnityError(f"The session of {name} did not open. {records.log_tail(record)}")
 
 
 def _claim(record: DispatchRecord, starter_lock: ExitStack) -> DispatchRecord | None:

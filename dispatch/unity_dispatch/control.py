@@ -2,9 +2,13 @@
 
 from contextlib import ExitStack
 
+import psutil
+
 from unity_core import files, git
+from unity_core.claude import live
 from unity_core.errors import UnityError
 from unity_core.system import locks
+from unity_core.system.processes import end_trees
 from unity_dispatch import cleaning, launchers, liveness, records, sandbox, settle, views, webhook
 from unity_dispatch.parts import Notification
 from unity_dispatch.records import STOP, DispatchRecord
@@ -56,6 +60,16 @@ def _end_runner(record: DispatchRecord) -> None:
         processes.until(lambda: not webhook.is_pending(latest()), webhook.ANSWER_SECONDS if record.active else 2)
 
 
+def _end_other_client(record: DispatchRecord) -> None:
+    """The session may have been resumed by hand, and then its client is none of the run's processes."""
+    session = live.sessions(record.account_folder).get(record.session)
+    if not session or session.state not in live.RUNNING:
+        return
+    if session.pid in (parent.pid for parent in psutil.Process().parents()):
+        raise UnityError(f"This is the session of {record.name} itself.", fix="End it with /exit.")
+    end_trees([session.pid], processes.GRACE_SECONDS)
+
+
 def stop(name: str) -> View:
     sandbox.refuse()
     record = records.load(name)
@@ -65,6 +79,7 @@ def stop(name: str) -> View:
     else:
         _end_runner(record)
     processes.end_all(record)
+    _end_other_client(record)
     [record] = settle.refresh([records.load_run(record.run_folder)])
     if record.active:
         raise UnityError(

@@ -1,5 +1,6 @@
 """Looking at dispatches, and waiting for them."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,7 +9,7 @@ from typing import TypedDict
 
 from unity_core.claude import transcripts
 from unity_core.errors import UnityError
-from unity_dispatch import liveness, records, settle, views
+from unity_dispatch import liveness, records, sandbox, settle, views
 from unity_dispatch.excerpts import Excerpts
 from unity_dispatch.records import DispatchRecord
 from unity_dispatch.request import read_spec
@@ -19,6 +20,7 @@ POLL_SECONDS = 0.1
 REFRESH_SECONDS = 1
 # A task can be megabytes long and a tool call can hold a whole file. Replies are shown whole.
 MAX_SHOWN = {"user": 4000, "peer": 4000, "tool": 300}
+MAX_MASKED = 40_000
 
 
 class WaitAnswer(TypedDict):
@@ -31,12 +33,29 @@ def list_all(look_only: bool = False) -> list[View]:
     found.sort(key=lambda record: (record.started, record.folder), reverse=True)
     found.sort(key=lambda record: record.group)
     names = {session: record.name for record in found for session in record.sessions}
-    return [views.view(record, names.get(record.parent) if record.parent else None) for record in found]
+    return [_listed(record, names.get(record.parent) if record.parent else None) for record in found]
+
+
+def _listed(record: DispatchRecord, parent_name: str | None) -> View:
+    view = views.view(record, parent_name)
+    if record.interactive and record.tmux_socket and os.path.exists(record.tmux_socket):
+        is_open = sandbox.is_on() or liveness.is_open(record)  # A run that was killed leaves its socket behind.
+        view["terminal"] = record.job if is_open else None
+    if record.waiting_for:  # It may quote an error.
+        view["waiting_for"] = Excerpts(record.cwd).masked(record.waiting_for)
+    return view
 
 
 def conversation(name: str, limit: int) -> Conversation:
     record = records.load(name)
-    return {"spec": read_spec(record), "messages": _latest_messages(record, limit)}
+    excerpts, messages = Excerpts(record.cwd), _latest_messages(record, limit)
+
+    def masked(text: str) -> str:
+        return excerpts.masked(excerpts.start(text, MAX_MASKED))
+
+    for message in messages:
+        message["text"] = masked(message["text"])
+    return {"spec": masked(read_spec(record)), "summary": masked(record.summary), "messages": messages}
 
 
 def peek(name: str, limit: int) -> Peeked:

@@ -86,7 +86,7 @@ def is_open(record: DispatchRecord) -> bool:
 
 def update_waiting(record: DispatchRecord) -> None:
     """No hook fires when the user answers a permission prompt, but the client's own file shows it."""
-    if record.is_here and record.waiting_for.startswith("permission"):
+    if record.is_here and record.waiting_for.startswith(("permission", records.WAITS_FOR_ANSWER)):
         from unity_core.claude import live
 
         session = live.sessions(record.account_folder).get(record.session)

@@ -21,6 +21,7 @@ from unity_dispatch.parts import Merged, Notification, PullRequest, RecordedChec
 FORMAT = 1
 RECORD = "record.json"
 ACTIVE = ("starting", "queued", "running")
+WAITS_FOR_ANSWER = "an answer to its question"
 MAX_NAME = 64
 LOG_TAIL_CHARACTERS = 2000
 # Set for every process of a run, to that run's folder.

@@ -40,6 +40,7 @@ class View(TypedDict):
     parent: str | None
     parent_name: str | None
     interactive: bool
+    terminal: str | None
     waiting_for: str
     stage: str
     round: int
@@ -73,7 +74,10 @@ class Peeked(View):
 
 
 class Conversation(TypedDict):
+    """Masked where the dispatch runs, since only there are its project's secrets known."""
+
     spec: str
+    summary: str
     messages: list[Message]
 
 
@@ -169,6 +173,7 @@ def view(record: DispatchRecord, parent_name: str | None = None) -> View:
         "parent": record.parent,
         "parent_name": parent_name,
         "interactive": record.interactive,
+        "terminal": None,
         "waiting_for": record.waiting_for,
         "stage": record.stage,
         "round": record.round,

@@ -23,6 +23,8 @@ class Event(WorkflowActor):
 
     # A tool call, and its result.
     action: Action
+    tool_input: dict[str, object]  # All of it, for a person to judge.
+    subagent_kind = ""
     lines_shown: tuple[int, int, int] | None = None  # By a read: the first, the last, and how many the file has.
     lines_shown_before: tuple[int, int | None] | None = None  # So not sent again: the first, and how many.
     text_before = ""  # Of an edited file.
@@ -36,6 +38,7 @@ class Event(WorkflowActor):
     source = ""  # startup, resume, clear, compact or fork.
     trigger = ""  # Of a compaction.
     may_be_resumed = False  # A headless run has merely finished.
+    was_cut_off = False  # An interactive session was told to end, or lost its terminal.
 
     # The end of a turn.
     last_reply = ""
@@ -66,6 +69,8 @@ class Reply(Verdict):
 
     text = ""  # Plain output, for the status line.
     wake = ""  # Starts a new turn.
+    is_permitted: bool | None = None  # The user's answer to a request for permission. A refusal has a `reason`.
+    answers: dict[str, str] | None = None  # To the model's questions, by question.
 
     def take(self, verdict: Verdict) -> None:
         self.decision, self.reason = verdict.decision, verdict.reason

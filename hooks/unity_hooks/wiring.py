@@ -143,9 +143,12 @@ HOOKS = {
     ),
     # The client sends this once a dialog has been open for some seconds, so not to a user who is there.
     "yolo-stall": Hook(["Notification"], ["yolo.at_question"], matcher="permission_prompt|elicitation_dialog"),
+    # It waits beside the client's own dialog, for as long as a user may be away.
+    "permission": Hook(["PermissionRequest"], ["board.await_answer"], timeout=7 * 24 * 3600),
     "session-end": Hook(
         ["SessionEnd"],
         [
+            "board.note_ending",
             "delivery.deliver_outbox",
             "yolo.at_session_end",
             "session.mark_presence",

@@ -1,5 +1,7 @@
 // Buttons and forms. `data-action` does something; `data-dialog` first opens a form, filled from the other `data-`.
+// The server keeps each action's progress and outcome, so nothing here is lost with the page.
 const NOTICE_MS = 5000;
+const MOVED_MS = 500;
 
 function fieldsOf(button) {
   const { action, dialog, ...fields } = button.dataset;
@@ -7,81 +9,114 @@ function fieldsOf(button) {
   return fields;
 }
 
-async function act(control, action, fields) {
-  if (control.ariaBusy) return null;
-  control.ariaBusy = "true";
+async function act(action, fields) {
   const progress = setTimeout(refresh, 200);
-  const outcome = await post(`/actions/${action}`, fields);
+  const outcome = await perform(action, fields);
   clearTimeout(progress);
-  control.ariaBusy = null;
-  refresh();
+  await refresh();
   return outcome;
 }
 
-function showOutcome(outcome, fields) {
+function flash(outcome) {
   const notice = byId("notice").content.firstElementChild.cloneNode(true);
   notice.classList.toggle("failed", !outcome.ok);
   notice.querySelector("p").textContent = outcome.text;
-  notice.querySelector(".dismiss").onclick = () => notice.remove();
-  const handBack = notice.querySelector("[data-dialog]");
-  handBack.hidden = !outcome.feedback;
-  Object.assign(handBack.dataset, { session: fields.session, name: fields.name, text: outcome.feedback });
+  notice.querySelector("button").onclick = () => notice.remove();
   byId("notices").append(notice);
-  // Errors, and anything with more than a line to read, stay until they are dismissed.
-  if (outcome.ok && !outcome.text.includes("\n")) setTimeout(() => notice.remove(), NOTICE_MS);
-  if (outcome.session) location.hash = outcome.session;
+  if (outcome.ok) setTimeout(() => notice.remove(), NOTICE_MS);
 }
 
+// `follow` takes the user to what has changed. That is not done to one who has since turned to something else.
+function showOutcome(outcome, follow) {
+  if (!outcome.stays) flash(outcome);
+  if (follow && outcome.session) location.hash = outcome.session;
+  if (follow && outcome.task) reveal(byId(`open:${outcome.task}`));
+}
+
+function reveal(card) {
+  card?.closest("details")?.setAttribute("open", "");
+  card?.focus();
+}
+
+async function dismiss(id) {
+  await post(`/jobs/${id}/dismiss`);
+  await refresh();
+}
+
+function showFields(form) {
+  for (const place of form.querySelectorAll("[data-shows]")) place.textContent = form.fields[place.dataset.shows] ?? "";
+}
+
+// Each opening has fields of its own, by which a late answer knows whether the form is still the one that asked.
 async function openDialog(name, fields) {
   document.querySelector("dialog[open]")?.close();
   const dialog = byId(`dialog:${name}`);
   const form = dialog.querySelector("form");
-  // A draft survives Esc, as long as the form is opened for the same thing.
-  if (form.opener !== JSON.stringify(fields)) {
-    form.reset();
-    for (const input of form.querySelectorAll("[name]:not([type=checkbox], select)")) {
-      input.value = fields[input.name] ?? "";
-    }
-  }
-  form.opener = JSON.stringify(fields);
-  form.fields = fields;
+  form.fields = { ...fields };
+  form.ariaBusy = null;
+  fillForm(form);
+  showFields(form);
   form.querySelector(".problem").textContent = "";
-  for (const place of form.querySelectorAll("[data-shows]")) place.textContent = fields[place.dataset.shows] ?? "";
   for (const part of form.querySelectorAll("[data-when]")) part.hidden = !fields.can.split(" ").includes(part.dataset.when);
   dialog.showModal();
-  if (form.dataset.preview) await preview(form, fields);
+  if (form.dataset.preview) await preview(form);
 }
 
-async function preview(form, fields) {
+// What the form shows is sent back with it, and the server refuses if that is no longer so.
+async function preview(form) {
+  const opened = form.fields;
   const confirm = form.querySelector(".primary");
   confirm.disabled = true;
-  const outcome = await post(`/actions/${form.dataset.preview}`, fields);
-  if (form.fields !== fields) return;
-  form.querySelector(outcome.ok ? "[data-shows=preview]" : ".problem").textContent = outcome.text;
-  confirm.disabled = !outcome.ok;
+  confirm.textContent = "Looking…";
+  const { shown, text } = await post(`/previews/${form.dataset.preview}`, opened);
+  if (form.fields !== opened) return;
+  Object.assign(opened, { preview: "" }, shown);
+  showFields(form);
+  if (!shown) form.querySelector(".problem").textContent = text;
+  confirm.textContent = shown?.confirm || "Nothing to do";
+  confirm.disabled = !shown?.confirm;
 }
 
-addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const form = event.target;
+async function submitDialog(form, action) {
   const dialog = form.closest("dialog");
   const opened = form.fields;
-  const fields = { ...opened, ...Object.fromEntries(new FormData(form)) };
-  const action = event.submitter.value;
-  // A slow action must not tie up the page: the form can be closed, and used for something else meanwhile.
-  if (form.ariaBusy && form.busyWith !== form.opener) form.ariaBusy = null;
-  form.busyWith = form.opener;
+  const draft = draftKey(form);
+  const sent = sessionStorage.getItem(draft);
+  form.ariaBusy = "true";
   form.querySelector(".problem").textContent = "";
-  const outcome = await act(form, action, fields);
-  if (!outcome) return;
+  const outcome = await act(action, { ...opened, ...Object.fromEntries(new FormData(form)) });
+  if (outcome.ok && sessionStorage.getItem(draft) === sent) sessionStorage.removeItem(draft);
+  if (form.fields === opened) form.ariaBusy = null;
   const isShowing = dialog.open && form.fields === opened;
   if (isShowing && !outcome.ok && !outcome.feedback) {
     form.querySelector(".problem").textContent = outcome.text;
+    // With no task or session to stay on, it has now been seen.
+    if (outcome.id && !opened.task && !opened.session) dismiss(outcome.id);
+    if (form.dataset.preview) await preview(form);
     return;
   }
   if (isShowing) dialog.close();
-  if (outcome.ok && form.fields === opened) form.opener = "";
-  showOutcome(outcome, fields);
+  if (isShowing && document.activeElement.closest("dialog, body:not(:focus-within)")) byId("selected").focus();
+  showOutcome(outcome, isShowing);
+}
+
+async function actFrom(control, action, fields) {
+  if (control.ariaBusy) return;
+  control.ariaBusy = "true";
+  const since = interactions;
+  const outcome = await act(action, fields);
+  control.ariaBusy = null;
+  showOutcome(outcome, interactions === since);
+}
+
+let interactions = 0;
+for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => interactions++, { capture: true });
+
+addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = event.target;
+  if (!form.fields) actFrom(form, event.submitter.value, Object.fromEntries(new FormData(form)));
+  else if (!form.ariaBusy) submitDialog(form, event.submitter.value);
 });
 
 // The second click of a double click would land on whatever the first one put in its place.
@@ -91,21 +126,27 @@ addEventListener("click", (event) => {
   event.stopPropagation();
 }, { capture: true });
 
-addEventListener("click", async ({ target }) => {
+addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
-  if (button.matches(".cancel")) {
-    button.closest("dialog").close();
-  } else if (button.dataset.dialog) {
-    openDialog(button.dataset.dialog, button.form?.fields ?? fieldsOf(button));
-  } else if (button.dataset.action) {
-    const fields = fieldsOf(button);
-    const outcome = await act(button, button.dataset.action, fields);
-    if (outcome) showOutcome(outcome, fields);
-  }
+  if (button.matches(".cancel")) button.closest("dialog").close();
+  else if (button.dataset.dismiss) dismiss(button.dataset.dismiss);
+  else if (button.dataset.dialog) openDialog(button.dataset.dialog, button.form?.fields ?? fieldsOf(button));
+  else if (button.dataset.action) actFrom(button, button.dataset.action, fieldsOf(button));
 });
 
 addEventListener("keydown", (event) => {
-  const form = event.target.closest?.("form");
-  if (form && event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit(form.querySelector(".primary"));
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  const confirm = event.target.closest?.("form")?.querySelector(".primary:enabled");
+  if (!confirm) return;
+  event.preventDefault();
+  confirm.form.requestSubmit(confirm);
 });
+
+// When a request goes, the next one slides under the pointer. A click that was meant for the first must not allow it.
+let requestsMoved;
+new MutationObserver(() => {
+  byId("requests").classList.add("moved");
+  clearTimeout(requestsMoved);
+  requestsMoved = setTimeout(() => byId("requests").classList.remove("moved"), MOVED_MS);
+}).observe(byId("requests"), { childList: true });

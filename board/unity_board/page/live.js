@@ -22,6 +22,7 @@ function showConnection(state) {
 async function refresh({ hidden = false } = {}) {
   const query = new URLSearchParams({ selected: chosen("session"), tab: chosen("tab") });
   if (hidden) query.set("hidden", "1");
+  if (document.hasFocus()) query.set("front", "1");
   for (const part of document.querySelectorAll("[data-version]")) query.set(part.id, part.dataset.version);
   const request = ++latestRequest;
   const selection = location.hash;
@@ -77,6 +78,7 @@ function notify(row, project) {
   notification.onclick = () => {
     window.focus();
     location.hash = link.hash;
+    scrollTo(0, 0);
   };
   return notification;
 }

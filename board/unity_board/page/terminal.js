@@ -38,7 +38,8 @@ function isForTerminal(event, terminal) {
     event.preventDefault();
     return false;
   }
-  if (key === "f2") parent.document.getElementById("close")?.focus();
+  // Tab belongs to the session, so F2 and Shift+F2 take its place.
+  if (key === "f2") parent.document.getElementById(event.shiftKey ? "tab:terminal" : "past-terminal")?.focus();
   const isClipboard = event.ctrlKey && !event.altKey && (key === "v" || (key === "c" && terminal.hasSelection()));
   return key !== "f2" && !isClipboard;
 }
@@ -69,7 +70,7 @@ function connect(terminal) {
 }
 
 async function start() {
-  const outcome = await post("/actions/prepare-terminal");
+  const outcome = await perform("prepare-terminal");
   if (!outcome.ok) return stop(outcome.text);
   await Promise.all([
     load("link", { rel: "stylesheet", href: "/xterm/xterm.css" }),

@@ -7,7 +7,15 @@ const chosen = (name) => new URLSearchParams(location.hash.slice(1)).get(name) ?
 function update(part, html) {
   const wanted = document.createElement("template");
   wanted.innerHTML = html;
+  const focused = document.activeElement;
   updateChildren(part, wanted.content);
+  if (!focused.isConnected) refocus(focused, part);
+}
+
+// The control that had the focus has moved or gone. Its task's card comes next, and then the part that held it.
+function refocus(lost, part) {
+  const heirs = [byId(lost.id), byId(`open:${lost.dataset.task}`), part.closest("[tabindex]"), document.querySelector("main")];
+  heirs.find((heir) => heir?.checkVisibility())?.focus({ preventScroll: true });
 }
 
 function updateChildren(parent, wanted) {
@@ -66,7 +74,7 @@ async function select(load) {
     else opener?.focus();
   } else if (opener?.id !== `open:${chosen("session")}`) {
     byId("selected").focus({ preventScroll: true });
-    byId("selected").scrollIntoView();
+    (document.querySelector(".request") ?? byId("selected")).scrollIntoView();
   }
 }
 

@@ -69,6 +69,8 @@ def _serve(shown: Board, port: int, no_open: bool) -> None:
     if shown.can_act:
         click.echo("That address works once, and gives a shell as you. Press Enter for another.")
         threading.Thread(target=_give_addresses, args=(server,), daemon=True).start()
+    if shown.can_act and not server.can_answer:
+        click.echo("A session started this board, so it cannot answer sessions. For that, run it in your own terminal.")
     click.echo("Stop it with Ctrl-C.")
     # With no display, Python would start a text browser over this terminal.
     if not no_open and platforms.has_display():

@@ -3,4 +3,5 @@
 SHELL_TOOLS = ("Bash", "PowerShell", "Monitor")
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 LEAVING_TOOL = "ExitWorktree"
+QUESTION_TOOL, PLAN_TOOL = "AskUserQuestion", "ExitPlanMode"
 MCP_PREFIX = "mcp__"

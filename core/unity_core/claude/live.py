@@ -6,6 +6,7 @@ The format is the client's own affair: a file that is not recognised is skipped.
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from glob import escape, glob
 from typing import TYPE_CHECKING, Literal
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Literal
 import psutil
 
 from unity_core import files
+from unity_core.claude import endings
 from unity_core.claude.folders import client_config_dir
 
 if TYPE_CHECKING:
@@ -20,9 +22,13 @@ if TYPE_CHECKING:
 
 
 # "unknown" is a session in a container or on another machine that shares this folder: its process cannot be seen.
-State = Literal["working", "idle", "waiting", "crashed", "unknown"]
-STATES: dict[str, State] = {"busy": "working", "idle": "idle", "waiting": "waiting"}
+State = Literal["working", "idle", "waiting", "crashed", "cut off", "unknown"]
+# "shell" is a session between turns that has a command running in the background.
+STATES: dict[str, State] = {"busy": "working", "idle": "idle", "shell": "idle", "waiting": "waiting"}
+RUNNING = ("working", "idle", "waiting")
+MENU_OPEN = "dialog open"  # What a session waits for while the user is in a menu such as /model.
 CLOCK_SLACK_SECONDS = 5
+_NOT_RECOGNISED = (KeyError, TypeError, ValueError, OverflowError)
 
 
 @dataclass(frozen=True)
@@ -43,12 +49,61 @@ def sessions(config_dir: str | None = None) -> dict[str, LiveSession]:
     folder = os.path.join(os.path.expanduser(config_dir) if config_dir else client_config_dir(), "sessions")
     found = []
     for path in glob(os.path.join(escape(folder), "*.json")):
-        try:
-            found.append(_session(files.read_state(path)))
-        except (KeyError, TypeError, ValueError, OverflowError):
-            continue
+        row = files.read_state(path)
+        # The client's list of agents keeps a spare process ready, and hands its own session over to another.
+        if not row.get("spare") and not row.get("parkedJobId"):
+            with suppress(*_NOT_RECOGNISED):
+                found.append(_session(row))
     found.sort(key=lambda session: (session.state != "crashed", session.state == "waiting", session.changed))
     return {session.id: session for session in found}
+
+
+def with_endings(found: dict[str, LiveSession]) -> dict[str, LiveSession]:
+    """The same, with the sessions that were cut off, and without those that crashed and have since been closed."""
+    found = dict(found)
+    for row in map(files.read_state, endings.cut_off_files()):
+        with suppress(*_NOT_RECOGNISED):
+            ended, known = _cut_off(row), found.get(row["sessionId"])
+            if not known or (known.state == "crashed" and known.changed < ended.changed):
+                found[ended.id] = ended
+    return {
+        session.id: session
+        for session in found.values()
+        if session.state in RUNNING or session.changed > endings.closed_at(session.id)
+    }
+
+
+def comes_from_a_session(process: psutil.Process) -> bool:
+    """Whether a session started the process. One that has left its parent still has the session's environment."""
+    with suppress(psutil.AccessDenied):
+        if process.environ().get("CLAUDE_PID"):
+            return True
+    return session_above(process) is not None
+
+
+def session_above(process: psutil.Process) -> LiveSession | None:
+    """The nearest open session among the process's ancestors."""
+    by_pid = {session.pid: session for session in sessions().values() if session.state in RUNNING}
+    return next((by_pid[parent.pid] for parent in process.parents() if parent.pid in by_pid), None)
+
+
+def _cut_off(row: Row) -> LiveSession:
+    ended = float(row["endedAt"]) / 1000
+    return LiveSession(
+        id=str(row["sessionId"]),
+        pid=0,
+        name=_name(row),
+        cwd=str(row["cwd"]),
+        state="cut off",
+        waiting_for="",
+        headless=False,
+        started=float(row.get("startedAt") or 0) / 1000 or ended,
+        changed=ended,
+    )
+
+
+def _name(row: Row) -> str:
+    return str(row.get("name") or str(row["sessionId"])[:8])
 
 
 def _session(row: Row) -> LiveSession:
@@ -62,7 +117,7 @@ def _session(row: Row) -> LiveSession:
     return LiveSession(
         id=str(row["sessionId"]),
         pid=pid,
-        name=str(row.get("name") or str(row["sessionId"])[:8]),
+        name=_name(row),
         cwd=str(row["cwd"]),
         state=state,
         waiting_for=str(row.get("waitingFor") or "input needed") if state == "waiting" else "",

@@ -5,12 +5,12 @@ The format is the client's own affair: what is not recognised is skipped.
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 from itertools import islice
 
 from unity_core import journal
+from unity_core.claude import QUESTION_TOOL
 from unity_core.claude.folders import client_config_dir
 
 TYPE_CHECKING = False
@@ -111,6 +111,23 @@ def time_of_result(transcript: str, call_id: str, after: int) -> float | None:
     return None
 
 
+def has_ended(newest_first: Iterator[Row], tool: str, tool_input: dict[str, Any], after: float) -> bool:
+    """Whether the latest such call has a result from after that time."""
+    from datetime import datetime
+
+    ended: dict[str, str] = {}
+    for row in newest_first:
+        try:
+            for block in row["message"]["content"]:
+                if block["type"] == "tool_result":
+                    ended[block["tool_use_id"]] = row["timestamp"]
+                elif block["type"] == "tool_use" and (block["name"], block["input"]) == (tool, tool_input):
+                    return block["id"] in ended and datetime.fromisoformat(ended[block["id"]]).timestamp() > after
+        except (KeyError, TypeError, ValueError):
+            continue
+    return False
+
+
 def opening(transcript: str) -> Opening:
     began = ""
     try:
@@ -179,6 +196,8 @@ def messages_backwards(transcript: str | None) -> Iterator[Message]:
 
 
 def _messages_in(row: Row) -> list[Message]:
+    from unity_core.claude import markup
+
     if from_peer := _peer_message(row):
         return [from_peer]
     if row.get("type") not in ("user", "assistant") or row.get("isMeta") or row.get("isSidechain"):
@@ -189,10 +208,13 @@ def _messages_in(row: Row) -> list[Message]:
     for index, block in enumerate(blocks):
         name, time = f"{row.get('uuid')}.{index}", str(row.get("timestamp") or "")
         if block.get("type") == "text":
-            messages.append(Message(name, row["type"], str(block.get("text") or ""), time))
+            role, text = row["type"], markup.without_escape_codes(str(block.get("text") or ""))
+            if role == "user":
+                role, text = markup.from_user(text)
+            messages.append(Message(name, role, text, time))
         elif block.get("type") == "tool_use":
             messages.append(Message(name, "tool", describe_call(block.get("name", ""), block.get("input", {})), time))
-    return messages
+    return [message for message in messages if message.text]
 
 
 def _peer_message(row: Row) -> Message | None:
@@ -206,5 +228,9 @@ def _peer_message(row: Row) -> Message | None:
 
 def describe_call(tool: str, tool_input: dict[str, Any]) -> str:
     """Uncut, so that a caller can mask secrets before it shortens the text."""
+    from unity_core.claude import markup
+
     subject = next((tool_input[key] for key in ("command", "file_path", "url", "pattern") if key in tool_input), None)
-    return f"{tool}({subject or json.dumps(tool_input, ensure_ascii=False)})"
+    if tool == QUESTION_TOOL and isinstance(questions := tool_input.get("questions"), list):
+        subject = " ".join(str(each.get("question")) for each in questions if isinstance(each, dict))
+    return f"{tool}({subject or markup.in_words(tool_input)})"

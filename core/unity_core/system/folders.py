@@ -12,6 +12,11 @@ def state(*names: str) -> str:
     return os.path.join(_base("XDG_STATE_HOME", ".local/state", "Library/Application Support"), NAME, *names)
 
 
+def boards() -> str:
+    """Where each open board that can answer a session lists itself."""
+    return state("boards")
+
+
 def config(*names: str) -> str:
     return os.path.join(_base("XDG_CONFIG_HOME", ".config", "Library/Application Support"), NAME, *names)
 

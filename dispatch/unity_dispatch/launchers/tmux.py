@@ -59,6 +59,8 @@ class Tmux:
             *("-P", "-F", "#{pane_pid}", *launch.command, ";"),
             *("set", "-s", "escape-time", "10", ";"),
             *("set", "-g", "mouse", "on", ";"),  # Or terminals turn the wheel into arrow keys, which answer dialogs.
+            # No shell is there to bring a suspended client back.
+            *("bind", "-n", "C-z", "display-message", "A dispatch cannot be suspended.", ";"),
             *("set", "-g", "status-right", "Ctrl-b d leaves it running"),
             env=environment,
         )

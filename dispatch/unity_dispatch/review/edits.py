@@ -13,6 +13,7 @@ from unity_core import files, git
 from unity_core.errors import UnityError
 from unity_dispatch.review import index
 from unity_dispatch.review.trial import Trial
+from unity_workflow.ledger import merge_driver
 
 STASH_MESSAGE = "Uncommitted work during unity dispatch merge"
 # The commits made here go on no branch, and must not need the user to have a name.
@@ -46,13 +47,22 @@ class Edits:
 
 
 def shared_paths(checkout: str, commit: str) -> set[str]:
-    """Only plain edits to plain files are carried over. For anything else that is in the way, git refuses."""
-    edited = index.changed(checkout, "--diff-filter=M") | index.changed(checkout, "--diff-filter=M", "--cached")
-    if not edited:
-        return set()
-    shared = edited & index.changed(checkout, "--diff-filter=M", "HEAD", commit)
-    shared -= index.changed(checkout, "--diff-filter=m")
+    """Plain edits to plain files are carried over, and a new ledger file. For anything else in the way, git refuses."""
+    shared = index.changed(checkout, "--diff-filter=M") | index.changed(checkout, "--diff-filter=M", "--cached")
+    if shared:
+        shared &= index.changed(checkout, "--diff-filter=M", "HEAD", commit)
+        shared -= index.changed(checkout, "--diff-filter=m")
+    shared |= _new_ledger_files(checkout, commit)
     return {name for name in shared if stat.S_ISREG(os.lstat(os.path.join(checkout, name)).st_mode)}
+
+
+def _new_ledger_files(checkout: str, commit: str) -> set[str]:
+    """Those that the commit adds, and that the user has made too. They can be merged task by task."""
+    added = index.changed(checkout, "--diff-filter=A", "HEAD", commit)
+    if not (present := [name for name in added if os.path.lexists(os.path.join(checkout, name))]):
+        return set()
+    fields = git.output(checkout, "check-attr", "-z", "--stdin", "merge", stdin=index.joined(present)).split("\0")
+    return {name for name, driver in zip(fields[:-1:3], fields[2::3], strict=True) if driver == merge_driver.NAME}
 
 
 def combine(checkout: str, paths: set[str], commit: str, trial: Trial) -> Edits:
@@ -87,7 +97,7 @@ def _store(checkout: str, paths: set[str]) -> tuple[str, str]:
         git.output(checkout, "read-tree", "HEAD", env=env)
         git.output(checkout, "update-index", "-z", "--index-info", stdin=index.joined(own_entries), env=env)
         staged = commit("-p", "HEAD")
-        git.output(checkout, "update-index", "-z", "--stdin", stdin=index.joined(paths), env=env)
+        git.output(checkout, "update-index", "--add", "-z", "--stdin", stdin=index.joined(paths), env=env)
         return staged, commit("-p", "HEAD", "-p", staged)
 
 

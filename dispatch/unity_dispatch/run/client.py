@@ -12,6 +12,7 @@ from unity_dispatch import checks, reports, webhook
 from unity_dispatch.records import RUN_VARIABLE, DispatchRecord, make_folder, write_private
 from unity_dispatch.request import Request
 from unity_dispatch.run import hook
+from unity_workflow.usage.timeline import TASK_VARIABLE
 
 # A worktree may lack the project's settings, so this includes what those approve of Unity's own commands.
 DEFAULT_COMMANDS = ("git add", "git commit", "unity dispatch done", "unity tasks", "unity note")
@@ -26,7 +27,7 @@ _NOT_INHERITED = {
     *("CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH"),
     *("CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS"),
     *("CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"),
-    *("AI_AGENT", "TMUX", "TMUX_PANE"),
+    *("AI_AGENT", "TMUX", "TMUX_PANE", TASK_VARIABLE),
     *git.REPOSITORY_VARIABLES,
 }
 # In a run's folder.

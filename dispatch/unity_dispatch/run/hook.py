@@ -7,6 +7,7 @@ import time
 from typing import NotRequired, TypedDict
 
 from unity_core import files
+from unity_core.claude import QUESTION_TOOL
 from unity_dispatch import checks, records, reports
 from unity_dispatch.records import DispatchRecord
 
@@ -29,7 +30,7 @@ class HookInput(TypedDict):
     session_id: str
     tool_name: NotRequired[str]
     tool_input: NotRequired[dict[str, str]]
-    background_tasks: NotRequired[list[object]]
+    background_tasks: NotRequired[list[dict[str, str]]]
     last_assistant_message: NotRequired[str]
 
 
@@ -51,11 +52,15 @@ def _is_check(command: str, record: DispatchRecord) -> bool:
 
 def _waiting_for(event: HookInput) -> str:
     name = event["hook_event_name"]
+    if (name, event.get("tool_name")) == ("PermissionRequest", QUESTION_TOOL):
+        return records.WAITS_FOR_ANSWER
     if name == "PermissionRequest":
         return f"permission to use {event.get('tool_name')}"
     if name == "StopFailure":
         return f"a retry after {event.get('last_assistant_message') or 'an API error'}"
-    return "a reply" if name == "Stop" and not event.get("background_tasks") else ""
+    # A subagent's end will wake the model, but a command in the background may be a server that never ends.
+    will_wake = any(task.get("type") != "shell" for task in event.get("background_tasks") or ())
+    return "a reply" if name == "Stop" and not will_wake else ""
 
 
 def _follow(run_folder: str, event: HookInput) -> None:

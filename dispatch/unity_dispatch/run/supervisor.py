@@ -15,7 +15,7 @@ from unity_dispatch import byproducts, checks, cleaning, news, records, settle, 
 from unity_dispatch.parts import RecordedCheck, Worktree
 from unity_dispatch.records import SPEC, STOP, DispatchRecord
 from unity_dispatch.request import DEFAULT_VERIFY_RETRIES, Request
-from unity_dispatch.run import client, processes
+from unity_dispatch.run import client, ledger_task, processes
 from unity_dispatch.settle import Outcome
 
 POLL_SECONDS = 0.2
@@ -57,6 +57,7 @@ class Supervisor:
         """With no prompt, the client reads the runner's terminal."""
         record = self.current()
         command, environment = client.command(record, self.request, *flags), client.session_environment(record)
+        environment |= ledger_task.environment(record)
         if prompt is None:
             return subprocess.Popen(command, cwd=record.cwd, env=environment)
         records.write_private(path := record.path("prompt"), prompt)
@@ -88,7 +89,7 @@ class Supervisor:
                 workplace.fill(made["origin"] if os.path.isdir(made["origin"]) else made["main"], made["path"])
             except UnityError as error:
                 return self._give_up_worktree(made, error)
-            made["needs_files"] = False
+            made["needs_files"], made["from_setup"] = False, ledger_task.bring_along(self.record, made)
             with self.editing() as record:
                 record.stage, record.worktree = "", made
         if made and made.get("needs_setup") and not self.interruption():
@@ -110,7 +111,7 @@ class Supervisor:
         command = checks.settings_of(self.record).setup
         watch = byproducts.Byproducts(made, is_setup=True)
         result = self._run(command, find_project(self.record.cwd).work_root, "setting up")
-        made["from_setup"] = watch.left()
+        made["from_setup"] = made.get("from_setup", {}) | watch.left()
         made["needs_setup"] = not result.passed
         with self.editing() as record:
             record.worktree = made

@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX
+from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, PLAN_TOOL
 from unity_hooks.event import Event, Reply
 from unity_safety.action import OTHER, READ, RUN, WRITE, Action, Replacement
 
@@ -49,6 +49,8 @@ def read(data: dict[str, Any]) -> Event:
     event.source, event.trigger = _text(data, "source"), _text(data, "trigger")
     # A closed terminal gives the same reason as the end of a headless run.
     event.may_be_resumed = data.get("reason") == "other" and not event.interactive
+    event.was_cut_off = data.get("reason") == "other" and event.interactive
+    event.tool_input, event.subagent_kind = data.get("tool_input") or {}, _text(data, "agent_type")
     event.action = _action(event, data)
     _read_result(event, data)
     _read_end_of_turn(event, data)
@@ -57,7 +59,9 @@ def read(data: dict[str, Any]) -> Event:
 
 
 def write(reply: Reply, event: Event) -> str:
-    specific: dict[str, str] = {}
+    specific: dict[str, object] = {}
+    if reply.is_permitted is not None:
+        specific["decision"] = _permission(reply, event)
     if reply.decision:
         specific |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
     if reply.context:
@@ -68,6 +72,16 @@ def write(reply: Reply, event: Event) -> str:
     if reply.notices:
         output["systemMessage"] = "\n".join(reply.notices)
     return json.dumps(output) if output else reply.text
+
+
+def _permission(reply: Reply, event: Event) -> dict[str, object]:
+    if not reply.is_permitted:
+        return {"behavior": "deny", "message": reply.reason}
+    if reply.answers:
+        return {"behavior": "allow", "updatedInput": event.tool_input | {"answers": reply.answers}}
+    if event.action.tool == PLAN_TOOL:  # Without an input, the client keeps this dialog open.
+        return {"behavior": "allow", "updatedInput": event.tool_input}
+    return {"behavior": "allow"}
 
 
 def _action(event: Event, data: dict[str, Any]) -> Action:

@@ -7,6 +7,8 @@ from unity_core.session import Session
 from unity_workflow import usage
 
 MAX_TEXT = 500
+# The text of the task that a dispatch was started for. All of its work is charged to that.
+TASK_VARIABLE = "UNITY_DISPATCH_TASK"
 
 
 class Timeline:
@@ -42,7 +44,9 @@ def observe(
     timeline = Timeline(session)
     same_turn = not (opens_turn or timeline.closed)
     changes = timeline.changes if same_turn else []
-    if current is None:
+    if assigned := os.environ.get(TASK_VARIABLE):
+        current = [assigned]
+    elif current is None:
         from unity_workflow.session.progress import Progress
 
         current = Progress(session).current

@@ -83,7 +83,7 @@ def attach(name: str, resume: bool, host: str | None) -> None:
     if resume:
         if not os.isatty(0):
             raise needs_terminal
-        api.terminal_command(name, host)
+        api.resume(name, host)
     if host:
         sys.exit(1 if ssh.attach(host, records.check_name(name)) else 0)
     if command := attaching.command(name):

@@ -1,0 +1,50 @@
+"""How sessions lately ended. The client removes its own file even when it is told to end, or loses its terminal."""
+
+import os
+import time
+from contextlib import suppress
+
+from unity_core import files
+from unity_core.claude.folders import client_config_dir
+from unity_core.system import folders
+
+KEPT_SECONDS = 24 * 3600
+
+
+def _path(session_id: str, kind: str) -> str:
+    return folders.state("endings", f"{session_id.encode('utf-8', 'replace')[:100].hex()}.{kind}")
+
+
+def note_cut_off(session_id: str, cwd: str) -> None:
+    """For a hook: the client that runs it has not been closed by its user."""
+    own = files.read_state(os.path.join(client_config_dir(), "sessions", f"{os.environ.get('CLAUDE_PID')}.json"))
+    row = {"sessionId": session_id, "cwd": cwd, "name": own.get("name"), "startedAt": own.get("startedAt")}
+    _write(_path(session_id, "json"), files.dump_json(row | {"endedAt": time.time() * 1000}))
+
+
+def note_closed(session_id: str) -> None:
+    """The user is done with the session, whatever became of its earlier processes."""
+    _write(_path(session_id, "closed"), b"")
+    files.remove(_path(session_id, "json"))
+
+
+def closed_at(session_id: str) -> float:
+    try:
+        return os.path.getmtime(_path(session_id, "closed"))
+    except OSError:
+        return 0
+
+
+def cut_off_files() -> list[str]:
+    folder = folders.state("endings")
+    return [os.path.join(folder, name) for name in files.names_in(folder) if name.endswith(".json")]
+
+
+def _write(path: str, content: bytes) -> None:
+    folder = os.path.dirname(path)
+    files.make_folders(folder, 0o700)
+    for name in files.names_in(folder):
+        with suppress(FileNotFoundError):  # Another session is ending too.
+            if time.time() - os.path.getmtime(old := os.path.join(folder, name)) > KEPT_SECONDS:
+                os.remove(old)
+    files.write_atomic(path, content, mode=0o600)
