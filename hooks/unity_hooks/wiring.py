@@ -9,8 +9,22 @@ from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, SHELL_TOOLS
 STATUS_LINE = "statusLine"
 # The client otherwise redraws that line only for a new message, and a stall brings none.
 REFRESH_SECONDS = 15
+# For the hooks that may run the project's check. They time it themselves, since the client takes a timeout for a pass.
+WITH_CHECK_SECONDS = 3700
+JUDGED_BY_GUARD = (*SHELL_TOOLS, LEAVING_TOOL, f"{MCP_PREFIX}.*")
 # If this step cannot run, the command is held. Any other broken step must not stop work.
 GUARD_STEP = "before_tool.judge_command"
+
+
+# Every other step belongs to the workflow, and does not run in a project without that part.
+STEPS_OF_EVERY_PROJECT = (
+    *("safety.", "context.", "model_path.", "before_tool.judge_", "after_tool.tell_undo", "session.mark_presence"),
+    *("start.orient", "state_refresh.", "restore.", "commands.undo", "commands.choose_persona", "board."),
+)
+
+
+def is_of_workflow(step: str) -> bool:
+    return not step.startswith(STEPS_OF_EVERY_PROJECT)
 
 
 class Hook:
@@ -63,6 +77,7 @@ HOOKS = {
             "state_refresh.tell_news",
             "safety.save_at_start",
             "safety.tell_own_laws",
+            "safety.note_files_for_check",
         ],
     ),
     "command": Hook(
@@ -79,16 +94,20 @@ HOOKS = {
     "guard": Hook(
         ["PreToolUse"],
         [GUARD_STEP, "before_tool.note_printed", "before_tool.note_whose_changes"],
-        matcher="|".join([*SHELL_TOOLS, LEAVING_TOOL, f"{MCP_PREFIX}.*"]),
-        timeout=60,
+        matcher="|".join(JUDGED_BY_GUARD),
+        timeout=WITH_CHECK_SECONDS,
         needs_install=False,
         handler={"onFailure": "block"},
     ),
     "before-edit": Hook(
         ["PreToolUse"],
-        ["before_tool.judge_edit", "before_tool.note_whose_changes"],
+        ["before_tool.judge_tool", "before_tool.note_whose_changes"],
         matcher="|".join(EDIT_TOOLS),
         needs_install=False,
+    ),
+    # For a LAW's `tools`.
+    "other-tool": Hook(
+        ["PreToolUse"], ["before_tool.judge_tool"], matcher=f"^(?!({'|'.join([*JUDGED_BY_GUARD, *EDIT_TOOLS])}|Read)$)."
     ),
     "after-tool": Hook(
         ["PostToolUse"],
@@ -118,9 +137,10 @@ HOOKS = {
             "usage.record",
             "yolo.keep_report",
             "safety.save_at_end",
+            "safety.run_check",
             "yolo.at_stop",  # Last, since the next turn may start as soon as it has run.
         ],
-        timeout=60,
+        timeout=WITH_CHECK_SECONDS,
     ),
     "subagent-stop": Hook(["SubagentStop"], ["safety.save_after_subagent"]),
     "stop-early": Hook(
@@ -163,11 +183,13 @@ HOOKS = {
 }
 
 
-def client_settings() -> dict[str, object]:
-    """The wiring as the client reads it. The installer replaces `unity-hook` with its absolute path."""
+def client_settings(*, with_workflow: bool = True) -> dict[str, object]:
+    """The wiring as the client reads it. The installer replaces `unity-hook` with the way to find it."""
     groups: dict[str, list[dict[str, object]]] = {}
     settings: dict[str, object] = {"hooks": groups}
     for name, hook in HOOKS.items():
+        if not with_workflow and all(map(is_of_workflow, hook.steps)):
+            continue
         handler = {"type": "command", "command": "unity-hook", "args": [name], "timeout": hook.timeout, **hook.handler}
         for event in hook.events:
             if event == STATUS_LINE:

@@ -22,6 +22,8 @@ from unity_workflow.config import WorkflowConfig, load_config
 
 def save(project: Project, edits: Sequence[Edit], layer: str = PROJECT) -> Plan:
     """Make all of the changes to one layer's file, or none."""
+    if layer == PROJECT and edits:
+        project.require_team_files()
     target = open_target(project.root)
     history = History(target)
     with history.turn():

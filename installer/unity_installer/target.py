@@ -13,9 +13,9 @@ from pathlib import Path
 from unity_core import git
 from unity_core.claude.folders import client_config_dir
 from unity_core.errors import UnityError
-from unity_core.project import RECORD, STATE_FOLDER, Project, find_project
+from unity_core.project import MACHINE, RECORD, STATE_FOLDER, Project, find_project
 from unity_installer.blobs import Blob, read_blob
-from unity_installer.record import LOCAL_SETTINGS, MACHINE, SETTINGS
+from unity_installer.record import LOCAL_SETTINGS, SETTINGS
 
 # Possibly huge, and in use by running sessions: never walked or copied.
 LIVE_FOLDERS = ("worktrees", STATE_FOLDER)
@@ -28,13 +28,17 @@ class Target:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.claude = root / ".claude"
-        self.project = Project(str(root))
         self.checkout = _checkout_of(root)
         self.real_claude = _real(self.claude)
         # Not the project's repository if `.claude` is a submodule, or a link into a repository of dotfiles.
         self.claude_checkout = _checkout_of(self.real_claude)
         self._assumed: Mapping[str, Blob | None] = {}
         self._foreign_folders: dict[str, str | None] = {}
+
+    @property
+    def project(self) -> Project:
+        """As it is now. One remembers what it has read, and a run changes that."""
+        return Project(str(self.root))
 
     def assuming(self, contents: Mapping[str, Blob | None], untracked: Collection[str]) -> Target:
         """As it will be once these files hold this, and those have left git's index."""

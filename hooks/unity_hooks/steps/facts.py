@@ -3,7 +3,8 @@
 import os
 
 from unity_core import files, git
-from unity_core.project import find_project
+from unity_core.parts import WORKFLOW
+from unity_core.project import CONSTRAINTS, find_project
 from unity_hooks.event import Event
 from unity_safety import laws
 from unity_safety.branches import is_protected
@@ -13,6 +14,7 @@ from unity_workflow.session.progress import Progress
 
 INDEX = os.path.join("rules", "unity.md")
 MAX_TASK_LENGTH = 400
+RESTORED = "restored"  # Among the facts that were told, from a compaction until the next prompt.
 # What to say when a fact that the model was told has ceased to hold.
 GONE = {
     "active": "In progress: nothing",
@@ -24,6 +26,15 @@ Facts = dict[str, str]
 
 
 def gather(event: Event) -> Facts:
+    return (_of_workflow(event) if WORKFLOW in event.project.parts else {}) | {
+        "user": persona.about_user(event.project),
+        "persona": persona.anchor(event.project),
+        "settings": _settings_problems(event),
+        "laws": laws_not_in_index(event),
+    }
+
+
+def _of_workflow(event: Event) -> Facts:
     progress = Progress(event.session)
     # With a request comes a task of its own, and the backlog's next one would only mislead.
     opening = event.user_prompt.split(maxsplit=1)
@@ -35,18 +46,20 @@ def gather(event: Event) -> Facts:
         "git_flow": _git_flow(event, branch),
         "ledger": _ledger(progress),
         "active": in_progress(progress),
-        "next": f"Next by the cascade: {_clip(progress.next)}" if has_next else "",
+        "next": f"Next task: {_clip(progress.next)}" if has_next else "",
         "finalized": progress.last_finalized and f"Last finalized: {_clip(progress.last_finalized)}",
-        "user": persona.about_user(event.project),
-        "persona": persona.anchor(event.project),
         "yolo": yolo_state(event),
-        "settings": _settings_problems(event),
-        "laws": _laws_not_in_index(event),
     }
 
 
-def recap(facts: Facts) -> Facts:
-    return {key: facts[key] for key in ("branch", "ledger", "active", "next")}
+def recap(event: Event, facts: Facts) -> Facts:
+    """Nothing right after a compaction, which has said it all."""
+    keys = () if was_just_restored(event) else ("branch", "ledger", "active", "next")
+    return {key: facts[key] for key in keys if key in facts}
+
+
+def was_just_restored(event: Event) -> bool:
+    return bool(event.session.read("told").get(RESTORED))
 
 
 def news(event: Event, facts: Facts) -> Facts:
@@ -73,10 +86,6 @@ def yolo_state(event: Event) -> str:
 def in_progress(progress: Progress) -> str:
     more = [f"and {progress.more_active} more (`unity tasks list`)"] if progress.more_active else []
     return "\n".join(f"In progress: {_clip(text)}" for text in progress.active + more)
-
-
-def laws_in_force(event: Event) -> str:
-    return laws.one_liners(event.config.law_book.laws, event.config)
 
 
 def problem_notices(event: Event) -> list[str]:
@@ -106,7 +115,7 @@ def _settings_problems(event: Event) -> str:
     return problems and f"Settings: {problems} Tell the user."
 
 
-def _laws_not_in_index(event: Event) -> str:
+def laws_not_in_index(event: Event) -> str:
     """The template's LAWs, unless the client has loaded an index that states them as they are."""
     built_in = event.config.law_book.built_in
     in_force = laws.one_liners(built_in, event.config) or "None is in force."
@@ -114,9 +123,12 @@ def _laws_not_in_index(event: Event) -> str:
     start = event.project if event.cwd == event.start_folder else find_project(event.start_folder)
     index = files.read_text(os.path.join(start.work_root, ".claude", INDEX), 1 << 20)
     if not index:
-        whereabouts = os.path.join(event.project.claude_dir, "CONSTRAINTS.md")
+        whereabouts = event.project.team_path(CONSTRAINTS)
         return f"Unity's index is not loaded here. These LAWs bind you, and {whereabouts} explains them:\n{in_force}"
     stated = laws.stated_in(index, built_in) or "None is in force."
-    if stated != in_force:
-        return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"
-    return f"The LAWs in force:\n{in_force}" if event.config.problems else ""
+    if stated == in_force:
+        return f"The LAWs in force:\n{in_force}" if event.config.problems else ""
+    if stated == laws.one_liners(built_in, event.config, labelled=False) and not event.config.problems:
+        enforced = [law.name for law in built_in if laws.mode(law, event.config) in laws.STOPPING]
+        return f"Enforced LAWs: {', '.join(enforced) or 'none'}" if len(built_in) > 1 else ""
+    return f"The LAWs in .claude/rules/unity.md are stale. By project-config.json, these hold:\n{in_force}"

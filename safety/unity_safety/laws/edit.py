@@ -4,8 +4,9 @@ from functools import partial
 
 from unity_safety.action import Action, Verdict
 from unity_safety.laws import Occasion, consent
-from unity_safety.laws.call import ToolCall, Write, name_in, plain
+from unity_safety.laws.call import ToolCall, name_in
 from unity_safety.laws.judge import hold_to_laws
+from unity_safety.laws.write import Write, plain
 from unity_shell.limits import Budget
 
 STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
@@ -15,8 +16,7 @@ def judge(action: Action, verdict: Verdict) -> None:
     if action.path and action.project.installed and verdict.decision != "deny":
         write = _write_of(action)
         consent.check(action, verdict, write)
-        if write.name:
-            hold_to_laws(_call_with(action, write), verdict)
+        hold_to_laws(_call_with(action, write), verdict)
 
 
 def after(action: Action, verdict: Verdict) -> None:
@@ -33,7 +33,8 @@ def call_of(action: Action) -> ToolCall:
 
 def _call_with(action: Action, write: Write) -> ToolCall:
     call = ToolCall(action, Budget())
-    call.add(write)
+    if write.name:
+        call.add(write)
     return call
 
 

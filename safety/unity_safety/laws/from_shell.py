@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from unity_safety.action import Action, Verdict
 from unity_safety.laws import Occasion
-from unity_safety.laws.call import ToolCall, Write, files_under, name_in, text_of
+from unity_safety.laws.call import ToolCall, files_under, name_in
 from unity_safety.laws.judge import hold_to_laws
 from unity_safety.laws.rulings import leave_to_user
+from unity_safety.laws.write import Write, text_of
 from unity_shell import effects
 from unity_shell.marks import SOME, is_known
 
@@ -37,7 +38,12 @@ def judge_command(action: Action, verdict: Verdict) -> None:
     for command in action.trace.of(effects.UnityCommand):
         if command.words[:2] == ["law", "new"] and any(option.startswith("--from") for option in command.options):
             leave_to_user(action, verdict, "the set of LAWs")
-    hold_to_laws(call_of(action), verdict)
+    call = call_of(action)
+    if Occasion.COMMIT in call.occasions:
+        from unity_safety.laws import messages
+
+        messages.ask_about_waivers(call, verdict)
+    hold_to_laws(call, verdict)
 
 
 def call_of(action: Action) -> ToolCall:

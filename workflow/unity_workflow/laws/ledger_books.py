@@ -1,12 +1,13 @@
 """The ledger's files before and after a call, for finalize-before-delete and keep-task-text."""
 
 import os
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from unity_core.errors import UnityError
 from unity_core.paths import is_within
 from unity_core.wording import clip
-from unity_safety.laws.call import ToolCall, Write, plain, seen_from
+from unity_safety.laws.call import ToolCall, seen_from
+from unity_safety.laws.write import Write, plain
 from unity_workflow.laws import kinds
 from unity_workflow.laws.ledger_tasks import TaskChanges
 from unity_workflow.laws.masking import Masking
@@ -84,7 +85,7 @@ class Books:
         return TaskChanges(self.project, self.before, self.after, self.masking)
 
 
-@cache
+@lru_cache(1)
 def books_of(call: ToolCall) -> Books:
     return Books(call)
 

@@ -2,8 +2,9 @@
 
 import re
 
-from unity_safety.laws.call import ToolCall, Write
+from unity_safety.laws.call import ToolCall
 from unity_safety.laws.rulings import Ruling
+from unity_safety.laws.write import Write
 from unity_workflow.laws import kinds
 
 _COMMENT = r"""(?:^|\s)(?:#|//|/\*|<!--|--\s|"{3})(.*)|^\s*\*(.*)"""
@@ -27,7 +28,9 @@ def check(call: ToolCall, law: Ruling) -> None:
         if reference := _reference(write):
             law.broken(
                 f"{write.name} would say {reference!r}. "
-                "Give the reason itself; the number and who asked belong in the ledger."
+                "Give the reason itself; the number and who asked belong in the ledger.",
+                write.name,
+                reference,
             )
 
 
