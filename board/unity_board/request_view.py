@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from unity_board.requests import Request
-from unity_board.sessions import SessionRow
+from unity_board.sessions import SessionRow, address
 from unity_core.project import find_project
 from unity_core.secrets import MASK
 from unity_core.wording import printable
@@ -29,7 +29,7 @@ class Question:
 @dataclass
 class ShownRequest:
     id: str
-    key: str
+    address: str  # Of its session.
     name: str
     tool: str
     cwd: str
@@ -44,7 +44,7 @@ def shown(request: Request, entry: SessionRow) -> ShownRequest:
     asked = questions(request)
     return ShownRequest(
         id=request.id,
-        key=entry.key,
+        address=address(entry.key, "terminal" if entry.terminal else ""),
         name=entry.name,
         tool=request.tool,
         cwd=request.cwd,

@@ -209,6 +209,9 @@ def _spec_of(name: str, log: str) -> str:
 
 
 def _is_current(live: LiveSession) -> bool:
+    """One that has ended is of use only while it can be resumed."""
+    if live.state in CUT_OFF and not os.path.isdir(live.cwd):
+        return False
     return live.state in RUNNING or time.time() - live.changed < endings.KEPT_SECONDS
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.support.board import chromium, own_tmux
 from tests.support.dispatcher import Dispatcher
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=12_000)
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,13 @@ def page(browser):
 
 
 @pytest.fixture
-def dispatch(sandbox, project, client):
-    client.trust(project)
+def client(sandbox, client):
+    """Background commands, the client's daemon and dispatches all outlive its terminal."""
     with own_tmux(sandbox):
-        yield Dispatcher(client, project)
+        yield client
+
+
+@pytest.fixture
+def dispatch(project, client):
+    client.trust(project)
+    return Dispatcher(client, project)

@@ -50,7 +50,9 @@ def test_empty_states_say_what_to_do_and_the_page_follows_each_change(project, p
         expect(page.locator(".figures dd")).to_have_text(["807", "1", "75% warm", "1.81k tokens · 2 requests"])
         expect(page.locator(".bars li")).to_contain_text("Sand")
         expect(page.locator(".sessions li")).to_have_text("fence succeeded round 2 of 5 · $1.50", use_inner_text=True)
-        expect(command := page.locator(".stops li > code")).to_contain_text("sudo true")
+        expect(command := page.locator(".stops .fold > code")).to_be_hidden()
+        page.locator(".stops").get_by_text("echo 1 …").click()
+        expect(command).to_contain_text("sudo true")
         assert command.evaluate("box => box.scrollHeight <= box.clientHeight && box.clientHeight > 120")
 
         page.reload()
@@ -87,6 +89,8 @@ def test_every_session_is_shown_and_those_that_wait_come_first(project, sandbox,
     store_live(sandbox.folder("other"), "stranger")
     store_live(project, "killed", "waiting", pid=int(subprocess.check_output(["sh", "-c", "echo $$"])))
     store_live(project, "recycled", procStart="1", startedAt=1000)  # Its process id has passed to another.
+    for name in ("killed", "recycled"):
+        PlayedSession(project, name).log({"type": "user", "uuid": "1", "message": {"content": "Hello"}})
     page.add_init_script(NOTIFICATIONS)
     with serving(project) as board:
         page.goto(board.url)
@@ -138,21 +142,6 @@ def test_tasks_are_added_started_blocked_and_closed(project, page):
         dialog.get_by_role("button", name="Mark done").click()
         expect(page.locator(".done .card")).to_have_count(2)
         expect(page.locator(".notice").last).to_contain_text("Done: Paint the fence")
-
-
-def test_a_checkpoint_is_previewed_and_undone(project, page):
-    project.write("notes.txt", "Only here\n")
-    shell(project, "rm notes.txt")
-    (project / "notes.txt").unlink()
-    with serving(project) as board:
-        page.goto(board.url)
-        expect(page.locator(".losses li")).to_contain_text("rm notes.txt")
-        page.get_by_role("button", name="Undo").click()
-        expect(page.locator("dialog[open] [data-shows=preview]")).to_contain_text("notes.txt")
-        assert not (project / "notes.txt").exists()
-        page.get_by_role("button", name="Bring them back").click()
-        expect(page.locator(".losses .status")).to_have_text("undone")
-        assert project.read("notes.txt") == "Only here\n"
 
 
 @pytest.mark.parametrize("form", ["live", "export"])

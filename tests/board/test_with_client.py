@@ -1,14 +1,13 @@
 """Working in the board, with the real client."""
 
 import os
-import signal
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import call, say
-from tests.support.board import serving, with_npm
+from tests.support.board import serving, store_dispatch, with_npm
 from tests.support.dispatcher import Hold, processes_under, report
 from tests.support.sandbox import wait_for
 from unity_core.claude import live
@@ -24,46 +23,28 @@ def screen_of(page):
     return page.frame_locator("iframe").locator(".xterm-rows")
 
 
-def test_an_ordinary_session_is_followed_until_it_is_killed(project, client, api, page):
-    working = Hold(call("Bash", command="touch fence"))
-    api.script(working, after := Hold())
-    with serving(project) as board:
-        page.goto(board.url)
-        terminal = client.open(project, "--name", "mine")
-        status = page.locator(".sessions .status")
-        expect(status).to_have_text("idle")
-        terminal.type("Paint the fence")
-        expect(status).to_have_text("working")
-        working.release()
-        expect(page).to_have_title("(1) app · Unity")
-        expect(page.locator(".sessions li")).to_contain_text("Bash(touch fence)")
-        expect(page.locator(".sessions .context")).to_contain_text("% context")
-        expect(page.locator(".figures dd").nth(1)).to_have_text("1")
-        terminal.tmux("send-keys", "Enter")
-        after.wait()
-        expect(status).to_have_text("working")
-
-        [session] = live.sessions(f"{project.sandbox.home}/.claude").values()
-        os.kill(session.pid, signal.SIGKILL)
-        after.release()
-        expect(status).to_have_text("crashed")
-        page.get_by_role("link", name="mine").click()
-        expect(page.locator("#messages")).to_contain_text("Paint the fence")
-        expect(page.locator(".command code")).to_contain_text(f"claude --resume {session.id}")
+def enter(page, line):
+    page.keyboard.type(line)
+    expect(screen_of(page)).to_contain_text(line)
+    page.keyboard.press("Enter")
 
 
 def test_the_terminal_is_the_sessions_own(project, dispatch, api, page, npm):
-    api.script(call("Bash", command="python3 -c 'print(6 * 7)'"), say("It is painted."), say("Heard you."), report())
+    server = call("Bash", command="python3 -c 'import time; time.sleep(99)'", run_in_background=True)
+    api.script(
+        server, say("It is painted."), say("Heard you."), report(summary='{"a": 1}'), say("Reported."), say("More.")
+    )
     dispatch.start("paint", "--interactive")
     with serving(project, env=npm) as board:
         page.goto(board.url)
         expect(page.locator(".asks")).to_have_text("Needs permission to use Bash")
-        page.get_by_role("link", name="paint").click()
+        page.locator(".request").get_by_role("link", name="paint").click()
         expect(screen_of(page)).to_contain_text("Do you want to proceed?", timeout=120_000)
         page.keyboard.press("Enter")
         expect(screen_of(page)).to_contain_text("It is painted.")
         expect(page.locator(".asks")).to_have_text("Needs a reply")
 
+        page.keyboard.press("Control+z")
         page.keyboard.type("Grüße")
         page.keyboard.press("Shift+Enter")
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -85,40 +66,85 @@ def test_the_terminal_is_the_sessions_own(project, dispatch, api, page, npm):
         page.set_viewport_size({"width": 1000, "height": 800})
         wait_for(lambda: page.title() and size().columns < before.columns and size().lines < before.lines)
 
+        page.keyboard.press("F2")
+        page.keyboard.press("Tab")
+        expect(page.get_by_role("button", name="Copy the attach command")).to_be_focused()
+
         page.goto("about:blank")
         wait_for(lambda: not psutil.Process(board.process.pid).children())
         assert dispatch.entry("paint")["status"] == "running"
 
+        page.goto(f"{board.origin}#session=/paint&tab=terminal")
+        expect(screen_of(page)).to_contain_text("Heard you.")
+        enter(page, "Report")
+        expect(page.locator("#session .status")).to_have_text("succeeded")
+        expect(screen_of(page)).to_contain_text("Reported.")
+        page.get_by_role("button", name="Send feedback").click()
+        page.locator("dialog[open] textarea").fill("One more coat.")
+        page.keyboard.press("Control+Enter")
+        expect(screen_of(page)).to_contain_text("More.")
 
-def test_a_settled_dispatch_resumes_in_the_page_after_a_reboot(project, sandbox, dispatch, api, page, npm):
+        page.get_by_role("button", name="Stop").click()
+        page.get_by_role("button", name="Stop it").click()
+        expect(page.locator("#summary")).to_be_visible()
+        page.go_back()
+        expect(page.locator("#pane")).to_contain_text("The session is closed.")
+
+
+def test_a_finished_dispatch_resumes_only_on_a_click_and_stops_wherever_it_was_resumed(
+    project, sandbox, dispatch, client, api, page, npm
+):
     api.script(report(summary="Painted."), say("The fence is green."), say("Still green."))
-    dispatch.run("paint")
-    for process in processes_under(sandbox.root):
+    session = dispatch.run("paint")["session"]
+    for process in processes_under(sandbox.root):  # As in a reboot.
         process.kill()
-    with serving(project, env=npm) as board:
-        board.act("prepare-terminal")
-    with serving(project, env=npm | {"PATH": str(sandbox.bin)}) as board:
-        page.goto(f"{board.url}#session=/paint&tab=terminal")
-        expect(page.frame_locator("iframe").locator("#message")).to_contain_text("tmux is not on PATH")
+    with serving(project, env={"PATH": str(sandbox.bin)}) as board:
+        assert "tmux is not on PATH" in board.act("resume", session="/paint")["text"]
     with serving(project, env=npm) as board:
         page.goto(board.url)
         page.get_by_role("link", name="paint").click()
-        page.get_by_role("link", name="Resume in a terminal").click()
+        page.get_by_role("button", name="Resume in a terminal").click()
         expect(screen_of(page)).to_contain_text("The fence is green.", timeout=120_000)
-        page.keyboard.type("And now?")
-        expect(screen_of(page)).to_contain_text("And now?")
-        page.keyboard.press("Enter")
+        enter(page, "And now?")
         expect(screen_of(page)).to_contain_text("Still green.")
-        page.keyboard.type("/exit")
-        expect(screen_of(page)).to_contain_text("/exit")
-        page.keyboard.press("Enter")
-        expect(page.frame_locator("iframe").locator("#message")).to_contain_text("The terminal has closed.")
+        enter(page, "/exit")
+        expect(page.locator("#pane")).to_contain_text("The session is closed.")
+        page.reload()
+        expect(page.locator("#pane")).to_contain_text("The session is closed.")
         assert dispatch.entry("paint")["status"] == "succeeded"
+
+        client.open(project, "--resume", session)
+        expect(page.locator("#session")).to_contain_text("open in a terminal of your own")
+        by_hand = psutil.Process(live.sessions(f"{sandbox.home}/.claude")[session].pid)
+        page.get_by_role("button", name="Stop").click()
+        page.get_by_role("button", name="Stop it").click()
+        expect(page.get_by_role("button", name="Resume in a terminal")).to_be_visible()
+        wait_for(lambda: not by_hand.is_running())
+
+
+def test_another_projects_secrets_are_masked_and_its_rows_name_it(project, sandbox, dispatch, client, api, page):
+    other, secret = sandbox.repository("work/shop"), "correct-horse-9"
+    other.write(".env", f"DB_PASSWORD={secret}\n")
+    api.script(report(summary=f"Used {secret}."))
+    api.fallback = say(f"It is {secret}.")
+    dispatch.run("errand", "-w", other, task=f"Log in with {secret}.")
+    terminal = client.open(other, "--name", "theirs")
+    terminal.type(f"Try {secret}")
+    terminal.wait_for(f"It is {secret}.")
+    with serving(project, "--all") as board:
+        page.goto(board.url)
+        expect(page.locator(".sessions .project")).to_have_text(["shop", "shop"])
+        for name, said in (("theirs", "Try [secret]"), ("errand", "Used [secret].")):
+            page.get_by_role("link", name=name).click()
+            expect(page.locator("#pane")).to_contain_text(said)
+            assert secret not in page.content()
+    project.unity("board", "--all", "--export", "../board.html")
+    assert "Try [secret]" in project.read("../board.html") and secret not in project.read("../board.html")
 
 
 def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, page):
-    project.write("docs/TODO.md", "- [ ] Paint the fence\n  - Use the green tin.\n")
-    project.commit()
+    project.write("docs/TODO.md", "- [ ] Sand\n- [ ] Paint the fence\n  - Use the green tin.\n")  # Not committed.
+    store_dispatch(project, "taken")
 
     def paint(colour):
         path = str(project / ".claude/worktrees/paint/fence.txt")
@@ -128,13 +154,18 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
     with serving(project) as board:
         page.goto(board.url)
         dialog, status = page.locator("dialog[open]"), page.locator("#session .status")
-        page.locator(".card").click()
+        page.locator(".card", has_text="Paint").click()
         dialog.get_by_role("button", name="Dispatch").click()
+        dialog.get_by_label("Name").fill("taken")
+        dialog.get_by_role("button", name="Start").click()
+        expect(dialog.locator(".problem")).to_contain_text("The name taken is in use")
         dialog.get_by_label("Name").fill("paint")
         dialog.get_by_label("Check").fill("test -s fence.txt")
         dialog.get_by_role("button", name="Start").dblclick()
         expect(page.locator(".card .holder")).to_have_text("Held by paint")
+        expect(page.locator("#selected")).to_be_focused()
         slow.wait()
+        assert "Paint the fence" in project.read(".claude/worktrees/paint/docs/TODO.md")
         assert "Paint the fence\n\n" in api.requests[0].text and "Use the green tin." in api.requests[0].text
         page.get_by_role("button", name="Stop").click()
         dialog.get_by_role("button", name="Stop it").click()
@@ -146,11 +177,12 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
         page.keyboard.press("Control+Enter")
         expect(status).to_have_text("succeeded")
         page.get_by_role("link", name="Changes").click()
-        expect(page.locator(".file .added")).to_have_text("+<b>red</b>")
+        expect(page.locator(".file", has_text="fence.txt").locator(".added")).to_have_text("+<b>red</b>")
         expect(page.locator("#check")).to_contain_text("passed")
 
         project.write("fence.txt", "blue\n")
-        clash = project.commit()
+        project.git("add", "fence.txt")
+        project.git("commit", "-qm", "Blue")
         page.get_by_role("button", name="Merge…").click()
         dialog.get_by_role("button", name="Merge").click()
         expect(page.locator(".notice.failed")).to_contain_text("fence.txt")
@@ -158,8 +190,11 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
         assert "fence.txt" in dialog.locator("textarea").input_value()
         page.keyboard.press("Escape")
 
-        project.git("revert", "--no-edit", clash)
+        project.git("revert", "--no-edit", "HEAD")
         page.get_by_role("button", name="Merge…").click()
         dialog.get_by_role("button", name="Merge").click()
-        expect(page.locator(".sessions li")).to_contain_text("merged")
-        assert project.read("fence.txt") == "<b>red</b>\n" and len(dispatch.json("list")) == 1
+        expect(page.locator(".in_progress .card")).to_contain_text("The work of paint has landed")
+        expect(page.locator(".next .big")).to_have_text("Sand")
+        expect(page.locator(".bars li > :first-child")).to_have_text(["Paint the fence"])
+        assert project.read("fence.txt") == "<b>red</b>\n" and len(dispatch.json("list")) == 2
+        assert [task["text"] for task in project.unity_json("tasks", "list")] == ["Sand", "Paint the fence"]

@@ -1,15 +1,15 @@
 import tempfile
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
 
 from tests.support.client import CLAUDE
-from tests.support.dispatcher import Dispatcher, filled_worktree, processes_under
+from tests.support.dispatcher import Dispatcher, finished_dispatch, processes_under
 from tests.support.gateway import TOKEN, Gateway
-from tests.support.sandbox import BIN, Folder, Sandbox, require
+from tests.support.sandbox import BIN, Sandbox, require
 from tests.support.servers import ssh_host
-from unity_dispatch import records
 
 
 @pytest.fixture
@@ -54,18 +54,5 @@ def remote(far, client, repository):
 
 @pytest.fixture
 def finished(sandbox, repository, monkeypatch):
-    """Makes a settled worktree dispatch that has committed these files, with no client. Gives its worktree."""
     monkeypatch.setenv("HOME", str(sandbox.home))
-
-    def make(name, files=None, **fields):
-        made = filled_worktree(repository, name)
-        fields = {"status": "succeeded", "worktree": made, "base": repository.git("rev-parse", "HEAD")} | fields
-        records.save(records.DispatchRecord(records.folder_of(name), "run", name, made["path"], **fields))
-        folder = Folder(sandbox, made["path"])
-        for path, content in (files or {}).items():
-            folder.write(path, content)
-            folder.git("add", "-f", path)
-            folder.commit(f"Write {path}")
-        return folder
-
-    return make
+    return partial(finished_dispatch, repository)

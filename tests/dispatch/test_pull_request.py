@@ -82,22 +82,9 @@ def branches(bare):
 
 
 @pytest.fixture(params=["gh", "glab"])
-def hosted(request, sandbox, repository, bare):
-    """Git reaches the bare repository under the forge's address, and the program reaches the API on loopback."""
-    api, program = forges.HostedApi(), request.param
-    host = {"gh": "github.localhost", "glab": "gitlab.localhost"}[program]
-    api.program = sandbox.bin / program
-    api.program.symlink_to(require(program))
-    repository.git("remote", "set-url", "origin", f"https://{host}/team/app.git")
-    repository.git("config", f"url.{bare}.insteadOf", f"https://{host}/team/app.git")
-    sandbox.env |= {"GH_TOKEN": forges.TOKEN, "GITLAB_TOKEN": forges.TOKEN, "GH_TELEMETRY": "false"}
-    sandbox.env |= {"GLAB_CHECK_UPDATE": "false", "GLAB_SEND_TELEMETRY": "false"}
-    sandbox.env |= dict.fromkeys(("http_proxy", "https_proxy"), f"http://{api.address}")
-    if program == "glab":
-        for key, value in (("api_protocol", "http"), ("api_host", api.address)):
-            sandbox.run(api.program, "config", "set", key, value, "--host", host)
-    yield api
-    api.close()
+def hosted(request, repository, bare):
+    with forges.hosted(request.param, repository, bare) as api:
+        yield api
 
 
 def test_a_pull_request_is_opened_and_then_updated(hosted, bare, repository, job):

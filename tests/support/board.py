@@ -95,7 +95,9 @@ def own_tmux(sandbox):
 @contextlib.contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require("chromium"), args=QUIET)
+        # The board takes no answer from a browser that a session started, and one may be running these tests.
+        environment = {name: value for name, value in os.environ.items() if name != "CLAUDE_PID"}
+        yield playwright.chromium.launch(executable_path=require("chromium"), args=QUIET, env=environment)
 
 
 def store_dispatch(project, name, spec="A task.", **fields):
@@ -114,6 +116,11 @@ def store_live(project, name, status="busy", pid=None, **fields):
     row = {"pid": pid or os.getpid(), "sessionId": name, "name": name, "cwd": str(project), "status": status}
     row |= {"entrypoint": "cli", "startedAt": now, "statusUpdatedAt": now} | fields
     files.write_atomic(f"{project.sandbox.home}/.claude/sessions/{name}.json", json.dumps(row))
+
+
+def question(text, *labels, many=False):
+    options = [{"label": label, "description": f"All {label.lower()}"} for label in labels]
+    return {"question": text, "header": "Paint", "options": options, "multiSelect": many}
 
 
 def usage_line(number, moment, task, uncached, written, read, output):

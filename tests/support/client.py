@@ -90,6 +90,15 @@ class Terminal:
         self.wait_for(line[-40:])
         self.tmux("send-keys", "Enter")
 
+    def say_yes(self, command):
+        """The client ignores a key that comes just after its dialog has opened."""
+
+        def is_asked():
+            return command in self.screen().partition("Bash command")[2]
+
+        wait_for(is_asked, describe=self.screen)
+        wait_for(lambda: not is_asked() or self.tmux("send-keys", "Enter"), describe=self.screen)
+
     def close(self):
         self.tmux("kill-server", expect=None)
         shutil.rmtree(self.socket_folder, ignore_errors=True)

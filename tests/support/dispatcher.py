@@ -10,8 +10,8 @@ import psutil
 
 from tests.support.api import call, say
 from tests.support.client import Terminal
-from tests.support.sandbox import BIN, wait_for
-from unity_dispatch import workplace
+from tests.support.sandbox import BIN, Folder, wait_for
+from unity_dispatch import records, workplace
 
 
 def report(outcome="succeeded", summary="All done."):
@@ -28,6 +28,19 @@ def filled_worktree(folder, name):
     made = workplace.create(str(folder), name)
     workplace.fill(made["origin"], made["path"])
     return made | {"needs_files": False}
+
+
+def finished_dispatch(repository, name, files=None, **fields):
+    """A worktree dispatch that has committed these files and ended, with no client. HOME must be the sandbox's."""
+    made = filled_worktree(repository, name)
+    fields = {"status": "succeeded", "worktree": made, "base": repository.git("rev-parse", "HEAD")} | fields
+    records.save(records.DispatchRecord(records.folder_of(name), "run", name, made["path"], **fields))
+    folder = Folder(repository.sandbox, made["path"])
+    for path, content in (files or {}).items():
+        folder.write(path, content)
+        folder.git("add", "-f", path)
+        folder.commit(f"Write {path}")
+    return folder
 
 
 def settings(folder, **sections):

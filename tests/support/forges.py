@@ -123,6 +123,25 @@ class HostedApi(Receiver):
         return pull | github | gitlab | {theirs: pull[ours] for theirs, ours in self.NAMES}
 
 
+@contextmanager
+def hosted(program, repository, bare):
+    """Git reaches the bare repository under the forge's address, and the program reaches the API on loopback."""
+    api, sandbox = HostedApi(), repository.sandbox
+    host = {"gh": "github.localhost", "glab": "gitlab.localhost"}[program]
+    api.program = sandbox.bin / program
+    api.program.symlink_to(require(program))
+    repository.git("remote", "set-url", "origin", f"https://{host}/team/app.git")
+    repository.git("config", f"url.{bare}.insteadOf", f"https://{host}/team/app.git")
+    sandbox.env |= {"GH_TOKEN": TOKEN, "GITLAB_TOKEN": TOKEN, "GH_TELEMETRY": "false"}
+    sandbox.env |= {"GLAB_CHECK_UPDATE": "false", "GLAB_SEND_TELEMETRY": "false"}
+    sandbox.env |= dict.fromkeys(("http_proxy", "https_proxy"), f"http://{api.address}")
+    if program == "glab":
+        for key, value in (("api_protocol", "http"), ("api_host", api.address)):
+            sandbox.run(api.program, "config", "set", key, value, "--host", host)
+    yield api
+    api.close()
+
+
 class Inbox(Receiver):
     """Takes Apprise's json:// messages."""
 

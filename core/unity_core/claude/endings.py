@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from unity_core import files
-from unity_core.claude.folders import client_config_dir
+from unity_core.claude import transcripts
 from unity_core.system import folders
 
 KEPT_SECONDS = 24 * 3600
@@ -15,11 +15,10 @@ def _path(session_id: str, kind: str) -> str:
     return folders.state("endings", f"{session_id.encode('utf-8', 'replace')[:100].hex()}.{kind}")
 
 
-def note_cut_off(session_id: str, cwd: str) -> None:
-    """For a hook: the client that runs it has not been closed by its user."""
-    own = files.read_state(os.path.join(client_config_dir(), "sessions", f"{os.environ.get('CLAUDE_PID')}.json"))
-    row = {"sessionId": session_id, "cwd": cwd, "name": own.get("name"), "startedAt": own.get("startedAt")}
-    _write(_path(session_id, "json"), files.dump_json(row | {"endedAt": time.time() * 1000}))
+def note_cut_off(session_id: str, cwd: str, transcript: str) -> None:
+    """The user has not closed the session. By now only its transcript has its name."""
+    row = {"sessionId": session_id, "cwd": cwd, "name": transcripts.title(transcript), "ended": time.time()}
+    _write(_path(session_id, "json"), files.dump_json(row | {"began": transcripts.opening(transcript).time}))
 
 
 def note_closed(session_id: str) -> None:

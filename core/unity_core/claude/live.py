@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from glob import escape, glob
 from typing import TYPE_CHECKING, Literal
 
@@ -88,7 +89,6 @@ def session_above(process: psutil.Process) -> LiveSession | None:
 
 
 def _cut_off(row: Row) -> LiveSession:
-    ended = float(row["endedAt"]) / 1000
     return LiveSession(
         id=str(row["sessionId"]),
         pid=0,
@@ -97,8 +97,8 @@ def _cut_off(row: Row) -> LiveSession:
         state="cut off",
         waiting_for="",
         headless=False,
-        started=float(row.get("startedAt") or 0) / 1000 or ended,
-        changed=ended,
+        started=datetime.fromisoformat(row["began"]).timestamp(),
+        changed=float(row["ended"]),
     )
 
 

@@ -140,6 +140,12 @@ def opening(transcript: str) -> Opening:
     return Opening("", began)
 
 
+def title(transcript: str) -> str:
+    """The name that the user gave the session, if any."""
+    named = (row for row in rows_backwards(transcript, b'"custom-title"') if row.get("type") == "custom-title")
+    return str(next(named, {}).get("customTitle") or "")
+
+
 def file_shown(row: Row) -> Row | None:
     """The path and range of the text that a Read returned, or that the user attached, to the main agent."""
     match row:

@@ -4,6 +4,7 @@ from unity_core import files
 from unity_core.claude import endings
 from unity_core.system import folders
 from unity_hooks.event import Event, Reply
+from unity_workflow.session.privacy import is_dispatch
 
 
 def await_answer(event: Event, reply: Reply) -> None:
@@ -20,7 +21,8 @@ def await_answer(event: Event, reply: Reply) -> None:
 
 
 def note_ending(event: Event, reply: Reply) -> None:
-    if event.was_cut_off:
-        endings.note_cut_off(event.session_id, event.start_folder)
+    """A dispatch's own record says how it ended."""
+    if event.was_cut_off and not is_dispatch():
+        endings.note_cut_off(event.session_id, event.start_folder, event.transcript)
     else:
         endings.note_closed(event.session_id)
