@@ -20,11 +20,13 @@ from unity_board.masking import Maskers
 from unity_board.render import exported_page, render
 from unity_board.requests import Request, Requests
 from unity_board.sessions import SessionRow, Sidebar
+from unity_board.terminal import Terminals
 from unity_core import git, worktree
 from unity_core.claude.live import LiveSession
 from unity_core.claude.settings import own_files
 from unity_core.errors import UnityError
 from unity_core.project import CONFIG, LOCAL_CONFIG, Project
+from unity_core.secrets import mask
 from unity_safety import guard_log
 from unity_safety.undo.checkpoints import history as checkpoints
 from unity_workflow.session import progress
@@ -64,8 +66,9 @@ class Board:
     def __init__(self, project: Project, mode: Mode, hosts: Sequence[str] = (), *, every_project: bool = False) -> None:
         self.project = project
         self.can_act = mode == "full"
-        self.jobs = Jobs(self._state_of)
+        self.jobs = Jobs(self._state_of, partial(mask, project=project))
         self.requests = Requests()
+        self.terminals = Terminals()
         self.dispatches = Dispatches(project, hosts, every_project=every_project, live=mode != "export")
         self._mode = mode
         self._usage = Question(partial(usage.view, project, record=self.can_act), USAGE_REST_SECONDS)

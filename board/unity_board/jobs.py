@@ -57,8 +57,9 @@ class Notice:
 
 
 class Jobs:
-    def __init__(self, state_of: Callable[[str], object]) -> None:
+    def __init__(self, state_of: Callable[[str], object], mask: Callable[[str], str]) -> None:
         self._state_of = state_of
+        self._mask = mask
         self._jobs: list[Job] = []
         self._outcomes: dict[str, Job] = {}  # By subject.
         self._lock = threading.Lock()
@@ -106,6 +107,7 @@ class Jobs:
             except (UnityError, OSError) as error:
                 job.outcome = JobResult(str(error), ok=False)
             finally:
+                job.outcome.text = self._mask(job.outcome.text)  # It may quote a check's output.
                 job.state = self._state_of(job.subject) if job.outcome.stays else None
         finally:
             with self._lock:

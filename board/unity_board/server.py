@@ -163,8 +163,9 @@ class Server:
     def _socket(self, page: terminal.Socket) -> None:
         try:
             size = terminal.Size.of(page.receive(FIRST_FRAME_SECONDS))
-            dispatch = named_dispatch(self._board, request.args.get("session", ""))
-            terminal.bridge(page, api.terminal_command(*dispatch), size)
+            session = request.args.get("session", "")
+            command = api.terminal_command(*named_dispatch(self._board, session))
+            self._board.terminals.attach(session, page, command, size)
             page.send("The terminal has closed.")
         except (UnityError, OSError) as error:
             page.send(str(error))

@@ -7,6 +7,7 @@ import json
 import os
 import selectors
 import threading
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from simple_websocket import ConnectionClosed
@@ -17,6 +18,7 @@ from unity_core.system import platforms
 MOST_CELLS = 1000  # Across, or down.
 BLOCK_BYTES = 1 << 16
 LOOK_UP_SECONDS = 0.2
+CLOSE_SECONDS = 5
 
 
 class Socket(Protocol):
@@ -42,13 +44,39 @@ def check_platform() -> None:
         raise UnityError("The terminal needs tmux, which Windows lacks.", fix="Run `unity board` in WSL.")
 
 
-def bridge(socket: Socket, command: list[str], size: Size) -> None:
+@dataclass(eq=False)
+class _Attached:
+    session: str
+    ended: threading.Event = field(default_factory=threading.Event)
+    closed: threading.Event = field(default_factory=threading.Event)
+
+
+class Terminals:
+    """Those that the board's pages have open."""
+
+    def __init__(self) -> None:
+        self._open: set[_Attached] = set()
+
+    def attach(self, session: str, socket: Socket, command: list[str], size: Size) -> None:
+        self._open.add(attached := _Attached(session))
+        try:
+            _bridge(socket, command, size, attached.ended)
+        finally:
+            self._open.remove(attached)
+            attached.closed.set()
+
+    def detach(self, session: str) -> None:
+        for attached in [each for each in self._open.copy() if each.session == session]:
+            attached.ended.set()
+            attached.closed.wait(CLOSE_SECONDS)
+
+
+def _bridge(socket: Socket, command: list[str], size: Size, ended: threading.Event) -> None:
     """Until the page or the program ends. The program is tmux's client, so the session itself runs on."""
     from ptyprocess import PtyProcess  # It cannot be imported on Windows.
 
     environment = {name: value for name, value in os.environ.items() if name not in ("TMUX", "TMUX_PANE")}
     program = PtyProcess.spawn(command, env=environment | {"TERM": "xterm-256color"}, dimensions=size)
-    ended = threading.Event()
     output = threading.Thread(target=_send_output, args=(program.fd, socket, ended), daemon=True)
     output.start()
     try:

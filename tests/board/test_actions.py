@@ -20,7 +20,9 @@ def finished(project, monkeypatch):
 def held_check(project):
     """It runs until the test writes the exit code to the file that this gives."""
     verdict = project.sandbox.home / "verdict"
-    command = f"until [ -s {verdict} ]; do sleep 0.05; done; echo Still bare; exit $(cat {verdict})"
+    project.write(".git/info/exclude", project.read(".git/info/exclude") + "\n.env\n")
+    env = project.write(".env", "DB_PASSWORD=correct-horse-9\n")
+    command = f"until [ -s {verdict} ]; do sleep 0.05; done; echo Still bare; cat {env}; exit $(cat {verdict})"
     project.unity("config", "set", "verify.command", command)
     return verdict
 
@@ -68,7 +70,7 @@ def test_a_slow_check_loses_no_click_and_no_draft(project, page):
         other = page.context.new_page()
         other.goto(board.origin)
         for tab in (other, page):
-            expect(tab.locator(".notice.failed")).to_contain_text("Still bare")
+            expect(tab.locator(".notice.failed")).to_contain_text("Still bare\nDB_PASSWORD=[secret]")
         verdict.write_text("0")
         project.unity("tasks", "done", "Paint")
         expect(other.locator(".notice.failed, .outcome")).to_have_count(0)

@@ -165,7 +165,8 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
         expect(page.locator(".card .holder")).to_have_text("Held by paint")
         expect(page.locator("#selected")).to_be_focused()
         slow.wait()
-        assert "Paint the fence" in project.read(".claude/worktrees/paint/docs/TODO.md")
+        brought = project.read(".claude/worktrees/paint/docs/TODO.md")
+        assert "- [ ] Paint the fence\n  - Use the green tin.\n" in brought and "Sand" not in brought
         assert "Paint the fence\n\n" in api.requests[0].text and "Use the green tin." in api.requests[0].text
         page.get_by_role("button", name="Stop").click()
         dialog.get_by_role("button", name="Stop it").click()

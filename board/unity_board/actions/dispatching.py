@@ -62,6 +62,7 @@ def feedback(board: Board, fields: Fields, job: Job) -> JobResult:
     view = None if host else _view(name)
     is_elsewhere = view and view["project"] not in ("", board.project.root)
     folder = view["project"] if view and is_elsewhere else board.project.work_root
+    board.terminals.detach(fields["session"])  # Feedback is refused while a terminal is attached.
     return _started("Sent to", api.feedback(name, fields["text"], folder, host))
 
 

@@ -3,15 +3,15 @@
 import os
 from pathlib import Path
 
-from unity_core import files, worktree
+from unity_core import worktree
 from unity_core.errors import UnityError
 from unity_core.project import Project, find_project
 from unity_core.secrets import mask
 from unity_dispatch.parts import Worktree
 from unity_dispatch.records import DispatchRecord
-from unity_workflow.ledger import TIERS
+from unity_workflow.ledger.copying import copy_task
 from unity_workflow.ledger.markdown import Task
-from unity_workflow.ledger.model import Ledger, lineage
+from unity_workflow.ledger.model import Ledger
 from unity_workflow.usage.timeline import MAX_TEXT, TASK_VARIABLE
 
 
@@ -39,20 +39,12 @@ def environment(record: DispatchRecord) -> dict[str, str]:
 
 
 def bring_along(record: DispatchRecord, made: Worktree) -> dict[str, int]:
-    """Give a new worktree the files that hold an uncommitted task. Gives their names, as `Byproducts.left` does.
-
-    They are copied whole, so that the task keeps its id, and a merge knows it for the same one.
-    """
+    """Copy an uncommitted task into a new worktree. Gives the files that it wrote, as `Byproducts.left` does."""
     if not record.task:
         return {}
     theirs, own = Ledger.of(_in_origin(record)), Ledger.of(find_project(record.cwd))
-    task, known = _find(theirs, record.task), _find(own, record.task)
-    if not task or (known and (known.open, known.text, known.notes) == (task.open, task.text, task.notes)):
+    is_in_worktree = all(Path(path).resolve().is_relative_to(made["path"]) for path in own.paths.values())
+    if not is_in_worktree or own.errors or not (task := _find(theirs, record.task)):
         return {}
-    copied = {}
-    for tier in {each.tier for each in lineage(task)}.intersection(TIERS):
-        path = own.paths[tier]
-        if Path(path).resolve().is_relative_to(made["path"]):
-            files.write_atomic(path, Path(theirs.paths[tier]).read_bytes())
-            copied[os.path.relpath(path, made["path"])] = worktree.last_change_within(path)
-    return copied
+    written = copy_task(task, theirs, own)
+    return {os.path.relpath(path, made["path"]): worktree.last_change_within(path) for path in written}
