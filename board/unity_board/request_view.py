@@ -29,7 +29,8 @@ class Question:
 @dataclass
 class ShownRequest:
     id: str
-    address: str  # Of its session.
+    key: str  # Of its session, as are the next two.
+    address: str
     name: str
     tool: str
     cwd: str
@@ -44,6 +45,7 @@ def shown(request: Request, entry: SessionRow) -> ShownRequest:
     asked = questions(request)
     return ShownRequest(
         id=request.id,
+        key=entry.key,
         address=address(entry.key, "terminal" if entry.terminal else ""),
         name=entry.name,
         tool=request.tool,

@@ -26,7 +26,7 @@ def settings(project: Project, notes: list[str] | None = None) -> Settings:
     """They come from the project's main checkout, so that no worktree chooses its own check."""
     config = load_config(project)
     if notes is not None:
-        notes += [f"{error} The last good settings hold." for error in config.errors]
+        notes += [f"{error} The last valid settings are used." for error in config.errors]
     return Settings(
         verify=config.get("verify.command"),
         setup=config.get("dispatch.setup"),

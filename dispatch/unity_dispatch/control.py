@@ -88,7 +88,7 @@ def stop(name: str) -> View:
     if record.tmux_socket and record.is_here:
         files.remove(record.tmux_socket)
     if webhook.is_pending(records.load_run(record.run_folder)):
-        record.notification = webhook.record_answer(record, False, "It was stopped before the gateway had answered.")
+        record.notification = webhook.record_answer(record, False, "It was stopped before the webhook had answered.")
     return views.view(record)
 
 
@@ -96,7 +96,7 @@ def notify(name: str, callers_webhook: dict[str, str] | None) -> Notification:
     sandbox.refuse()
     [record] = settle.refresh([records.load(name)])
     if record.active:
-        raise UnityError(f"{name} has not settled, so there is nothing to send yet.")
+        raise UnityError(f"{name} has not finished, so there is nothing to send yet.")
     if not (target := webhook.chosen(callers_webhook)):
         raise UnityError("No webhook is configured.", fix=f"Set UNITY_NOTIFY_URL, or write {webhook.settings_file()}")
     return webhook.deliver(record, target, webhook.QUICK_RETRIES)

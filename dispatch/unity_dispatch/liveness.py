@@ -113,7 +113,7 @@ class Survey:
             return False
         if not record.is_here and not _is_from_before_boot(record):
             # Silence may only mean that the other machine has lost the shared disk for now.
-            record.stage = f"no sign of life from {record.machine}; `stop` gives it up"
+            record.stage = f"no sign of life from {record.machine}; `stop` marks it as exited"
             return False
         return not (record.job and launcher.alive([record.job]))
 

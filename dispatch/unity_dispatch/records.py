@@ -216,7 +216,7 @@ def load_run(run_folder: str) -> DispatchRecord:
     if not record or record.run != run:
         record = _read(folder, os.path.join(run_folder, RECORD))
     if not record:
-        raise Cleaned(f"The dispatch {os.path.basename(folder)} has been cleaned away.")
+        raise Cleaned(f"The dispatch {os.path.basename(folder)} was removed by `unity dispatch clean`.")
     return record
 
 

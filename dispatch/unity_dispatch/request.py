@@ -26,7 +26,7 @@ _OWNED_FLAGS = {
     "--model": "use --model before the --",
     "--permission-mode --dangerously-skip-permissions --allowedTools --allowed-tools": "use --allow or --bypass",
     "--max-budget-usd": "use --budget-usd before the --",
-    "--bare --safe-mode --restricted --settings --setting-sources": "it can switch hooks off, the guard among them",
+    "--bare --safe-mode --restricted --settings --setting-sources": "it can switch off hooks, including the guard",
     "-p --print --output-format --input-format --no-session-persistence --bg --background": _NEEDED,
     "--cloud --desktop --teleport --environment -h --help -v --version --": _NEEDED,
 }

@@ -130,7 +130,10 @@ def _see_it_start(record: DispatchRecord) -> None:
         if record.stage:  # A large checkout takes as long as it takes.
             began = time.monotonic()
         if not record.active or misses > 1:
-            settle.settle(record, Outcome("failed", f"The runner did not start. {records.log_tail(record)}"))
+            settle.settle(
+                record,
+                Outcome("failed", f"The process that runs the dispatch did not start. {records.log_tail(record)}"),
+            )
             raise UnityError(
                 f"{record.name} did not start. {records.load_run(record.run_folder).summary}",
                 state=f"The task is saved in {record.path(records.SPEC)}.",

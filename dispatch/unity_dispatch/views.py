@@ -141,7 +141,7 @@ def resume_command(record: DispatchRecord) -> str:
 def _notification(record: DispatchRecord) -> Notification | None:
     is_pending = record.notification and record.notification["state"] == "pending"
     if is_pending and record.ended and record.ended < now(less_seconds=NOTIFY_SECONDS):
-        return {"state": "failed", "answer": "The runner was ended before the gateway had answered."}
+        return {"state": "failed", "answer": "The dispatch was ended before the webhook had answered."}
     return record.notification
 
 

@@ -13,6 +13,7 @@ from tests.support.forges import Receiver
 from tests.support.sandbox import wait_for
 
 DIALOG = "Do you want to proceed?"
+ASKED = "git push --force nowhere main"  # There is no such remote.
 
 
 def touch(name):
@@ -27,7 +28,7 @@ def test_a_session_started_by_hand_is_answered_on_the_board_or_in_its_terminal(p
     project.sandbox.env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"
     long_command = f"touch first # {'word ' * 600}<b>end</b>"
     questions = [question("Which colour?", "Red", "Green"), question("Which parts?", "Gate", "Posts", many=True)]
-    api.script(call("Bash", command=long_command), touch("second"), touch("third"), touch("fourth"))
+    api.script(call("Bash", command=long_command), touch("second"), touch("third"), call("Bash", command=ASKED))
     api.script(call("AskUserQuestion", questions=questions))
     api.script(subagent(), touch("fifth"), say("Sanded."), touch("sixth"), say("All painted."))
     with serving(project) as board:
@@ -51,7 +52,8 @@ def test_a_session_started_by_hand_is_answered_on_the_board_or_in_its_terminal(p
         assert "Their reason: Use the green tin" in api.requests[-1].latest
 
         terminal.say_yes("touch third")
-        expect(request.locator("pre")).to_have_text("touch fourth")
+        expect(request.locator("pre")).to_have_text(ASKED)
+        expect(request.locator(".problem")).to_contain_text("force")
         request.get_by_role("button", name="Deny").click()
 
         request.get_by_label("Green").check()
@@ -77,14 +79,16 @@ def test_a_session_started_by_hand_is_answered_on_the_board_or_in_its_terminal(p
     ]
 
 
-def test_a_background_subagent_is_answered_here_or_passed_on_to_the_terminal(project, client, api, page):
+def test_a_plan_is_approved_and_a_background_subagent_is_answered_or_passed_on(project, client, api, page):
     steps = [touch("first"), touch("second"), say("Sanded.")]
-    api.script(subagent())
+    api.script(call("ExitPlanMode", plan="Sand, then paint."), subagent())
     api.fallback = lambda asked: say("Waiting.") if "Paint the fence" in asked.text else steps.pop(0)
     with serving(project) as board:
         page.goto(board.url)
-        terminal, request = client.open(project), page.locator(".request")
+        terminal, request = client.open(project, mode="plan"), page.locator(".request")
         terminal.type("Paint the fence")
+        expect(request).to_contain_text("Sand, then paint.")
+        request.get_by_role("button", name="Allow once").click()
         expect(request.locator("pre")).to_have_text("touch first")
         request.get_by_role("button", name="Allow once").click()
         expect(request.locator("pre")).to_have_text("touch second")

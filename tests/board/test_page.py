@@ -201,13 +201,14 @@ def test_it_follows_dark_mode_and_shows_long_names_whole_on_a_narrow_screen(proj
     project.git("switch", "-qc", "long" * 30)
     project.write("docs/ROADMAP.md", f"- [ ] {'long' * 80}\n")
     project.write(".claude/.session-usage.jsonl", usage_line(1, "2026-03-04T12:00:00Z", "long" * 80, 1, 1, 1, 1))
-    store_dispatch(project, "x" * 64, "long" * 80)
+    store_dispatch(project, "x" * 64, "long" * 80, interactive=True)
     page.set_viewport_size({"width": 340, "height": 700})
     with serving(project) as board:
         page.goto(f"{board.url}#session=/{'x' * 64}")
         expect(page.locator("#spec")).to_be_visible()
         expect(page.locator(".bars")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 340
+        assert len(set(page.locator(".tabs a").evaluate_all("tabs => tabs.map(tab => tab.offsetHeight)"))) == 1
         names = page.locator("#branch, .bars span, .name, .card")
         assert names.evaluate_all("boxes => boxes.every(box => box.scrollWidth <= box.clientWidth)")
         expect(page.locator("header")).to_have_css("background-color", "rgb(255, 255, 255)")

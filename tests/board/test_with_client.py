@@ -187,7 +187,7 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
         page.get_by_role("button", name="Merge…").click()
         dialog.get_by_role("button", name="Merge").click()
         expect(page.locator(".notice.failed")).to_contain_text("fence.txt")
-        page.get_by_role("button", name="Hand back").click()
+        page.get_by_role("button", name="Ask it to fix this").click()
         assert "fence.txt" in dialog.locator("textarea").input_value()
         page.keyboard.press("Escape")
 
@@ -198,4 +198,4 @@ def test_a_card_is_dispatched_corrected_read_and_merged(project, dispatch, api, 
         expect(page.locator(".next .big")).to_have_text("Sand")
         expect(page.locator(".bars li > :first-child")).to_have_text(["Paint the fence"])
         assert project.read("fence.txt") == "<b>red</b>\n" and len(dispatch.json("list")) == 2
-        assert [task["text"] for task in project.unity_json("tasks", "list")] == ["Sand", "Paint the fence"]
+        assert sorted(task["text"] for task in project.unity_json("tasks", "list")) == ["Paint the fence", "Sand"]

@@ -110,7 +110,7 @@ def test_a_host_of_any_name_is_known_by_who_is_signed_in_there(hosted, bare, rep
     sandbox.env["GH_ENTERPRISE_TOKEN"] = forges.TOKEN
     repository.git("remote", "set-url", "origin", "https://code.localhost/team/app.git")
     repository.git("config", f"url.{bare}.insteadOf", "https://code.localhost/team/app.git")
-    assert "no forge that Unity knows" in refusal(repository)
+    assert "is not GitHub, GitLab, Gitea or Forgejo" in refusal(repository)
     for key, value in (("api_protocol", "http"), ("api_host", hosted.address), ("token", forges.TOKEN)):
         sandbox.run(hosted.program, "config", "set", key, value, "--host", "code.localhost")
     assert pr(repository)["outcome"] == "opened"
@@ -171,3 +171,12 @@ def test_work_on_a_host_is_proposed_from_here(hosted, bare, repository, far, rem
     opened = json.loads(remote("pr", "job", "--json").stdout)
     assert "The first words." in hosted.pulls[0]["body"] and "fix/a" in branches(bare)
     assert remote.entry("job")["pull_request"]["url"] == opened["url"]
+
+
+def test_commits_that_the_user_has_not_pushed_are_not_published(bare, repository, finished):
+    repository.commit("Private")
+    finished("job", {"a.txt": "a"})
+    assert "began from 1 commit that origin does not have" in refusal(repository)
+    assert branches(bare) == ["develop", "main"]
+    repository.git("push", "-q", bare, "main")  # By its address, which leaves origin/main behind.
+    assert "began from" not in refusal(repository)

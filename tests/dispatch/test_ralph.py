@@ -54,7 +54,7 @@ def test_no_prose_around_the_promise_counts():
 def test_the_cap_ends_it_as_failed(dispatch, api):
     entry = dispatch.run("loop", "--ralph", "2")
     assert (entry["status"], len(api.requests)) == ("failed", 2)
-    assert "cap of 2 rounds" in entry["summary"]
+    assert "limit of 2 rounds" in entry["summary"]
 
 
 def test_the_budget_covers_the_whole_loop_and_no_earlier_run(dispatch, api):

@@ -48,7 +48,7 @@ def open_tasks(project):
 
 
 def hand_back(dispatch, printed):
-    dispatch.shell(printed.partition("Hand it back, then merge again:\n")[2].splitlines()[0])
+    dispatch.shell(printed.partition("Ask its session to fix that, then merge again:\n")[2].splitlines()[0])
 
 
 def test_five_dispatches_end_as_one_branch_that_passes(dispatch, client, project, api):

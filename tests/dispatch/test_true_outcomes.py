@@ -136,7 +136,7 @@ def test_a_loop_stops_after_two_rounds_that_fail_alike_with_no_change(dispatch, 
     api.fallback = answer
     entry = dispatch.run("loop", "--ralph", "5", "--verify", "date +%N; false", "--verify-retries", "0")
     assert (entry["status"], entry["round"]) == ("failed", 2)
-    assert "failed alike" in entry["summary"]
+    assert "failed in the same way" in entry["summary"]
 
 
 @pytest.mark.parametrize("place", [".", "../../plain"])
@@ -146,7 +146,7 @@ def test_a_loop_that_changes_something_goes_on_despite_a_denial(dispatch, sandbo
     for number in range(3):
         api.script(call("Write", file_path=f"{folder}/{number}.txt", content="x"), call("Bash", command="npm install"))
         api.script(say("Partly."))
-    assert "cap of 3" in dispatch.run("loop", "--ralph", "3", "-w", folder)["summary"]
+    assert "limit of 3" in dispatch.run("loop", "--ralph", "3", "-w", folder)["summary"]
 
 
 def other_node(dispatch, flock):

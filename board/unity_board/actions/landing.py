@@ -47,7 +47,9 @@ def merge(board: Board, fields: Fields, job: Job) -> JobResult:
         return JobResult(f"Nothing to merge: {landing['into']} has all that {name} has committed.")
     refusal = f"{landing['detail']}\nNothing was changed."
     if host and landing["follow_up"]:  # That host must first be sent the branch, which this command does.
-        return JobResult(f"{refusal}\nHand it back, then merge again:\n  {landing['follow_up']}", ok=False)
+        return JobResult(
+            f"{refusal}\nAsk its session to fix that, then merge again:\n  {landing['follow_up']}", ok=False
+        )
     return JobResult(refusal, ok=False, feedback=landing["task"])
 
 

@@ -74,7 +74,8 @@ async function select(load) {
     else opener?.focus();
   } else if (opener?.id !== `open:${chosen("session")}`) {
     byId("selected").focus({ preventScroll: true });
-    (document.querySelector(".request") ?? byId("selected")).scrollIntoView();
+    const request = [...document.querySelectorAll(".request")].find(({ dataset }) => dataset.from === chosen("session"));
+    (request ?? byId("selected")).scrollIntoView();
   }
 }
 

@@ -24,15 +24,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--read-only", is_flag=True, help="Only look: no buttons and no terminal.")
+@click.option("--read-only", is_flag=True, help="Show the page without buttons or a terminal.")
 @click.option(
-    "--export", metavar="FILE", type=click.Path(dir_okay=False), help="Write one HTML file, and serve nothing."
+    "--export", metavar="FILE", type=click.Path(dir_okay=False), help="Save the page as one HTML file, and exit."
 )
 @click.option("--force", is_flag=True, help="Let --export replace a file.")
-@click.option("--host", "hosts", metavar="HOST", multiple=True, help="Add the dispatches of this ssh host.")
-@click.option("--all", "every_project", is_flag=True, help="Show the sessions of other projects too.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free port.")
-@click.option("--no-open", is_flag=True, help="Only print the address.")
+@click.option("--host", "hosts", metavar="HOST", multiple=True, help="Also show this ssh host's dispatches.")
+@click.option("--all", "every_project", is_flag=True, help="Also show the sessions of other projects.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The port. Default: any free one.")
+@click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
 def board(
     read_only: bool,
     export: str | None,
@@ -42,7 +42,11 @@ def board(
     port: int,
     no_open: bool,
 ) -> None:
-    """See every session and task on one live page, and work in it."""
+    """Open a web page that shows this project's sessions and tasks.
+
+    There you can answer a session that is waiting, start and merge dispatches, edit tasks and undo a command. The page
+    is served to this machine only, until you press Ctrl-C.
+    """
     from unity_board.board import Board
 
     project = current_project()
@@ -50,7 +54,7 @@ def board(
         if not force:
             _ask_before_replacing(export)
         files.write_atomic(export, Board(project, "export", hosts, every_project=every_project).export(), mode=0o600)
-        click.echo(f"Wrote {export}. It holds specs and messages, so read it before you share it.")
+        click.echo(f"Wrote {export}. It holds prompts and messages, so read it before you share it.")
     else:
         mode: Mode = "read-only" if read_only else "full"
         _serve(Board(project, mode, hosts, every_project=every_project), port, no_open)
@@ -67,7 +71,7 @@ def _serve(shown: Board, port: int, no_open: bool) -> None:
     server = Server(shown, port)
     click.echo(f"The board for {shown.project.root} is at\n  {server.new_address()}")
     if shown.can_act:
-        click.echo("That address works once, and gives a shell as you. Press Enter for another.")
+        click.echo("Keep it private: it lets a browser run commands as you. It works once; Enter gives another.")
         threading.Thread(target=_give_addresses, args=(server,), daemon=True).start()
     if shown.can_act and not server.can_answer:
         click.echo("A session started this board, so it cannot answer sessions. For that, run it in your own terminal.")

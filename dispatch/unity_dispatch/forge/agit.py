@@ -26,7 +26,9 @@ def propose(remote: Remote, wish: Wish) -> Proposed:
         if re.search("new commit is (the )?same", pushed.said, re.IGNORECASE):
             return wish.granted("unchanged", _address_of_head(remote, wish), wish.base)
         if "does not support push options" in pushed.said:
-            raise UnityError(f"{remote.name} is no forge that Unity knows.", fix=_OTHER_FORGE)
+            raise UnityError(
+                f"{remote.name} is not GitHub, GitLab, Gitea or Forgejo, as far as Unity can tell.", fix=_OTHER_FORGE
+            )
         raise UnityError(f"The push of {wish.branch} to {remote.name} failed: {pushed.said}")
     if not (pull := re.fullmatch(_PULL, pushed.ref)):
         state = "" if pushed.is_new and remote.take_back(wish.head, ref) else f"It now has the commits in {ref}."
@@ -36,7 +38,7 @@ def propose(remote: Remote, wish: Wish) -> Proposed:
     if pushed.is_new:
         return wish.granted("opened", url, wish.base)
     proposed = wish.granted("updated", url, wish.base)
-    proposed["notes"].append("It has the new commits. A push cannot change its description, which is the first one.")
+    proposed["notes"].append("It has the new commits. Its description stays as it was: a push cannot change that.")
     return proposed
 
 

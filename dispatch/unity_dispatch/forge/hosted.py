@@ -192,4 +192,4 @@ def propose(forge: Forge, remote: Remote, wish: Wish) -> Proposed:
     except UnityError as error:
         if pushed.is_unchanged or (pushed.is_new and remote.take_back(wish.head, ref)):
             raise
-        raise UnityError(error.problem, state=f"{wish.branch} was pushed all the same.", fix=error.fix) from None
+        raise UnityError(error.problem, state=f"{wish.branch} was still pushed.", fix=error.fix) from None

@@ -44,16 +44,13 @@ def publish(proposal: Proposal, folder: str, host: str | None, base: str | None,
     )
     _check_branch(project, remote, wish)
     notes = _obey(project, remote, wish, offer["base"])
+    _refuse_unpushed_start(remote, proposal)
     if offer["uncommitted"]:
         notes.append(
             f"These have changes that are not committed, and were left out: {views.listed(offer['uncommitted'])}"
         )
     if offer["status"] != "succeeded":
         notes.append(f"Its last run ended as {offer['status']}.")
-    if earlier := int(
-        git.run(checkout, "rev-list", "--count", offer["base"], "--not", f"--remotes={remote.name}") or 0
-    ):
-        notes.append(f"It also has {counted(earlier, 'commit')} that it began from, and that had not been pushed.")
     forge = hosted.forge_of(remote)
     proposed = hosted.propose(forge, remote, wish) if forge else agit.propose(remote, wish)
     proposed["notes"] += notes
@@ -91,6 +88,19 @@ def _check_branch(project: Project, remote: Remote, wish: Wish) -> None:
     if wish.branch in (wish.base, remote.default_branch) or is_protected(wish.branch, load_config(project)):
         raise UnityError(
             f"{wish.name} worked on {wish.branch} itself, and a push there would skip the review.", fix=fix
+        )
+
+
+def _refuse_unpushed_start(remote: Remote, proposal: Proposal) -> None:
+    """The push would publish commits of the user's that the dispatch's diff does not show."""
+    offer = proposal["offer"]
+    start = proposal["base_branch"] or offer["base"][:12]
+    known = "".join(f"^{commit}\n" for commit in remote.commits)
+    walk = ("rev-list", "--count", "--ignore-missing", "--stdin", offer["base"], "--not", f"--remotes={remote.name}")
+    if unpushed := int(git.output(remote.folder, *walk, stdin=known)):
+        raise UnityError(
+            f"{offer['name']} began from {counted(unpushed, 'commit')} that {remote.name} does not have.",
+            fix=f"Push {start} first. To leave such commits out, start a dispatch with --base {remote.name}/BRANCH.",
         )
 
 

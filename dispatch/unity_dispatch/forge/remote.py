@@ -49,6 +49,7 @@ class Remote:
             )
         refs = os.fsdecode(listed.stdout)
         self.branches: list[str] = re.findall(r"(?m)^\w+\trefs/heads/(.*)$", refs)
+        self.commits: list[str] = re.findall(r"(?m)^(\w+)\trefs/heads/", refs)
         self.default_branch: str = "".join(re.findall(r"(?m)^ref: refs/heads/(.*)\tHEAD$", refs))
 
     def push(self, commit: str, ref: str, *options: str) -> Pushed:

@@ -108,7 +108,7 @@ class Merger:
             hand_back = HandBack(offer, refusal, self.options.host, self.target, self._tip())
             landing["follow_up"], landing["task"] = hand_back.command(self.folder), hand_back.task()
         except UnityError as error:
-            landing["detail"] += f"\nIt cannot be handed back with {self.target}. {error}"
+            landing["detail"] += f"\nIts session cannot be sent {self.target} to fix that. {error}"
 
     def _land(self, offer: Offer, landing: Landing) -> None:
         if offer["uncommitted"] and self._works_apart(offer):

@@ -130,8 +130,8 @@ def _ending(supervisor: Supervisor, conversation: Conversation, played: Round, *
     if not request.ralph or played.turn.is_hopeless or not record.has_started:
         return played.outcome
     if is_stuck:
-        return Outcome("failed", f"Two rounds in a row failed alike, and nothing changed.\n\n{summary}")
+        return Outcome("failed", f"Two rounds in a row failed in the same way, and nothing changed.\n\n{summary}")
     if record.round >= request.ralph:
-        cap = f"The cap of {request.ralph} rounds was reached before the plan was done."
+        cap = f"The limit of {request.ralph} rounds was reached before the plan was done."
         return Outcome("failed", f"{cap}\n\n{summary}")
     return None

@@ -93,7 +93,7 @@ class Turn:
     def denials(self) -> str:
         if not self.denied:
             return ""
-        advice = "--allow grants a permission, but lifts no refusal by the guard or another hook."
+        advice = "--allow grants a permission, but does not override the guard or another hook."
         return f"Tool calls were denied: {self._listed(self.denied)}. {advice}"
 
     @property
@@ -155,7 +155,7 @@ class Turn:
         if self.denied:
             return Outcome("failed", f"{self.denials}\n\n{self.reply}")
         if self._denied:
-            refused = f"It went on another way after a hook refused: {self._listed(self._denied.values())}"
+            refused = f"It found another way after a hook refused these calls: {self._listed(self._denied.values())}"
             return Outcome("succeeded", f"{self.reply}\n\n{refused}")
         return Outcome("succeeded", self.reply)
 

@@ -14,7 +14,13 @@ class StartByDefault(click.Group):
 
 @click.group(cls=StartByDefault, commands=[starting.start, *following.COMMANDS, *reviewing.COMMANDS])
 def dispatch() -> None:
-    """Hand a task to a named session, here or on another machine.
+    """Run a task in a background Claude Code session, then review and merge its work.
 
-    With options and no command, as in `unity dispatch -p TASK`, this is `unity dispatch start`.
+    \b
+      unity dispatch -n fix-login --worktree -p 'Fix the login form.'
+      unity dispatch wait fix-login
+      unity dispatch diff fix-login
+      unity dispatch merge fix-login
+
+    With options and no command, as in the first line, this is `unity dispatch start`.
     """

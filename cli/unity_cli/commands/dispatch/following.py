@@ -20,7 +20,7 @@ WATCH_SECONDS = 2
 FOLLOW_SECONDS = 0.5
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
-host_option = click.option("--host", help="An ssh host that has Unity.")
+host_option = click.option("--host", metavar="HOST", help="Do this on an ssh host that has Unity.")
 
 
 def calling_session() -> str:
@@ -41,7 +41,7 @@ def _duration(_ctx: click.Context, _param: click.Parameter, given: str) -> float
 @host_option
 @json_option
 def list_(group: str | None, watch: bool, host: str | None, as_json: bool) -> None:
-    """Show the dispatches, by group."""
+    """List the dispatches, with their status and cost."""
     shown = None
     with suppress(KeyboardInterrupt):
         while True:
@@ -73,7 +73,7 @@ def peek(name: str, limit: int, host: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@click.option("--resume", is_flag=True, help="If it has settled, open its conversation again.")
+@click.option("--resume", is_flag=True, help="If it has finished, open its conversation again.")
 @host_option
 def attach(name: str, resume: bool, host: str | None) -> None:
     """Open an interactive session, or watch a headless one. Leaving does not stop it."""
@@ -110,12 +110,18 @@ def _watch(name: str) -> None:
 
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
-@click.option("--timeout", default="15m", show_default=True, metavar="TIME", callback=_duration, help="When to return.")
+@click.option(
+    "--timeout", default="15m", show_default=True, metavar="TIME", callback=_duration, help="When to give up."
+)
 @click.option("--all", "for_all", is_flag=True, help="Wait for all of them, not for the first.")
 @host_option
 @json_option
 def wait(names: tuple[str, ...], timeout: float, for_all: bool, host: str | None, as_json: bool) -> None:
-    """Wait until one of the dispatches has settled. With no names: yours that you have not heard from."""
+    """Wait until a dispatch finishes, and show its result.
+
+    With no names, it waits for those that you started and whose result it has not shown yet. The exit code is 0 even
+    if the run failed or the time ran out, so read the status.
+    """
     result = api.wait(list(names), timeout, calling_session(), for_all, host)
     if as_json:
         echo_json(result)
@@ -130,7 +136,7 @@ def wait(names: tuple[str, ...], timeout: float, for_all: bool, host: str | None
 @host_option
 @json_option
 def stop(name: str, host: str | None, as_json: bool) -> None:
-    """End a run and all of its processes. The session can be resumed."""
+    """Stop a dispatch and all of its processes. You can resume it later."""
     view = api.stop(name, host)
     if as_json:
         echo_json(view)
@@ -144,7 +150,10 @@ def stop(name: str, host: str | None, as_json: bool) -> None:
 @host_option
 @json_option
 def clean(names: tuple[str, ...], everything: bool, host: str | None, as_json: bool) -> None:
-    """Forget dispatches and remove their worktrees. Uncommitted work and running tasks are kept."""
+    """Remove finished dispatches and their worktrees.
+
+    One that is running, or has uncommitted work, is kept. So is a branch that is not merged.
+    """
     if bool(names) == everything:
         raise click.UsageError("Give either names or --all.")
     result = api.clean(list(names) or None, host)
@@ -165,7 +174,7 @@ def clean(names: tuple[str, ...], everything: bool, host: str | None, as_json: b
     help="The same from a file, or - for stdin.",
 )
 def done(outcome: str, summary: str | None, summary_file: TextIO | None) -> None:
-    """Report the outcome, from inside a dispatched session."""
+    """For a dispatched session: report how its task ended."""
     if (summary is None) == (summary_file is None):
         raise click.UsageError("Give the summary with either --summary or --summary-file.")
     words = summary_file.read(reports.MAX_SUMMARY_CHARACTERS + 1) if summary_file else summary or ""
@@ -177,7 +186,7 @@ def done(outcome: str, summary: str | None, summary_file: TextIO | None) -> None
 @click.argument("name")
 @host_option
 def notify(name: str, host: str | None) -> None:
-    """Send a settled run's webhook again."""
+    """Send a finished dispatch's webhook again."""
     notification = api.notify(name, host)
     answer = text.harmless(notification["answer"])
     if notification["state"] != "sent":

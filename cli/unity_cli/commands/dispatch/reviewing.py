@@ -19,7 +19,7 @@ from unity_dispatch import api
 @host_option
 @json_option
 def diff(name: str, stat: bool, host: str | None, as_json: bool) -> None:
-    """Show a dispatch's work since its base, uncommitted changes included."""
+    """Show what a dispatch has changed, committed or not."""
     found = api.diff(name, host, stat_only=stat)
     if as_json:
         echo_json(found)
@@ -38,12 +38,18 @@ def diff(name: str, stat: bool, host: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
-@click.option("--squash", is_flag=True, help="Land each as one commit.")
-@click.option("--verify", metavar="COMMAND", help="The check, in place of the project's and each dispatch's own.")
+@click.option("--squash", is_flag=True, help="Make one commit of each dispatch.")
+@click.option(
+    "--verify", metavar="COMMAND", help="Check with this, in place of verify.command and each dispatch's own."
+)
 @host_option
 @json_option
 def merge(names: tuple[str, ...], squash: bool, verify: str | None, host: str | None, as_json: bool) -> None:
-    """Land dispatches on the current branch, checking each merged result before the branch moves."""
+    """Merge dispatches into the current branch.
+
+    Each merge is made and checked in a temporary worktree first. If it conflicts or the check fails, your branch
+    stays as it is, and you get a command that asks the session to fix it.
+    """
 
     def progress(step: str) -> None:
         if sys.stderr.isatty():
@@ -68,7 +74,10 @@ def merge(names: tuple[str, ...], squash: bool, verify: str | None, host: str | 
 @host_option
 @json_option
 def pr(name: str, draft: bool, base: str | None, host: str | None, as_json: bool) -> None:
-    """Push a dispatch's work, and open a pull request or update the one that is open."""
+    """Push a dispatch's commits, and open or update a pull request.
+
+    GitHub needs `gh`, and GitLab needs `glab`. Gitea and Forgejo need only git.
+    """
     proposed = api.pull_request(name, os.getcwd(), host, base=base, draft=draft)
     if as_json:
         echo_json(proposed)

@@ -131,7 +131,9 @@ def landing(landed: Landing) -> str:
     if commit:
         checked = [f"Passed: {command}" for command in landed["checked"]] or ["No check was run."]
         return _section(f"{name}: merged into {into} ({commit[:7]})", [*checked, *landed["notes"]])
-    hand_back = f"Hand it back, then merge again:\n  {landed['follow_up']}" if landed["follow_up"] else ""
+    hand_back = (
+        f"Ask its session to fix that, then merge again:\n  {landed['follow_up']}" if landed["follow_up"] else ""
+    )
     return _section(f"{name}: not merged, and nothing changed", [landed["detail"], hand_back])
 
 
