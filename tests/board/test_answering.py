@@ -1,6 +1,7 @@
 """Answering the real client's requests on the board."""
 
 import os
+import re
 from contextlib import closing
 
 import urllib3
@@ -18,6 +19,10 @@ ASKED = "git push --force nowhere main"  # There is no such remote.
 
 def touch(name):
     return call("Bash", command=f"touch {name}")
+
+
+def write_plan(asked):
+    return call("Write", file_path=re.search(r"/\S+/plans/\S+\.md", asked.text)[0], content="Sand, then paint.")
 
 
 def subagent():
@@ -81,7 +86,7 @@ def test_a_session_started_by_hand_is_answered_on_the_board_or_in_its_terminal(p
 
 def test_a_plan_is_approved_and_a_background_subagent_is_answered_or_passed_on(project, client, api, page):
     steps = [touch("first"), touch("second"), say("Sanded.")]
-    api.script(call("ExitPlanMode", plan="Sand, then paint."), subagent())
+    api.script(write_plan, call("ExitPlanMode"), subagent())
     api.fallback = lambda asked: say("Waiting.") if "Paint the fence" in asked.text else steps.pop(0)
     with serving(project) as board:
         page.goto(board.url)

@@ -170,6 +170,7 @@ def test_text_stays_text_and_nothing_is_fetched_from_elsewhere(project, page, fo
 
 def test_it_works_by_keyboard_and_an_update_keeps_the_readers_place(project, page):
     parent = store_dispatch(project, "lead", "Lead the work.\n" * 90, group="b", summary="A long story.\n" * 300)
+    PlayedSession(project, parent.session).log({"type": "user", "uuid": "1", "message": {"content": "Lead"}})
     store_dispatch(project, "child", "Do one part.\n" * 90, group="a", parent=parent.session)
     tasks = "".join(f"- [ ] Task {number}\n  - blocked: rain\n" for number in range(8)) + "- [ ] Ready\n"
     project.write("docs/TODO.md", tasks)

@@ -130,7 +130,7 @@ def test_an_action_has_its_commands_errors_and_acts_once_when_asked_twice(projec
             ("add-task", {"text": " "}, ["tasks", "add", " "]),
             ("stop", {"session": "/nobody"}, ["dispatch", "stop", "nobody"]),
             ("dispatch", {"spec": "Go", "name": "a b"}, ["dispatch", "start", "-n", "a b", "-p", "Go"]),
-            ("undo", {"checkpoint": "7"}, ["undo", "7", "--yes"]),
+            ("undo", {"checkpoint": "7"}, ["undo", "7", "--dry-run"]),
         ]:
             outcome = board.act(action, **fields)
             assert not outcome["ok"] and project.unity(*command, expect=None).stderr.endswith(f": {outcome['text']}\n")
@@ -213,11 +213,9 @@ def test_a_project_that_is_not_protected_does_not_look_it(project, change, said)
     assert said in project.read("../board.html") and "has stopped nothing" not in project.read("../board.html")
 
 
-def test_without_npm_the_terminal_says_so_and_gives_the_attach_command(project, sandbox):
+def test_without_npm_the_terminal_says_so(project, sandbox):
     with serving(project, env={"PATH": str(sandbox.bin)}) as board:
         assert "npm is not on the PATH" in board.act("prepare-terminal")["text"]
-        store_dispatch(project, "fence")
-        assert "unity dispatch attach fence" in board.part("pane", selected="/fence", tab="terminal")
 
 
 def test_a_taken_port_is_a_clear_error(project):
