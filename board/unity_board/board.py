@@ -181,8 +181,10 @@ class Board:
         if tab == "terminal" and view:
             pane = self._part("screen", entry=entry)
         elif tab == "changes" and view:
-            diff = self.dispatches.diff(view)
-            pane = self._cached("changes", (view, diff), partial(panes.changes_tab, entry, diff, maskers))
+            diff, conversation = self.dispatches.diff(view), self.dispatches.conversation(view).value
+            check = conversation["check"] if conversation else None
+            shown = partial(panes.changes_tab, entry, diff, check, maskers)
+            pane = self._cached("changes", (view, diff, check), shown)
         else:
             tab, overview = "", panes.overview(entry, self.dispatches, maskers, ask=ask)
             pane = self._part("overview", entry=entry, overview=overview)

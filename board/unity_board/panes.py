@@ -65,7 +65,7 @@ class ShownChanges:
 
 
 def overview(entry: SessionRow, dispatches: Dispatches, maskers: Maskers, *, ask: bool = True) -> Overview:
-    shown = Overview(check=_check(entry, maskers))
+    shown = Overview()
     if view := entry.dispatch:
         if not ask:
             shown.problem = "The details of older dispatches on other hosts are not exported."
@@ -73,6 +73,7 @@ def overview(entry: SessionRow, dispatches: Dispatches, maskers: Maskers, *, ask
         answer = dispatches.conversation(view)
         shown.problem = answer.problem
         if answer.value:
+            shown.check = _check(answer.value["check"], entry, maskers)
             shown.summary = maskers.masked(answer.value["summary"], MAX_SPEC, entry.folder)
             shown.spec = maskers.masked(answer.value["spec"], MAX_SPEC, entry.folder)
             shown.messages = [ShownMessage(m["id"], m["role"], m["text"], m["time"]) for m in answer.value["messages"]]
@@ -88,8 +89,8 @@ def overview(entry: SessionRow, dispatches: Dispatches, maskers: Maskers, *, ask
     return shown
 
 
-def _check(entry: SessionRow, maskers: Maskers) -> ShownCheck | None:
-    if not entry.dispatch or not (check := entry.dispatch["check"]):
+def _check(check: api.RecordedCheck | None, entry: SessionRow, maskers: Maskers) -> ShownCheck | None:
+    if not check:
         return None
     texts = (check["command"], without_escape_codes(check["tail"]))
     command, tail = (maskers.masked(text, MAX_SPEC, entry.folder) for text in texts)
@@ -101,12 +102,14 @@ def _messages(live: LiveSession) -> list[ShownMessage]:
     return [ShownMessage(message.id, message.role, message.text, message.time) for message in latest][::-1]
 
 
-def changes_tab(entry: SessionRow, diff: Answer[api.Diff], maskers: Maskers) -> dict[str, object]:
+def changes_tab(
+    entry: SessionRow, diff: Answer[api.Diff], check: api.RecordedCheck | None, maskers: Maskers
+) -> dict[str, object]:
     changes = parse_diff(diff.value["patch"], diff.value["truncated"]) if diff.value else None
     return {
         "key": entry.key,
         "view": entry.dispatch,
-        "check": _check(entry, maskers),
+        "check": _check(check, entry, maskers),
         "changes": changes,
         "problem": diff.problem,
     }

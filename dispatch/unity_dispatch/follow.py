@@ -55,7 +55,9 @@ def conversation(name: str, limit: int) -> Conversation:
 
     for message in messages:
         message["text"] = masked(message["text"])
-    return {"spec": masked(read_spec(record)), "summary": masked(record.summary), "messages": messages}
+    if check := record.check:
+        check["command"], check["tail"] = masked(check["command"]), masked(check["tail"])
+    return Conversation(spec=masked(read_spec(record)), summary=masked(record.summary), check=check, messages=messages)
 
 
 def peek(name: str, limit: int) -> Peeked:

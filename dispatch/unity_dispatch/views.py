@@ -78,6 +78,7 @@ class Conversation(TypedDict):
 
     spec: str
     summary: str
+    check: RecordedCheck | None
     messages: list[Message]
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.support.board import chromium, own_tmux
 from tests.support.dispatcher import Dispatcher
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

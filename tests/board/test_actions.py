@@ -144,13 +144,16 @@ def test_each_undo_button_says_what_it_does(project, page):
     names = ["notes.txt", "plans.txt"]
     for name in names:
         project.write(name, "Only here\n")
-    project.hook("guard", {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm *.txt"}})
+    project.write(".env", "DB_PASSWORD=correct-horse-9\n")
+    call = {"tool_name": "Bash", "tool_input": {"command": "rm *.txt # correct-horse-9"}}
+    project.hook("guard", {"hook_event_name": "PreToolUse"} | call)
     for name in names:
         (project / name).unlink()
     with serving(project) as board:
         page.goto(board.url)
         dialog, rows = page.locator("dialog[open]"), page.locator(".losses li")
         expect(rows).to_contain_text("in the main checkout")
+        expect(rows.locator("code")).to_have_text("rm *.txt # [secret]")
         button(rows, "Undo…").click()
         expect(dialog.locator(".primary")).to_have_text("Bring back 2 items")
         project.unity("undo", "--path", "plans.txt", "--yes")

@@ -94,7 +94,7 @@ def test_a_plan_is_approved_and_a_background_subagent_is_answered_or_passed_on(p
         terminal.type("Paint the fence")
         expect(request).to_contain_text("Sand, then paint.")
         request.get_by_role("button", name="Allow once").click()
-        expect(request.locator("pre")).to_have_text("touch first")
+        expect(request.locator("pre")).to_have_text(["touch first"])
         request.get_by_role("button", name="Allow once").click()
         expect(request.locator("pre")).to_have_text("touch second")
         request.get_by_role("button", name="Ask in the terminal").click()

@@ -220,12 +220,15 @@ def test_it_follows_dark_mode_and_shows_long_names_whole_on_a_narrow_screen(proj
 def test_another_hosts_dispatches_stay_in_view_when_it_drops(project, sandbox, page):
     far = Sandbox(sandbox.root / "far")
     (far.bin / "unity").symlink_to(BIN / "unity")
-    store_dispatch(far.folder("app"), "afar", "Work over there.")
+    far.repository("app").write(".env", "DB_PASSWORD=correct-horse-9\n")
+    check = {"command": "make", "passed": True, "outcome": "passed", "exit_code": 0, "seconds": 1, "attempt": 1}
+    store_dispatch(far.folder("app"), "afar", "Work over there.", check=check | {"tail": "Using correct-horse-9"})
     store_dispatch(sandbox.folder("other"), "unrelated")
     with ssh_host(sandbox, far), serving(project, "--host", "box", "--host", "down") as board:
         page.goto(board.url)
         page.get_by_role("link", name="afar").click()
         expect(page.locator("#spec")).to_have_text("Work over there.")
+        expect(page.locator("#check")).to_contain_text("Using [secret]")
         expect(page.locator(".command code").first).to_contain_text("--host box")
         expect(page.locator("aside .problem")).to_contain_text("down")
         expect(page.locator("aside")).to_contain_text("1 more in other projects")

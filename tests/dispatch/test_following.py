@@ -85,7 +85,12 @@ def test_peek_and_the_board_give_the_latest_messages_and_the_spec(dispatch, sand
     monkeypatch.setenv("HOME", str(sandbox.home))
     with open(transcripts.find(records.load("talk").session, None), "a") as file:
         file.write('{"type": "assistant", "message": {"content": "half a li')
-    assert dispatch_api.conversation("talk", 4) == {"spec": "Feedback.\r\n", "messages": messages}
+    assert dispatch_api.conversation("talk", 4) == {
+        "spec": "Feedback.\r\n",
+        "summary": "Second.",
+        "check": None,
+        "messages": messages,
+    }
     assert dispatch_api.list_dispatches() == dispatch.json("list")
 
 
