@@ -6,7 +6,7 @@ import hashlib
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -66,7 +66,7 @@ class Board:
     def __init__(self, project: Project, mode: Mode, hosts: Sequence[str] = (), *, every_project: bool = False) -> None:
         self.project = project
         self.can_act = mode == "full"
-        self.jobs = Jobs(self._state_of, partial(mask, project=project))
+        self.jobs = Jobs(self._states_of, partial(mask, project=project))
         self.requests = Requests()
         self.terminals = Terminals()
         self.dispatches = Dispatches(project, hosts, every_project=every_project, live=mode != "export")
@@ -124,12 +124,17 @@ class Board:
         shown = {name: part.html for name, part in parts.items()}
         return exported_page(Path(self.project.root).name, shown, details).html
 
-    def _state_of(self, subject: str) -> object:
-        """Changes when a task or a dispatch moves on, so that an action's outcome is no longer news."""
-        kind, _, name = subject.partition(":")
-        if kind == "task":
-            return tasks.state_of(self.project, name)
-        return self.dispatches.state_of(name) if kind == "session" else None
+    def _states_of(self, subjects: list[str]) -> list[object]:
+        """Each changes when its task or dispatch moves on, so that an action's outcome is no longer news."""
+        listing = cache(self.dispatches.listing)
+
+        def state_of(subject: str) -> object:
+            kind, _, name = subject.partition(":")
+            if kind == "task":
+                return tasks.state_of(self.project, name)
+            return listing().state_of(name) if kind == "session" else None
+
+        return list(map(state_of, subjects))
 
     def _project_parts(self, sidebar: Sidebar, maskers: Maskers, notices: Sequence[Notice] = ()) -> dict[str, Section]:
         project = self.project

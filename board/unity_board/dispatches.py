@@ -30,6 +30,13 @@ class DispatchRows:
     elsewhere: int = 0
     unmerged: dict[str, Unmerged] = field(default_factory=dict)
 
+    def state_of(self, key: str) -> object:
+        """Its run, and where its work has gone."""
+        if not (view := next((view for view in self.views if key_of(view) == key), None)):
+            return None
+        left = self.unmerged.get(view["log"])
+        return view["log"], view["merged"] or bool(left and not left.count), view["pull_request"]
+
 
 def key_of(view: api.View) -> str:
     return f"{view['host'] or ''}/{view['name']}"
@@ -80,14 +87,6 @@ class Dispatches:
         self._views = found.views
         found.unmerged = self._answer(self._unmerged).value or {}
         return found
-
-    def state_of(self, key: str) -> object:
-        """Its run, and where its work has gone."""
-        listing = self.listing()
-        if not (view := next((view for view in listing.views if key_of(view) == key), None)):
-            return None
-        left = listing.unmerged.get(view["log"])
-        return view["log"], view["merged"] or bool(left and not left.count), view["pull_request"]
 
     def conversation(self, view: api.View) -> Answer[api.Conversation]:
         read = partial(api.conversation, view["name"], MESSAGES_SHOWN, view["host"])

@@ -57,8 +57,8 @@ class Notice:
 
 
 class Jobs:
-    def __init__(self, state_of: Callable[[str], object], mask: Callable[[str], str]) -> None:
-        self._state_of = state_of
+    def __init__(self, states_of: Callable[[list[str]], list[object]], mask: Callable[[str], str]) -> None:
+        self._states_of = states_of
         self._mask = mask
         self._jobs: list[Job] = []
         self._outcomes: dict[str, Job] = {}  # By subject.
@@ -90,8 +90,8 @@ class Jobs:
         with self._lock:
             outcomes, running = list(self._outcomes.values()), self.running()
         found = []
-        for job in outcomes:
-            if self._state_of(job.subject) != job.state:
+        for job, state in zip(outcomes, self._states_of([job.subject for job in outcomes]), strict=True):
+            if state != job.state:
                 self.dismiss(job.id)
             elif job.outcome.ok:
                 title, _, rest = job.outcome.text.partition("\n")
@@ -108,7 +108,7 @@ class Jobs:
                 job.outcome = JobResult(str(error), ok=False)
             finally:
                 job.outcome.text = self._mask(job.outcome.text)  # It may quote a check's output.
-                job.state = self._state_of(job.subject) if job.outcome.stays else None
+                job.state = self._states_of([job.subject])[0] if job.outcome.stays else None
         finally:
             with self._lock:
                 if job.outcome.stays:

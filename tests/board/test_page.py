@@ -55,9 +55,10 @@ def test_empty_states_say_what_to_do_and_the_page_follows_each_change(project, p
         expect(command).to_contain_text("sudo true")
         assert command.evaluate("box => box.scrollHeight <= box.clientHeight && box.clientHeight > 120")
 
+        page.clock.install()
         page.reload()
         os.kill(board.process.pid, signal.SIGSTOP)
-        expect(page.locator("#connection")).to_have_text("Not responding")
+        wait_for(lambda: page.clock.fast_forward(5000) or page.locator("#connection").inner_text() == "Not responding")
         os.kill(board.process.pid, signal.SIGCONT)
         expect(page.locator("#connection")).to_have_text("Live")
 
