@@ -27,7 +27,7 @@ def _result(verb: str, outcome: actions.Outcome) -> JobResult:
 def add(board: Board, fields: Fields, job: Job) -> JobResult:
     tier = fields["tier"] or None
     if tier and tier not in TIERS:
-        raise UnityError(f"A task's kind is one of {', '.join(TIERS)}.")
+        raise UnityError(f"A tier is one of {', '.join(TIERS)}.")
     return _result("Added", actions.add(board.project, None, fields["text"], tier=tier, first=bool(fields["first"])))
 
 
