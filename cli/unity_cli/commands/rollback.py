@@ -6,11 +6,13 @@ import click
 
 from unity_cli import report
 from unity_cli.common import echo_json, json_option, target_argument
+from unity_core import clients
 from unity_core.errors import UnityError
 from unity_core.wording import counted
 from unity_installer import uninstall as removing
 from unity_installer import user_hooks
 from unity_installer.apply import rollback as undoing
+from unity_installer.clients import adding
 from unity_installer.target import Target, open_target
 from unity_safety.undo.checkpoints.store import Store
 
@@ -51,14 +53,14 @@ def rollback(target: str | None, yes: bool, as_json: bool) -> None:
 @target_argument
 @click.option("--global", "whole_tool", is_flag=True, help="Remove the tool and its slash commands from this machine.")
 @click.option("--local", is_flag=True, help="Only take it off this clone: the files that git tracks stay.")
-@click.option("--purge", is_flag=True, help="Also delete the seeded memory, usage, notes, backups and checkpoints.")
+@click.option("--purge", is_flag=True, help="Also delete Unity's memory notes, usage, notes, backups and checkpoints.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
 @click.option("--dry-run", is_flag=True, help="Show what would be removed, and write nothing.")
 @json_option
 def uninstall(
     target: str | None, whole_tool: bool, local: bool, purge: bool, yes: bool, dry_run: bool, as_json: bool
 ) -> None:
-    """Remove Unity from a project, and put back what it displaced."""
+    """Remove Unity from a project, and put back the files that it replaced."""
     if whole_tool and (target or purge or local):
         raise click.UsageError("--global takes no TARGET, --local or --purge, which are about one project.")
     with report.nothing_changed_on_error():
@@ -115,17 +117,18 @@ def _uninstall_tool(yes: bool, dry_run: bool, as_json: bool) -> None:
 
     dependents = [str(root) for root in lifecycle.dependents()]
     if dependents:
-        heading = (
-            "These projects still run Unity's hooks. Without the tool, the client refuses every shell command in them:"
-        )
+        heading = "These projects still run Unity's hooks. Without the tool, Claude Code refuses every command in them:"
         click.echo("\n  ".join([heading, *dependents]), err=as_json)
         asked = not (yes or dry_run)
         if asked and not (sys.stdin.isatty() and click.confirm("Remove the tool anyway?", err=True)):
             raise UnityError("The tool is still in use.", fix="Run `unity uninstall` in each first, or add --yes.")
     removed = []
     if not dry_run:
-        hooks = user_hooks.forget()  # First, since nothing can be imported once the tool is gone.
-        removed = lifecycle.remove() + [f"Unity's hooks in {outcome.path}" for outcome in hooks.outcomes]
+        lifecycle.require_managed()
+        # First, since nothing can be imported once the tool is gone.
+        unwired = [client.hooks_path for client in clients.OTHERS.values() if adding.remove(client)]
+        unwired += [outcome.path for outcome in user_hooks.forget().outcomes]
+        removed = lifecycle.remove() + [f"Unity's hooks in {path}" for path in unwired]
     if as_json:
         echo_json({"dependents": dependents, "removed": removed, "dry_run": dry_run})
     elif dry_run:
