@@ -84,7 +84,9 @@ def test_a_session_started_by_hand_is_answered_on_the_board_or_in_its_terminal(p
     ]
 
 
-def test_a_plan_is_approved_and_a_background_subagent_is_answered_or_passed_on(project, client, api, page):
+def test_a_plan_is_approved_and_a_background_subagent_is_answered_or_passed_on(repository, client, api, page):
+    project = repository
+    project.unity("install", "--parts", "safety")  # Answering needs no other part.
     steps = [touch("first"), touch("second"), say("Sanded.")]
     api.script(write_plan, call("ExitPlanMode"), subagent())
     api.fallback = lambda asked: say("Waiting.") if "Paint the fence" in asked.text else steps.pop(0)
