@@ -86,7 +86,7 @@ def is_open(record: DispatchRecord) -> bool:
 
 def update_waiting(record: DispatchRecord) -> None:
     """No hook fires when the user answers a permission prompt, but the client's own file shows it."""
-    if record.is_here and record.waiting_for.startswith("permission"):
+    if record.is_here and record.waiting_for.startswith(("permission", records.WAITS_FOR_ANSWER)):
         from unity_core.claude import live
 
         session = live.sessions(record.account_folder).get(record.session)
@@ -113,7 +113,7 @@ class Survey:
             return False
         if not record.is_here and not _is_from_before_boot(record):
             # Silence may only mean that the other machine has lost the shared disk for now.
-            record.stage = f"no sign of life from {record.machine}; `stop` gives it up"
+            record.stage = f"no sign of life from {record.machine}; `stop` marks it as exited"
             return False
         return not (record.job and launcher.alive([record.job]))
 

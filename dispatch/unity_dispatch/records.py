@@ -21,6 +21,7 @@ from unity_dispatch.parts import Merged, Notification, PullRequest, RecordedChec
 FORMAT = 1
 RECORD = "record.json"
 ACTIVE = ("starting", "queued", "running")
+WAITS_FOR_ANSWER = "an answer to its question"
 MAX_NAME = 64
 LOG_TAIL_CHARACTERS = 2000
 # Set for every process of a run, to that run's folder.
@@ -215,7 +216,7 @@ def load_run(run_folder: str) -> DispatchRecord:
     if not record or record.run != run:
         record = _read(folder, os.path.join(run_folder, RECORD))
     if not record:
-        raise Cleaned(f"The dispatch {os.path.basename(folder)} has been cleaned away.")
+        raise Cleaned(f"The dispatch {os.path.basename(folder)} was removed by `unity dispatch clean`.")
     return record
 
 

@@ -40,6 +40,7 @@ class View(TypedDict):
     parent: str | None
     parent_name: str | None
     interactive: bool
+    terminal: str | None
     waiting_for: str
     stage: str
     round: int
@@ -73,7 +74,11 @@ class Peeked(View):
 
 
 class Conversation(TypedDict):
+    """Masked where the dispatch runs, since only there are its project's secrets known."""
+
     spec: str
+    summary: str
+    check: RecordedCheck | None
     messages: list[Message]
 
 
@@ -137,7 +142,7 @@ def resume_command(record: DispatchRecord) -> str:
 def _notification(record: DispatchRecord) -> Notification | None:
     is_pending = record.notification and record.notification["state"] == "pending"
     if is_pending and record.ended and record.ended < now(less_seconds=NOTIFY_SECONDS):
-        return {"state": "failed", "answer": "The runner was ended before the gateway had answered."}
+        return {"state": "failed", "answer": "The dispatch was ended before the webhook had answered."}
     return record.notification
 
 
@@ -169,6 +174,7 @@ def view(record: DispatchRecord, parent_name: str | None = None) -> View:
         "parent": record.parent,
         "parent_name": parent_name,
         "interactive": record.interactive,
+        "terminal": None,
         "waiting_for": record.waiting_for,
         "stage": record.stage,
         "round": record.round,

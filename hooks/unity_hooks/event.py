@@ -25,6 +25,8 @@ class Event(WorkflowActor):
     # A tool call, and its result.
     actions: list[Action]  # More than one for a patch.
     enclosing_call = ""  # The id of a command that the client carried out as this call, and that ends with it.
+    tool_input: dict[str, object]  # All of it, for a person to judge.
+    subagent_kind = ""
     lines_shown: tuple[int, int, int] | None = None  # By a read: the first, the last, and how many the file has.
     lines_shown_before: tuple[int, int | None] | None = None  # So not sent again: the first, and how many.
     text_before = ""  # Of an edited file.
@@ -38,6 +40,7 @@ class Event(WorkflowActor):
     source = ""  # startup, resume, clear, compact or fork.
     trigger = ""  # Of a compaction.
     may_be_resumed = False  # A headless run has merely finished.
+    was_cut_off = False  # An interactive session was told to end, or lost its terminal.
 
     # The end of a turn.
     last_reply = ""
@@ -72,6 +75,8 @@ class Reply(Verdict):
 
     text = ""  # Plain output, for the status line.
     wake = ""  # Starts a new turn.
+    is_permitted: bool | None = None  # The user's answer to a request for permission. A refusal has a `reason`.
+    answers: dict[str, str] | None = None  # To the model's questions, by question.
 
     def take(self, verdict: Verdict) -> None:
         self.decision, self.reason = verdict.decision, verdict.reason

@@ -24,7 +24,13 @@ def page(browser):
 
 
 @pytest.fixture
-def dispatch(sandbox, project, client):
-    client.trust(project)
+def client(sandbox, client):
+    """Background commands, the client's daemon and dispatches all outlive its terminal."""
     with own_tmux(sandbox):
-        yield Dispatcher(client, project)
+        yield client
+
+
+@pytest.fixture
+def dispatch(project, client):
+    client.trust(project)
+    return Dispatcher(client, project)

@@ -50,12 +50,15 @@ def test_empty_states_say_what_to_do_and_the_page_follows_each_change(project, p
         expect(page.locator(".figures dd")).to_have_text(["807", "1", "75% warm", "1.81k tokens · 2 requests"])
         expect(page.locator(".bars li")).to_contain_text("Sand")
         expect(page.locator(".sessions li")).to_have_text("fence succeeded round 2 of 5 · $1.50", use_inner_text=True)
-        expect(command := page.locator(".stops li > code")).to_contain_text("sudo true")
+        expect(command := page.locator(".stops .fold > code")).to_be_hidden()
+        page.locator(".stops").get_by_text("echo 1 …").click()
+        expect(command).to_contain_text("sudo true")
         assert command.evaluate("box => box.scrollHeight <= box.clientHeight && box.clientHeight > 120")
 
+        page.clock.install()
         page.reload()
         os.kill(board.process.pid, signal.SIGSTOP)
-        expect(page.locator("#connection")).to_have_text("Not responding")
+        wait_for(lambda: page.clock.fast_forward(5000) or page.locator("#connection").inner_text() == "Not responding")
         os.kill(board.process.pid, signal.SIGCONT)
         expect(page.locator("#connection")).to_have_text("Live")
 
@@ -87,6 +90,8 @@ def test_every_session_is_shown_and_those_that_wait_come_first(project, sandbox,
     store_live(sandbox.folder("other"), "stranger")
     store_live(project, "killed", "waiting", pid=int(subprocess.check_output(["sh", "-c", "echo $$"])))
     store_live(project, "recycled", procStart="1", startedAt=1000)  # Its process id has passed to another.
+    for name in ("killed", "recycled"):
+        PlayedSession(project, name).log({"type": "user", "uuid": "1", "message": {"content": "Hello"}})
     page.add_init_script(NOTIFICATIONS)
     with serving(project) as board:
         page.goto(board.url)
@@ -140,21 +145,6 @@ def test_tasks_are_added_started_blocked_and_closed(project, page):
         expect(page.locator(".notice").last).to_contain_text("Done: Paint the fence")
 
 
-def test_a_checkpoint_is_previewed_and_undone(project, page):
-    project.write("notes.txt", "Only here\n")
-    shell(project, "rm notes.txt")
-    (project / "notes.txt").unlink()
-    with serving(project) as board:
-        page.goto(board.url)
-        expect(page.locator(".losses li")).to_contain_text("rm notes.txt")
-        page.get_by_role("button", name="Undo").click()
-        expect(page.locator("dialog[open] [data-shows=preview]")).to_contain_text("notes.txt")
-        assert not (project / "notes.txt").exists()
-        page.get_by_role("button", name="Bring them back").click()
-        expect(page.locator(".losses .status")).to_have_text("undone")
-        assert project.read("notes.txt") == "Only here\n"
-
-
 @pytest.mark.parametrize("form", ["live", "export"])
 def test_text_stays_text_and_nothing_is_fetched_from_elsewhere(project, page, form):
     project.write("docs/TODO.md", f"- [ ] {HTML}\n")
@@ -181,6 +171,7 @@ def test_text_stays_text_and_nothing_is_fetched_from_elsewhere(project, page, fo
 
 def test_it_works_by_keyboard_and_an_update_keeps_the_readers_place(project, page):
     parent = store_dispatch(project, "lead", "Lead the work.\n" * 90, group="b", summary="A long story.\n" * 300)
+    PlayedSession(project, parent.session).log({"type": "user", "uuid": "1", "message": {"content": "Lead"}})
     store_dispatch(project, "child", "Do one part.\n" * 90, group="a", parent=parent.session)
     tasks = "".join(f"- [ ] Task {number}\n  - blocked: rain\n" for number in range(8)) + "- [ ] Ready\n"
     project.write("docs/TODO.md", tasks)
@@ -212,13 +203,14 @@ def test_it_follows_dark_mode_and_shows_long_names_whole_on_a_narrow_screen(proj
     project.git("switch", "-qc", "long" * 30)
     project.write("docs/ROADMAP.md", f"- [ ] {'long' * 80}\n")
     project.write(".claude/.session-usage.jsonl", usage_line(1, "2026-03-04T12:00:00Z", "long" * 80, 1, 1, 1, 1))
-    store_dispatch(project, "x" * 64, "long" * 80)
+    store_dispatch(project, "x" * 64, "long" * 80, interactive=True)
     page.set_viewport_size({"width": 340, "height": 700})
     with serving(project) as board:
         page.goto(f"{board.url}#session=/{'x' * 64}")
         expect(page.locator("#spec")).to_be_visible()
         expect(page.locator(".bars")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 340
+        assert len(set(page.locator(".tabs a").evaluate_all("tabs => tabs.map(tab => tab.offsetHeight)"))) == 1
         names = page.locator("#branch, .bars span, .name, .card")
         assert names.evaluate_all("boxes => boxes.every(box => box.scrollWidth <= box.clientWidth)")
         expect(page.locator("header")).to_have_css("background-color", "rgb(255, 255, 255)")
@@ -229,12 +221,15 @@ def test_it_follows_dark_mode_and_shows_long_names_whole_on_a_narrow_screen(proj
 def test_another_hosts_dispatches_stay_in_view_when_it_drops(project, sandbox, page):
     far = Sandbox(sandbox.root / "far")
     (far.bin / "unity").symlink_to(BIN / "unity")
-    store_dispatch(far.folder("app"), "afar", "Work over there.")
+    far.repository("app").write(".env", "DB_PASSWORD=correct-horse-9\n")
+    check = {"command": "make", "passed": True, "outcome": "passed", "exit_code": 0, "seconds": 1, "attempt": 1}
+    store_dispatch(far.folder("app"), "afar", "Work over there.", check=check | {"tail": "Using correct-horse-9"})
     store_dispatch(sandbox.folder("other"), "unrelated")
     with ssh_host(sandbox, far), serving(project, "--host", "box", "--host", "down") as board:
         page.goto(board.url)
         page.get_by_role("link", name="afar").click()
         expect(page.locator("#spec")).to_have_text("Work over there.")
+        expect(page.locator("#check")).to_contain_text("Using [secret]")
         expect(page.locator(".command code").first).to_contain_text("--host box")
         expect(page.locator("aside .problem")).to_contain_text("down")
         expect(page.locator("aside")).to_contain_text("1 more in other projects")

@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, SHELL_TOOLS
+from unity_core.claude import EDIT_TOOLS, LEAVING_TOOL, MCP_PREFIX, PLAN_TOOL, SHELL_TOOLS
 from unity_hooks.clients.fields import field, text
 from unity_hooks.event import Event, Reply
 from unity_safety.action import OTHER, READ, RUN, UNRELATED, WRITE, Action, Replacement
@@ -50,6 +50,8 @@ def read(data: dict[str, Any]) -> Event:
     event.source, event.trigger = text(data, "source"), text(data, "trigger")
     # A closed terminal gives the same reason as the end of a headless run.
     event.may_be_resumed = data.get("reason") == "other" and not event.interactive
+    event.was_cut_off = data.get("reason") == "other" and event.interactive
+    event.tool_input, event.subagent_kind = data.get("tool_input") or {}, text(data, "agent_type")
     event.actions = [_action(event, data)]
     _read_result(event, data)
     _read_end_of_turn(event, data)
@@ -64,9 +66,11 @@ def sent(data: dict[str, Any]) -> bool:
 
 
 def write(reply: Reply, event: Event) -> str:
-    specific: dict[str, str] = {}
+    specific: dict[str, object] = {}
     output: dict[str, object] = {}
-    if reply.decision and event.name == "Stop":
+    if reply.is_permitted is not None:
+        specific["decision"] = _permission(reply, event)
+    elif reply.decision and event.name == "Stop":
         output |= {"decision": "block", "reason": reply.reason}
     elif reply.decision:
         specific |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
@@ -78,6 +82,16 @@ def write(reply: Reply, event: Event) -> str:
     if reply.notices:
         output["systemMessage"] = "\n".join(reply.notices)
     return json.dumps(output) if output else reply.text
+
+
+def _permission(reply: Reply, event: Event) -> dict[str, object]:
+    if not reply.is_permitted:
+        return {"behavior": "deny", "message": reply.reason}
+    if reply.answers:
+        return {"behavior": "allow", "updatedInput": event.tool_input | {"answers": reply.answers}}
+    if event.action.tool == PLAN_TOOL:  # Without an input, the client keeps this dialog open.
+        return {"behavior": "allow", "updatedInput": event.tool_input}
+    return {"behavior": "allow"}
 
 
 def _action(event: Event, data: dict[str, Any]) -> Action:
