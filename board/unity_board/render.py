@@ -13,6 +13,7 @@ from markupsafe import Markup
 from unity_board import usage
 from unity_board.sessions import address
 from unity_core.claude.markup import without_escape_codes
+from unity_core.clients import title_of_other
 from unity_core.wording import counted
 from unity_workflow.usage import percent, warmth
 from unity_workflow.usage.figures import cost_text, dollars, short_count
@@ -55,6 +56,7 @@ templates.filters |= {
     "day": day_name,
     "counted": counted,
     "checkout": checkout_name,
+    "other_client": title_of_other,
     "plain": without_escape_codes,
 }
 

@@ -1,5 +1,6 @@
 """The board in a real browser, over stored data."""
 
+import json
 import os
 import signal
 import subprocess
@@ -237,3 +238,14 @@ def test_another_hosts_dispatches_stay_in_view_when_it_drops(project, sandbox, p
         expect(page.locator(".sessions li")).to_contain_text("as last seen")
         wait_for(lambda: page.locator("aside .problem").count() == 2)
         expect(page.locator("#spec")).to_have_text("Work over there.")
+
+
+def test_a_stop_and_a_loss_say_which_other_agent_it_was(project):
+    project.write("draft.txt", "Draft\n")
+    for name, command in (("PreToolUse", "sudo true"), ("PreToolUse", "rm draft.txt"), ("PostToolUse", "rm draft.txt")):
+        if name == "PostToolUse":
+            (project / "draft.txt").unlink()
+        event = {"hook_event_name": name, "session_id": "1", "tool_name": "Bash", "tool_input": {"command": command}}
+        project.sandbox.run(BIN / "unity-hook", "client", "codex", cwd=project, stdin=json.dumps(event))
+    project.unity("board", "--export", "../board.html")
+    assert "· in Codex" in project.read("../board.html") and "· by Codex" in project.read("../board.html")

@@ -64,7 +64,7 @@ def test_config_reads_and_changes_a_file_as_people_type_it(project):
     ("key", "value", "cause"),
     [
         ("privcy", "false", "Did you mean privacy?"),
-        ("laws.verbatim", "strict", "one of enforce, remind, off"),
+        ("laws.verbatim", "strict", "one of enforce, ask, remind, off"),
         ("yolo.pause_seconds", "soon", "a whole number"),
     ],
 )

@@ -61,11 +61,11 @@ def test_gitea_opens_one_pull_request_and_adds_to_it(gitea, repository, job):
     with records.editing(records.load("job").run_folder) as record:
         record.pull_request = None
     assert [pr(repository)[key] for key in ("outcome", "url")] == ["unchanged", opened["url"]]
-    head = job.commit("More")
+    job.commit("More")
     assert [pr(repository)[key] for key in ("outcome", "url")] == ["updated", opened["url"]]
     job.git("commit", "-q", "--amend", "--allow-empty", "-m", "Rewritten")
-    assert "force-push" in refusal(repository)
-    assert [pull["head"]["sha"] for pull in gitea.api("repos/dev/app/pulls")] == [head]
+    assert pr(repository)["outcome"] == "updated"
+    assert [pull["head"]["sha"] for pull in gitea.api("repos/dev/app/pulls")] == [job.git("rev-parse", "HEAD")]
 
 
 @pytest.fixture
@@ -180,3 +180,28 @@ def test_commits_that_the_user_has_not_pushed_are_not_published(bare, repository
     assert branches(bare) == ["develop", "main"]
     repository.git("push", "-q", bare, "main")  # By its address, which leaves origin/main behind.
     assert "began from" not in refusal(repository)
+
+
+@pytest.mark.parametrize("hosted", ["gh"], indirect=True)
+def test_an_amend_replaces_only_unitys_own_push_and_merged_work_is_not_proposed_again(hosted, bare, repository, job):
+    pr(repository)
+    job.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert pr(repository)["outcome"] == "updated" and bare.git("log", "-1", "--format=%s", "worktree-job") == "Reworded"
+    theirs = bare.git("commit-tree", "-p", "worktree-job", "-m", "A reviewer's", "worktree-job^{tree}")
+    bare.git("update-ref", "refs/heads/worktree-job", theirs)
+    job.git("commit", "-q", "--amend", "-m", "Again")
+    assert "failed" in refusal(repository) and bare.git("rev-parse", "worktree-job") == theirs
+    bare.git(
+        "update-ref", "refs/heads/main", bare.git("commit-tree", "-p", "main", "-m", "Squash", f"{theirs}^{{tree}}")
+    )
+    assert "already merged into main" in refusal(repository)
+
+
+def test_a_secret_in_any_commit_is_not_pushed(bare, repository, job):
+    before = branches(bare)
+    repository.write(".env", "STRIPE_KEY=zzTopSecretValue991\n")
+    job.write("k.py", "KEY = 'zzTopSecretValue991'\n")
+    job.commit()
+    job.write("k.py", "")
+    job.commit()
+    assert "a secret in k.py" in refusal(repository) and branches(bare) == before

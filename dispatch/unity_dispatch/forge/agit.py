@@ -20,6 +20,10 @@ def propose(remote: Remote, wish: Wish) -> Proposed:
         "title": f"WIP: {wish.title}" if wish.draft else wish.title,
         "description": "{base64}" + b64encode(wish.body.encode()).decode(),  # An option cannot hold a line break.
     }
+    # Only what Unity itself pushed may be replaced, and never a commit that someone has added since.
+    earlier = wish.earlier["head"] if wish.earlier else ""
+    if earlier and remote.was_rewritten(earlier, wish.head) and _pulls_at(remote, earlier):
+        options["force-push"] = "true"
     ref = f"refs/for/{wish.base}"
     pushed = remote.push(wish.head, ref, *(f"--push-option={name}={value}" for name, value in options.items()))
     if not pushed.is_accepted:
@@ -45,10 +49,14 @@ def propose(remote: Remote, wish: Wish) -> Proposed:
 def _address_of_head(remote: Remote, wish: Wish) -> str:
     if wish.earlier and (wish.earlier["head"], wish.earlier["base"]) == (wish.head, wish.base):
         return wish.earlier["url"]
-    refs = git.output(remote.folder, "ls-remote", "--", remote.name, "refs/pull/*/head", timeout=SECONDS)
-    if numbers := re.findall(rf"{wish.head}\t{_PULL}", refs):
+    if numbers := _pulls_at(remote, wish.head):
         return _address(remote, max(numbers, key=int))
     raise UnityError(f"{remote.name} has a pull request with these commits, and does not say which.")
+
+
+def _pulls_at(remote: Remote, commit: str) -> list[str]:
+    refs = git.output(remote.folder, "ls-remote", "--", remote.name, "refs/pull/*/head", timeout=SECONDS)
+    return re.findall(rf"{commit}\t{_PULL}", refs)
 
 
 def _address(remote: Remote, number: str) -> str:

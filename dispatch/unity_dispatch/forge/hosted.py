@@ -177,7 +177,10 @@ def propose(forge: Forge, remote: Remote, wish: Wish) -> Proposed:
     found = forge.find(wish.branch)
     request = next((each for each in found if each.base == wish.base), found[0] if found else None)
     ref = f"refs/heads/{wish.branch}"
-    if not (pushed := remote.push(wish.head, ref)).is_accepted:
+    # Only what Unity itself pushed may be replaced, and never a commit that someone has added since.
+    earlier = wish.earlier["head"] if wish.earlier and request else ""
+    lease = [f"--force-with-lease={ref}:{earlier}"] if earlier and remote.was_rewritten(earlier, wish.head) else []
+    if not (pushed := remote.push(wish.head, ref, *lease)).is_accepted:
         raise UnityError(f"The push of {wish.branch} to {remote.name} failed: {pushed.said}")
     try:
         if not request:

@@ -11,13 +11,15 @@ from unity_core.wording import counted
 from unity_dispatch import sandbox, ssh, views
 from unity_dispatch.forge import agit, hosted
 from unity_dispatch.forge.proposal import Proposal
-from unity_dispatch.forge.remote import Remote, push_remote
+from unity_dispatch.forge.remote import SECONDS, Remote, push_remote
 from unity_dispatch.forge.wish import Wish
+from unity_dispatch.review import landed
 from unity_dispatch.review.offer import Offer
 from unity_dispatch.views import Proposed
 from unity_safety.action import RUN, Action
 from unity_safety.branches import is_protected
 from unity_safety.judge import judge
+from unity_safety.laws.history import History
 from unity_workflow.actor import WorkflowActor
 from unity_workflow.config import load_config
 from unity_workflow.laws import obey
@@ -45,6 +47,8 @@ def publish(proposal: Proposal, folder: str, host: str | None, base: str | None,
     _check_branch(project, remote, wish)
     notes = _obey(project, remote, wish, offer["base"])
     _refuse_unpushed_start(remote, proposal)
+    _refuse_secrets(project, remote, wish, offer["base"])
+    _refuse_merged(remote, wish, offer["base"])
     if offer["uncommitted"]:
         notes.append(
             f"These have changes that are not committed, and were left out: {views.listed(offer['uncommitted'])}"
@@ -102,6 +106,30 @@ def _refuse_unpushed_start(remote: Remote, proposal: Proposal) -> None:
             f"{offer['name']} began from {counted(unpushed, 'commit')} that {remote.name} does not have.",
             fix=f"Push {start} first. To leave such commits out, start a dispatch with --base {remote.name}/BRANCH.",
         )
+
+
+def _refuse_secrets(project: Project, remote: Remote, wish: Wish, since: str) -> None:
+    """In any commit, since one that a later commit removes is pushed all the same."""
+    mask = secrets.Masker(project, sure=True).mask
+    for commit in History(remote.folder, [wish.head, f"^{since}"], wish.branch).commits(remote.folder):
+        texts = {write.name: write.difference.added for write in commit.writes if not write.moved_from}
+        for place, text in ({"its message": commit.message} | texts).items():
+            if mask(text) != text:
+                raise UnityError(
+                    f"Commit {commit.id[:7]} of {wish.name} has what looks like a secret in {place}.",
+                    fix="Have the session take it out of that commit. If it is no secret, push the branch yourself.",
+                )
+
+
+def _refuse_merged(remote: Remote, wish: Wish, since: str) -> None:
+    """After a squash, the forge would open a second pull request for the same work."""
+    if not wish.earlier:
+        return
+    tip = remote.commits[remote.branches.index(wish.base)]
+    fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--refmap=", "--", remote.name, f"refs/heads/{wish.base}")
+    git.output(remote.folder, *fetch, timeout=SECONDS)
+    if not landed.commits_left(remote.folder, since, wish.head, tip):
+        raise UnityError(f"The work of {wish.name} is already merged into {wish.base}: {wish.earlier['url']}")
 
 
 def _obey(project: Project, remote: Remote, wish: Wish, since: str) -> list[str]:

@@ -53,7 +53,7 @@ class Remote:
         self.default_branch: str = "".join(re.findall(r"(?m)^ref: refs/heads/(.*)\tHEAD$", refs))
 
     def push(self, commit: str, ref: str, *options: str) -> Pushed:
-        """That commit to that ref, and nothing else. It is never forced."""
+        """That commit to that ref, and nothing else."""
         only_this = ("--porcelain", "--no-follow-tags", "--recurse-submodules=check")
         where = ("--", self.name, f"{commit}:{ref}")
         try:
@@ -64,6 +64,10 @@ class Remote:
         flag, set_ref, summary = found.groups() if found else ("!", ref, "")
         said = f"{summary}\n{_said(done.stderr)}".strip()
         return Pushed(not done.returncode and flag != "!", set_ref, flag == "*", flag == "=", said)
+
+    def was_rewritten(self, earlier: str, commit: str) -> bool:
+        """Whether a commit that was pushed has since been amended or rebased."""
+        return git.run(self.folder, "merge-base", "--is-ancestor", earlier, commit) is None
 
     def take_back(self, commit: str, ref: str) -> bool:
         """Delete a ref that was just made, if it is still at that commit."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Memory grows with the number of tasks, and these keep a command under 150 MB.
-MAX_BYTES, MAX_LINES = 2 * 1024 * 1024, 25_000
+MAX_BYTES, MAX_LINES = 4 * 1024 * 1024, 25_000
 ARCHIVE_FACTOR = 4
 
 
