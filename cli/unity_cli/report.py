@@ -158,18 +158,20 @@ def _next_step(result: Result) -> str:
     if any(outcome.action is Treatment.CONFLICT for outcome in result.plan.outcomes):
         return "carry what you need from each .mine file into the file beside it, then delete the .mine file."
     if result.template.shared and any(change.path.endswith("record.json") for change in result.plan.changes):
-        return "commit .claude/ and .gitignore. Each teammate then needs the tool, and runs `unity install` once."
+        sharing = "commit .claude/ and .gitignore. Each teammate then needs the tool, and runs `unity install` once."
+        return f"{sharing} Then {_on_starting(result)}" if result.new_here else sharing
     if result.migrates and not result.new_here:
         return "restart any open session. `unity rollback` undoes this."
     if result.new_here:
-        return f"start `claude` there and work as usual: the guard, undo and the LAWs are on. {_on_workflow(result)}"
+        return _on_starting(result)
     return "nothing; open sessions pick this up. `unity rollback` undoes it."
 
 
-def _on_workflow(result: Result) -> str:
+def _on_starting(result: Result) -> str:
+    as_usual = "start `claude` there and work as usual: the guard, undo and the LAWs are on."
     if parts.WORKFLOW in result.template.parts and (result.target.claude / "commands/workflow.md").is_file():
-        return "Or type /workflow REQUEST, to have it plan the work as tasks, and check and record each."
-    return "`unity doctor` checks the install."
+        return f"{as_usual} Or type /workflow REQUEST, to have it plan the work as tasks, and check and record each."
+    return f"{as_usual} `unity doctor` checks the install."
 
 
 def _line(label: str, text: str, colour: str | None) -> None:

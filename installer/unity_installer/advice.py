@@ -111,7 +111,8 @@ def _on_setup(result: Result, dry_run: bool) -> Iterator[str]:
     if LOCAL_SETTINGS in target.tracked and is_news and not dry_run:
         yield _on_tracked_local_settings(target)
     has_a_file = template.shared or not {SETTINGS, LOCAL_SETTINGS} <= target.tracked
-    if result.new_here and wiring.PRIVACY in template.files and privacy and has_a_file:
+    had_privacy = result.previous and wiring.wants_privacy(result.previous, load_config(target.project))
+    if (result.new_here or not had_privacy) and wiring.PRIVACY in template.files and privacy and has_a_file:
         yield PRIVACY_IS_ON
 
 

@@ -132,3 +132,9 @@ def test_no_command_is_recommended_that_was_not_installed(repository):
     (repository / ".claude").mkdir()
     (repository / ".claude/commands").symlink_to("../.agents/commands")
     assert "/workflow" not in repository.unity("install").stdout.splitlines()[-1]
+
+
+def test_a_part_that_turns_privacy_on_says_so(repository):
+    assert "Privacy is on" not in repository.unity("install", "--parts", "safety").stdout
+    assert "Privacy is on" in repository.unity("install", "--parts", "safety,workflow").stdout
+    assert "Privacy is on" not in repository.unity("install", "--parts", "all").stdout
