@@ -90,7 +90,7 @@ class Board:
             if entry:
                 parts |= self._session_parts(entry, tab, maskers, in_panel)
             if self.can_act:
-                others = [notice for notice in notices if notice not in in_panel]
+                others = [notice for notice in notices if notice not in in_panel and not notice.is_old_success]
                 about = {f"session:{key}": row for key, row in sidebar.entries.items()} if others else {}
                 parts["jobs"] = self._part("jobs", notices=[(each, about.get(each.subject)) for each in others])
                 parts["requests"] = self._requests_part(requests, sidebar, entry if tab == "terminal" else None)

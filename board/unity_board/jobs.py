@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from unity_core.errors import UnityError
 
 REPEAT_SECONDS = 2
+SUCCESS_SECONDS = 30
 FINISHED_KEPT = 100  # For pages that have yet to ask how theirs went.
 
 
@@ -54,6 +55,7 @@ class Notice:
     title: str
     text: str = ""
     feedback: str = ""
+    is_old_success: bool = False  # It stays with its subject, but no longer covers the page.
 
 
 class Jobs:
@@ -95,7 +97,8 @@ class Jobs:
                 self.dismiss(job.id)
             elif job.outcome.ok:
                 title, _, rest = job.outcome.text.partition("\n")
-                found.append(Notice(job.id, job.subject, "done", title, rest))
+                is_old = time.monotonic() - job.ended > SUCCESS_SECONDS
+                found.append(Notice(job.id, job.subject, "done", title, rest, is_old_success=is_old))
             else:
                 found.append(Notice(job.id, job.subject, "failed", job.title, job.outcome.text, job.outcome.feedback))
         return found + [Notice(job.id, job.subject, "running", job.progress) for job in running]

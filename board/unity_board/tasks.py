@@ -11,7 +11,7 @@ from unity_board.sessions import SessionRow
 from unity_core.project import Project
 from unity_core.secrets import Masker
 from unity_workflow.ledger import FINALIZED, TIERS
-from unity_workflow.ledger.claims import Claims
+from unity_workflow.ledger.claims import Claims, landed
 from unity_workflow.ledger.identity import checksum
 from unity_workflow.ledger.markdown import DONE, IN_PROGRESS, PENDING, Task
 from unity_workflow.ledger.model import Ledger, lineage
@@ -97,7 +97,8 @@ def view(project: Project, holders: Holders, masker: Masker) -> Tasks:
     claims = Claims(project, None)
     archived = ledger.finalized
     held = {task: name for task in ledger.tasks if task.open and (name := _holder(task, claims, holders))}
-    merged = {task: holders.merged[task.id] for task in ledger.tasks if task.open and task.id in holders.merged}
+    has_landed = landed(project) | holders.merged
+    merged = {task: has_landed[task.id] for task in ledger.tasks if task.open and task.id in has_landed}
     taken = held | merged
     following = ledger.next(taken.get)
     columns = {status: Column(status, title) for status, title in COLUMNS.items()}
@@ -153,11 +154,11 @@ def _card(task: Task, holder: str, merged_from: str, is_next: bool, mask: Mask) 
         merged_from="" if holder else merged_from,
         seen=fingerprint(task),
         is_next=is_next,
-        can=_possible(task),
+        can=possible(task),
     )
 
 
-def _possible(task: Task) -> list[str]:
+def possible(task: Task) -> list[str]:
     if not task.open:
         return ["reopen"]
     if task.blocked:

@@ -1,5 +1,6 @@
 """Acting on a dispatch: stopping and cleaning it, and sending its notification again."""
 
+import os
 from contextlib import ExitStack
 
 import psutil
@@ -7,6 +8,7 @@ import psutil
 from unity_core import files, git
 from unity_core.claude import live
 from unity_core.errors import UnityError
+from unity_core.project import find_project
 from unity_core.system import locks
 from unity_core.system.processes import end_trees
 from unity_dispatch import cleaning, launchers, liveness, records, sandbox, settle, views, webhook
@@ -15,6 +17,7 @@ from unity_dispatch.records import STOP, DispatchRecord
 from unity_dispatch.review.work import TARGETS
 from unity_dispatch.run import processes, terminal
 from unity_dispatch.views import Cleaning, View
+from unity_workflow.ledger import claims
 
 # Long enough for a runner to end a client that ignores it, and then that client's commands.
 RUNNER_SECONDS = 3 * processes.GRACE_SECONDS
@@ -137,6 +140,8 @@ def _clean(record: DispatchRecord, running: list[DispatchRecord]) -> str | None:
             sent = git.run(made["main"], "for-each-ref", "--format=delete %(refname)", f"{TARGETS}/{record.name}")
             if sent:
                 git.run(made["main"], "update-ref", "--stdin", stdin=sent)
+        if record.task and record.merged and record.project and os.path.isdir(record.project):
+            claims.note_landed(find_project(record.project), record.task, record.name)
         with records.store_lock(record.folder):
             name_lock.close()
             records.delete(record)

@@ -169,3 +169,20 @@ def test_each_undo_button_says_what_it_does(project, page):
         button(rows.first, "Take back…").click()
         button(dialog, "Remove 1 item").click()
         wait_for(lambda: not (project / "notes.txt").exists())
+
+
+def test_a_card_that_has_changed_is_not_dispatched_and_merged_work_outlasts_its_record(project, finished, page):
+    sand, paint = (project.unity_json("tasks", "add", text)["id"] for text in ("Sand", "Paint"))
+    project.commit()
+    finished("job", {"a.txt": "a"}, task=sand)
+    project.unity("dispatch", "merge", "job")
+    project.unity("dispatch", "clean", "job")
+    with serving(project) as board:
+        page.goto(board.url)
+        expect(page.locator(".card", has_text="Sand")).to_contain_text("landed")
+        page.locator(".card", has_text="Paint").click()
+        dialog = page.locator("dialog[open]")
+        button(dialog, "Dispatch").click()
+        project.unity("tasks", "block", paint, "No paint")
+        button(dialog, "Start").click()
+        expect(dialog.locator(".problem")).to_contain_text("has changed since you looked")

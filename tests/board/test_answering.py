@@ -59,9 +59,13 @@ def test_a_session_started_by_hand_is_answered_on_the_board_or_in_its_terminal(p
         terminal.say_yes("touch third")
         expect(request.locator("pre")).to_have_text(ASKED)
         expect(request.locator(".problem")).to_contain_text("force")
-        request.get_by_role("button", name="Deny").click()
+        request.get_by_label("Reason").fill("Not now")
+        page.reload()
+        expect(request.get_by_label("Reason")).to_have_value("Not now")
+        request.get_by_label("Reason").press("Control+Enter")
 
         request.get_by_label("Green").check()
+        request.get_by_label("Your own words").first.fill("Blue")
         request.get_by_role("button", name="Answer").click()
         expect(page.locator(".notice.failed")).to_contain_text("no answer yet: Which parts?")
         request.get_by_label("Gate").check()
@@ -70,7 +74,7 @@ def test_a_session_started_by_hand_is_answered_on_the_board_or_in_its_terminal(p
 
         expect(request).to_contain_text("From its general-purpose subagent")
         expect(page.locator(".notice.failed")).to_have_count(0)
-        assert '"Which colour?"="Green", "Which parts?"="Gate, the latch"' in api.requests[5].latest
+        assert '"Which colour?"="Blue", "Which parts?"="Gate, the latch"' in api.requests[5].latest
         request.get_by_role("button", name="Allow once").click()
         expect(request.locator("pre")).to_have_text("touch sixth")
 

@@ -31,7 +31,8 @@ def choose(board: Board, fields: Fields, job: Job) -> JobResult:
             if fields[f"choice-{number}"] == str(index) or fields[f"choice-{number}-{index}"]
         ]
         if own_words := fields[f"other-{number}"].strip():
-            chosen.append(own_words)
+            # A radio button cannot be unticked, so the words replace it.
+            chosen = [*chosen, own_words] if question.takes_many else [own_words]
         if not chosen:
             raise UnityError(f"This has no answer yet: {question.text}")
         answers[question.text] = ", ".join(chosen)

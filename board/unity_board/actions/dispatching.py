@@ -37,7 +37,7 @@ def start(board: Board, fields: Fields, job: Job) -> JobResult:
         interactive=bool(fields["interactive"]),
         verify=fields["verify"].strip() or None,
         allow=[rule.strip() for rule in fields["allow"].splitlines() if rule.strip()],
-        task=shown_task(board, fields) or None,
+        task=shown_task(board, fields, "dispatch") or None,
     )
     if taken := _view(request.name):
         raise UnityError(

@@ -10,11 +10,11 @@ from unity_workflow.ledger import TIERS, actions
 from unity_workflow.ledger.model import UNCHANGED, Ledger
 
 
-def shown_task(board: Board, fields: Fields) -> str:
-    """Its id. A task may keep that when it is reworded."""
+def shown_task(board: Board, fields: Fields, for_button: str = "") -> str:
+    """Its id. A task may keep that when it is reworded, and its card may since have lost that button."""
     if fields["seen"]:
         task = Ledger.of(board.project).find(fields["task"], archived_too=True)
-        if tasks.fingerprint(task) != fields["seen"]:
+        if tasks.fingerprint(task) != fields["seen"] or (for_button and for_button not in tasks.possible(task)):
             raise UnityError("The task has changed since you looked.", state=UNCHANGED, fix="Open its card again.")
     return fields["task"]
 

@@ -137,7 +137,7 @@ addEventListener("click", ({ target }) => {
 
 addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  const confirm = event.target.closest?.("form")?.querySelector(".primary:enabled");
+  const confirm = event.target.closest?.("form")?.querySelector(".primary:enabled, button[value=deny]");
   if (!confirm) return;
   event.preventDefault();
   confirm.form.requestSubmit(confirm);

@@ -24,3 +24,14 @@ function fillForm(form) {
 }
 
 addEventListener("input", ({ target }) => target.form?.fields && keepDraft(target.form));
+
+// A request's forms are not dialogs, and go by their ids.
+const requestDraftKey = (input) => `draft ${input.form.id} ${input.name}`;
+addEventListener("input", ({ target }) => {
+  if (target.matches(".request input:not([type])")) sessionStorage.setItem(requestDraftKey(target), target.value);
+});
+new MutationObserver(() => {
+  for (const input of document.querySelectorAll(".request input:not([type])")) {
+    input.value ||= sessionStorage.getItem(requestDraftKey(input)) ?? "";
+  }
+}).observe(byId("requests"), { childList: true });

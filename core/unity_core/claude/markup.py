@@ -26,6 +26,8 @@ def from_user(text: str) -> tuple[str, str]:
         return "tool", _inside("summary", text)
     if tag in UNSEEN_TAGS:
         return "user", text.rpartition(f"</{tag}>")[2].strip()
+    if text.startswith("[Request interrupted by user"):
+        return "tool", "Interrupted."
     if PASTE_MARKS.search(text):
         return "user", PASTE_MARKS.sub("", text).strip()
     return "user", text

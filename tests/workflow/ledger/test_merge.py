@@ -30,7 +30,7 @@ def merged(base, ours, theirs, archived=True):
         ),
         ("- [ ] a\n", "", "- [~] a\n  - a finding\n", "- [x] a\n  - a finding\n"),
         ("- [x] a\n", "", "- [ ] a\n", "- [ ] a\n"),
-        ("", "# To do\n\n- [ ] a\n", "# To do\n\n- [ ] b\n- [x] a\n", "# To do\n\n- [x] a\n- [ ] b\n"),
+        ("", "# To do\n\n- [ ] a\n", "# To do\n\n- [ ] b\n- [x] a\n", "# To do\n\n- [ ] b\n- [x] a\n"),
         ("- [ ] a\n", "\ufeff- [ ] a\r\n- [ ] b\r\n", "- [x] a\n- [ ] c", "\ufeff- [x] a\r\n- [ ] b\r\n- [ ] c\r\n"),
         ("- [ ] a\n", "- [ ] a\n## [ ] b\n", "- [ ] a\n- [ ] c\n", "- [ ] a\n- [ ] c\n## [ ] b\n"),
         ("- [ ] a\n- [ ] b\n", "- [x] a\n- [ ] b\n", "- [ ] b\n- [ ] a\n", "- [ ] b\n- [x] a\n"),

@@ -8,8 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from unity_core.project import find_project
 from unity_workflow.ledger import conflicts
+from unity_workflow.ledger.copying import copy_task
 from unity_workflow.ledger.merge import Disagreement, merge
+from unity_workflow.ledger.model import Ledger
 
 BLOCKS = st.sampled_from(
     [
@@ -104,3 +107,20 @@ def test_two_rewordings_or_two_orders_are_a_conflict(texts, archived):
 def test_two_new_tasks_that_only_start_alike_both_stay(ours, theirs):
     base = "## UI\n- [ ] C\n"
     assert merge("minor", base, base + ours, base + theirs, lambda task: False) == base + ours + theirs
+
+
+@pytest.mark.parametrize("base", ["", "- [ ] Old\n"])
+def test_a_task_that_was_copied_to_a_worktree_merges_back_as_one_and_in_its_place(project, base):
+    if base:
+        project.write("docs/TODO.md", base)
+    project.git("add", "-A")
+    project.git("commit", "--allow-empty", "-m", "Plan")
+    for text in ("Earlier", "Ship", "Later"):
+        project.unity("tasks", "add", text)
+    project.git("worktree", "add", "-q", "../side")
+    side = project.sandbox.folder("work/side")
+    source, target = (Ledger.of(find_project(str(folder))) for folder in (project, side))
+    copy_task(source.find("Ship"), source, target)
+    versions = side.read("docs/TODO.md"), project.read("docs/TODO.md")
+    for ours, theirs in (versions, versions[::-1]):
+        assert merge("minor", base, ours, theirs, lambda task: False) == versions[1]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 STATE = "claims"
+LANDED = "landed"
 
 
 class Claims:
@@ -74,3 +75,12 @@ class Claims:
         session = Session(self._project, claim["session"])
         may_resume = in_progress or claim["work_root"] != self._project.work_root
         return session.id == self._me or session.is_live() or (may_resume and os.path.isdir(session.folder))
+
+
+def note_landed(project: Project, task_id: str, dispatch: str) -> None:
+    """That a dispatch's work on a task was merged, for when its record is gone."""
+    Store(project).remember(LANDED, landed(project) | {task_id: dispatch})
+
+
+def landed(project: Project) -> dict[str, str]:
+    return Store(project).recall(LANDED)

@@ -162,14 +162,18 @@ class _Merger:
 
     def _join_tasks_that_both_added(self, our_runs: Runs, their_runs: Runs, names: dict[Node, object]) -> None:
         ours = {names[node]: node for run in our_runs.values() for node in run if node.task}
-        for run in their_runs.values():
-            theirs_alone = []
+        for anchor, run in their_runs.items():
+            theirs_alone: list[Node] = []
             for node in run:
-                if node.task and (twin := ours.pop(names[node], None)):
-                    joined = self._both(None, twin, node)
-                    twin.line, twin.below = joined.line, joined.below
-                else:
+                if not (node.task and (twin := ours.pop(names[node], None))):
                     theirs_alone.append(node)
+                    continue
+                joined = self._both(None, twin, node)
+                twin.line, twin.below = joined.line, joined.below
+                if twin in (our_run := our_runs.get(anchor, [])):  # The tasks just above it stay above it.
+                    place = our_run.index(twin)
+                    while theirs_alone and theirs_alone[-1].task:
+                        our_run.insert(place, theirs_alone.pop())
             run[:] = theirs_alone
 
 
