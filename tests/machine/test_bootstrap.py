@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import sys
 import threading
@@ -164,5 +165,6 @@ def test_the_package_installs_its_bundled_template(sandbox, clone, uv, form):
     assert "bundled template" in unity(sandbox, "install", project).stdout
     assert [name for name in expected if not (project / ".claude" / name).is_file()] == []
     assert os.access(project / ".claude/start.sh", os.X_OK)
-    assert Path(project.read_json(".claude/settings.local.json")["hooks"]["Stop"][0]["hooks"][0]["command"]).is_file()
+    search = project.read_json(".claude/settings.local.json")["hooks"]["Stop"][0]["hooks"][0]["command"]
+    assert Path(shlex.split(search)[3]).is_file()
     assert "was not installed by install-globally" in unity(sandbox, "upgrade", expect=1).stderr

@@ -45,7 +45,7 @@ def test_one_checkout_on_a_host_and_in_a_container(sandbox, clone, uv, client, a
         return output, api.requests[-1].tool_results
 
     output, results = work(in_container, mounted)
-    assert "not installed on this machine" in output.splitlines()[0] + output.splitlines()[1] + output.splitlines()[2]
+    assert "not installed on this machine" in output.partition('"type":"assistant"')[0]
     assert all(failed and "run its install-globally.sh here" in text and len(text) < 250 for text, failed in results)
 
     in_container("sh", "-c", json.loads(recipe("json"))["postCreateCommand"])

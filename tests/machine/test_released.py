@@ -140,6 +140,8 @@ def test_checkpoints_overlays_passes_own_laws_and_user_hooks_open_too(sandbox, s
     run("guard", "allow", json.loads(run("guard", "log", "--json"))[0]["id"])
     readers = ["undo --list", "law list", "projects --offline"]
     before = {reader: json.loads(run(*reader.split(), "--json")) for reader in readers}
+    for health in ("healthy", "problems"):  # Until its update, a project lacks the new release's settings.
+        del before["projects --offline"][0][health]
     listed = (sandbox.home / ".claude/unity-projects.json").read_bytes()
     assert all(before.values()) and not (project / "drafts").exists() and not (project / "notes.md").exists()
 
@@ -147,7 +149,7 @@ def test_checkpoints_overlays_passes_own_laws_and_user_hooks_open_too(sandbox, s
 
     for reader, old in before.items():
         new = json.loads(run(*reader.split(), "--json"))
-        assert holds(new, old), (reader, new, old)
+        assert holds(new, old), f"{reader}: {new} lacks something of {old}"
     assert (sandbox.home / ".claude/unity-projects.json").read_bytes() == listed
     allowed, stopped_again, refused = answers(stopped, stopped, "yes | head -1")
     assert "Unity" not in allowed and "Unity" in stopped_again and "no-yes" in refused
@@ -156,5 +158,6 @@ def test_checkpoints_overlays_passes_own_laws_and_user_hooks_open_too(sandbox, s
     assert (project.read("drafts/plan.md"), project.read("notes.md")) == ("My plan\n", "My notes\n")
     run("update")
     assert project.read(".claude/commands/deploy.md") == "Deploy it.\n"
+    assert json.loads(run("projects", "--offline", "--json"))[0]["healthy"]
     run("update", "--without", overlay)
     assert not (project / ".claude/commands/deploy.md").exists()

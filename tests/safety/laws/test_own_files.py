@@ -205,7 +205,7 @@ def test_an_open_session_hears_of_each_change_once(project):
     assert session.prompt().endswith(lines)
     assert session.prompt() == ""
     assert lines in project.read(INDEX)
-    assert lines in session.compact().partition("# DYNAMIC SUFFIX")[0]
+    assert "no-yarn" not in session.compact()  # The client loads the index again.
     assert "no-yarn" not in PlayedSession(project, "two").start()  # It has the index.
     for name in ("no-yarn", "kind"):
         project.unity("config", "set", f"laws.{name}", "off")

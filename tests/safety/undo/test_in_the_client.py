@@ -91,7 +91,7 @@ def test_a_scripts_loss_is_told_and_slash_undo_works_in_the_sandbox(project, cli
     api.script(call("Bash", command="perl tidy.pl"), say("All tidy."), call("Bash", command=f"{BIN}/unity undo --yes"))
     first = client.ask(project, "Tidy up", *sandboxed)
     assert "`perl tidy.pl` destroyed work that git does not have: notes.txt" in api.requests[-2].latest
-    assert "Type /undo" in api.requests[-1].tool_results[-1][0]
+    assert "type:  /undo" in api.requests[-1].tool_results[-1][0]
 
     client.ask(project, "/undo --dry-run", *sandboxed, resume=first["session_id"])
     assert "+untracked notes" in api.requests[-1].latest
