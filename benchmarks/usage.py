@@ -79,7 +79,7 @@ def against_ccusage(sandbox, peer, shape, write):
         contenders = {"ccusage": lambda: run_once(rival, env=sandbox.env)} | contenders
     else:
         print("To compare, run `npm install ccusage@20.0.24` and give the path of its program.")
-    print(f"40,000 requests in 200 sessions, {shape} (the limits are 3 x the first time, and then 0.5 x)")
+    print(f"40,000 requests in 200 sessions, {shape} (the limits are 2 x the first time, and then 0.25 x)")
     report(race(contenders, rounds=4), next(iter(contenders)))
     if rival:
         theirs = json.loads(sandbox.run(*rival, "--json").stdout)["totals"]["outputTokens"]
