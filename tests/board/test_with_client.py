@@ -34,9 +34,9 @@ def test_the_terminal_is_the_sessions_own(project, dispatch, api, page, npm):
     api.script(
         server, say("It is painted."), say("Heard you."), report(summary='{"a": 1}'), say("Reported."), say("More.")
     )
-    dispatch.start("paint", "--interactive")
     with serving(project, env=npm) as board:
         page.goto(board.url)
+        dispatch.start("paint", "--interactive")  # Only a board that is open already gets its request.
         expect(page.locator(".asks")).to_have_text("Needs permission to use Bash")
         page.locator(".request").get_by_role("link", name="paint").click()
         expect(screen_of(page)).to_contain_text("Do you want to proceed?", timeout=120_000)
