@@ -157,9 +157,13 @@ def diff(name: str, host: str | None = None, *, stat_only: bool = False) -> Diff
     return result
 
 
-def offered(name: str, host: str | None = None) -> Offer:
-    """What a merge or a pull request would take now."""
+def offered(name: str, host: str | None = None, *, to_merge_in: str | None = None) -> Offer:
+    """What a merge or a pull request would take now. Raises if it cannot be merged in that checkout."""
+    from unity_dispatch.review.offer import require_own_repository
+
     offer: Offer = _call(host, "offer", name=name)
+    if to_merge_in and not host:
+        require_own_repository(offer, to_merge_in)
     return offer
 
 

@@ -13,18 +13,16 @@ from unity_dispatch import api
 _MERGING = threading.Lock()
 
 
-def _offered(board: Board, fields: Fields, *, for_merge: bool = False) -> Fields:
-    name, host = named_dispatch(board, fields["session"])
-    offer, here = api.offered(name, host), git.checkout_root(board.project.work_root)
-    if for_merge and not host and here and offer["main"] != git.main_checkout(here):
-        raise UnityError(f"{name} worked on {offer['main']}.", fix="Merge it from there.")
+def _offered(board: Board, fields: Fields, *, to_merge_in: str | None = None) -> Fields:
+    offer = api.offered(*named_dispatch(board, fields["session"]), to_merge_in=to_merge_in)
     return {"head": offer["head"], "preview": f"{offer['branch'] or offer['name']}, up to commit {offer['head'][:8]}"}
 
 
 def preview_merge(board: Board, fields: Fields) -> Fields:
     if not (branch := git.branch(board.project.work_root)):
         raise UnityError(f"{board.project.work_root} is not on a branch.", fix="Switch to the branch to merge into.")
-    return _offered(board, fields, for_merge=True) | {"into": branch, "confirm": "Merge"}
+    checkout = git.checkout_root(board.project.work_root)
+    return _offered(board, fields, to_merge_in=checkout) | {"into": branch, "confirm": "Merge"}
 
 
 def preview_pull_request(board: Board, fields: Fields) -> Fields:

@@ -17,7 +17,7 @@ from unity_dispatch import checks, sandbox, ssh, submodules, views
 from unity_dispatch.review import work
 from unity_dispatch.review.advance import advance
 from unity_dispatch.review.hand_back import HandBack, NotLanded
-from unity_dispatch.review.offer import Gate, Offer, project_gate
+from unity_dispatch.review.offer import Gate, Offer, project_gate, require_own_repository
 from unity_dispatch.review.trial import Conflict, Trial
 from unity_dispatch.views import Landing
 from unity_workflow.laws import obey
@@ -72,11 +72,8 @@ class Merger:
             commits += [earlier["commit"], earlier["head"]]
         if not all(re.fullmatch("[0-9a-f]{40,64}", commit) for commit in commits):
             raise UnityError(f"The record of {offer['name']} names no commit.")
-        if not self.options.host and offer["main"] != git.main_checkout(self.checkout):
-            raise UnityError(f"{offer['name']} worked on {offer['main']}.", fix="Merge it from there.")
-        is_its_worktree = self.checkout == offer["checkout"] and self.checkout != offer["main"]
-        if not self.options.host and is_its_worktree:
-            raise UnityError(f"This is the worktree of {offer['name']}.", fix=f"Merge from {offer['main']}")
+        if not self.options.host:
+            require_own_repository(offer, self.checkout)
 
     def land(self, offer: Offer) -> Landing:
         landing = Landing(

@@ -74,6 +74,14 @@ def offer(name: str) -> Offer:
     )
 
 
+def require_own_repository(offered: Offer, checkout: str) -> None:
+    """Work on this machine can be merged only in its own repository, and not in its own worktree."""
+    if offered["main"] != git.main_checkout(checkout):
+        raise UnityError(f"{offered['name']} worked on {offered['main']}.", fix="Merge it from there.")
+    if checkout == offered["checkout"] and checkout != offered["main"]:
+        raise UnityError(f"This is the worktree of {offered['name']}.", fix=f"Merge from {offered['main']}")
+
+
 def mark_merged(run_folder: str, merged: Merged, base: str) -> None:
     """The base is kept now, since it cannot be worked out once the user's branch has the work."""
     with records.editing(run_folder) as record:

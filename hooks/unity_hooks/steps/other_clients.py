@@ -1,7 +1,7 @@
 """The steps that only clients other than Claude Code need."""
 
 from unity_hooks.event import Event, Reply
-from unity_safety.undo import name_of, name_of_call
+from unity_safety.undo import name_of_call
 
 TOLD = "laws-told"
 
@@ -11,8 +11,7 @@ def tell_laws(event: Event, reply: Reply) -> None:
     from unity_hooks.steps import facts
     from unity_safety import laws
 
-    book = event.config.law_book
-    lines = laws.one_liners([*book.built_in, *book.own], event.config)
+    lines = laws.one_liners(event.config.law_book.laws, event.config)
     told = event.session.read(TOLD).get("lines", "")
     if lines and (lines != told or event.source in ("clear", "compact")):
         reply.context.append(f"This project's LAWs bind you. Unity refuses what breaks an enforced one.\n{lines}")
@@ -40,8 +39,6 @@ def hold_back_words(event: Event, reply: Reply) -> None:
 def look_back(event: Event, reply: Reply) -> None:
     from unity_safety.undo import looking_back
 
-    names = [name_of_call(action) for action in event.actions]
-    names += [f"{name_of(event)}+{event.enclosing_call}"] if event.enclosing_call else []
-    for name in names:
-        looking_back.at_call(name, event, reply)
+    for call_id in filter(None, [*(action.id for action in event.actions), event.enclosing_call]):
+        looking_back.at_call(name_of_call(event, call_id), event, reply)
     looking_back.tell_the_rest(event, reply)

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from unity_core import files
+from unity_core.claude.handlers import HOOK_PROGRAM
 from unity_core.clients import Client
 from unity_core.errors import UnityError
 from unity_core.system import folders, platforms
@@ -28,7 +29,7 @@ def text_of(path: str) -> str:
 def is_added(client: Client) -> bool:
     """Also if the hooks have since been taken out by hand."""
     has_record = files.read_state(_record_path(client)).get("path") == client.hooks_path
-    return has_record or "unity-hook" in files.read_text(client.hooks_path, files.MAX_JSON_BYTES)
+    return has_record or HOOK_PROGRAM in files.read_text(client.hooks_path)
 
 
 def add(client: Client) -> bool:

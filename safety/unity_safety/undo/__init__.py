@@ -2,7 +2,7 @@
 
 from unity_core.clients import CLAUDE_CODE
 from unity_core.system import folders
-from unity_safety.action import Action, Actor
+from unity_safety.action import Actor
 
 
 def name_of(actor: Actor) -> str:
@@ -10,10 +10,9 @@ def name_of(actor: Actor) -> str:
     return "+".join(filter(None, [actor.session_id, actor.subagent])) or "unknown"
 
 
-def name_of_call(action: Action) -> str:
+def name_of_call(actor: Actor, call_id: str) -> str:
     """Other clients run several calls at once, and a hook follows each."""
-    name = name_of(action.actor)
-    return name if action.actor.client is CLAUDE_CODE else f"{name}+{action.id}"
+    return name_of(actor) if actor.client is CLAUDE_CODE else f"{name_of(actor)}+{call_id}"
 
 
 def note_path(name: str) -> str:

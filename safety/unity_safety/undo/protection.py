@@ -23,7 +23,9 @@ def arrange(
 ) -> str:
     """Gives what could not be saved, and why; "" if all is well. The `fresh` standing copies are up to date."""
     store = Store(action.project.root, action.config, seconds - RESERVE_SECONDS)
-    running = Running(name_of_call(action), store.root, action.project.work_root, action.actor.session_id)
+    running = Running(
+        name_of_call(action.actor, action.id), store.root, action.project.work_root, action.actor.session_id
+    )
     stakes, problems, is_saved = None, [], False
     if has_risks:
         from unity_safety.undo.stakes import Stakes

@@ -52,7 +52,7 @@ def destroys(use: Use, entry: PackEntry) -> Danger | None:
 
 def _first_danger(use: Use, text: str, entry: PackEntry, *, reads_sql: bool) -> Danger | None:
     code = re.sub(_PIECES, _without_prose, text)
-    for at, statement in chain(_statements(text, code), _files_of_sql(use, text, code)) if reads_sql else ():
+    for at, statement in chain(_statements(text, code), _files_of_sql(use, code)) if reads_sql else ():
         from unity_safety.guard.packs.sql import first_loss
 
         if danger := first_loss(statement, "postgres"):
@@ -92,7 +92,7 @@ def _statements(text: str, code: str) -> Iterator[tuple[int, str]]:
             yield found.start(), made + sql
 
 
-def _files_of_sql(use: Use, text: str, code: str) -> Iterator[tuple[int, str]]:
+def _files_of_sql(use: Use, code: str) -> Iterator[tuple[int, str]]:
     """The text of each SQL file that the code names, if it then hands a library something that it has read."""
     folders = [".", os.path.dirname(use.call.program.path)] if use.call.program else ["."]
     for found in re.finditer(r"""["']([\w./-]+\.sql)["']""", code):
